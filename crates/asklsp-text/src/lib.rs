@@ -1,0 +1,13 @@
+//! Positions, decoded text and paths: the vocabulary that the other asklsp crates share.
+//! Nothing here does I/O.
+
+mod charset;
+mod kind;
+mod span;
+mod text;
+pub mod uri;
+pub mod words;
+
+pub use kind::Kind;
+pub use span::Span;
+pub use text::{Text, Unit};
