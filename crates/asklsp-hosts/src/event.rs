@@ -1,0 +1,142 @@
+//! Reads a host's after-tool event and words the reply.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use serde::Deserialize;
+use serde_json::json;
+use serde_json::value::RawValue;
+
+use crate::error::Error;
+use crate::host::Host;
+
+/// Fields of a tool's input that hold a path.
+const PATH_FIELDS: [&str; 4] = ["file_path", "filePath", "notebook_path", "path"];
+/// Fields that may hold a patch in the format of `apply_patch`.
+const PATCH_FIELDS: [&str; 3] = ["command", "patchText", "input"];
+const PATCH_HEADERS: [&str; 4] =
+    ["*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: "];
+/// Bounds the work that one event can cause; the paths are only a hint.
+const MAX_PATHS: usize = 256;
+
+/// How a host's events look, and how it wants them answered.
+#[derive(Debug)]
+pub(crate) struct Dialect {
+    pub events: &'static [&'static str],
+    /// A field that tells this host from another with the same event names.
+    pub marker: Option<&'static str>,
+    /// Tools that never write, of those that can reach the hook.
+    pub readers: &'static [&'static str],
+    pub reply: Reply,
+}
+
+#[derive(Debug)]
+pub(crate) enum Reply {
+    /// `hookSpecificOutput.additionalContext`
+    Nested,
+    /// `additional_context`
+    Flat,
+}
+
+/// What a host tells `asklsp hook` after a tool call, or after a batch of them.
+#[derive(Clone, Debug)]
+pub struct HookEvent {
+    /// The host, told from the event's shape.
+    pub host: &'static Host,
+    /// Identifies the model's context: a subagent has its own. Empty if the host gives none.
+    pub conversation: String,
+    /// The agent's working folder.
+    pub cwd: Option<PathBuf>,
+    /// The paths that the tools' input names, joined to `cwd`. Only a hint: a shell command
+    /// names none.
+    pub edited: Vec<PathBuf>,
+    /// Whether every tool that ran is known only to read, so that no check is called for.
+    pub read_only: bool,
+    name: String,
+}
+
+impl HookEvent {
+    /// The longest input that [`parse`](HookEvent::parse) takes. Events carry whole files.
+    pub const MAX_BYTES: usize = 32 << 20;
+
+    /// Reads the JSON that a host writes to the hook's standard input.
+    ///
+    /// # Errors
+    ///
+    /// If the input is too long, or is not an after-tool event of a known host.
+    pub fn parse(input: &[u8]) -> Result<HookEvent, Error> {
+        if input.len() > HookEvent::MAX_BYTES {
+            return Err(Error::EventTooLong);
+        }
+        let text = String::from_utf8_lossy(input);
+        // PowerShell puts a BOM before what it pipes.
+        let event: Fields = serde_json::from_str(text.trim_start_matches('\u{feff}'))
+            .map_err(|error| Error::UnknownEvent(error.to_string()))?;
+        let name = event
+            .text(&["hook_event_name", "hookEventName"])
+            .ok_or_else(|| Error::UnknownEvent("it has no `hook_event_name`".to_owned()))?;
+        let host = Host::all()
+            .iter()
+            .filter(|host| host.dialect.events.contains(&name.as_str()))
+            .filter(|host| host.dialect.marker.is_none_or(|field| event.0.contains_key(field)))
+            .max_by_key(|host| host.dialect.marker.is_some())
+            .ok_or_else(|| Error::UnknownEvent(format!("its name is `{name:.60}`")))?;
+
+        let session = event.text(&["conversation_id", "session_id", "sessionId"]);
+        let ids: Vec<_> = session.into_iter().chain(event.text(&["agent_id"])).collect();
+        let root = || event.get::<Vec<String>>("workspace_roots")?.into_iter().next();
+        let cwd = event.text(&["cwd"]).or_else(root).map(PathBuf::from);
+
+        let mut calls = event.get::<Vec<Fields>>("tool_calls").unwrap_or_else(|| vec![event]);
+        calls.retain(|call| {
+            call.text(&["tool_name"]).is_none_or(|it| !host.dialect.readers.contains(&it.as_str()))
+        });
+        let mut edited = Vec::new();
+        let inputs = calls.iter().filter_map(|call| call.get::<Fields>("tool_input"));
+        for path in inputs.flat_map(|input| named_paths(&input)).take(MAX_PATHS) {
+            let path = cwd.clone().unwrap_or_default().join(path);
+            if !edited.contains(&path) {
+                edited.push(path);
+            }
+        }
+        let (conversation, read_only) = (ids.join("/"), calls.is_empty());
+        Ok(HookEvent { host, conversation, cwd, edited, read_only, name })
+    }
+
+    /// The JSON to print so that the host shows `text` to the model.
+    pub fn reply(&self, text: &str) -> String {
+        match self.host.dialect.reply {
+            Reply::Nested => json!({
+                "hookSpecificOutput": { "hookEventName": self.name, "additionalContext": text }
+            }),
+            Reply::Flat => json!({ "additional_context": text }),
+        }
+        .to_string()
+    }
+}
+
+/// An object decoded field by field, so that an odd one costs only itself. A tool's output can
+/// hold half a surrogate pair, which no Rust string can.
+#[derive(Deserialize)]
+struct Fields<'a>(#[serde(borrow)] HashMap<String, &'a RawValue>);
+
+impl<'a> Fields<'a> {
+    fn get<T: Deserialize<'a>>(&self, name: &str) -> Option<T> {
+        serde_json::from_str(self.0.get(name)?.get()).ok()
+    }
+
+    /// The first of these fields that is a string with something in it.
+    fn text(&self, names: &[&str]) -> Option<String> {
+        names.iter().filter_map(|name| self.get::<String>(name)).find(|text| !text.is_empty())
+    }
+}
+
+fn named_paths(input: &Fields) -> Vec<String> {
+    let mut paths: Vec<String> = input.get("files").unwrap_or_default();
+    paths.extend(input.text(&PATH_FIELDS));
+    for line in input.text(&PATCH_FIELDS).unwrap_or_default().lines() {
+        let path = PATCH_HEADERS.iter().find_map(|header| line.strip_prefix(header));
+        paths.extend(path.map(|path| path.trim().to_owned()));
+    }
+    paths
+}
