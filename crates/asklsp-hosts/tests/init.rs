@@ -1,0 +1,202 @@
+//! Plans as a whole: what they create, refuse and leave alone.
+
+mod project;
+
+use std::fs;
+
+use asklsp_hosts::Action::{Add, Remove};
+use asklsp_hosts::{Error, Host};
+use insta::assert_snapshot;
+use project::Project;
+
+fn refusal(host: &str, project: &Project) -> String {
+    let error = project.plan(host, Add).unwrap_err().to_string();
+    error.replace(project.root().to_str().unwrap(), "").replace('\\', "/")
+}
+
+#[test]
+fn every_host_is_set_up_once_and_removed_without_a_trace() {
+    let mut written = String::new();
+    for host in Host::all() {
+        let (project, name) = (Project::with(&[]), host.name());
+        assert!(project.run(name, Remove).is_empty());
+        assert!(project.run(name, Add).iter().all(|&verb| verb == "created"));
+        assert!(project.run(name, Add).is_empty(), "{name}");
+        assert!(host.customised(project.root()).unwrap().is_empty());
+        for (path, text) in project.files().iter().filter(|(path, _)| !path.ends_with(".js")) {
+            written += &format!("== {name}: {path}\n{text}");
+        }
+        assert!(project.run(name, Remove).iter().all(|&verb| verb == "removed"));
+        assert_eq!(fs::read_dir(project.root()).unwrap().count(), 0, "{name}");
+    }
+    assert_snapshot!("new_files", written);
+}
+
+#[test]
+fn a_plan_writes_nothing_and_shows_as_a_diff() {
+    let project = Project::with(&[(".codex/config.toml", "model = \"o\"\n")]);
+    let before = project.files();
+    let plan = project.plan("codex", Add).unwrap();
+    assert_eq!(project.files(), before);
+    assert_eq!(plan[0].verb(), "updated");
+    assert_snapshot!(plan[0].diff(project.root()), @r#"
+    --- a/.codex/config.toml
+    +++ b/.codex/config.toml
+    @@ -1 +1,5 @@
+     model = "o"
+    +
+    +[mcp_servers.asklsp]
+    +command = "asklsp"
+    +args = ["mcp"]
+    "#);
+    assert!(plan[1].diff(project.root()).starts_with("--- /dev/null\n+++ b/.codex/hooks.json\n"));
+}
+
+#[test]
+fn one_bad_file_refuses_the_plan_with_its_line_and_cause() {
+    let refuse = |host, path, text| refusal(host, &Project::with(&[(path, text)]));
+    assert_snapshot!(refuse("claude", ".claude/settings.json", "{\n \"a\": 1\n \"b\": 2\n}"), @"/.claude/settings.json:2: Expected comma; correct the file and run this again");
+    assert_snapshot!(refuse("claude", ".mcp.json", "[]"), @"/.mcp.json:1: the top level must be an object; correct the file and run this again");
+    assert_snapshot!(refuse("claude", ".mcp.json", "{\n\"mcpServers\": null}"), @"/.mcp.json:2: `mcpServers` must be an object; correct the file and run this again");
+    assert_snapshot!(refuse("gemini", ".gemini/settings.json", "{\"hooks\":\n\n{\"AfterTool\": {}}}"), @"/.gemini/settings.json:3: `hooks.AfterTool` must be an array; correct the file and run this again");
+    assert_snapshot!(refuse("codex", ".codex/config.toml", "a = 1\r\na = 2\r\n"), @"/.codex/config.toml:2: duplicate key; correct the file and run this again");
+    assert_snapshot!(refuse("codex", ".codex/config.toml", "\n[[mcp_servers]]\n"), @"/.codex/config.toml:2: `mcp_servers` must be a table; correct the file and run this again");
+    assert_snapshot!(refuse("claude", ".mcp.json/inside", ""), @"/.mcp.json: not a regular file");
+
+    let project = Project::with(&[]);
+    fs::write(project.root().join(".mcp.json"), b"{\n// caf\xe9\n}").unwrap();
+    assert_snapshot!(refusal("claude", &project), @"/.mcp.json:2: not UTF-8; correct the file and run this again");
+}
+
+#[test]
+fn a_customised_entry_is_neither_replaced_nor_doubled_nor_removed() {
+    let cases = [
+        ("claude", ".mcp.json", r#"{"mcpServers": {"asklsp": {"command": "/opt/asklsp"}}}"#),
+        (
+            "claude",
+            ".mcp.json",
+            r#"{"mcpServers": {"asklsp": {"command": "asklsp", /* ! */ "args": ["mcp"]}}}"#,
+        ),
+        (
+            "claude",
+            ".claude/settings.json",
+            r#"{"hooks": {"Stop": [{"hooks": [{"command": "\"$HOME/bin/asklsp\" --quiet hook"}]}]}}"#,
+        ),
+        (
+            "claude",
+            ".claude/settings.json",
+            r#"{"hooks": {"PostToolUse": [{"hooks": [{"command": "asklsp", "args": ["hook"]}]}]}}"#,
+        ),
+        (
+            "cursor",
+            ".cursor/hooks.json",
+            r#"{"hooks": {"postToolUse": [{"command": "C:\\bin\\asklsp.exe hook"}]}}"#,
+        ),
+        (
+            "codex",
+            ".codex/config.toml",
+            "[mcp_servers.asklsp]\ncommand = 'asklsp'\nargs = ['mcp']\n[mcp_servers.asklsp.env]\nA = 'b'\n",
+        ),
+        (
+            "codex",
+            ".codex/config.toml",
+            "[mcp_servers.asklsp]\ncommand = 'asklsp'\nargs = ['mcp'] # mine\n",
+        ),
+        ("opencode", ".opencode/plugins/asklsp.js", "// mine\n"),
+    ];
+    for (host, path, text) in cases {
+        let project = Project::with(&[(path, text)]);
+        for action in [Add, Remove] {
+            project.run(host, action);
+            assert_eq!(project.files()[path], text);
+        }
+        let customised = Host::named(host).unwrap().customised(project.root()).unwrap();
+        assert_eq!(customised, [project.root().join(path)], "{text}");
+    }
+}
+
+#[test]
+fn another_command_that_mentions_asklsp_is_not_our_hook() {
+    let text =
+        r#"{"hooks": {"Stop": [{"command": "asklsp check"}, {"command": "/asklsp/lint hook"}]}}"#;
+    let project = Project::with(&[(".claude/settings.json", text)]);
+    assert_eq!(project.run("claude", Add), ["created", "updated"]);
+}
+
+#[test]
+fn opencode_gets_its_server_in_the_file_that_the_project_has() {
+    let project = Project::with(&[("opencode.jsonc", "{\n  // ours\n  \"model\": \"m\"\n}\n")]);
+    let before = project.files();
+    project.run("opencode", Add);
+    assert!(project.files()["opencode.jsonc"].contains("asklsp"));
+    assert!(!project.files().contains_key("opencode.json"));
+    project.run("opencode", Remove);
+    assert_eq!(project.files(), before);
+}
+
+#[test]
+fn a_file_that_changed_after_the_plan_is_not_overwritten() {
+    let project = Project::with(&[]);
+    let plan = project.plan("claude", Add).unwrap();
+    fs::write(&plan[0].path, "{}").unwrap();
+    assert!(matches!(plan[0].apply(), Err(Error::Stale { .. })));
+    assert_eq!(project.files()[".mcp.json"], "{}");
+}
+
+#[test]
+fn hosts_are_known_by_their_mcp_client_names() {
+    for (client, host) in [
+        ("claude-code", Some("claude")),
+        ("codex-mcp-client", Some("codex")),
+        ("cursor-vscode", Some("cursor")),
+        ("gemini-cli-mcp-client", Some("gemini")),
+        ("opencode", Some("opencode")),
+        ("Visual Studio Code - Insiders", Some("vscode")),
+        ("claude-ai", None),
+        ("", None),
+    ] {
+        assert_eq!(Host::of_mcp_client(client).map(Host::name), host);
+    }
+}
+
+#[cfg(unix)]
+mod unix {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+
+    use super::*;
+
+    #[test]
+    fn an_old_file_keeps_its_mode_and_a_new_one_gets_the_usual() {
+        let project = Project::with(&[(".mcp.json", "{}"), ("usual", "")]);
+        let mode = |path| fs::metadata(project.root().join(path)).unwrap().permissions().mode();
+        let private = fs::Permissions::from_mode(0o640);
+        fs::set_permissions(project.root().join(".mcp.json"), private).unwrap();
+        project.run("claude", Add);
+        assert_eq!(mode(".mcp.json") & 0o777, 0o640);
+        assert_eq!(mode(".claude/settings.json"), mode("usual"));
+    }
+
+    #[test]
+    fn no_link_takes_a_write_out_of_the_project() {
+        let outside = Project::with(&[("mcp.json", "{}")]);
+        for (link, target) in [(".mcp.json", "mcp.json"), (".claude", ""), (".mcp.json", "none")] {
+            let project = Project::with(&[]);
+            let earlier = project.plan("claude", Add).unwrap();
+            symlink(outside.root().join(target), project.root().join(link)).unwrap();
+            assert!(refusal("claude", &project).contains(" leads "), "{link} -> {target}");
+            assert!(earlier.iter().any(|change| change.apply().is_err()));
+        }
+        assert_eq!(Vec::from_iter(outside.files().into_values()), ["{}"]);
+    }
+
+    #[test]
+    fn a_link_within_the_project_stays_a_link() {
+        let project = Project::with(&[("shared/mcp.json", "{\n}\n")]);
+        let link = project.root().join(".mcp.json");
+        symlink("shared/mcp.json", &link).unwrap();
+        project.run("claude", Add);
+        assert!(link.is_symlink() && project.files()["shared/mcp.json"].contains("asklsp"));
+        project.run("claude", Remove);
+        assert!(link.is_symlink() && project.files()["shared/mcp.json"] == "{\n}\n");
+    }
+}
