@@ -73,8 +73,10 @@ impl Host {
     /// project, refuses the whole plan.
     pub fn plan(&self, root: &Path, action: Action) -> Result<Vec<Change>, Error> {
         let mut drafts = Vec::new();
-        for file in self.files {
-            let found = file.survey(root, &mut drafts)?;
+        // All before any edit, or a hook just added would pass for the user's version of the next.
+        let surveys = self.files.iter().map(|file| file.survey(root, &mut drafts));
+        let surveys = surveys.collect::<Result<Vec<_>, _>>()?;
+        for (file, found) in self.files.iter().zip(surveys) {
             match action {
                 Action::Add if found.iter().all(|&(_, state)| state == State::Absent) => {
                     let existing = found.iter().find(|&&(index, _)| drafts[index].existed());

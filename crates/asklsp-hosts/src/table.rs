@@ -10,6 +10,8 @@ use crate::toml::TomlEntry;
 
 const SERVER: &str = r#"{"command": "asklsp", "args": ["mcp"]}"#;
 const STDIO_SERVER: &str = r#"{"type": "stdio", "command": "asklsp", "args": ["mcp"]}"#;
+const CURSOR_HOOK: &str =
+    r#"{"command": "asklsp hook", "matcher": "Shell|Write|Delete", "timeout": 15}"#;
 
 pub(crate) static HOSTS: &[Host] = &[
     Host {
@@ -71,16 +73,21 @@ pub(crate) static HOSTS: &[Host] = &[
             File {
                 paths: &[".cursor/hooks.json"],
                 entry: Json(
-                    JsonEntry::hook(
-                        &["hooks", "postToolUse"],
-                        r#"{"command": "asklsp hook", "matcher": "Shell|Write|Delete", "timeout": 15}"#,
-                    )
-                    .with_header("version", "1"),
+                    JsonEntry::hook(&["hooks", "postToolUse"], CURSOR_HOOK)
+                        .with_header("version", "1"),
+                ),
+            },
+            // A command that failed may have written first.
+            File {
+                paths: &[".cursor/hooks.json"],
+                entry: Json(
+                    JsonEntry::hook(&["hooks", "postToolUseFailure"], CURSOR_HOOK)
+                        .with_header("version", "1"),
                 ),
             },
         ],
         dialect: Dialect {
-            events: &["postToolUse"],
+            events: &["postToolUse", "postToolUseFailure"],
             marker: None,
             readers: &["Read", "Grep"],
             reply: Reply::Flat,
@@ -121,8 +128,11 @@ pub(crate) static HOSTS: &[Host] = &[
                 paths: &["opencode.json", "opencode.jsonc"],
                 // opencode writes this header into a file that lacks it.
                 entry: Json(
-                    JsonEntry::server(&["mcp"], r#"{"type": "local", "command": ["asklsp", "mcp"]}"#)
-                        .with_header("$schema", r#""https://opencode.ai/config.json""#),
+                    JsonEntry::server(
+                        &["mcp"],
+                        r#"{"type": "local", "command": ["asklsp", "mcp"]}"#,
+                    )
+                    .with_header("$schema", r#""https://opencode.ai/config.json""#),
                 ),
             },
             File {
