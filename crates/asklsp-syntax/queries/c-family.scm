@@ -1,0 +1,48 @@
+; What C and C++ share.
+
+; Names
+[(identifier) (type_identifier) (field_identifier)] @word
+(type_definition declarator: (primitive_type) @word)
+(field_expression field: (_) @member)
+[(init_declarator declarator: (_) @inner) (pointer_declarator declarator: (_) @inner)
+ (array_declarator declarator: (_) @inner) (function_declarator declarator: (_) @inner)
+ (parenthesized_declarator (_) @inner .) (attributed_declarator . (_) @inner)]
+; `*f()` is a function, and `(*f)()` a pointer.
+(function_declarator
+  declarator: [(identifier) (field_identifier) (parenthesized_declarator (identifier))] @callable)
+
+; Declarations
+(function_definition declarator: (_) @name body: (_)? @body) @function
+(declaration declarator: [(init_declarator value: (_) @body) (_)]+ @name) @variable
+(field_declaration
+  type: [(struct_specifier !name body: (_) @body) (union_specifier !name body: (_) @body)]?
+  declarator: (_)+ @name) @field
+(type_definition
+  type: [(struct_specifier !name body: (_) @body) (union_specifier !name body: (_) @body)]
+  declarator: (_)+ @name) @struct
+(type_definition type: (enum_specifier !name body: (_) @body) declarator: (_)+ @name) @enum
+(type_definition declarator: (_)+ @name) @type
+(union_specifier name: (_) @name body: (_) @body) @struct
+(enum_specifier name: (_) @name body: (_) @body) @enum
+(enumerator name: (_) @name value: (_)? @body) @variant
+[(preproc_def name: (_) @name value: (_)? @body)
+ (preproc_function_def name: (_) @name value: (_)? @body)] @macro
+
+; Statements reach file scope only when a macro has confused the parser.
+[(compound_statement) (for_statement) (parameter_list)] @scope
+(function_definition (declaration)+ @scope)
+
+([(function_definition (storage_class_specifier) @_class) (declaration (storage_class_specifier) @_class)] @is.static
+  (#eq? @_class "static"))
+
+; Prose
+(comment) @comment
+[(string_literal) (char_literal)] @prose.quoted
+(system_lib_string) @prose
+
+; Imports
+(preproc_include) @import
+
+; Calls and writes
+(call_expression function: [(parenthesized_expression (pointer_expression argument: (_) @call)) (_) @call])
+[(assignment_expression left: (_) @write) (update_expression argument: (_) @write)]

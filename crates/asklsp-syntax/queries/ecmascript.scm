@@ -1,0 +1,103 @@
+; What JavaScript and TypeScript share.
+
+; Names
+[(identifier) (property_identifier) (private_property_identifier)
+ (shorthand_property_identifier) (shorthand_property_identifier_pattern)] @word
+(method_definition name: (computed_property_name) @word)
+(member_expression property: (_) @member)
+(parenthesized_expression (_) @member)
+[(object_pattern (_)* @inner) (array_pattern (_)* @inner) (rest_pattern (_) @inner)]
+[(pair_pattern value: (_) @inner) (assignment_pattern left: (_) @inner)]
+(object_assignment_pattern left: (_) @inner)
+
+; Declarations
+[(function_declaration name: (_) @name body: (_) @body)
+ (generator_function_declaration name: (_) @name body: (_) @body)] @function
+(class_declaration name: (_) @name (class_heritage)? @base body: (_) @body) @class
+((method_definition name: (_) @name body: (_) @body) @constructor (#eq? @name "constructor"))
+(method_definition name: (_) @name body: (_) @body) @method
+(pair
+  key: (_) @name
+  value: [(arrow_function body: (_) @body) (function_expression body: (_) @body)]) @method
+(variable_declarator
+  name: (identifier) @name
+  value: [(arrow_function body: (_) @body)
+          (function_expression body: (_) @body)
+          (generator_function body: (_) @body)]) @function
+(variable_declarator name: (identifier) @name value: (class (class_heritage)? @base body: (_) @body)) @class
+(variable_declarator name: (_) @name value: (_)? @body) @variable
+
+; CommonJS and prototypes
+((assignment_expression
+  left: (member_expression) @_target
+  right: [(function_expression name: (_) @name body: (_) @body) @function
+          (class name: (_) @name (class_heritage)? @base body: (_) @body) @class])
+  (#eq? @_target "module.exports"))
+((assignment_expression
+  left: (member_expression object: (_) @_object property: (_) @name)
+  right: [(arrow_function body: (_) @body) (function_expression body: (_) @body)]) @function
+  (#any-of? @_object "exports" "module.exports"))
+((assignment_expression
+  left: (member_expression
+    object: (member_expression object: (_) @owner property: (_) @_prototype)
+    property: (_) @name)
+  right: [(arrow_function body: (_) @body) (function_expression body: (_) @body)]) @function
+  (#eq? @_prototype "prototype"))
+
+; Tests, with `it.only(..)` and `it.each(..)(..)`
+((call_expression
+  function: [(identifier) @_runner
+             (member_expression object: (identifier) @_runner)
+             (call_expression function: (member_expression object: (identifier) @_runner))]
+  arguments: (arguments
+    . [(string) (template_string)] @title
+    [(arrow_function body: (_) @body) (function_expression body: (_) @body)])) @function @is.test
+  (#any-of? @_runner "it" "test" "describe" "suite"))
+
+[(export_statement) (expression_statement)] @wrapper
+[(lexical_declaration . (variable_declarator) .) (variable_declaration . (variable_declarator) .)] @wrapper
+(decorator) @decorator
+[(statement_block) (for_statement) (switch_body) (arrow_function)] @scope
+
+(lexical_declaration "const" (variable_declarator)+ @is.constant)
+(method_definition ["get" "set"]) @is.property
+[(function_declaration) (generator_function_declaration) (function_expression) (method_definition)
+ (pair) (variable_declarator) (assignment_expression)] @is.inferred
+
+; Prose
+[(comment) (html_comment)] @comment
+[(string_fragment) (escape_sequence) (regex_pattern) (regex_flags) (hash_bang_line)] @prose
+
+; Imports
+[(import_statement) (export_statement source: (_))] @import
+[(import_specifier name: (_) @alias.original alias: (_) @alias.local)
+ (export_specifier name: (_) @alias.original alias: (_) @alias.local)]
+(import_clause (identifier) @default.import)
+((import_specifier name: _ @_name alias: (_) @default.import) (#eq? @_name "default"))
+((variable_declarator
+  name: [(identifier) @default.import
+         (object_pattern (pair_pattern key: (property_identifier) @alias.original value: (identifier) @alias.local)*)]
+  value: (call_expression function: (identifier) @_callee)) @import
+  (#eq? @_callee "require"))
+((variable_declarator
+  name: (_) @alias.local
+  value: (member_expression
+    object: (call_expression function: (identifier) @_callee)
+    property: (_) @alias.original)) @import
+  (#eq? @_callee "require"))
+((expression_statement (call_expression function: (identifier) @_callee)) @import (#eq? @_callee "require"))
+
+(export_statement "default" [(identifier) @default.export (_ name: (_) @default.export)])
+((export_specifier name: (_) @default.export alias: _ @_alias) (#eq? @_alias "default"))
+((assignment_expression
+  left: (member_expression) @_target
+  right: [(identifier) @default.export
+          (function_expression name: (_) @default.export)
+          (class name: (_) @default.export)])
+  (#eq? @_target "module.exports"))
+
+; Calls and writes
+[(call_expression function: (_) @call) (new_expression constructor: (_) @call) (decorator (_) @call)]
+[(assignment_expression left: (_) @write) (augmented_assignment_expression left: (_) @write)]
+(update_expression argument: (_) @write)
+[(shorthand_property_identifier) (shorthand_property_identifier_pattern)] @shorthand

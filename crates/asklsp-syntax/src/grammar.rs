@@ -1,0 +1,108 @@
+//! The entry point: pick a grammar, then analyse text with it.
+
+use std::{fmt, path::Path, sync::OnceLock, time::Duration};
+
+use asklsp_text::Span;
+
+use crate::{
+    Syntax,
+    languages::{LANGUAGES, Language},
+    marks,
+    prefilter::Prefilter,
+    query::Query,
+    tree::Tree,
+};
+
+/// After this long the rest of a file is left unparsed.
+const PARSE_LIMIT: Duration = Duration::from_secs(5);
+
+/// A language that can be analysed.
+pub struct Grammar {
+    language: &'static Language,
+    query: OnceLock<Query>,
+    prefilter: OnceLock<Prefilter>,
+}
+
+impl Grammar {
+    /// Every grammar in this build.
+    pub fn all() -> impl Iterator<Item = &'static Grammar> {
+        static ALL: OnceLock<Vec<Grammar>> = OnceLock::new();
+        let new =
+            |language| Grammar { language, query: OnceLock::new(), prefilter: OnceLock::new() };
+        ALL.get_or_init(|| LANGUAGES.iter().map(new).collect()).iter()
+    }
+
+    /// The grammar for a file, by its extension or its name.
+    pub fn for_path(path: &Path) -> Option<&'static Grammar> {
+        let name = path.file_name()?.to_string_lossy();
+        let extension = path.extension().and_then(|extension| extension.to_str());
+        Grammar::all().find(|Grammar { language, .. }| {
+            extension.is_some_and(|extension| language.extensions.contains(&extension))
+                || language.file_names.contains(&&*name)
+        })
+    }
+
+    /// The language's name in lower case, such as `rust` or `csharp`.
+    pub fn name(&self) -> &'static str {
+        self.language.name
+    }
+
+    /// A name shared by the languages whose files can refer to one another.
+    pub fn family(&self) -> &'static str {
+        self.language.family
+    }
+
+    /// Analyses `text`. With syntax errors it gives what can be had.
+    pub fn parse(&self, text: &str) -> Syntax {
+        self.parse_within(text, PARSE_LIMIT)
+    }
+
+    /// False only if the word at `name` certainly is not the name of a non-local symbol in valid
+    /// code. It reads the text around the word and does not parse.
+    pub fn may_declare(&self, text: &str, name: Span) -> bool {
+        self.prefilter.get_or_init(|| Prefilter::new(self.language.uses)).may_declare(text, name)
+    }
+
+    fn parse_within(&self, text: &str, limit: Duration) -> Syntax {
+        let parser = self.language.parser.into();
+        let query = self.query.get_or_init(|| {
+            Query::new(&parser, &self.language.queries.concat())
+                .unwrap_or_else(|error| panic!("the built-in {} query: {error}", self.name()))
+        });
+        marks::syntax(&query.run(Tree::parse(&parser, text, limit)))
+    }
+}
+
+impl fmt::Debug for Grammar {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Grammar").field(&self.name()).finish()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Tree-sitter's own compiler rejects patterns that no tree can match, which ours cannot see.
+    #[test]
+    fn every_query_is_possible_in_its_grammar() {
+        let errors: Vec<_> = (LANGUAGES.iter())
+            .filter_map(|language| {
+                let (parser, source) = (language.parser.into(), language.queries.concat());
+                let error = Query::new(&parser, &source).err().or_else(|| {
+                    tree_sitter::Query::new(&parser, &source).err().map(|error| error.to_string())
+                })?;
+                Some(format!("{}: {error}", language.name))
+            })
+            .collect();
+        assert!(errors.is_empty(), "{}", errors.join("\n"));
+    }
+
+    #[test]
+    fn running_out_of_time_keeps_the_start_of_the_file() {
+        let python = Grammar::for_path(Path::new("a.py")).unwrap();
+        let syntax = python.parse_within(&"def é(): pass\n".repeat(10_000), Duration::ZERO);
+        assert!(syntax.truncated);
+        assert!((1..10_000).contains(&syntax.symbols.len()));
+    }
+}

@@ -1,0 +1,29 @@
+//! What tree-sitter can tell about one file: its symbols, its comments and strings, and which
+//! names are imported, called or assigned.
+//!
+//! ```
+//! use std::path::Path;
+//!
+//! let python = asklsp_syntax::Grammar::for_path(Path::new("shapes.py")).unwrap();
+//! let syntax = python.parse("class Square:\n    def area(self): ...\n");
+//! assert_eq!(syntax.qualified(1), "Square.area");
+//! ```
+//!
+//! A language is a row of `languages.rs` and a file in `queries/`, whose README lists the
+//! captures. `tree` parses, `query` gives nodes their roles, and `marks` and `outline` turn the
+//! roles into a [`Syntax`].
+
+mod extent;
+mod grammar;
+mod languages;
+mod marks;
+mod names;
+mod outline;
+mod prefilter;
+mod prose;
+mod query;
+mod syntax;
+mod tree;
+
+pub use grammar::Grammar;
+pub use syntax::{Alias, Symbol, Syntax};

@@ -1,0 +1,57 @@
+//! Finds the names that an expression, a pattern or a declarator comes down to.
+
+use asklsp_text::Span;
+
+use crate::{
+    query::{Role, Tagged},
+    tree::NodeId,
+};
+
+/// A name that a declaration introduces.
+pub(crate) struct Declared {
+    pub node: NodeId,
+    /// Whether its declarator makes it a function, as in C's `int *f(void)`.
+    pub is_callable: bool,
+    /// What it is qualified with, outermost first, as in C++'s `a::b::f`.
+    pub qualifiers: Vec<NodeId>,
+}
+
+/// The last name of `root`, or of each of its elements: `c` for `a.b.c`, and both for `(a, b)`.
+pub(crate) fn last(tree: &Tagged, root: NodeId) -> impl Iterator<Item = Span> {
+    words(tree, root, true).map(|id| tree[id].span)
+}
+
+/// The names that `root` binds. Unlike [`last`], it finds none in `a.b`.
+pub(crate) fn declared(tree: &Tagged, root: NodeId) -> Vec<Declared> {
+    let nodes: Vec<_> = words(tree, root, false).collect();
+    let [node] = nodes[..] else {
+        // Destructuring has no qualifiers, and a climb from each name would be quadratic.
+        let plain = |node| Declared { node, is_callable: false, qualifiers: Vec::new() };
+        return nodes.into_iter().map(plain).collect();
+    };
+    let path = || std::iter::successors(Some(node), |&id| tree.parent(id).filter(|_| id != root));
+    let mut qualifiers: Vec<_> = path()
+        .skip(1)
+        .filter_map(|id| tree.children(id).find(|&child| tree.is(child, Role::Qualifier)))
+        .collect();
+    qualifiers.reverse();
+    vec![Declared { node, is_callable: path().any(|id| tree.is(id, Role::Callable)), qualifiers }]
+}
+
+fn words(tree: &Tagged, root: NodeId, through_members: bool) -> impl Iterator<Item = NodeId> {
+    let mut next = root;
+    std::iter::from_fn(move || {
+        while next < tree[root].subtree_end {
+            let (id, roles) = (next, tree.roles(next));
+            let leads_on =
+                id == root || roles.has(Role::Inner) || through_members && roles.has(Role::Member);
+            let is_word = leads_on && roles.has(Role::Word);
+            next = if leads_on && !is_word { id + 1 } else { tree[id].subtree_end };
+            // Error recovery invents empty names.
+            if is_word && !tree.text_of(id).is_empty() {
+                return Some(id);
+            }
+        }
+        None
+    })
+}

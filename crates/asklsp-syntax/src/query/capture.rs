@@ -1,0 +1,127 @@
+//! The names that a query file may capture. `queries/README.md` says what each means.
+
+use std::ops::BitOrAssign;
+
+use asklsp_text::Kind;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Capture {
+    Role(Role),
+    Declares(Kind),
+    Name,
+    Title,
+    Body,
+    BodyStart,
+    Base,
+    Owner,
+    Original,
+    Local,
+}
+
+/// A fact about a node that holds whichever pattern found it.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Role {
+    Word,
+    Inner,
+    Member,
+    Qualifier,
+    Callable,
+    Wrapper,
+    Decorator,
+    Scope,
+    Comment,
+    Prose,
+    Quoted,
+    Format,
+    Code,
+    Import,
+    DefaultImport,
+    DefaultExport,
+    Call,
+    Write,
+    Shorthand,
+    Constant,
+    ConstantInCapitals,
+    Constructor,
+    Property,
+    Static,
+    Test,
+    Inferred,
+    Typed,
+}
+
+impl Capture {
+    pub fn named(name: &str) -> Option<Self> {
+        Some(match name {
+            "name" => Capture::Name,
+            "title" => Capture::Title,
+            "body" => Capture::Body,
+            "body.rest" => Capture::BodyStart,
+            "base" => Capture::Base,
+            "owner" => Capture::Owner,
+            "alias.original" => Capture::Original,
+            "alias.local" => Capture::Local,
+            _ => match Role::named(name) {
+                Some(role) => Capture::Role(role),
+                None => Capture::Declares(name.parse().ok()?),
+            },
+        })
+    }
+}
+
+impl Role {
+    fn named(name: &str) -> Option<Self> {
+        Some(match name {
+            "word" => Role::Word,
+            "inner" => Role::Inner,
+            "member" => Role::Member,
+            "qualifier" => Role::Qualifier,
+            "callable" => Role::Callable,
+            "wrapper" => Role::Wrapper,
+            "decorator" => Role::Decorator,
+            "scope" => Role::Scope,
+            "comment" => Role::Comment,
+            "prose" => Role::Prose,
+            "prose.quoted" => Role::Quoted,
+            "prose.format" => Role::Format,
+            "code" => Role::Code,
+            "import" => Role::Import,
+            "default.import" => Role::DefaultImport,
+            "default.export" => Role::DefaultExport,
+            "call" => Role::Call,
+            "write" => Role::Write,
+            "shorthand" => Role::Shorthand,
+            "is.constant" => Role::Constant,
+            "is.constant-in-capitals" => Role::ConstantInCapitals,
+            "is.constructor" => Role::Constructor,
+            "is.property" => Role::Property,
+            "is.static" => Role::Static,
+            "is.test" => Role::Test,
+            "is.inferred" => Role::Inferred,
+            "is.typed" => Role::Typed,
+            _ => return None,
+        })
+    }
+}
+
+/// A set of roles.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) struct Roles(u32);
+
+impl Roles {
+    pub fn has(self, role: Role) -> bool {
+        self.0 & Roles::from(role).0 != 0
+    }
+}
+
+impl From<Role> for Roles {
+    fn from(role: Role) -> Self {
+        Roles(1 << role as u32)
+    }
+}
+
+impl BitOrAssign for Roles {
+    fn bitor_assign(&mut self, other: Self) {
+        self.0 |= other.0;
+    }
+}

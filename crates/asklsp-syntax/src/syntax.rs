@@ -1,0 +1,170 @@
+//! The result of analysing a file, and look-ups in it.
+
+use asklsp_text::{Kind, Span};
+
+/// What is known about one file without a language server. It holds no tree and no text.
+#[derive(Debug, Default)]
+pub struct Syntax {
+    /// Declarations, sorted by `span.start`, parents before children.
+    pub symbols: Vec<Symbol>,
+    /// Comments, JSX text and the content of strings, sorted and disjoint. Interpolations are
+    /// code, and so are the names in a Rust format string.
+    pub prose: Vec<Span>,
+    /// Whole import, include and re-export statements, sorted and disjoint.
+    pub imports: Vec<Span>,
+    /// Imports and re-exports that rename.
+    pub aliases: Vec<Alias>,
+    /// The local name in `import name from ".."` and `const name = require("..")`.
+    pub default_imports: Vec<Span>,
+    /// The name in `export default name` or `module.exports = name`.
+    pub default_export: Option<Span>,
+    /// Where the last name of each callee starts, sorted.
+    pub calls: Vec<u32>,
+    /// Where the last name of each assignment's target starts, sorted.
+    pub writes: Vec<u32>,
+    /// Where each name that is both a key and a value starts, as in `{ a }`, sorted.
+    pub shorthands: Vec<u32>,
+    /// Whether parsing ran out of time, so that some or all of the file is not covered.
+    pub truncated: bool,
+    /// Indices into `symbols`, in the order of their names in the text, without impls.
+    by_name: Vec<u32>,
+    /// For each symbol, the nearest earlier one that ends later. It need not be the parent:
+    /// `typedef struct a { .. } b` surrounds `a`, but `a` is no member of `b`.
+    surrounding: Vec<Option<u32>>,
+}
+
+/// An import or re-export under another name.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Alias {
+    /// The last name of what is imported.
+    pub original: Span,
+    /// The name that it is given.
+    pub local: Span,
+}
+
+/// One declaration.
+#[derive(Debug, Clone)]
+pub struct Symbol {
+    /// The unqualified name.
+    pub name: Box<str>,
+    /// What it declares.
+    pub kind: Kind,
+    /// Where the name stands.
+    pub name_span: Span,
+    /// The whole declaration, with decorators, attributes and `export`. Names that are declared
+    /// together, as in `int a, b;`, share it.
+    pub span: Span,
+    /// The start of the comments directly above, else `span.start`.
+    pub doc_start: u32,
+    /// The header without decorators and body; for a variable, up to the end of its name's line.
+    pub signature: Span,
+    /// The body, or a variable's value. Prototypes, overloads and abstract methods have none.
+    pub body: Option<Span>,
+    /// The index of the symbol whose body holds this one.
+    pub parent: Option<u32>,
+    /// The type that it belongs to when it is not nested in it, such as a Go receiver.
+    pub owner: Option<Box<str>>,
+    /// The last name of each direct supertype.
+    pub bases: Box<[Span]>,
+    /// Whether it is declared inside a function.
+    pub is_local: bool,
+    /// Whether it is `static` at file scope in C or C++.
+    pub is_static: bool,
+    /// Whether it is a test, or inside a test or a group of tests.
+    pub is_test: bool,
+    /// Whether a change inside its body can change the type that others see.
+    pub infers_type: bool,
+}
+
+impl Syntax {
+    /// Takes symbols that are already in order, and indexes them.
+    pub(crate) fn with_symbols(symbols: Vec<Symbol>) -> Self {
+        let symbol = |index: u32| &symbols[index as usize];
+        let indices = 0..symbols.len() as u32;
+        let mut by_name: Vec<_> =
+            indices.clone().filter(|&index| symbol(index).kind != Kind::Impl).collect();
+        by_name.sort_by_key(|&index| symbol(index).name_span.start);
+
+        let mut open = Vec::new();
+        let surrounding = indices
+            .map(|index| {
+                let end = symbol(index).span.end;
+                while open.pop_if(|outer| symbol(*outer).span.end <= end).is_some() {}
+                let outer = open.last().copied();
+                open.push(index);
+                outer
+            })
+            .collect();
+        Syntax { symbols, by_name, surrounding, ..Syntax::default() }
+    }
+
+    /// Whether `offset` is in a comment or the content of a string.
+    pub fn is_prose(&self, offset: u32) -> bool {
+        any_contains(&self.prose, offset)
+    }
+
+    /// Whether `offset` is in an import statement.
+    pub fn is_import(&self, offset: u32) -> bool {
+        any_contains(&self.imports, offset)
+    }
+
+    /// Whether the name that starts at `offset` is called.
+    pub fn is_call(&self, offset: u32) -> bool {
+        self.calls.binary_search(&offset).is_ok()
+    }
+
+    /// Whether the name that starts at `offset` is assigned to.
+    pub fn is_write(&self, offset: u32) -> bool {
+        self.writes.binary_search(&offset).is_ok()
+    }
+
+    /// The index of the symbol whose name holds `offset`. It is never a [`Kind::Impl`].
+    pub fn declared_at(&self, offset: u32) -> Option<usize> {
+        let name = |index: u32| self.symbols[index as usize].name_span;
+        let started = self.by_name.partition_point(|&index| name(index).start <= offset);
+        let index = *self.by_name[..started].last()?;
+        name(index).contains(offset).then_some(index as usize)
+    }
+
+    /// The index of the innermost symbol whose span holds `offset`.
+    pub fn enclosing(&self, offset: u32) -> Option<usize> {
+        // Of the symbols that share a span, the one named at `offset` fits best.
+        if let Some(index) = self.declared_at(offset) {
+            return Some(index);
+        }
+        let started = self.symbols.partition_point(|symbol| symbol.span.start <= offset);
+        let mut index = started.checked_sub(1)?;
+        while !self.symbols[index].span.contains(offset) {
+            index = (*self.surrounding.get(index)?)? as usize;
+        }
+        Some(index)
+    }
+
+    /// The symbol's name after those of its parents and owner, as in `Square.area`.
+    pub fn qualified(&self, index: usize) -> String {
+        self.path(index).join(".")
+    }
+
+    /// Like [`qualified`](Self::qualified), without the symbol's own name.
+    pub fn container(&self, index: usize) -> Option<String> {
+        let mut path = self.path(index);
+        path.pop();
+        (!path.is_empty()).then(|| path.join("."))
+    }
+
+    fn path(&self, index: usize) -> Vec<&str> {
+        let parent = |symbol: &&Symbol| symbol.parent.map(|index| &self.symbols[index as usize]);
+        let mut path: Vec<_> = std::iter::successors(Some(&self.symbols[index]), parent)
+            .flat_map(|symbol| [Some(&*symbol.name), symbol.owner.as_deref()])
+            .flatten()
+            .collect();
+        path.reverse();
+        path
+    }
+}
+
+/// Whether one of the sorted, disjoint `spans` holds `offset`.
+pub(crate) fn any_contains(spans: &[Span], offset: u32) -> bool {
+    let ended = spans.partition_point(|span| span.end <= offset);
+    spans.get(ended).is_some_and(|span| span.contains(offset))
+}
