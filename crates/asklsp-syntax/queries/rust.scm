@@ -4,11 +4,12 @@
 (impl_item type: [(tuple_type) (array_type) (unit_type) (function_type) (never_type)] @word)
 (reference_type type: [(tuple_type) (array_type) (unit_type)] @word)
 (pointer_type type: [(tuple_type) (array_type) (unit_type)] @word)
+(dynamic_type trait: (function_type) @word)
 (field_expression field: (_) @member)
 [(scoped_identifier name: (_) @inner) (scoped_type_identifier name: (_) @inner)]
 (generic_function function: (_) @inner)
 [(generic_type type: (_) @inner) (reference_type type: (_) @inner) (pointer_type type: (_) @inner)]
-[(dynamic_type trait: (_) @inner) (function_type trait: (_) @inner) (bounded_type . (_) @inner)]
+[(dynamic_type trait: (_) @inner) (function_type trait: (_) @member) (bounded_type . (_) @inner)]
 (higher_ranked_trait_bound type: (_) @inner)
 [(trait_bounds (_)* @inner) (tuple_expression (_)* @inner)]
 

@@ -69,9 +69,11 @@ impl<'a> Ruler<'a> {
         Extent { span, doc_start: self.doc_start(start), header, roles }
     }
 
-    /// `span`, cut at the end of the line that holds `offset`.
-    pub fn to_end_of_line(&self, span: Span, offset: u32) -> Span {
-        let line = self.line_ends.partition_point(|&end| end < offset);
+    /// The first line of `span`, and the second too if the name is there, as is common in C.
+    pub fn first_line(&self, span: Span, name: Span) -> Span {
+        let line_of = |offset| self.line_ends.partition_point(|&end| end < offset);
+        let first = line_of(span.start);
+        let line = first + usize::from(line_of(name.start) == first + 1);
         let end = self.line_ends.get(line).map_or(span.end, |&end| end.clamp(span.start, span.end));
         trim_end(self.tree.text, Span { start: span.start, end })
     }

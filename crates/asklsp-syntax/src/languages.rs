@@ -93,7 +93,7 @@ pub(crate) static LANGUAGES: &[Language] = &[
         uses: &[
             (r"[-.=+<>|&!:*\[\]]|\s(return|go|defer|range|if|case|switch)", ""),
             ("", r"[.{:]"),
-            (r"[(,]", r"\)"),
+            (r#"=[^;{\n"'`/]*"#, ""),
         ],
     },
     Language {
@@ -103,18 +103,109 @@ pub(crate) static LANGUAGES: &[Language] = &[
         file_names: &[],
         parser: tree_sitter_c::LANGUAGE,
         queries: queries!("c-family", "c"),
-        uses: &[(r"[.=!|+?\[]|->|\s(return|case)", "")],
+        uses: &[C_OPERAND, C_OBJECT],
+    },
+    Language {
+        name: "cpp",
+        family: "c",
+        extensions: &[
+            "cpp", "cc", "cxx", "c++", "C", "h", "hpp", "hh", "hxx", "h++", "H", "ipp", "inl",
+            "tpp", "cu", "cuh",
+        ],
+        file_names: &[],
+        parser: tree_sitter_cpp::LANGUAGE,
+        queries: queries!("c-family", "cpp"),
+        uses: &[C_OPERAND, C_OBJECT],
+    },
+    Language {
+        name: "java",
+        family: "java",
+        extensions: &["java"],
+        file_names: &[],
+        parser: tree_sitter_java::LANGUAGE,
+        queries: queries!("java"),
+        uses: &[(r"[^.]\.|[=(!|+]|\s(new|return|throw|extends|implements)", ""), ("", r"\.")],
+    },
+    #[cfg(feature = "csharp")]
+    Language {
+        name: "csharp",
+        family: "csharp",
+        extensions: &["cs", "csx"],
+        file_names: &[],
+        parser: tree_sitter_c_sharp::LANGUAGE,
+        queries: queries!("csharp"),
+        uses: &[(r"[=(!|+]|\s(new|return|throw|await)", ""), (r"\.", r"[.,)]"), ("", r"\.")],
+    },
+    #[cfg(feature = "ruby")]
+    Language {
+        name: "ruby",
+        family: "ruby",
+        extensions: &["rb", "rake", "gemspec", "ru", "rbi"],
+        file_names: &["Gemfile", "Rakefile", "Guardfile", "Vagrantfile"],
+        parser: tree_sitter_ruby::LANGUAGE,
+        queries: queries!("ruby"),
+        uses: &[(r"=|\sreturn", r"[.(]")],
+    },
+    #[cfg(feature = "php")]
+    Language {
+        name: "php",
+        family: "php",
+        extensions: &["php", "phtml"],
+        file_names: &[],
+        parser: tree_sitter_php::LANGUAGE_PHP,
+        queries: queries!("php"),
+        uses: &[(r"->|::|\s(new|return|extends|implements)", "")],
+    },
+    #[cfg(feature = "kotlin")]
+    Language {
+        name: "kotlin",
+        family: "kotlin",
+        extensions: &["kt", "kts"],
+        file_names: &[],
+        parser: tree_sitter_kotlin_ng::LANGUAGE,
+        queries: queries!("kotlin"),
+        uses: &[(r"=|\sreturn", ""), ("", r"\.")],
+    },
+    #[cfg(feature = "swift")]
+    Language {
+        name: "swift",
+        family: "swift",
+        extensions: &["swift"],
+        file_names: &[],
+        parser: tree_sitter_swift::LANGUAGE,
+        queries: queries!("swift"),
+        uses: &[(r"=|->|\sreturn", ""), ("", r"\.")],
+    },
+    #[cfg(feature = "lua")]
+    Language {
+        name: "lua",
+        family: "lua",
+        extensions: &["lua"],
+        file_names: &[],
+        parser: tree_sitter_lua::LANGUAGE,
+        queries: queries!("lua"),
+        uses: &[(r"[=(]|\sreturn", ""), ("", r"[.:]")],
+    },
+    #[cfg(feature = "bash")]
+    Language {
+        name: "bash",
+        family: "bash",
+        extensions: &["sh", "bash"],
+        file_names: &[".bashrc", ".bash_profile", ".bash_aliases", ".profile", "PKGBUILD"],
+        parser: tree_sitter_bash::LANGUAGE,
+        queries: queries!("bash"),
+        uses: &[(r"\$\{?", "")],
     },
 ];
 
+const C_OPERAND: Use = (r"[.=!|+?\[]|->|\s(return|case)", "");
+const C_OBJECT: Use = (r"[(,;{]|[^\\\r]\r?\n", r"->|\.");
+
 const ECMASCRIPT_USES: &[Use] = &[
     // `exports.name = ..` declares, and so does `...name` in a pattern.
-    (r"[^.]\.", r"[(),;\[]|\.\w"),
-    (
-        r"[<|&?!]|=>|\s(new|return|await|typeof|extends|implements|instanceof|throw|case)",
-        r"[^\s=(]|\s+[^\s=(]",
-    ),
-    (r"[(=<|&?!:]|=>|\s(new|return|await|throw)", r"\("),
+    (r"[^.]\.", r"[^\s={/]"),
+    (r"[<|&?!]|=>|[\s(](new|return|await|typeof|extends|implements|instanceof|throw|case)", ""),
+    (r"[(=:]", r"\("),
     (r"[(=]", r"[.,);]"),
     (r"\n[ \t]*import [\w \t,*]*(\{[\w\s,]*)?", ""),
 ];

@@ -117,7 +117,7 @@ impl Outline<'_> {
             doc_start: extent.doc_start,
             signature: if is_variable {
                 let rest = Span { start: extent.header.start, end: extent.span.end };
-                self.ruler.to_end_of_line(rest, name_span.start)
+                self.ruler.first_line(rest, name_span)
             } else {
                 extent.header
             },

@@ -17,6 +17,11 @@ pub(crate) fn spans(tree: &Tagged) -> Vec<Span> {
             painter.enter(trim_end(tree.text, span), true);
         } else if roles.has(Role::Prose) {
             painter.enter(span, true);
+            if roles.has(Role::FirstWordIsCode)
+                && let Some(word) = words::at(tree.text_of(id), 0)
+            {
+                painter.enter(shifted(word, span.start), false);
+            }
             if roles.has(Role::Format) {
                 for name in format_arguments(tree.text_of(id)) {
                     painter.enter(shifted(name, span.start), false);

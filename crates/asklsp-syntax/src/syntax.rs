@@ -56,7 +56,7 @@ pub struct Symbol {
     pub span: Span,
     /// The start of the comments directly above, else `span.start`.
     pub doc_start: u32,
-    /// The header without decorators and body; for a variable, up to the end of its name's line.
+    /// The header without decorators and body; for a variable, up to the end of the first line.
     pub signature: Span,
     /// The body, or a variable's value. Prototypes, overloads and abstract methods have none.
     pub body: Option<Span>,
