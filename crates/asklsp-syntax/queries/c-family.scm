@@ -31,6 +31,10 @@
 ; Statements reach file scope only when a macro has confused the parser.
 [(compound_statement) (for_statement) (parameter_list)] @scope
 (function_definition (declaration)+ @scope)
+; Macros after a prototype, as in `f(void) NOTHROW NONNULL(1);`, parse as a second declaration.
+((declaration) @_before . (declaration type: (type_identifier) @_macro) @scope
+  (#not-match? @_before ";$")
+  (#match? @_macro "^(__|[A-Z_]+$)"))
 
 ([(function_definition (storage_class_specifier) @_class) (declaration (storage_class_specifier) @_class)] @is.static
   (#eq? @_class "static"))

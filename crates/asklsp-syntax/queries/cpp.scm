@@ -17,6 +17,13 @@
 (namespace_definition name: (_) @name body: (_) @body) @module
 (alias_declaration name: (_) @name type: (_) @body) @type
 (concept_definition name: (_) @name) @trait
+((function_definition
+  !type
+  declarator: (function_declarator
+    declarator: (identifier) @_macro
+    parameters: (parameter_list (parameter_declaration type: (_) @title) .))
+  body: (_) @body) @function @is.test
+  (#any-of? @_macro "TEST" "TEST_F" "TEST_P" "TYPED_TEST" "BOOST_AUTO_TEST_CASE"))
 
 [(template_declaration) (linkage_specification)] @wrapper
 [(lambda_expression) (for_range_loop)] @scope
@@ -27,8 +34,6 @@
  (declaration type: (placeholder_type_specifier))] @is.inferred
 (function_definition declarator: (function_declarator (trailing_return_type))) @is.typed
 (declaration declarator: (function_declarator (trailing_return_type))) @is.typed
-((function_definition !type declarator: (function_declarator declarator: (identifier) @_name)) @is.test
-  (#any-of? @_name "TEST" "TEST_F" "TEST_P" "TYPED_TEST" "BOOST_AUTO_TEST_CASE"))
 
 ; Prose
 (raw_string_content) @prose

@@ -36,7 +36,7 @@
   (#match? @_name "\\b(Fact|Theory|Test|TestCase|TestMethod)$"))
 
 ; Prose
-(comment) @comment
+[(comment) (documentation_comment)] @comment
 [(string_literal_content) (string_content) (raw_string_content) (character_literal_content)
  (escape_sequence) (interpolation_format_clause)] @prose
 [(preproc_region content: (_) @prose) (preproc_endregion content: (_) @prose)]

@@ -54,9 +54,12 @@
     [(arrow_function body: (_) @body) (function_expression body: (_) @body)])) @function @is.test
   (#any-of? @_runner "it" "test" "describe" "suite"))
 
+; What is left of a declaration that is still being typed
+("function" . (identifier) @name @function (#child-of? @name "ERROR"))
+
 [(export_statement) (expression_statement)] @wrapper
 [(lexical_declaration . (variable_declarator) .) (variable_declaration . (variable_declarator) .)] @wrapper
-(decorator) @decorator
+(decorator) @decorator @scope
 [(statement_block) (for_statement) (switch_body) (arrow_function)] @scope
 
 (lexical_declaration "const" (variable_declarator)+ @is.constant)

@@ -18,6 +18,9 @@
 (const_spec name: (_)+ @name value: (_)? @body) @constant
 (var_spec name: (_)+ @name value: (_)? @body) @variable
 
+; What is left of a declaration that is still being typed
+("func" . (identifier) @name @function (#child-of? @name "ERROR"))
+
 ; A parenthesised group is no part of its members.
 ([(type_declaration) (const_declaration) (var_declaration)] @wrapper (#not-match? @wrapper "^\\w+\\s*\\("))
 [(block) (parameter_list) (type_parameter_list) (type_assertion_expression)] @scope

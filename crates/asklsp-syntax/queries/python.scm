@@ -17,6 +17,10 @@
 (expression_statement (assignment right: (_)? @body) @name) @variable @is.constant-in-capitals
 (type_alias_statement . (type) @name (type) @body) @type
 
+; What is left of a declaration that is still being typed
+("def" . (identifier) @name @function (#child-of? @name "ERROR"))
+("class" . (identifier) @name @class (#child-of? @name "ERROR"))
+
 (decorated_definition) @wrapper
 (decorator) @decorator
 (lambda) @scope

@@ -31,6 +31,10 @@
 (mod_item name: (_) @name body: (_)? @body) @module
 (macro_definition name: (_) @name ["{" "(" "["] @body.rest) @macro
 
+; What is left of a declaration that is still being typed
+("fn" . (identifier) @name @function (#child-of? @name "ERROR"))
+("struct" . [(identifier) (type_identifier)] @name @struct (#child-of? @name "ERROR"))
+
 (attribute_item) @decorator
 (block) @scope
 
@@ -55,7 +59,7 @@
 ; Calls and writes
 (call_expression function: (_) @call)
 (macro_invocation macro: (_) @call)
-((identifier) @call . (token_tree . "("))
+((identifier) @call . (token_tree . "(") (#child-of? @call "token_tree"))
 ((identifier) @call . "!" . (token_tree))
 [(assignment_expression left: (_) @write) (compound_assignment_expr left: (_) @write)]
 (shorthand_field_initializer (identifier) @shorthand)

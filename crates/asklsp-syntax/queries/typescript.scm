@@ -6,6 +6,7 @@
 (ambient_declaration "global" @word)
 [(generic_type name: (_) @inner) (nested_type_identifier name: (_) @inner)]
 (nested_identifier object: (_) @qualifier property: (_) @inner)
+(nested_identifier object: (member_expression object: (_) @qualifier property: (_) @qualifier))
 [(non_null_expression (_) @member) (instantiation_expression . (_) @member)]
 [(class_heritage (_)* @inner) (implements_clause (_)* @inner) (extends_type_clause (_)* @inner)]
 (extends_clause value: (_)* @inner)

@@ -7,11 +7,12 @@ use asklsp_text::Span;
 use crate::{
     prose::trim_end,
     query::{Declaration, Role, Roles, Tagged},
+    syntax::any_contains,
     tree::NodeId,
 };
 
 /// Punctuation between a header and its body, which belongs to neither.
-const SEPARATORS: [&str; 5] = [":", ";", "=", "=>", "{"];
+const SEPARATORS: [&str; 3] = [":", ";", "="];
 
 pub(crate) struct Extent {
     pub span: Span,
@@ -101,8 +102,7 @@ impl<'a> Ruler<'a> {
             Some(body) => (body, tree[body].span.start),
             None => (tree[outer].subtree_end, tree[outer].span.end),
         };
-        let in_comment =
-            |id: NodeId| crate::syntax::any_contains(&self.comments, tree[id].span.start);
+        let in_comment = |id: NodeId| any_contains(&self.comments, tree[id].span.start);
         let is_header = |&id: &NodeId| {
             let text = tree.text_of(id).trim();
             tree.first_child(id).is_none()

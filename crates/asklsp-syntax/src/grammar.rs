@@ -1,16 +1,20 @@
 //! The entry point: pick a grammar, then analyse text with it.
 
-use std::{fmt, path::Path, sync::OnceLock, time::Duration};
+use std::{
+    fmt,
+    path::Path,
+    sync::OnceLock,
+    time::{Duration, Instant},
+};
 
 use asklsp_text::Span;
 
 use crate::{
     Syntax,
     languages::{LANGUAGES, Language},
-    marks,
+    marks, parser,
     prefilter::Prefilter,
     query::Query,
-    tree::Tree,
 };
 
 /// After this long the rest of a file is left unparsed.
@@ -64,12 +68,11 @@ impl Grammar {
     }
 
     fn parse_within(&self, text: &str, limit: Duration) -> Syntax {
-        let parser = self.language.parser.into();
         let query = self.query.get_or_init(|| {
-            Query::new(&parser, &self.language.queries.concat())
+            Query::new(&self.language.parser.into(), &self.language.queries.concat())
                 .unwrap_or_else(|error| panic!("the built-in {} query: {error}", self.name()))
         });
-        marks::syntax(&query.run(Tree::parse(&parser, text, limit)))
+        marks::syntax(&query.run(parser::parse(self.language, text, Instant::now() + limit)))
     }
 }
 

@@ -12,6 +12,9 @@ pub(crate) struct Language {
     pub parser: LanguageFn,
     /// Read as one file, in which the first pattern to declare a node wins.
     pub queries: &'static [&'static str],
+    /// Tokens that, at the start of a line, begin a top-level declaration; punctuation begins a
+    /// decorator. Parsing starts afresh at them after a syntax error.
+    pub openers: &'static [&'static str],
     /// Surroundings in which a word declares nothing. Leaving them out only costs speed.
     pub uses: &'static [Use],
 }
@@ -28,6 +31,10 @@ pub(crate) static LANGUAGES: &[Language] = &[
         file_names: &[],
         parser: tree_sitter_rust::LANGUAGE,
         queries: queries!("rust"),
+        openers: &[
+            "#", "pub", "fn", "impl", "struct", "enum", "trait", "mod", "use", "const", "static",
+            "type", "async", "unsafe",
+        ],
         uses: &[
             (r"[.=(<|+:]|->|=>|\s(let|return|match|if|in|as)", r"[;,)(?.]"),
             (r"[.=(<|]|[^:]:|->|=>|\s(let|return|match|if|in|as)", ""),
@@ -44,6 +51,7 @@ pub(crate) static LANGUAGES: &[Language] = &[
         file_names: &["SConstruct", "SConscript"],
         parser: tree_sitter_python::LANGUAGE,
         queries: queries!("python"),
+        openers: &["@", "def", "class", "async"],
         uses: &[
             (
                 r"[-.+/%<>|&^~@{]|\s(return|yield|await|raise|assert|in|is|not|and|or|if|elif|else|as|with|except)",
@@ -63,6 +71,7 @@ pub(crate) static LANGUAGES: &[Language] = &[
         file_names: &[],
         parser: tree_sitter_typescript::LANGUAGE_TYPESCRIPT,
         queries: queries!("ecmascript", "typescript"),
+        openers: ECMASCRIPT_OPENERS,
         uses: ECMASCRIPT_USES,
     },
     Language {
@@ -72,6 +81,7 @@ pub(crate) static LANGUAGES: &[Language] = &[
         file_names: &[],
         parser: tree_sitter_typescript::LANGUAGE_TSX,
         queries: queries!("ecmascript", "typescript", "jsx"),
+        openers: ECMASCRIPT_OPENERS,
         uses: ECMASCRIPT_USES,
     },
     Language {
@@ -81,6 +91,7 @@ pub(crate) static LANGUAGES: &[Language] = &[
         file_names: &[],
         parser: tree_sitter_javascript::LANGUAGE,
         queries: queries!("ecmascript", "javascript", "jsx"),
+        openers: ECMASCRIPT_OPENERS,
         uses: ECMASCRIPT_USES,
     },
     Language {
@@ -90,6 +101,7 @@ pub(crate) static LANGUAGES: &[Language] = &[
         file_names: &[],
         parser: tree_sitter_go::LANGUAGE,
         queries: queries!("go"),
+        openers: &["func", "type", "var", "const"],
         uses: &[
             (r"[-.=+<>|&!:*\[\]]|\s(return|go|defer|range|if|case|switch)", ""),
             ("", r"[.{:]"),
@@ -103,6 +115,7 @@ pub(crate) static LANGUAGES: &[Language] = &[
         file_names: &[],
         parser: tree_sitter_c::LANGUAGE,
         queries: queries!("c-family", "c"),
+        openers: &[],
         uses: &[C_OPERAND, C_OBJECT],
     },
     Language {
@@ -114,7 +127,8 @@ pub(crate) static LANGUAGES: &[Language] = &[
         ],
         file_names: &[],
         parser: tree_sitter_cpp::LANGUAGE,
-        queries: queries!("c-family", "cpp"),
+        queries: queries!("cpp", "c-family"),
+        openers: &[],
         uses: &[C_OPERAND, C_OBJECT],
     },
     Language {
@@ -124,6 +138,7 @@ pub(crate) static LANGUAGES: &[Language] = &[
         file_names: &[],
         parser: tree_sitter_java::LANGUAGE,
         queries: queries!("java"),
+        openers: &[],
         uses: &[(r"[^.]\.|[=(!|+]|\s(new|return|throw|extends|implements)", ""), ("", r"\.")],
     },
     #[cfg(feature = "csharp")]
@@ -134,6 +149,7 @@ pub(crate) static LANGUAGES: &[Language] = &[
         file_names: &[],
         parser: tree_sitter_c_sharp::LANGUAGE,
         queries: queries!("csharp"),
+        openers: &[],
         uses: &[(r"[=(!|+]|\s(new|return|throw|await)", ""), (r"\.", r"[.,)]"), ("", r"\.")],
     },
     #[cfg(feature = "ruby")]
@@ -144,6 +160,7 @@ pub(crate) static LANGUAGES: &[Language] = &[
         file_names: &["Gemfile", "Rakefile", "Guardfile", "Vagrantfile"],
         parser: tree_sitter_ruby::LANGUAGE,
         queries: queries!("ruby"),
+        openers: &[],
         uses: &[(r"=|\sreturn", r"[.(]")],
     },
     #[cfg(feature = "php")]
@@ -154,6 +171,7 @@ pub(crate) static LANGUAGES: &[Language] = &[
         file_names: &[],
         parser: tree_sitter_php::LANGUAGE_PHP,
         queries: queries!("php"),
+        openers: &[],
         uses: &[(r"->|::|\s(new|return|extends|implements)", "")],
     },
     #[cfg(feature = "kotlin")]
@@ -164,6 +182,7 @@ pub(crate) static LANGUAGES: &[Language] = &[
         file_names: &[],
         parser: tree_sitter_kotlin_ng::LANGUAGE,
         queries: queries!("kotlin"),
+        openers: &[],
         uses: &[(r"=|\sreturn", ""), ("", r"\.")],
     },
     #[cfg(feature = "swift")]
@@ -174,6 +193,7 @@ pub(crate) static LANGUAGES: &[Language] = &[
         file_names: &[],
         parser: tree_sitter_swift::LANGUAGE,
         queries: queries!("swift"),
+        openers: &[],
         uses: &[(r"=|->|\sreturn", ""), ("", r"\.")],
     },
     #[cfg(feature = "lua")]
@@ -184,6 +204,7 @@ pub(crate) static LANGUAGES: &[Language] = &[
         file_names: &[],
         parser: tree_sitter_lua::LANGUAGE,
         queries: queries!("lua"),
+        openers: &[],
         uses: &[(r"[=(]|\sreturn", ""), ("", r"[.:]")],
     },
     #[cfg(feature = "bash")]
@@ -194,12 +215,16 @@ pub(crate) static LANGUAGES: &[Language] = &[
         file_names: &[".bashrc", ".bash_profile", ".bash_aliases", ".profile", "PKGBUILD"],
         parser: tree_sitter_bash::LANGUAGE,
         queries: queries!("bash"),
+        openers: &[],
         uses: &[(r"\$\{?", "")],
     },
 ];
 
 const C_OPERAND: Use = (r"[.=!|+?\[]|->|\s(return|case)", "");
 const C_OBJECT: Use = (r"[(,;{]|[^\\\r]\r?\n", r"->|\.");
+
+const ECMASCRIPT_OPENERS: &[&str] =
+    &["@", "export", "function", "async", "class", "interface", "type", "const", "let"];
 
 const ECMASCRIPT_USES: &[Use] = &[
     // `exports.name = ..` declares, and so does `...name` in a pattern.

@@ -10,8 +10,8 @@
 //! ```
 //!
 //! A language is a row of `languages.rs` and a file in `queries/`, whose README lists the
-//! captures. `tree` parses, `query` gives nodes their roles, and `marks` and `outline` turn the
-//! roles into a [`Syntax`].
+//! captures. `parser` builds a `tree`, `query` gives its nodes roles, and `marks` and `outline`
+//! turn the roles into a [`Syntax`].
 
 mod extent;
 mod grammar;
@@ -19,6 +19,7 @@ mod languages;
 mod marks;
 mod names;
 mod outline;
+mod parser;
 mod prefilter;
 mod prose;
 mod query;

@@ -18,33 +18,30 @@ pub(crate) struct Declared {
 
 /// The last name of `root`, or of each of its elements: `c` for `a.b.c`, and both for `(a, b)`.
 pub(crate) fn last(tree: &Tagged, root: NodeId) -> impl Iterator<Item = Span> {
-    words(tree, root, true).map(|id| tree[id].span)
+    words(tree, root, Role::Member).map(|id| tree[id].span)
 }
 
 /// The names that `root` binds. Unlike [`last`], it finds none in `a.b`.
 pub(crate) fn declared(tree: &Tagged, root: NodeId) -> Vec<Declared> {
-    let nodes: Vec<_> = words(tree, root, false).collect();
+    let nodes: Vec<_> = words(tree, root, Role::Inner).collect();
     let [node] = nodes[..] else {
         // Destructuring has no qualifiers, and a climb from each name would be quadratic.
         let plain = |node| Declared { node, is_callable: false, qualifiers: Vec::new() };
         return nodes.into_iter().map(plain).collect();
     };
     let path = || std::iter::successors(Some(node), |&id| tree.parent(id).filter(|_| id != root));
-    let mut qualifiers: Vec<_> = path()
-        .skip(1)
-        .filter_map(|id| tree.children(id).find(|&child| tree.is(child, Role::Qualifier)))
-        .collect();
-    qualifiers.reverse();
-    vec![Declared { node, is_callable: path().any(|id| tree.is(id, Role::Callable)), qualifiers }]
+    let is_callable = path().any(|id| tree.is(id, Role::Callable));
+    let qualifiers = words(tree, root, Role::Qualifier).filter(|&id| id != node).collect();
+    vec![Declared { node, is_callable, qualifiers }]
 }
 
-fn words(tree: &Tagged, root: NodeId, through_members: bool) -> impl Iterator<Item = NodeId> {
+/// The words that are reached from `root` through inner nodes and those with the role `also`.
+fn words(tree: &Tagged, root: NodeId, also: Role) -> impl Iterator<Item = NodeId> {
     let mut next = root;
     std::iter::from_fn(move || {
         while next < tree[root].subtree_end {
             let (id, roles) = (next, tree.roles(next));
-            let leads_on =
-                id == root || roles.has(Role::Inner) || through_members && roles.has(Role::Member);
+            let leads_on = id == root || roles.has(Role::Inner) || roles.has(also);
             let is_word = leads_on && roles.has(Role::Word);
             next = if leads_on && !is_word { id + 1 } else { tree[id].subtree_end };
             // Error recovery invents empty names.

@@ -4,30 +4,25 @@
 //! analysis quadratic in deep or wide files. Here each is one index away.
 
 use std::{
-    cell::Cell,
     iter::successors,
     num::NonZeroU16,
-    ops::{ControlFlow, Index, Range},
-    time::{Duration, Instant},
+    ops::{Index, Range},
 };
 
 use asklsp_text::Span;
-use tree_sitter::{Language, ParseOptions, ParseState, Parser};
-
-/// How long the parser may take to finish once its input has been cut short.
-const WIND_DOWN: Duration = Duration::from_secs(1);
-/// How much text the parser is given at a time, and so how far it reads past a cut.
-const CHUNK_BYTES: usize = 4096;
 
 /// A node's position in pre-order.
 pub(crate) type NodeId = u32;
 
+#[derive(Default)]
 pub(crate) struct Node {
     pub kind: u16,
     pub field: Option<NonZeroU16>,
     pub is_named: bool,
     /// A comment, or something else that may stand anywhere.
     pub is_extra: bool,
+    /// Whether it is or holds a syntax error.
+    pub has_error: bool,
     pub span: Span,
     /// The first node after this one's descendants.
     pub subtree_end: NodeId,
@@ -37,6 +32,12 @@ pub(crate) struct Node {
     previous: NodeId,
 }
 
+impl Node {
+    pub fn is_error(&self) -> bool {
+        self.kind == u16::MAX
+    }
+}
+
 pub(crate) struct Tree<'a> {
     pub text: &'a str,
     pub truncated: bool,
@@ -44,36 +45,43 @@ pub(crate) struct Tree<'a> {
 }
 
 impl<'a> Tree<'a> {
-    /// Parses as much of `text` as `limit` allows.
-    pub fn parse(language: &Language, text: &'a str, limit: Duration) -> Self {
-        let mut parser = Parser::new();
-        parser.set_language(language).expect("built-in grammars fit the tree-sitter library");
+    /// A tree with only a root, to which parsed pieces of `text` are then added.
+    pub fn new(text: &'a str) -> Self {
+        let root = Node { span: (0..text.len()).into(), subtree_end: 1, ..Node::default() };
+        Tree { text, truncated: false, nodes: vec![root] }
+    }
 
-        // Cancelling yields no tree at all, so first pretend that the file ends here.
-        let end = Cell::new(text.floor_char_boundary(u32::MAX as usize));
-        let started = Instant::now();
-        let mut on_progress = |state: &ParseState| {
-            let elapsed = started.elapsed();
-            if elapsed >= limit {
-                let cut = text.floor_char_boundary(state.current_byte_offset() + CHUNK_BYTES);
-                end.set(end.get().min(cut));
+    /// Adds `piece`, parsed from the text at `offset`, as the root's last child.
+    pub fn append(&mut self, piece: &tree_sitter::Tree, offset: usize) {
+        let nodes = &mut self.nodes;
+        nodes.reserve(piece.root_node().descendant_count());
+        let mut cursor = piece.walk();
+        let (mut parent, mut previous) = (0, 0);
+        loop {
+            let (id, node) = (nodes.len() as NodeId, cursor.node());
+            nodes.push(Node {
+                kind: node.kind_id(),
+                field: cursor.field_id(),
+                is_named: node.is_named(),
+                is_extra: node.is_extra(),
+                has_error: node.has_error(),
+                span: (offset + node.start_byte()..offset + node.end_byte()).into(),
+                subtree_end: id + 1,
+                parent,
+                previous,
+            });
+            if cursor.goto_first_child() {
+                (parent, previous) = (id, 0);
+                continue;
             }
-            if elapsed < limit + WIND_DOWN {
-                ControlFlow::Continue(())
-            } else {
-                ControlFlow::Break(())
+            previous = id;
+            while !cursor.goto_next_sibling() {
+                nodes[parent as usize].subtree_end = nodes.len() as NodeId;
+                if !cursor.goto_parent() {
+                    return;
+                }
+                (parent, previous) = (nodes[parent as usize].parent, parent);
             }
-        };
-        let mut read = |at: usize, _| {
-            let chunk_end = text.floor_char_boundary(at + CHUNK_BYTES).min(end.get());
-            text.as_bytes().get(at..chunk_end).unwrap_or_default()
-        };
-        let options = ParseOptions::new().progress_callback(&mut on_progress);
-        let tree = parser.parse_with_options(&mut read, None, Some(options));
-        Tree {
-            text,
-            truncated: tree.is_none() || end.get() < text.len(),
-            nodes: tree.as_ref().map(flatten).unwrap_or_default(),
         }
     }
 
@@ -117,36 +125,5 @@ impl Index<NodeId> for Tree<'_> {
 
     fn index(&self, id: NodeId) -> &Node {
         &self.nodes[id as usize]
-    }
-}
-
-fn flatten(tree: &tree_sitter::Tree) -> Vec<Node> {
-    let mut nodes = Vec::with_capacity(tree.root_node().descendant_count());
-    let mut cursor = tree.walk();
-    let (mut parent, mut previous) = (0, 0);
-    loop {
-        let (id, node) = (nodes.len() as NodeId, cursor.node());
-        nodes.push(Node {
-            kind: node.kind_id(),
-            field: cursor.field_id(),
-            is_named: node.is_named(),
-            is_extra: node.is_extra(),
-            span: node.byte_range().into(),
-            subtree_end: id + 1,
-            parent,
-            previous,
-        });
-        if cursor.goto_first_child() {
-            (parent, previous) = (id, 0);
-            continue;
-        }
-        previous = id;
-        while !cursor.goto_next_sibling() {
-            if !cursor.goto_parent() {
-                return nodes;
-            }
-            nodes[parent as usize].subtree_end = nodes.len() as NodeId;
-            (parent, previous) = (nodes[parent as usize].parent, parent);
-        }
     }
 }

@@ -1,0 +1,13 @@
+//! The crate through its public API, as one binary: linking the grammars is slow.
+
+mod c_family;
+mod corpus;
+mod ecmascript;
+mod go;
+mod java;
+mod lookups;
+mod optional;
+mod python;
+mod rust;
+mod sizes;
+mod support;
