@@ -61,8 +61,8 @@ impl Grammar {
         self.parse_within(text, PARSE_LIMIT)
     }
 
-    /// False only if the word at `name` certainly is not the name of a non-local symbol in valid
-    /// code. It reads the text around the word and does not parse.
+    /// False only if the word at `name` certainly is not the name of a non-local symbol.
+    /// It reads the text around the word and does not parse.
     pub fn may_declare(&self, text: &str, name: Span) -> bool {
         self.prefilter.get_or_init(|| Prefilter::new(self.language.uses)).may_declare(text, name)
     }
@@ -72,7 +72,7 @@ impl Grammar {
             Query::new(&self.language.parser.into(), &self.language.queries.concat())
                 .unwrap_or_else(|error| panic!("the built-in {} query: {error}", self.name()))
         });
-        marks::syntax(&query.run(parser::parse(self.language, text, Instant::now() + limit)))
+        marks::syntax(&query.run(parser::parse(self.language, text, Instant::now() + limit)), self)
     }
 }
 

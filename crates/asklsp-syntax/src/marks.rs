@@ -3,11 +3,11 @@
 use asklsp_text::Span;
 
 use crate::{
-    Alias, Syntax, extent, names, outline, prose,
+    Alias, Grammar, Syntax, extent, names, outline, prose,
     query::{Role, Tagged},
 };
 
-pub(crate) fn syntax(tree: &Tagged) -> Syntax {
+pub(crate) fn syntax(tree: &Tagged, grammar: &Grammar) -> Syntax {
     let names_of = |role| tree.all(role).flat_map(|id| names::last(tree, id));
     let starts = |role| {
         let mut starts: Vec<_> = names_of(role).map(|name| name.start).collect();
@@ -16,7 +16,7 @@ pub(crate) fn syntax(tree: &Tagged) -> Syntax {
         compact(starts)
     };
     let imports = imports(tree);
-    let mut syntax = Syntax::with_symbols(compact(outline::symbols(tree, &imports)));
+    let mut syntax = Syntax::with_symbols(compact(outline::symbols(tree, grammar, &imports)));
     syntax.prose = compact(prose::spans(tree));
     syntax.imports = compact(imports);
     syntax.aliases = compact(aliases(tree));

@@ -5,7 +5,7 @@ use std::{cmp::Reverse, collections::HashMap};
 use asklsp_text::{Kind, Span};
 
 use crate::{
-    Symbol,
+    Grammar, Symbol,
     extent::{Extent, Ruler},
     names::{self, Declared},
     prose::{between_quotes, trim_end},
@@ -25,6 +25,8 @@ struct Context {
 
 struct Outline<'a> {
     tree: &'a Tagged<'a>,
+    grammar: &'a Grammar,
+    has_errors: bool,
     ruler: Ruler<'a>,
     imports: &'a [Span],
     symbols: Vec<Symbol>,
@@ -32,9 +34,18 @@ struct Outline<'a> {
     bodies: HashMap<NodeId, (Body, u32)>,
 }
 
-pub(crate) fn symbols(tree: &Tagged, imports: &[Span]) -> Vec<Symbol> {
+pub(crate) fn symbols(tree: &Tagged, grammar: &Grammar, imports: &[Span]) -> Vec<Symbol> {
+    let has_errors = tree.children(0).any(|piece| tree[piece].has_error);
     let ruler = Ruler::new(tree);
-    let mut outline = Outline { tree, ruler, imports, symbols: Vec::new(), bodies: HashMap::new() };
+    let mut outline = Outline {
+        tree,
+        grammar,
+        has_errors,
+        ruler,
+        imports,
+        symbols: Vec::new(),
+        bodies: HashMap::new(),
+    };
     let mut declarations = tree.declarations.iter().peekable();
     let mut open: Vec<(NodeId, Context)> = Vec::new();
     for id in tree.ids() {
@@ -100,6 +111,11 @@ impl Outline<'_> {
         if name.is_empty() || name == "_" || any_contains(self.imports, name_span.start) {
             return None;
         }
+        // Error recovery can take a use for a declaration.
+        let is_local = context.is_local || has_title;
+        if self.has_errors && !is_local && !self.grammar.may_declare(tree.text, name_span) {
+            return None;
+        }
         let parent = context.parent.map(|index| &self.symbols[index as usize]);
         let owner = self.owner(declaration, declared);
         let kind = if declared.is_callable && is_value(declaration.kind) {
@@ -130,7 +146,7 @@ impl Outline<'_> {
             parent: context.parent,
             owner,
             bases: declaration.bases.iter().flat_map(|&id| names::last(tree, id)).collect(),
-            is_local: context.is_local || has_title,
+            is_local,
             is_static: extent.roles.has(Role::Static)
                 && parent.is_none_or(|parent| parent.kind == Kind::Module),
             is_test: extent.roles.has(Role::Test) || parent.is_some_and(|parent| parent.is_test),
