@@ -1,0 +1,1 @@
+"""Benchmarks of asklsp. Run `python3 -m bench --help`."""

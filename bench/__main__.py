@@ -1,0 +1,70 @@
+"""The command line."""
+
+import argparse
+import signal
+import sys
+from pathlib import Path
+
+from bench.corpora import CORPORA
+from bench.errors import BenchError
+from bench.options import Options
+from bench.servers import SERVERS
+from bench.suites import peers
+
+SUITES = {
+    "peers": peers.run,
+}
+
+
+def positive(text: str) -> int:
+    if int(text) < 1:
+        raise ValueError(text)
+    return int(text)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(
+        prog="python3 -m bench",
+        description="Benchmarks of asklsp. Tables go to stdout, progress to stderr.",
+        epilog="ASKLSP_BIN is the binary (target/release/asklsp). ASKLSP_BENCH_DIR holds corpora, "
+        "peers and results (~/.cache/asklsp-bench). Language servers are looked for on PATH.",
+    )
+    add = parser.add_argument
+    add("suites", nargs="*", metavar="SUITE", help=f"{', '.join(SUITES)}; by default, peers")
+    add("--corpus", choices=CORPORA)
+    add("--server", choices=SERVERS)
+    add("--seed", type=int, default=1, metavar="N")
+    add("--samples", type=positive, metavar="N", help="for each cell")
+    add("--tool", action="append", choices=peers.TOOLS, help="peers: only this; may be repeated")
+    add("--chart", type=Path, metavar="SVG", help="peers: where to write the chart")
+    add("--restart", action="store_true", help="recall: start from cold for every symbol")
+    add("--scale", action="append", type=float, metavar="X", help="scale: sizes; by default 1, 10")
+    args = parser.parse_intermixed_args()
+    if unknown := set(args.suites) - set(SUITES):
+        parser.error(f"no such suite: {', '.join(sorted(unknown))}")
+    options = Options(
+        corpus=args.corpus,
+        server=args.server,
+        seed=args.seed,
+        samples=args.samples,
+        tools=args.tool,
+        chart=args.chart,
+        restart=args.restart,
+        scales=args.scale or [1, 10],
+    )
+    # As with Ctrl-C: unwind, so that what was started is stopped and the table is printed.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    status = 0
+    for suite in args.suites or ["peers"]:
+        try:
+            SUITES[suite](options)
+        except (BenchError, OSError) as error:
+            print(f"{suite}: {error}", file=sys.stderr)
+            status = 1
+        except KeyboardInterrupt:
+            return 130
+    return status
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,130 @@
+"""The least that a client must do to get right answers from a language server."""
+
+import os
+import re
+import time
+from typing import Any
+
+from bench.rpc import TIMEOUT_SECONDS, Connection, Json, RpcError
+from bench.sandbox import Sandbox
+from bench.servers import Server
+from bench.symbols import Place, Symbol
+
+CAPABILITIES = {
+    "window": {"workDoneProgress": True},
+    "workspace": {"configuration": True, "workspaceFolders": True},
+    "textDocument": {
+        "documentSymbol": {"hierarchicalDocumentSymbolSupport": True},
+        "diagnostic": {"dynamicRegistration": True},
+        "publishDiagnostics": {"versionSupport": True},
+    },
+    "experimental": {"serverStatusNotification": True},
+}
+# Request cancelled, content modified, server cancelled.
+ASK_AGAIN = (-32800, -32801, -32802)
+
+
+class Lsp(Connection):
+    def __init__(self, sandbox: Sandbox, server: Server, language_id: str) -> None:
+        super().__init__(sandbox.start(*server.command), headers=True)
+        self.sandbox, self.server, self.language_id = sandbox, server, language_id
+        self._signals = {"blocks"}
+        self._versions: dict[str, int] = {}
+        self._pushed: dict[tuple[str, int | None], list[Json]] = {}
+        root = sandbox.root.as_uri()
+        hello = {
+            "processId": os.getpid(),
+            "rootUri": root,
+            "workspaceFolders": [{"uri": root, "name": "repo"}],
+            "capabilities": CAPABILITIES,
+            "initializationOptions": server.options,
+        }
+        self.request("initialize", hello)
+        self.notify("initialized", {})
+
+    def answer(self, method: str, params: Any) -> Any:
+        match method, params:
+            case "workspace/configuration", {"items": items}:
+                return [None] * len(items)
+            case "window/logMessage", {"message": message}:
+                if re.search(r"(Found \d+|No) source file", message):
+                    self._signals.add("log")
+            case "experimental/serverStatus", {"quiescent": True}:
+                self._signals.add("status")
+            case "$/progress", {"token": "backgroundIndexProgress", "value": {"kind": "end"}}:
+                self._signals.add("progress")
+            case "textDocument/publishDiagnostics", {"uri": uri, "diagnostics": items}:
+                self._pushed[self.sandbox.relative(uri), params.get("version")] = items
+        return None
+
+    def wait_ready(self) -> None:
+        self.wait_until(lambda: self.server.ready in self._signals, "readiness")
+
+    def document(self, path: str) -> Json:
+        """The identifier of a file, which is opened if need be."""
+        identifier = {"uri": (self.sandbox.root / path).as_uri()}
+        if path not in self._versions:
+            self._versions[path] = 1
+            item = {"languageId": self.language_id, "version": 1, "text": self.sandbox.read(path)}
+            self.notify("textDocument/didOpen", {"textDocument": identifier | item})
+        return identifier
+
+    def changed(self, path: str) -> None:
+        if path in self._versions:
+            self._versions[path] += 1
+            change = {
+                "textDocument": self.document(path) | {"version": self._versions[path]},
+                "contentChanges": [{"text": self.sandbox.read(path)}],
+            }
+            self.notify("textDocument/didChange", change)
+        self.parsed(path)
+
+    def parsed(self, path: str) -> None:
+        """Opens a file, and waits for it where the server would not."""
+        self.document(path)
+        if self.server.diagnostics == "push":
+            self.diagnostics(path)
+
+    def ask(self, method: str, **params: Any) -> Any:
+        deadline = time.monotonic() + TIMEOUT_SECONDS
+        while True:
+            try:
+                return self.request(method, params)
+            except RpcError as error:
+                if error.code not in ASK_AGAIN or time.monotonic() > deadline:
+                    raise
+
+    def at(self, method: str, symbol: Symbol, **params: Any) -> Any:
+        position = {"line": symbol.line - 1, "character": symbol.column - 1}
+        document = self.document(symbol.path)
+        self.wait_ready()
+        return self.ask(
+            f"textDocument/{method}", textDocument=document, position=position, **params
+        )
+
+    def references(self, symbol: Symbol) -> Any:
+        return self.at("references", symbol, context={"includeDeclaration": True})
+
+    def diagnostics(self, path: str) -> list[int]:
+        """The lines that have a problem."""
+        document = self.document(path)
+        if self.server.diagnostics == "tsserver":
+            arguments = ["semanticDiagnosticsSync", {"file": str(self.sandbox.root / path)}]
+            command = "typescript.tsserverRequest"
+            reply = self.ask("workspace/executeCommand", command=command, arguments=arguments)
+            return [item["start"]["line"] for item in reply["body"]]
+        if self.server.diagnostics == "push":
+            key = path, self._versions[path]
+            self.wait_until(lambda: key in self._pushed, "diagnostics")
+            items = self._pushed[key]
+        else:
+            items = self.ask("textDocument/diagnostic", textDocument=document)["items"]
+        return [item["range"]["start"]["line"] + 1 for item in items]
+
+    def places(self, result: Any) -> set[Place]:
+        """The lines of a result that is nothing, a location, or a list of locations or symbols."""
+        items = [result] if isinstance(result, dict) else result or []
+        return {
+            Place(self.sandbox.relative(at["uri"]), at["range"]["start"]["line"] + 1)
+            for at in (item.get("location", item) for item in items)
+        }

@@ -1,0 +1,71 @@
+"""Running, timing, weighing and ending processes. Reads /proc, so Linux only."""
+
+import os
+import signal
+import subprocess
+import time
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import TypeVar
+
+from bench.errors import BenchError
+
+T = TypeVar("T")
+
+
+def timed(action: Callable[[], T]) -> tuple[float, T]:
+    """The milliseconds that `action` takes, and its result."""
+    start = time.perf_counter()
+    result = action()
+    return (time.perf_counter() - start) * 1000, result
+
+
+def must(*command: str | Path, cwd: Path, env: Mapping[str, str] | None = None) -> str:
+    """The output of a command that has to succeed."""
+    done = subprocess.run(
+        command, cwd=cwd, env=env, stdin=subprocess.DEVNULL, capture_output=True, text=True
+    )
+    if done.returncode:
+        raise BenchError(f"{command[0]} exited with {done.returncode}: {done.stderr[-400:]}")
+    return done.stdout
+
+
+def children(pid: int) -> list[int]:
+    found = []
+    for stat in Path("/proc").glob("[0-9]*/stat"):
+        with suppress(OSError, IndexError):
+            if int(stat.read_text().rpartition(")")[2].split()[1]) == pid:
+                found.append(int(stat.parent.name))
+    return found
+
+
+def family(pid: int) -> list[int]:
+    """A process and all its descendants."""
+    return [pid, *(member for child in children(pid) for member in family(child))]
+
+
+def same_program(pid: int) -> list[int]:
+    """A process and the descendants that run its executable: a client and its daemon."""
+    program = Path(f"/proc/{pid}/exe").resolve()
+    found = []
+    for member in family(pid):
+        with suppress(OSError):
+            if Path(f"/proc/{member}/exe").resolve() == program:
+                found.append(member)
+    return found
+
+
+def megabytes(pids: Iterable[int]) -> float:
+    """The resident memory of these processes together."""
+    pages = sum(int(Path(f"/proc/{pid}/statm").read_text().split()[1]) for pid in set(pids))
+    return pages * os.sysconf("SC_PAGE_SIZE") / 1e6
+
+
+def end(process: "subprocess.Popen[bytes]") -> None:
+    """Kills a child with its descendants, which may have left its process group."""
+    if process.poll() is None:
+        for pid in family(process.pid):
+            with suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGKILL)
+    process.wait()

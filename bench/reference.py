@@ -1,0 +1,57 @@
+"""The answers that count as right: a settled server's, with every matching file open."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from bench.lsp import Lsp
+from bench.servers import SERVERS
+from bench.symbols import Place, Symbol, Symbols
+
+LEFTOVERS_AT_MOST = 100
+
+
+@dataclass(frozen=True)
+class Truth:
+    # The references, less the declarations, which not every tool lists.
+    uses: set[Place]
+    # What else may be listed: declarations, and matches whose definition is the symbol.
+    optional: set[Place]
+
+
+class Reference:
+    def __init__(self, lsp: Lsp, symbols: Symbols) -> None:
+        self.lsp, self.symbols = lsp, symbols
+
+    def references(self, symbol: Symbol) -> set[Place]:
+        self.lsp.document(symbol.path)
+        self.lsp.wait_ready()
+        for path in sorted({match.path for match in self.symbols.occurrences(symbol.name)}):
+            self.lsp.parsed(path)
+        return self.lsp.places(self.lsp.references(symbol))
+
+    def definition(self, use: Symbol) -> set[Place]:
+        return self.lsp.places(self.lsp.at("definition", use))
+
+    def truth(self, symbol: Symbol) -> Truth:
+        found = self.references(symbol)
+        declared = {
+            other.place
+            for other in self.symbols.declarations(symbol.path)
+            if other.name == symbol.name
+        }
+        # C's prototypes: from a definition, this is where the server goes.
+        declared |= self.definition(symbol)
+        leftovers = [m for m in self.symbols.occurrences(symbol.name) if m.place not in found]
+        confirmed = {
+            match.place
+            for match in leftovers[:LEFTOVERS_AT_MOST]
+            if self.definition(match) & declared
+        }
+        return Truth(found - declared, declared | confirmed)
+
+
+@contextmanager
+def reference(symbols: Symbols, server: str) -> Iterator[Reference]:
+    with symbols.corpus.sandbox() as sandbox:
+        yield Reference(Lsp(sandbox, SERVERS[server], symbols.corpus.language.id), symbols)

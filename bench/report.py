@@ -1,0 +1,123 @@
+"""Samples, and the table and JSON file that they end up in."""
+
+import json
+import os
+import platform
+import statistics
+import sys
+import time
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, field
+from typing import Literal, Self
+
+from bench.errors import FAILURES, UnsupportedError, describe
+from bench.options import CACHE, Options
+
+Verdict = Literal["right", "partial", "wrong", "failed"]
+
+
+@dataclass(frozen=True)
+class Row:
+    title: str
+    # "right" shows how many samples were right, and no value.
+    unit: Literal["ms", "bytes", "MB", "%", "right", ""] = "ms"
+
+
+@dataclass(frozen=True)
+class Sample:
+    value: float
+    verdict: Verdict = "right"
+    detail: object = None
+
+
+@dataclass
+class Cell:
+    samples: list[Sample] = field(default_factory=list)
+
+    @property
+    def right(self) -> list[float]:
+        return [sample.value for sample in self.samples if sample.verdict == "right"]
+
+    @property
+    def mostly_right(self) -> bool:
+        return 2 * len(self.right) > len(self.samples)
+
+    @property
+    def median(self) -> float:
+        return statistics.median(self.right)
+
+    def render(self, row: Row) -> str:
+        if not self.samples:
+            return "-"
+        total = len(self.samples)
+        faults = Counter(sample.verdict for sample in self.samples if sample.verdict != "right")
+        why = ", ".join(f"{count} {verdict}" for verdict, count in faults.items())
+        if row.unit == "right":
+            return f"{len(self.right)} of {total}" + (f" ({why})" if why else "")
+        if not self.right:
+            return f"{why} of {total}"
+        return _quantity(self.median, row.unit) + (f" ({why} of {total})" if why else "")
+
+
+def _quantity(value: float, unit: str) -> str:
+    if unit == "ms" and value >= 1000:
+        value, unit = value / 1000, "s"
+    number = f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
+    return f"{number}{unit}" if unit in ("%", "") else f"{number} {unit}"
+
+
+class Report:
+    """Saves after every sample, and prints its table however the `with` block ends."""
+
+    def __init__(self, name: str, caption: str, options: Options) -> None:
+        self.caption, self.options = caption, options
+        self.file = CACHE / "results" / f"{name}-{time.strftime('%Y%m%d-%H%M%S')}.json"
+        self.rows: dict[Row, dict[str, Cell]] = {}
+        self.columns: list[str] = []
+
+    def __enter__(self) -> Self:
+        self.file.parent.mkdir(parents=True, exist_ok=True)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        print(f"\n{self.caption}\n\n{self.table()}\n", flush=True)
+        print(f"every sample: {self.file}", file=sys.stderr)
+
+    def add(self, row: Row, column: str, sample: Sample) -> None:
+        if column not in self.columns:
+            self.columns.append(column)
+        self.rows.setdefault(row, {}).setdefault(column, Cell()).samples.append(sample)
+        self._save()
+
+    @contextmanager
+    def cell(self, row: Row, column: str) -> Iterator[None]:
+        """A failure in the block costs only this cell."""
+        try:
+            yield
+        except UnsupportedError:
+            return
+        except FAILURES as error:
+            self.add(row, column, Sample(0, "failed", describe(error)))
+            print(f"{column}: {describe(error)}", file=sys.stderr)
+        if cell := self.rows.get(row, {}).get(column):
+            print(f"{column}: {row.title}: {cell.render(row)}", file=sys.stderr, flush=True)
+
+    def table(self) -> str:
+        lines = [["", *self.columns], ["---"] * (len(self.columns) + 1)]
+        for row, cells in self.rows.items():
+            lines.append([row.title, *(cells.get(c, Cell()).render(row) for c in self.columns)])
+        return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+    def _save(self) -> None:
+        content = {
+            "caption": self.caption,
+            "options": asdict(self.options),
+            "machine": {"platform": platform.platform(), "cores": os.cpu_count()},
+            "rows": [
+                asdict(row) | {"cells": {c: list(map(vars, x.samples)) for c, x in cells.items()}}
+                for row, cells in self.rows.items()
+            ],
+        }
+        self.file.write_text(json.dumps(content, default=str))

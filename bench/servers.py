@@ -1,0 +1,61 @@
+"""How each language server is started, and how it says that it is ready."""
+
+import shutil
+import subprocess
+from dataclasses import dataclass, field
+from functools import cache
+from os import get_exec_path
+from typing import Literal
+
+from bench.errors import BenchError
+from bench.rpc import Json
+
+
+@dataclass(frozen=True)
+class Server:
+    program: str
+    args: tuple[str, ...] = ()
+    options: Json = field(default_factory=dict)
+    # "blocks": its answers wait until they are right, so there is nothing to wait for.
+    ready: Literal["blocks", "log", "status", "progress"] = "blocks"
+    diagnostics: Literal["pull", "push", "tsserver"] = "pull"
+
+    @property
+    def command(self) -> list[str]:
+        return [executable(self.program), *self.args]
+
+
+SERVERS = {
+    "pyright": Server("pyright-langserver", ("--stdio",), ready="log"),
+    "ty": Server("ty", ("server",)),
+    "typescript-language-server": Server(
+        "typescript-language-server",
+        ("--stdio",),
+        {"tsserver": {"useSyntaxServer": "never"}, "disableAutomaticTypingAcquisition": True},
+        diagnostics="tsserver",
+    ),
+    "typescript-native": Server("tsc", ("--lsp", "--stdio")),
+    "rust-analyzer": Server("rust-analyzer", options={"checkOnSave": False}, ready="status"),
+    "gopls": Server("gopls", options={"pullDiagnostics": True}),
+    "clangd": Server(
+        "clangd",
+        ("--limit-references=0", "--limit-results=0"),
+        ready="progress",
+        diagnostics="push",
+    ),
+}
+
+
+@cache
+def executable(program: str) -> str:
+    """The first working `program` on PATH."""
+    for folder in get_exec_path():
+        path = shutil.which(program, path=folder)
+        # rustup installs a rust-analyzer proxy even where it lacks the component.
+        if path and (program != "rust-analyzer" or _runs(path)):
+            return path
+    raise BenchError(f"{program} is not on PATH")
+
+
+def _runs(path: str) -> bool:
+    return subprocess.run([path, "--version"], capture_output=True).returncode == 0

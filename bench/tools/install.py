@@ -1,0 +1,22 @@
+"""The peers' pinned releases, installed into the cache."""
+
+import sys
+from pathlib import Path
+
+from bench.cache import cached
+from bench.process import must
+
+
+def from_pypi(package: str, version: str) -> Path:
+    def build(folder: Path) -> None:
+        must(sys.executable, "-m", "venv", folder, cwd=folder)
+        must(folder / "bin" / "pip", "install", f"{package}=={version}", cwd=folder)
+
+    return cached(f"peers/{package}-{version}", build)
+
+
+def from_crates_io(crate: str, version: str) -> Path:
+    def build(folder: Path) -> None:
+        must("cargo", "install", f"{crate}@{version}", "--locked", "--root", folder, cwd=folder)
+
+    return cached(f"peers/{crate}-{version}", build)
