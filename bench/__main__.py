@@ -9,10 +9,14 @@ from bench.corpora import CORPORA
 from bench.errors import BenchError
 from bench.options import Options
 from bench.servers import SERVERS
-from bench.suites import peers
+from bench.suites import edits, interfaces, peers, recall, scale
 
 SUITES = {
     "peers": peers.run,
+    "interfaces": interfaces.run,
+    "scale": scale.run,
+    "recall": recall.run,
+    "edits": edits.run,
 }
 
 

@@ -1,6 +1,7 @@
 """Samples, and the table and JSON file that they end up in."""
 
 import json
+import math
 import os
 import platform
 import statistics
@@ -16,13 +17,14 @@ from bench.errors import FAILURES, UnsupportedError, describe
 from bench.options import CACHE, Options
 
 Verdict = Literal["right", "partial", "wrong", "failed"]
+# "right" shows how many samples were right, and no value.
+Unit = Literal["ms", "bytes", "MB", "%", "right", ""]
 
 
 @dataclass(frozen=True)
 class Row:
     title: str
-    # "right" shows how many samples were right, and no value.
-    unit: Literal["ms", "bytes", "MB", "%", "right", ""] = "ms"
+    unit: Unit = "ms"
 
 
 @dataclass(frozen=True)
@@ -64,6 +66,8 @@ class Cell:
 def _quantity(value: float, unit: str) -> str:
     if unit == "ms" and value >= 1000:
         value, unit = value / 1000, "s"
+    if unit == "%":
+        value = math.floor(value * 10) / 10  # 100% means that nothing was missed.
     number = f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
     return f"{number}{unit}" if unit in ("%", "") else f"{number} {unit}"
 
