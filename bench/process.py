@@ -62,7 +62,7 @@ def megabytes(pids: Iterable[int]) -> float:
     return pages * os.sysconf("SC_PAGE_SIZE") / 1e6
 
 
-def end(process: "subprocess.Popen[bytes]") -> None:
+def end(process: subprocess.Popen[bytes]) -> None:
     """Kills a child with its descendants, which may have left its process group."""
     if process.poll() is None:
         for pid in family(process.pid):

@@ -23,7 +23,7 @@ class RpcError(BenchError):
 class Connection:
     """One request at a time. Subclasses see what the other side sends unasked."""
 
-    def __init__(self, process: "subprocess.Popen[bytes]", *, headers: bool) -> None:
+    def __init__(self, process: subprocess.Popen[bytes], *, headers: bool) -> None:
         assert process.stdin and process.stdout
         self.process = process
         self._input, self._output = process.stdin, process.stdout

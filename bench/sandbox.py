@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from subprocess import DEVNULL, PIPE
 from typing import Self
 from urllib.parse import unquote
 
@@ -15,6 +16,12 @@ from bench.process import end, must
 
 Files = Mapping[str, str]
 TIMEOUT_SECONDS = 300
+
+
+class _Process(subprocess.Popen[bytes]):
+    def wait(self, timeout: float | None = None) -> int:
+        """With a timeout, Python polls with sleeps, which would add a millisecond to a timing."""
+        return super().wait()
 
 
 class Sandbox:
@@ -82,22 +89,21 @@ class Sandbox:
         self.git("add", "-A")
         self.git("commit", "-q", "-m", "state")
 
-    def run(self, *command: str | Path, stdin: str = "") -> "subprocess.CompletedProcess[str]":
-        return subprocess.run(
-            command,
-            cwd=self.root,
-            env=self.env,
-            input=stdin,
-            capture_output=True,
-            encoding="utf-8",
-            errors="replace",
-            timeout=TIMEOUT_SECONDS,
+    def run(self, *command: str | Path, stdin: str = "") -> subprocess.CompletedProcess[str]:
+        process = _Process(
+            command, cwd=self.root, env=self.env, stdin=PIPE, stdout=PIPE, stderr=PIPE
         )
+        with process:
+            try:
+                streams = process.communicate(stdin.encode(), TIMEOUT_SECONDS)
+            finally:
+                end(process)
+        out, err = (stream.decode(errors="replace") for stream in streams)
+        return subprocess.CompletedProcess(command, process.returncode, out, err)
 
-    def start(self, *command: str | Path) -> "subprocess.Popen[bytes]":
-        pipe = subprocess.PIPE
+    def start(self, *command: str | Path) -> subprocess.Popen[bytes]:
         process = subprocess.Popen(
-            command, cwd=self.root, env=self.env, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL
+            command, cwd=self.root, env=self.env, stdin=PIPE, stdout=PIPE, stderr=DEVNULL
         )
         self._started.append(process)
         return process

@@ -11,8 +11,9 @@ from bench.tools.base import Reply, Tool
 
 
 def says(status: str, text: str) -> bool:
-    """Source lines are indented, so this finds only asklsp's own words."""
-    return re.search(rf"(?im)^(?! ).*\b{status}\b", text) is not None
+    """Whether the subject or summary line has this word. Source further down may have it too."""
+    head = [line for line in text.split("\n", 2)[:2] if not line.startswith(" ")]
+    return any(re.search(rf"(?i)\b{status}\b(?![./])", line) for line in head)
 
 
 def listed(text: str) -> set[Place]:

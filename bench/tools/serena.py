@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from bench.errors import BenchError
+from bench.errors import BenchError, UnsupportedError
 from bench.languages import Language
 from bench.mcp import Mcp
 from bench.sandbox import Sandbox
@@ -22,6 +22,8 @@ NO_LIMIT = 10**9
 class Serena(Tool):
     def __init__(self, sandbox: Sandbox, language: Language, server: str) -> None:
         super().__init__(sandbox, language, server)
+        if server != language.peer_server:
+            raise UnsupportedError
         self.program = from_pypi("serena-agent", VERSION) / "bin" / "serena"
         key = "cpp" if language.id == "c" else language.id
         config = {

@@ -1,6 +1,7 @@
 """Each language's own command-line checker."""
 
 import re
+import shlex
 from dataclasses import dataclass
 
 from bench.errors import BenchError
@@ -18,7 +19,7 @@ class Checker:
 
     def errors(self, sandbox: Sandbox) -> set[Error]:
         build = f"CARGO_TARGET_DIR={sandbox.home / 'target'}"
-        done = sandbox.run("env", build, *self.command.split())
+        done = sandbox.run("env", build, *shlex.split(self.command))
         output = f"{done.stdout}\n{done.stderr}"
         errors = {
             (Place(sandbox.relative(path).removeprefix("./"), int(line)), message)
@@ -38,7 +39,7 @@ CHECKERS = {
     ),
     # Compiles as `go build` does, and the tests too. `go vet` stops at a package's first error.
     "go": Checker(
-        "go list -e -export -test -gcflags=-e -f {{with(.Error)}}{{println(.Err)}}{{end}} ./...",
+        "go list -e -export -test -gcflags=-e -f '{{with .Error}}{{println .Err}}{{end}}' ./...",
         r"^(\S+\.go):(\d+):\d+: (.*)",
     ),
 }

@@ -154,7 +154,7 @@ class Trial:
         with self.sandbox.edited(path, text + self.tool.language.mistake):
             seen = mistake in verdict().places()
         ms, reply = timed(verdict)
-        return _judged(seen and mistake not in reply.places(), ms, reply, question)
+        return _judged(seen and mistake not in reply.places(), ms, reply, question, {"seen": seen})
 
 
 def _against(
