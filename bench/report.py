@@ -96,8 +96,8 @@ class Report:
         self._save()
 
     @contextmanager
-    def cell(self, row: Row, column: str) -> Iterator[None]:
-        """A failure in the block costs only this cell."""
+    def guard(self, row: Row, column: str) -> Iterator[None]:
+        """A failure in the block is recorded in this cell, and the run goes on."""
         try:
             yield
         except UnsupportedError:
@@ -105,6 +105,12 @@ class Report:
         except FAILURES as error:
             self.add(row, column, Sample(0, "failed", describe(error)))
             print(f"{column}: {describe(error)}", file=sys.stderr)
+
+    @contextmanager
+    def cell(self, row: Row, column: str) -> Iterator[None]:
+        """A guard that then shows the cell, as progress."""
+        with self.guard(row, column):
+            yield
         if cell := self.rows.get(row, {}).get(column):
             print(f"{column}: {row.title}: {cell.render(row)}", file=sys.stderr, flush=True)
 

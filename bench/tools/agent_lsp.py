@@ -23,17 +23,31 @@ class AgentLsp(Tool):
         # The binary itself, without the Python script that only starts it.
         self.program = next(from_pypi("agent-lsp", VERSION).glob("lib/**/agent_lsp/bin/agent-lsp"))
         self.argument = f"{language.id}:{','.join(SERVERS[server].command)}"
-        sandbox.env |= {"AGENT_LSP_OUTPUT_FORMAT": "json", "AGENT_LSP_PULL_DIAGNOSTICS": "1"}
+        sandbox.env["AGENT_LSP_OUTPUT_FORMAT"] = "json"
 
     def connect(self) -> None:
         self._mcp = Mcp(self.sandbox, self.program, self.argument)
         self._call("start_lsp", root_dir=str(self.sandbox.root), language_id=self.language.id)
 
     def references(self, symbol: Symbol) -> Reply:
-        return self._located(self._at("find_references", symbol, include_declaration=True))
+        # Its "indexed=false" hint comes with whole answers too, so it is not held against it.
+        text = self._at("find_references", symbol, include_declaration=True)[0]
+        return Reply(
+            text,
+            lambda: {Place(self.sandbox.relative(i["file"]), i["line"]) for i in _items(text)},
+        )
 
     def definition(self, use: Symbol) -> Reply:
-        return self._located(self._at("go_to_definition", use))
+        text = self._at("go_to_definition", use)[0]
+        # With some servers it gives the declaration's extent, not the line of its name.
+        return Reply(
+            text,
+            lambda: {
+                Place(self.sandbox.relative(item["file"]), line)
+                for item in _items(text)
+                for line in range(item["line"], item["end_line"] + 1)
+            },
+        )
 
     def hover(self, use: Symbol) -> Reply:
         return Reply(self._at("inspect_symbol", use)[0])
@@ -62,16 +76,6 @@ class AgentLsp(Tool):
                 for item in items or []
             },
             partial=any("does not confirm" in hint for hint in hints),
-        )
-
-    def _located(self, blocks: list[str]) -> Reply:
-        # Its "indexed=false" hint comes with whole answers too, so it is not held against it.
-        return Reply(
-            blocks[0],
-            lambda: {
-                Place(self.sandbox.relative(item["file"]), item["line"])
-                for item in _items(blocks[0])
-            },
         )
 
     def _at(self, tool: str, symbol: Symbol, **arguments: Any) -> list[str]:

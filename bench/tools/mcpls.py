@@ -30,6 +30,8 @@ class Mcpls(Tool):
             "file_patterns": [f"**/*{suffix}" for suffix in language.extensions],
             "request_timeout_seconds": int(TIMEOUT_SECONDS),
             "initialization_options": SERVERS[server].options,
+            # It takes pyright's progress on a search for indexing, and would wait 3 s after each.
+            "indexing": "disabled" if server == "pyright" else "auto",
             # It passes on only a few variables.
             "env": {k: v for k, v in sandbox.env.items() if k.startswith(("RUST", "CARGO", "GO"))},
         }

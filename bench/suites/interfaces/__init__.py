@@ -67,9 +67,9 @@ def _operations(corpus: Corpus, server: str, work: Work, options: Options) -> No
                         report.add(row, "CLI", asklsp.sample(*operation.cli(symbol)))
             with report.cell(HANDSHAKE, "MCP"):
                 _mcp(report, asklsp, work)
-        with report.cell(Row(OPERATIONS[0].title), "library"):
+        with report.guard(Row(OPERATIONS[0].title), "library"):
             _library(report, sandbox, work)
-        with report.cell(Row(OPERATIONS[0].title), "bare server"):
+        with report.guard(Row(OPERATIONS[0].title), "bare server"):
             _bare(report, Bare(sandbox, corpus.language, server), work)
 
 

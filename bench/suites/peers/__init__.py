@@ -46,7 +46,7 @@ def run(options: Options) -> None:
     with Report(f"peers-{corpus.name}", caption, options) as report:
         report.rows = {row: {} for row in rows.ALL}
         for column, (tool, server) in columns.items():
-            with report.cell(rows.COLD, column), corpus.sandbox() as sandbox:
+            with report.guard(rows.COLD, column), corpus.sandbox() as sandbox:
                 Trial(report, column, work, sandbox).run(TOOLS[tool], server)
     if options.chart:
         ours = [column for column, (tool, _) in columns.items() if tool == "asklsp"]

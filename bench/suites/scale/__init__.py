@@ -29,7 +29,7 @@ def run(options: Options) -> None:
     with Report("scale", caption, options) as report:
         for scale in options.scales:
             generated, column = Workspace(scale), f"{scale:g}x"
-            with report.cell(Row("Set-up"), column), Sandbox(generated.files()) as sandbox:
+            with report.guard(Row("Set-up"), column), Sandbox(generated.files()) as sandbox:
                 sandbox.git("switch", "-qc", "other")
                 sandbox.write(generated.branch())
                 sandbox.commit()
