@@ -10,10 +10,9 @@ from bench.symbols import Place, Symbol
 from bench.tools.base import Reply, Tool
 
 
-def says(status: str, text: str) -> bool:
-    """Whether the subject or summary line has this word. Source further down may have it too."""
-    head = [line for line in text.split("\n", 2)[:2] if not line.startswith(" ")]
-    return any(re.search(rf"(?i)\b{status}\b(?![./])", line) for line in head)
+def is_partial(text: str) -> bool:
+    """What the summary says, which is the first or second line."""
+    return any(line.endswith(", partial)") for line in text.split("\n", 2)[:2])
 
 
 def listed(text: str) -> set[Place]:
@@ -50,7 +49,7 @@ class AsklspMcp(Tool):
             {"name": "lsp", "arguments": {"operation": "findReferences", "symbol": symbol.name}},
         )
         text = "\n".join(block["text"] for block in result["content"])
-        if result.get("isError") or says("ambiguous", text):
+        if result.get("isError") or text.startswith("Ambiguous"):
             return self.references(symbol)  # As an agent would; both calls are timed.
         return self._references(symbol, text)
 
@@ -83,7 +82,7 @@ class AsklspMcp(Tool):
                     return places(answer)
             return listed(text)
 
-        return Reply(text, whole, says("partial", text))
+        return Reply(text, whole, is_partial(text))
 
     def _at(self, operation: str, symbol: Symbol) -> Reply:
         return self._call(
@@ -92,4 +91,4 @@ class AsklspMcp(Tool):
 
     def _call(self, operation: str, **arguments: str | int) -> Reply:
         text = self.mcp.call("lsp", operation=operation, **arguments)
-        return Reply(text, lambda: listed(text), says("partial", text))
+        return Reply(text, lambda: listed(text), is_partial(text))

@@ -14,7 +14,7 @@ from bench.sandbox import Sandbox
 from bench.suites.interfaces import verdicts
 from bench.suites.interfaces.operations import OPERATIONS, Operation, subjects
 from bench.symbols import Symbol, Symbols
-from bench.tools.asklsp_mcp import says
+from bench.tools.asklsp_mcp import is_partial
 from bench.tools.bare import Bare
 
 SAMPLES = 5
@@ -101,7 +101,7 @@ def _call(client: Mcp, operation: Operation, symbol: Symbol) -> Sample:
         ms, text = timed(call)
     except BenchError as error:
         return Sample(0, "failed", str(error))
-    return Sample(ms, "partial", text[:1000]) if says("partial", text) else Sample(ms)
+    return Sample(ms, "partial", text[:1000]) if is_partial(text) else Sample(ms)
 
 
 def _library(report: Report, sandbox: Sandbox, work: Work) -> None:
