@@ -93,7 +93,9 @@ impl Inbound {
         let Readiness::Notification { method, with } = &self.spec.readiness else { return None };
         (method == received).then(|| {
             self.signals.send_modify(|signals| {
-                let loaded = with.iter().all(|(key, value)| params[key] == *value);
+                let can_go_off = with.values().any(Value::is_boolean);
+                let loaded = with.iter().all(|(key, value)| params[key] == *value)
+                    || signals.loaded && !can_go_off;
                 signals.reloads += u64::from(signals.loaded && !loaded);
                 signals.loaded = loaded;
                 if let Some(health) = params["health"].as_str() {

@@ -58,7 +58,7 @@ pub enum Readiness {
     Notification {
         /// The notification's method.
         method: String,
-        /// Parameters that it has when ready. With other values, the server is loading again.
+        /// Parameters that it has when ready. If a flag among them flips, it is loading again.
         #[serde(default)]
         with: serde_json::Map<String, Value>,
     },

@@ -78,7 +78,7 @@ pub struct Symbol {
 
 impl Syntax {
     /// Takes symbols that are already in order, and indexes them.
-    pub(crate) fn with_symbols(symbols: Vec<Symbol>) -> Self {
+    pub fn with_symbols(symbols: Vec<Symbol>) -> Self {
         let symbol = |index: u32| &symbols[index as usize];
         let indices = 0..symbols.len() as u32;
         let mut by_name: Vec<_> =

@@ -1,0 +1,145 @@
+//! The matches of a name, and what each has turned out to be.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use super::Account;
+use crate::{
+    Mentions,
+    context::Context,
+    fault::{Fault, Outcome},
+    servers::Server,
+    source::{Key, Site},
+};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Verdict {
+    OtherSymbol,
+    Unresolved,
+}
+
+/// What a search for one name found.
+#[derive(Default)]
+pub(super) struct Found {
+    pub sites: Vec<Site>,
+    other_files: BTreeMap<String, usize>,
+    doubts: Vec<String>,
+}
+
+pub(super) struct Ledger {
+    pub site: Site,
+    pub matches: Vec<Site>,
+    pub references: BTreeMap<Key, Site>,
+    pub confirmed: HashSet<Key>,
+    pub verdicts: HashMap<Key, Verdict>,
+    pub doubts: Vec<String>,
+    pub other_files: Option<BTreeMap<String, usize>>,
+}
+
+impl Context {
+    /// The matches of `name` in the languages that can refer to `like`, and a count of the rest.
+    pub(super) async fn matches_of(&self, name: &str, like: &Site) -> Outcome<Found> {
+        let (matches, mut found) = (self.files.search(name, |_| true).await, Found::default());
+        let family = self.config.family(like.file());
+        for (file, fault) in matches.failures {
+            match fault {
+                _ if self.config.family(&file) != family => {}
+                Fault::Invalid(why) => found.doubts.push(format!("Not searched: {why}.")),
+                fault => {
+                    self.rely_on(&file);
+                    return Err(fault);
+                }
+            }
+        }
+        let unlisted = self.files.unreadable_folders().into_iter().take(3);
+        found.doubts.extend(unlisted.map(|it| {
+            format!("Not searched: {it}/ cannot be listed, or is past the limit on files.")
+        }));
+        let (code, others): (Vec<_>, Vec<_>) =
+            matches.hits.into_iter().partition(|hit| self.config.family(&hit.file) == family);
+        found.other_files =
+            others.iter().map(|it| (it.file.name.to_string(), it.spans.len())).collect();
+        found.sites = self.sites(code).await;
+        Ok(found)
+    }
+}
+
+impl Ledger {
+    pub fn new(site: Site) -> Ledger {
+        Ledger {
+            site,
+            matches: Vec::new(),
+            references: BTreeMap::new(),
+            confirmed: HashSet::new(),
+            verdicts: HashMap::new(),
+            doubts: Vec::new(),
+            other_files: None,
+        }
+    }
+
+    pub fn enter(&mut self, found: Found) {
+        self.matches = found.sites;
+        self.other_files = Some(found.other_files);
+        self.doubts.extend(found.doubts);
+    }
+
+    pub fn is_searched(&self) -> bool {
+        self.other_files.is_some()
+    }
+
+    /// Enters references, and says how many were new.
+    pub fn add(&mut self, sites: impl IntoIterator<Item = Site>) -> usize {
+        let before = self.references.len();
+        self.references.extend(sites.into_iter().map(|site| (site.key(), site)));
+        self.references.len() - before
+    }
+
+    pub fn holds(&self, site: &Site) -> bool {
+        self.references.contains_key(&site.key())
+    }
+
+    pub fn is_open(&self, site: &Site) -> bool {
+        !self.holds(site) && !site.is_prose() && !self.verdicts.contains_key(&site.key())
+    }
+
+    /// The matches in code that are not yet accounted for. An import outside the query's
+    /// filter may still lead to a use inside it.
+    pub fn leftovers(&self, context: &Context) -> Vec<Site> {
+        let wanted =
+            |site: &&Site| self.is_open(site) && (context.filter.keeps(site) || site.is_import());
+        self.matches.iter().filter(wanted).cloned().collect()
+    }
+
+    /// With no server, all that syntax can tell is a declaration from a use.
+    pub fn give_up(&mut self) {
+        let open = self.matches.iter().filter(|site| self.is_open(site));
+        let verdict =
+            |site: &Site| site.declared().map_or(Verdict::Unresolved, |_| Verdict::OtherSymbol);
+        let verdicts: Vec<_> = open.map(|site| (site.key(), verdict(site))).collect();
+        self.verdicts.extend(verdicts);
+    }
+
+    pub fn close(self, context: &Context, server: Option<Server>) -> Account {
+        let (mut mentions, mut unresolved) = (Mentions::default(), Vec::new());
+        for site in self.matches.iter().filter(|it| !self.holds(it) && context.filter.keeps(it)) {
+            let counts = match self.verdicts.get(&site.key()) {
+                _ if site.is_prose() => &mut mentions.comments_and_strings,
+                Some(Verdict::OtherSymbol) => &mut mentions.other_symbols,
+                None => &mut mentions.unchecked,
+                Some(Verdict::Unresolved) => {
+                    unresolved.push(site.clone());
+                    continue;
+                }
+            };
+            *counts.entry(site.file().name.to_string()).or_default() += 1;
+        }
+        unresolved.sort_by_key(Site::key);
+        mentions.other_files = self.other_files.unwrap_or_default();
+        mentions.other_files.retain(|name, _| context.filter.keeps_file(name));
+        let (ignored, mut references): (Vec<_>, Vec<_>) =
+            self.references.into_values().partition(|site| site.file().external);
+        mentions.ignored = ignored.iter().filter(|site| site.key() != self.site.key()).count();
+        references.retain(|site| context.filter.keeps(site));
+        let Ledger { site, confirmed, doubts, .. } = self;
+        Account { site, references, confirmed, unresolved, mentions, server, doubts }
+    }
+}

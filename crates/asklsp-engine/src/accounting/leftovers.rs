@@ -1,0 +1,167 @@
+//! Asks where each leftover match is defined.
+
+use std::{
+    collections::{BTreeMap, HashMap, HashSet},
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use asklsp_client::{Location, Method};
+use asklsp_text::words;
+
+use super::ledger::{Ledger, Verdict};
+use crate::{
+    config::Knows,
+    context::{Context, snap},
+    fault::{Fault, Outcome},
+    files::module_name,
+    limits::{MAX_FRUITLESS_CHECKS, MAX_FRUITLESS_FILES},
+    pipeline,
+    source::{Key, Site},
+};
+
+/// How many servers one query may start to check other roots of the repository.
+const MAX_ROOTS: usize = 6;
+
+/// Where a definition led.
+enum Lead {
+    /// To a place that could be the symbol, or an import of it.
+    To(Key),
+    Elsewhere,
+    /// To build output, which may well have been made from the symbol.
+    Generated,
+}
+
+impl Context {
+    pub(super) async fn check_leftovers(&self, ledger: &mut Ledger) -> Outcome<()> {
+        let leftovers = ledger.leftovers(self);
+        if leftovers.is_empty() {
+            return Ok(());
+        }
+        let mut leads = Vec::new();
+        let mut outcome = Ok(());
+        'roots: for files in self.by_root(leftovers, ledger).await.into_iter().take(MAX_ROOTS) {
+            let mut queue = files.into_iter().flatten().peekable();
+            while queue.peek().is_some() {
+                let batch = next_batch(&mut queue);
+                let answers =
+                    pipeline(batch.iter().map(|site| self.leads_from(site)).collect()).await;
+                for (site, answer) in batch.into_iter().zip(answers) {
+                    match answer {
+                        Ok(found) => leads.push((site, found)),
+                        Err(Fault::Unsupported(_)) => leads.push((site, Vec::new())),
+                        Err(fault) => outcome = Err(fault),
+                    }
+                }
+                let fruitful = confirm(ledger, &mut leads);
+                match &outcome {
+                    Err(Fault::Disturbed(_)) => break 'roots,
+                    Ok(()) if fruitful => {}
+                    _ => break,
+                }
+            }
+        }
+        judge(ledger, leads);
+        outcome
+    }
+
+    /// The leftovers of each root by file, with those most likely to be references first.
+    async fn by_root(&self, leftovers: Vec<Site>, ledger: &Ledger) -> Vec<Vec<Vec<Site>>> {
+        let declaration = &ledger.site;
+        let owner = declaration.declared().and_then(|it| declaration.source.syntax.container(it));
+        let clue = owner.as_deref().unwrap_or_else(|| module_name(&declaration.file().name));
+        let own_root = self.root_of(declaration).await;
+        let mut roots = BTreeMap::<(bool, Option<PathBuf>), Vec<Vec<Site>>>::new();
+        for sites in leftovers.chunk_by(|a, b| Arc::ptr_eq(a.file(), b.file())) {
+            let root = self.root_of(&sites[0]).await;
+            roots.entry((root != own_root, root)).or_default().push(sites.into());
+        }
+        let lacks_clue = |sites: &Vec<Site>| {
+            words::occurrences(sites[0].source.text.as_str(), clue).next().is_none()
+        };
+        roots.values_mut().for_each(|files| files.sort_by_cached_key(lacks_clue));
+        roots.into_values().collect()
+    }
+
+    async fn root_of(&self, site: &Site) -> Option<PathBuf> {
+        Some(self.first_plan(site.file()).await.ok()?.root.clone())
+    }
+
+    async fn leads_from(&self, site: &Site) -> Outcome<Vec<Lead>> {
+        let server = self.server(site.file()).await?;
+        let mut locations = server.locations(Method::Definition, site).await?;
+        if server.row.knows == Knows::OpenFiles && !locations.is_empty() {
+            // In code that it skipped, clangd guesses a definition from the spelling, but
+            // has no hover.
+            let document = server.document(&site.source);
+            if server.ask(server.client.hover(&document, site.span.start)).await?.is_empty() {
+                return Ok(Vec::new());
+            }
+            locations.extend(server.locations(Method::Declaration, site).await?);
+        }
+        locations.into_iter().map(|location| self.lead(location, site.name())).collect()
+    }
+
+    fn lead(&self, Location { path, extent }: Location, name: &str) -> Outcome<Lead> {
+        let Some(file) = self.files.at(&path) else { return Ok(Lead::Elsewhere) };
+        let is_installed = |path: &Path| {
+            path.iter().any(|folder| folder == "node_modules" || folder == "site-packages")
+        };
+        if file.external && file.path.starts_with(&self.files.root) && !is_installed(&file.path) {
+            return Ok(Lead::Generated);
+        }
+        match self.text(&file) {
+            Ok(text) => {
+                Ok(Lead::To((file.name.clone(), snap(&text, extent.span(&text), name).start)))
+            }
+            Err(Fault::Invalid(_)) => Ok(Lead::Elsewhere),
+            Err(fault) => Err(fault),
+        }
+    }
+}
+
+fn next_batch(queue: &mut std::iter::Peekable<impl Iterator<Item = Site>>) -> Vec<Site> {
+    let (mut batch, mut files) = (Vec::new(), HashSet::new());
+    while let Some(site) = queue.next_if(|site| {
+        files.insert(site.file().name.clone());
+        batch.len() < MAX_FRUITLESS_CHECKS && files.len() <= MAX_FRUITLESS_FILES
+    }) {
+        batch.push(site);
+    }
+    batch
+}
+
+/// Enters each site that leads to a reference, again and again, and says if any did.
+fn confirm(ledger: &mut Ledger, leads: &mut Vec<(Site, Vec<Lead>)>) -> bool {
+    let before = leads.len();
+    loop {
+        // `{ name }` also declares a property, which is another symbol.
+        let is_ours = |lead: &Lead| matches!(lead, Lead::To(key) if ledger.references.get(key).is_some_and(|it| !it.is_shorthand()));
+        let ours: Vec<_> = leads.extract_if(.., |(_, found)| found.iter().any(is_ours)).collect();
+        if ours.is_empty() {
+            return leads.len() < before;
+        }
+        ledger.confirmed.extend(ours.iter().map(|(site, _)| site.key()));
+        ledger.add(ours.into_iter().map(|(site, _)| site));
+    }
+}
+
+/// A match is another symbol only if it led to a declaration that is not ours.
+fn judge(ledger: &mut Ledger, leads: Vec<(Site, Vec<Lead>)>) {
+    let imports: HashMap<_, _> =
+        ledger.matches.iter().map(|it| (it.key(), it.is_import())).collect();
+    let own_name = ledger.site.qualified_name();
+    for (site, found) in leads {
+        let is_dead_end = |lead: &Lead| match lead {
+            Lead::To(key) => imports.get(key) == Some(&true),
+            Lead::Elsewhere => false,
+            Lead::Generated => true,
+        };
+        // A declaration in inactive code may be this symbol on another platform.
+        let declares_another = site.declared().is_some() && site.qualified_name() != own_name;
+        let is_other = declares_another || !found.iter().all(is_dead_end);
+        ledger
+            .verdicts
+            .insert(site.key(), if is_other { Verdict::OtherSymbol } else { Verdict::Unresolved });
+    }
+}

@@ -1,0 +1,192 @@
+//! Finds a symbol's references, and accounts for every other match of its name.
+//!
+//! A ready server still misses references, and does not say so. The text is the check:
+//! each whole-word match must end as a reference, another symbol, a comment or string,
+//! or be shown as unresolved.
+
+mod aliases;
+mod ledger;
+mod leftovers;
+mod scope;
+
+use std::collections::{BTreeMap, HashSet};
+
+use asklsp_client::Method;
+
+use self::ledger::Ledger;
+use crate::{
+    Answer, Item, Mentions,
+    config::Knows,
+    context::Context,
+    fault::{Outcome, if_supported},
+    resolve::{Subject, nothing_at},
+    servers::Server,
+    source::{Key, Site, Source},
+};
+
+/// Under the cap on open documents, so that a whole batch is open at once.
+const LOAD_BATCH_FILES: usize = asklsp_client::MAX_OPEN_DOCUMENTS * 3 / 4;
+
+pub(crate) struct Account {
+    /// The declaration if it is known, else the site that was asked about.
+    pub site: Site,
+    /// In order of file and position.
+    pub references: Vec<Site>,
+    /// The references that the server left out, and that a definition confirmed.
+    pub confirmed: HashSet<Key>,
+    pub unresolved: Vec<Site>,
+    pub mentions: Mentions,
+    pub server: Option<Server>,
+    pub doubts: Vec<String>,
+}
+
+impl Account {
+    /// Puts in the answer all that it must say about what is not accounted for. Unresolved
+    /// matches count only if they `matter` to the operation.
+    pub fn report(&self, answer: &mut Answer, matter: impl Fn(&Site) -> bool) {
+        let before = answer.unresolved.len();
+        answer
+            .unresolved
+            .extend(self.unresolved.iter().filter(|it| matter(it)).map(Site::reference));
+        self.doubts.iter().for_each(|doubt| answer.doubt(doubt));
+        let unchecked: usize = self.mentions.unchecked.values().sum();
+        let Some(server) = &self.server else { return };
+        answer.source = server.name().into();
+        if unchecked > 0 {
+            let (name, files) = (self.site.name(), self.mentions.unchecked.len());
+            answer.doubt(format!(
+                "{unchecked} more matches of `{name}` in {files} files were not checked; narrow the \
+                 query by path to check them."
+            ));
+        }
+        if answer.unresolved.len() > before {
+            answer.doubt(UNRESOLVED);
+            let causes =
+                server.client.complaint().into_iter().chain(server.row.without_trust.clone());
+            causes.for_each(|cause| answer.note(cause));
+        }
+    }
+
+    pub fn symbol(&self) -> Item {
+        self.site.declaration()
+    }
+}
+
+pub(crate) const UNRESOLVED: &str = "An unresolved match may or may not be this symbol (untyped or inactive code); read it to be sure.";
+
+impl Context {
+    pub async fn account(&self, subject: &Subject) -> Outcome<Account> {
+        let mut ledger = Ledger::new(subject.site.clone());
+        let server = match self.ask_server(subject, &mut ledger).await {
+            Ok(server) => Some(server),
+            Err(fault) => {
+                ledger.doubts.push(fault.into_doubt()?);
+                None
+            }
+        };
+        if server.is_none() {
+            if !ledger.is_searched() {
+                let name = ledger.site.name().to_owned();
+                let found = self.matches_of(&name, &ledger.site).await?;
+                ledger.enter(found);
+            }
+            let declarations = std::iter::once(&subject.site).chain(&subject.twins);
+            ledger.add(declarations.filter(|site| site.declared().is_some()).cloned());
+            ledger.give_up();
+        }
+        Ok(ledger.close(self, server))
+    }
+
+    async fn ask_server(&self, subject: &Subject, ledger: &mut Ledger) -> Outcome<Server> {
+        let mut origin = subject.site.clone();
+        if origin.declared().is_none() {
+            let (server, pointed) = self.definitions(&origin).await?;
+            match pointed.sites.as_slice() {
+                [] if pointed.opaque.is_empty() && server.client.supports(Method::Definition) => {
+                    ledger.doubts.push(nothing_at(&server, &origin, "no definition"));
+                }
+                [only] if !only.file().external && !only.name().is_empty() => origin = only.clone(),
+                _ => {}
+            }
+            let named = pointed.sites.iter().find(|it| it.name() == origin.name());
+            ledger.site = named.unwrap_or(&origin).clone();
+            ledger.add(pointed.sites.into_iter().filter(|it| !it.name().is_empty()));
+            ledger.add([subject.site.clone()]);
+        }
+        let name = origin.name().to_owned();
+        let first = async {
+            let server = self.server(origin.file()).await?;
+            let references = self.references_from(&server, &origin).await?;
+            Ok((server, references))
+        };
+        let (first, found) = tokio::join!(first, self.matches_of(&name, &origin));
+        ledger.enter(found?);
+        let (server, references): (Server, _) = first?;
+        ledger.add(references);
+        ledger.add([origin.clone()]);
+        for twin in &subject.twins {
+            if !ledger.holds(twin) && server.row.headers.is_empty() {
+                ledger.add(self.references_from(&server, twin).await?);
+            }
+        }
+        scope::narrow(ledger, &server.row);
+        let rest = async {
+            self.load_overlooked(&server, &origin, ledger).await?;
+            self.check_leftovers(ledger).await?;
+            self.follow_aliases(ledger).await
+        };
+        if let Err(fault) = rest.await {
+            ledger.doubts.push(fault.into_doubt()?);
+        }
+        Ok(server)
+    }
+
+    /// What the server says, less what it may be wrong about. Where it lacks the request,
+    /// every match is a leftover.
+    async fn references_from(&self, server: &Server, origin: &Site) -> Outcome<Vec<Site>> {
+        let Some(locations) = if_supported(server.locations(Method::References, origin).await)?
+        else {
+            return Ok(Vec::new());
+        };
+        let mut sites = self.pointed(locations, origin.name()).await?.sites;
+        sites.retain(|site| {
+            let is_open = || server.client.is_open(&site.file().path);
+            let fits = site.name() == origin.name();
+            !site.name().trim().is_empty()
+                && (server.row.knows != Knows::OpenFiles || is_open())
+                && (fits || site.source.text.is_plain() || is_open())
+        });
+        Ok(sites)
+    }
+
+    /// Opens the files with leftovers that the server may not have read, and asks again.
+    async fn load_overlooked(
+        &self,
+        server: &Server,
+        origin: &Site,
+        ledger: &mut Ledger,
+    ) -> Outcome<()> {
+        let mut overlooked = BTreeMap::<_, Source>::new();
+        for site in ledger.leftovers(self) {
+            let source = &site.source;
+            if !overlooked.contains_key(&source.file.name)
+                && !server.client.is_open(&source.file.path)
+                && (server.row.knows != Knows::Everything || !source.text.is_plain())
+                && self
+                    .first_plan(&source.file)
+                    .await
+                    .is_ok_and(|plan| plan.root == server.plan().root)
+            {
+                overlooked.insert(source.file.name.clone(), source.clone());
+            }
+        }
+        let overlooked: Vec<_> = overlooked.values().collect();
+        for batch in overlooked.chunks(LOAD_BATCH_FILES) {
+            server.load(batch).await?;
+            if ledger.add(self.references_from(server, origin).await?) == 0 {
+                break;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,67 @@
+//! The matches that syntax alone shows to be other symbols.
+
+use std::collections::HashSet;
+
+use asklsp_text::{Kind, Span, words};
+
+use super::ledger::{Ledger, Verdict};
+use crate::{
+    config::{Knows, Row},
+    source::Site,
+};
+
+pub(super) fn narrow(ledger: &mut Ledger, row: &Row) {
+    if let Some((function, name)) = function_that_confines(ledger, row) {
+        let file = ledger.site.file().name.clone();
+        // A parameter can be named in any call of its function.
+        let may_be_argument = |site: &Site| {
+            let assigned = site.rest().starts_with('=') && !site.rest().starts_with("==");
+            let before = &site.source.text.as_str()[..site.span.start as usize];
+            assigned
+                && before.trim_end().ends_with(['(', ','])
+                && name.as_ref().is_some_and(|it| words::occurrences(before, it).next().is_some())
+        };
+        ledger
+            .matches
+            .retain(|it| it.file().name == file && function.covers(it.span) || may_be_argument(it));
+        ledger.other_files = Some(Default::default());
+        return;
+    }
+    let is_global =
+        ledger.site.symbol().is_some_and(|it| it.parent.is_none() && it.owner.is_none());
+    let has_own = |site: &&Site| {
+        site.symbol().is_some_and(|symbol| symbol.is_static && symbol.parent.is_none())
+            && !row.is_header(site.file().file_name())
+            && site.file().name != ledger.site.file().name
+    };
+    let shadowed: HashSet<_> =
+        ledger.matches.iter().filter(has_own).map(|site| site.file().name.clone()).collect();
+    let others = ledger.matches.iter().filter(|it| is_global && shadowed.contains(&it.file().name));
+    let others: Vec<_> = others.map(|site| (site.key(), Verdict::OtherSymbol)).collect();
+    ledger.verdicts.extend(others);
+}
+
+/// For a local variable or a parameter: its function, and for a parameter the function's name.
+fn function_that_confines(ledger: &Ledger, row: &Row) -> Option<(Span, Option<String>)> {
+    let site = &ledger.site;
+    let (_, function) = site.surroundings().filter(|(_, it)| it.kind.is_callable()).last()?;
+    let inside = |it: &Site| it.file().name == site.file().name && function.span.covers(it.span);
+    // A server that has not seen every file cannot vouch that a property stays inside.
+    let may_be_property = row.knows != Knows::Everything
+        && (site.rest().starts_with([':', '('])
+            || site.is_shorthand()
+            || function.kind == Kind::Constructor);
+    let is_local = site.symbol().is_none_or(|symbol| symbol.is_local && symbol.parent.is_some())
+        && !site.is_member()
+        && !site.is_import()
+        && !may_be_property
+        && ledger.doubts.is_empty()
+        && site
+            .surroundings()
+            .take_while(|(_, it)| !it.kind.is_callable())
+            .all(|(_, it)| it.name_span == site.span)
+        && site.symbol().is_none_or(|symbol| symbol.kind != Kind::Method)
+        && ledger.references.values().all(|it| inside(it) || function.signature.covers(site.span));
+    let name = function.signature.covers(site.span).then(|| function.name.to_string());
+    is_local.then_some((function.span, name))
+}

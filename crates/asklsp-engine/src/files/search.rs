@@ -1,0 +1,72 @@
+//! Finds a word in every file of the workspace.
+
+use std::sync::Arc;
+
+use asklsp_text::{Span, Text, words};
+use rayon::prelude::*;
+
+use super::{File, Files, word_filter::Needle};
+use crate::{
+    blocking,
+    fault::{Fault, Outcome},
+};
+
+/// Up to this many indexed files are read on the spot, which is quicker than waking threads.
+const MAX_INLINE_READS: usize = 32;
+const MAX_INLINE_BYTES: u64 = 1 << 20;
+
+/// A file that holds the word.
+pub(crate) struct Hit {
+    pub file: Arc<File>,
+    pub text: Arc<Text>,
+    pub spans: Vec<Span>,
+}
+
+#[derive(Default)]
+pub(crate) struct Matches {
+    /// In order of name.
+    pub hits: Vec<Hit>,
+    /// The files that could not be read.
+    pub failures: Vec<(Arc<File>, Fault)>,
+}
+
+impl Files {
+    /// Every whole-word match of `name` in the files that are `wanted` and not ignored.
+    pub async fn search(&self, name: &str, wanted: impl Fn(&File) -> bool) -> Matches {
+        let (needle, name) = (Needle::new(name), name.to_owned());
+        let may_hold = |file: &File| file.words.get().is_none_or(|words| words.may_hold(&needle));
+        let all = self.all();
+        let candidates: Vec<_> =
+            all.iter().filter(|it| !it.external && may_hold(it) && wanted(it)).cloned().collect();
+        let few = candidates.len() <= MAX_INLINE_READS
+            && candidates.iter().map(|file| file.stamp.size).sum::<u64>() <= MAX_INLINE_BYTES;
+        let look = move |file: Arc<File>| match find(&file, &name) {
+            Ok(hit) => hit.map(Ok),
+            Err(fault) => Some(Err((file, fault))),
+        };
+        let found: Vec<_> = if few {
+            candidates.into_iter().filter_map(look).collect()
+        } else {
+            blocking(move || candidates.into_par_iter().filter_map(look).collect()).await
+        };
+        let mut matches = Matches::default();
+        for outcome in found {
+            match outcome {
+                Ok(hit) => matches.hits.push(hit),
+                Err(failure) => matches.failures.push(failure),
+            }
+        }
+        matches
+    }
+
+    /// The folders whose files are unknown, because they cannot be listed.
+    pub fn unreadable_folders(&self) -> Vec<Arc<str>> {
+        self.table.read().unreadable.iter().cloned().collect()
+    }
+}
+
+fn find(file: &Arc<File>, name: &str) -> Outcome<Option<Hit>> {
+    let text = file.text()?;
+    let spans: Vec<_> = words::occurrences(text.as_str(), name).collect();
+    Ok((!spans.is_empty()).then(|| Hit { file: file.clone(), text, spans }))
+}

@@ -1,0 +1,21 @@
+//! `refs`.
+
+use crate::{Answer, Role, context::Context, fault::Outcome};
+
+pub(super) async fn run(context: &Context, answer: &mut Answer) -> Outcome<()> {
+    let account = context.account(&context.subject().await?).await?;
+    account.report(answer, |_| true);
+    answer.symbol = Some(account.symbol());
+    let declaration = account.site.key();
+    let items = account.references.iter().map(|site| {
+        let mut item = site.reference();
+        // Syntax does not list parameters and local variables.
+        if account.doubts.is_empty() && site.key() == declaration {
+            item.role = Some(Role::Declaration);
+        }
+        item
+    });
+    answer.results = items.collect();
+    answer.mentions = Some(account.mentions);
+    Ok(())
+}

@@ -1,0 +1,114 @@
+//! The daemon's protocol: a connection carries one request, and closing it cancels.
+//! Each message is a line of JSON.
+
+use std::{io, path::Path};
+
+use asklsp_engine::Caller;
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncReadExt, AsyncWrite, AsyncWriteExt};
+
+use crate::call::{Call, Reply};
+
+pub const MAX_REQUEST_BYTES: u64 = 8_000_000;
+pub const MAX_MESSAGE_BYTES: u64 = 1_000_000_000;
+
+/// The first line. Its shape never changes, so that any two releases can tell they differ.
+#[derive(Serialize, Deserialize)]
+pub struct Hello {
+    /// `None` is content with any daemon.
+    pub build: Option<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Request {
+    pub call: Call,
+    pub caller: Caller,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Message {
+    /// Also sent with no text, as a sign of life.
+    Progress(Option<String>),
+    Done(Box<Reply>),
+}
+
+/// Differs when the executable has been replaced.
+pub fn build_of(program: &Path) -> io::Result<String> {
+    let metadata = program.metadata()?;
+    Ok(format!("{} {:?}", metadata.len(), metadata.modified()?))
+}
+
+pub fn encode(buffer: &mut Vec<u8>, message: &impl Serialize) -> io::Result<()> {
+    serde_json::to_writer(&mut *buffer, message)?;
+    buffer.push(b'\n');
+    Ok(())
+}
+
+pub async fn send(
+    output: &mut (impl AsyncWrite + Unpin),
+    message: &impl Serialize,
+) -> io::Result<()> {
+    let mut line = Vec::new();
+    encode(&mut line, message)?;
+    output.write_all(&line).await
+}
+
+pub async fn receive<T: DeserializeOwned>(
+    input: &mut (impl AsyncBufRead + Unpin),
+    limit: u64,
+) -> io::Result<T> {
+    let mut line = Vec::new();
+    input.take(limit).read_until(b'\n', &mut line).await?;
+    if line.pop() != Some(b'\n') {
+        return Err(io::ErrorKind::UnexpectedEof.into());
+    }
+    Ok(serde_json::from_slice(&line)?)
+}
+
+#[cfg(test)]
+mod tests {
+    use asklsp_engine::{Operation, Query};
+    use proptest::{prelude::*, test_runner::RngSeed};
+
+    use super::*;
+
+    fn read(mut bytes: &[u8], limit: u64) -> io::Result<Request> {
+        tokio::runtime::Builder::new_current_thread().build()?.block_on(receive(&mut bytes, limit))
+    }
+
+    fn request(target: &str) -> Vec<u8> {
+        let call = Call::Ask(Query::new(Operation::Hover, [target]).into(), None);
+        let caller = Caller { env: Default::default(), ..Caller::named("test") };
+        let mut line = Vec::new();
+        encode(&mut line, &Request { call, caller }).unwrap();
+        line
+    }
+
+    #[test]
+    fn a_request_past_the_limit_is_refused() {
+        let line = request("name");
+        assert!(read(&line, line.len() as u64).is_ok());
+        assert!(read(&line, line.len() as u64 - 1).is_err());
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(7), ..Default::default() })]
+
+        #[test]
+        fn any_text_survives_the_wire(target in "(?s).{0,40}") {
+            let Call::Ask(query, _) = read(&request(&target), 4096)?.call else { panic!() };
+            prop_assert_eq!(&query.arguments, &[target]);
+        }
+
+        #[test]
+        fn a_damaged_request_is_an_error_or_a_request(at: prop::sample::Index, byte: u8) {
+            let mut line = request("name");
+            let at = at.index(line.len());
+            line[at] = byte;
+            prop_assert!(read(&line[..at], 4096).is_err());
+            if let Ok(read) = read(&line, 4096) {
+                prop_assert!(matches!(read.call, Call::Ask(..)));
+            }
+        }
+    }
+}

@@ -1,0 +1,12 @@
+//! The `asklsp` command: a CLI, an MCP server and a hook, all thin clients of one daemon.
+
+mod call;
+mod cli;
+mod daemon;
+mod hook;
+mod link;
+mod mcp;
+
+fn main() -> std::process::ExitCode {
+    cli::main().into()
+}
