@@ -103,7 +103,7 @@ impl Context {
                 "{name} is ignored, or outside the workspace; name a file in it instead"
             )));
         }
-        files.retain(|file| file.grammar.is_some() || self.config.is_code(file.file_name()));
+        files.retain(|file| self.is_source(file));
         Ok(files)
     }
 }

@@ -12,7 +12,7 @@ use crate::{
     Answer, Caller, Item, Query, blocking,
     config::Config,
     fault::{Fault, Outcome},
-    files::{File, Files, Hit},
+    files::{File, Files, Hit, Matches},
     filter::Filter,
     servers::Choices,
     source::{Site, Source},
@@ -35,6 +35,8 @@ pub(crate) struct Context {
     /// The versions of files that the answer rests on.
     relied_on: Mutex<HashMap<Arc<str>, Arc<File>>>,
     advice: Mutex<Vec<String>>,
+    /// Resolving a name and accounting for it both need this.
+    last_search: Mutex<Option<(String, Matches)>>,
 }
 
 /// Where a server pointed.
@@ -64,6 +66,7 @@ impl Context {
             choices: Choices::default(),
             relied_on: Mutex::default(),
             advice: Mutex::default(),
+            last_search: Mutex::default(),
         }
     }
 
@@ -104,6 +107,31 @@ impl Context {
     pub async fn source(&self, file: Arc<File>) -> Outcome<Source> {
         let hit = Hit { text: self.text(&file)?, file, spans: Vec::new() };
         Ok(self.parse(vec![hit]).await.swap_remove(0).0)
+    }
+
+    pub fn is_source(&self, file: &File) -> bool {
+        file.grammar.is_some() || self.config.is_code(file.file_name())
+    }
+
+    /// The matches of a word in source files.
+    pub async fn search_code(&self, name: &str) -> Outcome<Matches> {
+        if let Some((_, known)) = self.last_search.lock().as_ref().filter(|(it, _)| it == name) {
+            return Ok(known.clone());
+        }
+        let matches = self.files.search(name, |file| self.is_source(file)).await;
+        if let Some((file, fault)) =
+            matches.failures.iter().find(|it| matches!(it.1, Fault::Disturbed(_)))
+        {
+            self.rely_on(file);
+            return Err(fault.clone());
+        }
+        *self.last_search.lock() = Some((name.into(), matches.clone()));
+        Ok(matches)
+    }
+
+    /// The source files that hold a word.
+    pub async fn code_with(&self, name: &str) -> Outcome<Vec<Hit>> {
+        Ok(self.search_code(name).await?.hits)
     }
 
     /// Gives each hit its syntax.

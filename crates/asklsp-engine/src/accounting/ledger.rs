@@ -38,16 +38,13 @@ pub(super) struct Ledger {
 impl Context {
     /// The matches of `name` in the languages that can refer to `like`, and a count of the rest.
     pub(super) async fn matches_of(&self, name: &str, like: &Site) -> Outcome<Found> {
-        let (matches, mut found) = (self.files.search(name, |_| true).await, Found::default());
+        let (mut matches, mut found) = (self.search_code(name).await?, Found::default());
+        let mut rest = self.files.search(name, |file| !self.is_source(file)).await;
+        matches.hits.append(&mut rest.hits);
         let family = self.config.family(like.file());
-        for (file, fault) in matches.failures {
-            match fault {
-                _ if self.config.family(&file) != family => {}
-                Fault::Invalid(why) => found.doubts.push(format!("Not searched: {why}.")),
-                fault => {
-                    self.rely_on(&file);
-                    return Err(fault);
-                }
+        for (file, fault) in matches.failures.into_iter().chain(rest.failures) {
+            if let (true, Fault::Invalid(why)) = (self.config.family(&file) == family, fault) {
+                found.doubts.push(format!("Not searched: {why}."));
             }
         }
         let unlisted = self.files.unreadable_folders().into_iter().take(3);
@@ -91,6 +88,14 @@ impl Ledger {
         let before = self.references.len();
         self.references.extend(sites.into_iter().map(|site| (site.key(), site)));
         self.references.len() - before
+    }
+
+    /// Enters references that the server did not list.
+    pub fn confirm(&mut self, sites: impl IntoIterator<Item = Site>) {
+        for site in sites {
+            self.confirmed.insert(site.key());
+            self.add([site]);
+        }
     }
 
     pub fn holds(&self, site: &Site) -> bool {

@@ -14,7 +14,7 @@ use crate::{
     config::Knows,
     context::{Context, snap},
     fault::{Fault, Outcome},
-    files::module_name,
+    files::{File, module_name},
     limits::{MAX_FRUITLESS_CHECKS, MAX_FRUITLESS_FILES},
     pipeline,
     source::{Key, Site},
@@ -70,10 +70,10 @@ impl Context {
         let declaration = &ledger.site;
         let owner = declaration.declared().and_then(|it| declaration.source.syntax.container(it));
         let clue = owner.as_deref().unwrap_or_else(|| module_name(&declaration.file().name));
-        let own_root = self.root_of(declaration).await;
+        let own_root = self.root_of(declaration.file()).await;
         let mut roots = BTreeMap::<(bool, Option<PathBuf>), Vec<Vec<Site>>>::new();
         for sites in leftovers.chunk_by(|a, b| Arc::ptr_eq(a.file(), b.file())) {
-            let root = self.root_of(&sites[0]).await;
+            let root = self.root_of(sites[0].file()).await;
             roots.entry((root != own_root, root)).or_default().push(sites.into());
         }
         let lacks_clue = |sites: &Vec<Site>| {
@@ -83,8 +83,8 @@ impl Context {
         roots.into_values().collect()
     }
 
-    async fn root_of(&self, site: &Site) -> Option<PathBuf> {
-        Some(self.first_plan(site.file()).await.ok()?.root.clone())
+    pub(super) async fn root_of(&self, file: &File) -> Option<PathBuf> {
+        Some(self.first_plan(file).await.ok()?.root.clone())
     }
 
     async fn leads_from(&self, site: &Site) -> Outcome<Vec<Lead>> {
@@ -141,8 +141,7 @@ fn confirm(ledger: &mut Ledger, leads: &mut Vec<(Site, Vec<Lead>)>) -> bool {
         if ours.is_empty() {
             return leads.len() < before;
         }
-        ledger.confirmed.extend(ours.iter().map(|(site, _)| site.key()));
-        ledger.add(ours.into_iter().map(|(site, _)| site));
+        ledger.confirm(ours.into_iter().map(|(site, _)| site));
     }
 }
 

@@ -7,9 +7,10 @@
 mod aliases;
 mod ledger;
 mod leftovers;
+mod macros;
 mod scope;
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 
 use asklsp_client::Method;
 
@@ -132,6 +133,9 @@ impl Context {
         scope::narrow(ledger, &server.row);
         let rest = async {
             self.load_overlooked(&server, &origin, ledger).await?;
+            if !server.row.headers.is_empty() {
+                self.follow_macros(&server, &origin, ledger).await?;
+            }
             self.check_leftovers(ledger).await?;
             self.follow_aliases(ledger).await
         };
@@ -166,22 +170,29 @@ impl Context {
         origin: &Site,
         ledger: &mut Ledger,
     ) -> Outcome<()> {
-        let mut overlooked = BTreeMap::<_, Source>::new();
-        for site in ledger.leftovers(self) {
-            let source = &site.source;
-            if !overlooked.contains_key(&source.file.name)
-                && !server.client.is_open(&source.file.path)
-                && (server.row.knows != Knows::Everything || !source.text.is_plain())
-                && self
-                    .first_plan(&source.file)
-                    .await
-                    .is_ok_and(|plan| plan.root == server.plan().root)
+        let mut sources: Vec<_> = ledger.leftovers(self).into_iter().map(|it| it.source).collect();
+        sources.dedup_by(|a, b| a.file.name == b.file.name);
+        sources.retain(|it| server.row.knows != Knows::Everything || !it.text.is_plain());
+        self.load_and_ask_again(server, origin, sources, ledger).await
+    }
+
+    /// Stops at the first batch of files that adds no reference.
+    async fn load_and_ask_again(
+        &self,
+        server: &Server,
+        origin: &Site,
+        sources: Vec<Source>,
+        ledger: &mut Ledger,
+    ) -> Outcome<()> {
+        let mut unseen = Vec::new();
+        for source in &sources {
+            if !server.client.is_open(&source.file.path)
+                && self.root_of(&source.file).await.as_ref() == Some(&server.plan().root)
             {
-                overlooked.insert(source.file.name.clone(), source.clone());
+                unseen.push(source);
             }
         }
-        let overlooked: Vec<_> = overlooked.values().collect();
-        for batch in overlooked.chunks(LOAD_BATCH_FILES) {
+        for batch in unseen.chunks(LOAD_BATCH_FILES) {
             server.load(batch).await?;
             if ledger.add(self.references_from(server, origin).await?) == 0 {
                 break;

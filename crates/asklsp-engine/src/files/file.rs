@@ -13,6 +13,7 @@ use std::{
 
 use asklsp_syntax::{Grammar, Syntax};
 use asklsp_text::Text;
+use memchr::memmem::Finder;
 use parking_lot::Mutex;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -116,11 +117,24 @@ impl File {
         if let Some(text) = self.text.lock().upgrade() {
             return Ok(text);
         }
+        Ok(self.decode(self.bytes()?))
+    }
+
+    /// The text, unless the bytes show without decoding that `word` is not in it.
+    pub(super) fn text_if_it_may_hold(&self, word: &Finder<'_>) -> Outcome<Option<Arc<Text>>> {
+        if let Some(text) = self.text.lock().upgrade() {
+            return Ok(Some(text));
+        }
         let bytes = self.bytes()?;
+        let may_hold = !word.needle().is_ascii() || is_utf16(&bytes) || word.find(&bytes).is_some();
+        Ok(may_hold.then(|| self.decode(bytes)))
+    }
+
+    fn decode(&self, bytes: Vec<u8>) -> Arc<Text> {
         let blank = self.grammar.is_none() && is_binary(&bytes);
         let text = Arc::new(Text::decode(if blank { Vec::new() } else { bytes }));
         *self.text.lock() = Arc::downgrade(&text);
-        Ok(text)
+        text
     }
 
     pub fn parsed(&self) -> Option<&Arc<Syntax>> {
@@ -137,9 +151,12 @@ impl File {
     }
 }
 
+fn is_utf16(bytes: &[u8]) -> bool {
+    bytes.starts_with(&[0xFF, 0xFE]) || bytes.starts_with(&[0xFE, 0xFF])
+}
+
 fn is_binary(bytes: &[u8]) -> bool {
-    let utf16 = bytes.starts_with(&[0xFF, 0xFE]) || bytes.starts_with(&[0xFE, 0xFF]);
-    !utf16 && memchr::memchr(0, &bytes[..bytes.len().min(BINARY_PROBE_BYTES)]).is_some()
+    !is_utf16(bytes) && memchr::memchr(0, &bytes[..bytes.len().min(BINARY_PROBE_BYTES)]).is_some()
 }
 
 fn content_hash(path: &Path) -> u64 {

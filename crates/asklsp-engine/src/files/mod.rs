@@ -19,7 +19,7 @@ use parking_lot::RwLock;
 
 pub(crate) use self::{
     file::{File, read_small},
-    search::Hit,
+    search::{Hit, Matches},
     stamp::{Stamp, nanos},
     table::Change,
 };

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use asklsp_text::{Span, Text, words};
+use memchr::memmem::Finder;
 use rayon::prelude::*;
 
 use super::{File, Files, word_filter::Needle};
@@ -16,13 +17,14 @@ const MAX_INLINE_READS: usize = 32;
 const MAX_INLINE_BYTES: u64 = 1 << 20;
 
 /// A file that holds the word.
+#[derive(Clone)]
 pub(crate) struct Hit {
     pub file: Arc<File>,
     pub text: Arc<Text>,
     pub spans: Vec<Span>,
 }
 
-#[derive(Default)]
+#[derive(Default, Clone)]
 pub(crate) struct Matches {
     /// In order of name.
     pub hits: Vec<Hit>,
@@ -40,7 +42,8 @@ impl Files {
             all.iter().filter(|it| !it.external && may_hold(it) && wanted(it)).cloned().collect();
         let few = candidates.len() <= MAX_INLINE_READS
             && candidates.iter().map(|file| file.stamp.size).sum::<u64>() <= MAX_INLINE_BYTES;
-        let look = move |file: Arc<File>| match find(&file, &name) {
+        let finder = Finder::new(&name).into_owned();
+        let look = move |file: Arc<File>| match find(&file, &name, &finder) {
             Ok(hit) => hit.map(Ok),
             Err(fault) => Some(Err((file, fault))),
         };
@@ -65,8 +68,8 @@ impl Files {
     }
 }
 
-fn find(file: &Arc<File>, name: &str) -> Outcome<Option<Hit>> {
-    let text = file.text()?;
+fn find(file: &Arc<File>, name: &str, finder: &Finder<'_>) -> Outcome<Option<Hit>> {
+    let Some(text) = file.text_if_it_may_hold(finder)? else { return Ok(None) };
     let spans: Vec<_> = words::occurrences(text.as_str(), name).collect();
     Ok((!spans.is_empty()).then(|| Hit { file: file.clone(), text, spans }))
 }

@@ -83,9 +83,16 @@ fn count_users<'a>(files: &[Arc<File>], names: &HashSet<&'a str>) -> HashMap<&'a
         let used = words::all(text.as_str()).filter_map(|word: Span| {
             let name = *names.get(text.slice(word))?;
             let syntax = syntax.get_or_insert_with(|| file.syntax(&text));
-            let looks_global =
-                name.starts_with(char::is_uppercase) && syntax.declared_at(word.start).is_none();
-            let counts = syntax.is_import(word.start) || syntax.is_call(word.start) || looks_global;
+            let (before, after) =
+                (&text.as_str()[..word.start as usize], &text.as_str()[word.end as usize..]);
+            let counts = if syntax.is_import(word.start) {
+                // Not the modules on the way to it.
+                !after.starts_with(['.', ':']) && !after.starts_with(" import")
+            } else if name.starts_with(char::is_uppercase) {
+                syntax.declared_at(word.start).is_none()
+            } else {
+                syntax.is_call(word.start) && !before.ends_with('.')
+            };
             (counts && !syntax.is_prose(word.start)).then_some(name)
         });
         Some(used.collect())

@@ -8,7 +8,7 @@ use super::{Subject, near_names, sites_of};
 use crate::{
     context::Context,
     fault::{Fault, Outcome},
-    files::{File, Hit},
+    files::Hit,
     pipeline,
     source::{Site, Source},
     target::split_name,
@@ -73,19 +73,6 @@ impl Context {
             )));
         }
         self.one_symbol_among(uses).await
-    }
-
-    /// The source files that hold a word.
-    pub async fn code_with(&self, name: &str) -> Outcome<Vec<Hit>> {
-        let is_code = |file: &File| file.grammar.is_some() || self.config.is_code(file.file_name());
-        let matches = self.files.search(name, is_code).await;
-        for (file, fault) in matches.failures {
-            if let Fault::Disturbed(_) = fault {
-                self.rely_on(&file);
-                return Err(fault);
-            }
-        }
-        Ok(matches.hits)
     }
 
     /// The one symbol of that name that `sources` declare, if they declare any.
