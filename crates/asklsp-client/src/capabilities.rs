@@ -5,7 +5,7 @@ use std::path::Path;
 use asklsp_text::{Unit, uri};
 use serde_json::{Value, json};
 
-use crate::Spec;
+use crate::{FinalWord, Spec};
 
 /// A request that a server may or may not have.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -124,6 +124,12 @@ pub(crate) fn initialize_params(spec: &Spec) -> Value {
             "experimental": {"serverStatusNotification": true},
         },
     });
+    if spec.final_word == FinalWord::Tsserver
+        && let Some(features) = params["capabilities"]["textDocument"].as_object_mut()
+    {
+        // Else it checks each document as it is opened, while our requests wait.
+        features.remove("publishDiagnostics");
+    }
     if !spec.initialization_options.is_null() {
         params["initializationOptions"] = spec.initialization_options.clone();
     }

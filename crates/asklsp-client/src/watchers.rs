@@ -76,13 +76,4 @@ impl Client {
         self.stir();
         true
     }
-
-    /// The folders that the server wants watched, such as those that hold its libraries.
-    pub fn watched_folders(&self) -> Vec<PathBuf> {
-        let mut folders: Vec<_> =
-            self.signals.borrow().watchers.values().flatten().map(|w| w.base.clone()).collect();
-        folders.sort();
-        folders.dedup();
-        folders
-    }
 }

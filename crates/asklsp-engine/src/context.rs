@@ -181,7 +181,7 @@ impl Context {
         for (source, mut spans) in self.parse(hits).await {
             spans.sort();
             spans.dedup();
-            pointed.sites.extend(spans.into_iter().map(|span| source.site(span)));
+            pointed.sites.extend(spans.into_iter().map(|span| source.whole_site(span)));
         }
         Ok(pointed)
     }

@@ -41,6 +41,26 @@ impl Source {
         self.site(self.syntax.symbols[index].name_span)
     }
 
+    /// The name that starts at `offset`, with any sigil.
+    pub fn name_at(&self, offset: u32) -> Site {
+        let rest = &self.text.as_str()[offset as usize..];
+        let after = rest
+            .trim_start_matches(['#', '@'])
+            .trim_start_matches(|c| c == '$' || words::is_word_char(c));
+        self.site(Span { start: offset, end: offset + (rest.len() - after.len()) as u32 })
+    }
+
+    /// The site of a word; of a declaration, its whole name, as in `#private` or `stream$`.
+    pub fn whole_site(&self, word: Span) -> Site {
+        let declared =
+            self.syntax.declared_at(word.start).map(|it| self.syntax.symbols[it].name_span);
+        self.site(
+            declared
+                .filter(|name| !self.syntax.is_prose(name.start) && word != Span::default())
+                .unwrap_or(word),
+        )
+    }
+
     /// The identifiers of `span` that are not in comments or strings.
     pub fn identifiers(&self, span: Span) -> impl Iterator<Item = Span> {
         let shift = move |it: Span| Span { start: span.start + it.start, end: span.start + it.end };
@@ -118,6 +138,14 @@ impl Site {
 
     pub fn is_import(&self) -> bool {
         self.source.syntax.is_import(self.span.start)
+    }
+
+    /// Whether an import gives it another name here.
+    pub fn is_renamed(&self) -> bool {
+        let syntax = &self.source.syntax;
+        syntax.aliases.iter().any(|alias| alias.original == self.span)
+            || syntax.default_imports.contains(&self.span)
+            || syntax.default_export == Some(self.span)
     }
 
     pub fn is_call(&self) -> bool {

@@ -39,6 +39,8 @@ pub(crate) struct Shared {
     pub probes: Probes,
     pub history: History,
     pub baselines: Baselines,
+    /// Held by a running checker, so that abandoned ones do not queue up.
+    pub checker_turn: Arc<tokio::sync::Mutex<()>>,
     pub news: News,
     pub stopping: CancellationToken,
     config: Mutex<Option<Arc<Config>>>,
@@ -96,6 +98,7 @@ impl Workspace {
             probes: Probes::default(),
             history: History::default(),
             baselines: Baselines::default(),
+            checker_turn: Arc::default(),
             news: News::default(),
             stopping: CancellationToken::new(),
             config: Mutex::default(),

@@ -34,7 +34,9 @@ pub struct Launch {
     pub cwd: PathBuf,
     /// Folders that it and its children may not write in, where [`is_enforced`].
     pub read_only: Vec<PathBuf>,
-    /// Exceptions to `read_only`.
+    /// Whether every other folder is read-only too.
+    pub confined: bool,
+    /// Exceptions to both.
     pub writable: Vec<PathBuf>,
 }
 

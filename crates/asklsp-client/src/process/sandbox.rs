@@ -51,7 +51,11 @@ mod linux {
     ) -> io::Result<T> {
         let (Ok(ruleset), false) = (ruleset(), launch.read_only.is_empty()) else { return spawn() };
         let mut allowed = launch.writable.clone();
-        allow_around(Path::new("/"), &launch.read_only, &mut allowed);
+        if launch.confined {
+            allowed.extend(["/dev/null", "/dev/shm"].map(PathBuf::from));
+        } else {
+            allow_around(Path::new("/"), &launch.read_only, &mut allowed);
+        }
         let runtime = tokio::runtime::Handle::current();
         // Landlock binds a thread and its children for good, so the thread is a throwaway.
         let restricted = move || {

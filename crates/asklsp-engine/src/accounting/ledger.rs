@@ -2,11 +2,12 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use super::Account;
+use super::{Account, Need};
 use crate::{
     Mentions,
     context::Context,
     fault::{Fault, Outcome},
+    files::Hit,
     servers::Server,
     source::{Key, Site},
 };
@@ -21,12 +22,15 @@ pub(super) enum Verdict {
 #[derive(Default)]
 pub(super) struct Found {
     pub sites: Vec<Site>,
+    /// Matches in code that the family's server cannot read.
+    foreign: Vec<Site>,
     other_files: BTreeMap<String, usize>,
     doubts: Vec<String>,
 }
 
 pub(super) struct Ledger {
     pub site: Site,
+    pub need: Need,
     pub matches: Vec<Site>,
     pub references: BTreeMap<Key, Site>,
     pub confirmed: HashSet<Key>,
@@ -47,23 +51,35 @@ impl Context {
                 found.doubts.push(format!("Not searched: {why}."));
             }
         }
-        let unlisted = self.files.unreadable_folders().into_iter().take(3);
-        found.doubts.extend(unlisted.map(|it| {
-            format!("Not searched: {it}/ cannot be listed, or is past the limit on files.")
-        }));
+        found.doubts.extend(self.files.unlisted());
         let (code, others): (Vec<_>, Vec<_>) =
             matches.hits.into_iter().partition(|hit| self.config.family(&hit.file) == family);
+        let (foreign, mut others): (Vec<_>, Vec<_>) =
+            others.into_iter().partition(|hit| family.is_some_and(|it| self.can_refer_to(it, hit)));
+        others.retain(|hit| !hit.file.name.ends_with(".lock") && !hit.file.name.contains("-lock."));
         found.other_files =
             others.iter().map(|it| (it.file.name.to_string(), it.spans.len())).collect();
+        found.foreign = self.sites(foreign).await;
         found.sites = self.sites(code).await;
         Ok(found)
+    }
+
+    /// Whether a file that is not of a family can use its symbols, as a component or a script can.
+    fn can_refer_to(&self, family: &str, hit: &Hit) -> bool {
+        let interpreter = hit.text.as_str().strip_prefix("#!").and_then(|it| it.lines().next());
+        let runs_it =
+            |line: &str| line.contains(family) || family == "typescript" && line.contains("node");
+        let mut rows = self.config.rows_for(hit.file.file_name());
+        interpreter.is_some_and(runs_it)
+            || rows.any(|row| row.refers_to.iter().any(|it| it == family))
     }
 }
 
 impl Ledger {
-    pub fn new(site: Site) -> Ledger {
+    pub fn new(site: Site, need: Need) -> Ledger {
         Ledger {
             site,
+            need,
             matches: Vec::new(),
             references: BTreeMap::new(),
             confirmed: HashSet::new(),
@@ -74,7 +90,8 @@ impl Ledger {
     }
 
     pub fn enter(&mut self, found: Found) {
-        self.matches = found.sites;
+        self.verdicts.extend(found.foreign.iter().map(|site| (site.key(), Verdict::Unresolved)));
+        self.matches = [found.sites, found.foreign].concat();
         self.other_files = Some(found.other_files);
         self.doubts.extend(found.doubts);
     }
@@ -106,12 +123,16 @@ impl Ledger {
         !self.holds(site) && !site.is_prose() && !self.verdicts.contains_key(&site.key())
     }
 
-    /// The matches in code that are not yet accounted for. An import outside the query's
-    /// filter may still lead to a use inside it.
+    /// The matches in code that are not yet accounted for. An alias that does not matter
+    /// itself may still lead to a use that does.
     pub fn leftovers(&self, context: &Context) -> Vec<Site> {
         let wanted =
-            |site: &&Site| self.is_open(site) && (context.filter.keeps(site) || site.is_import());
+            |site: &&Site| self.is_open(site) && (self.counts(site, context) || site.is_renamed());
         self.matches.iter().filter(wanted).cloned().collect()
+    }
+
+    fn counts(&self, site: &Site, context: &Context) -> bool {
+        (self.need.matters)(site) && context.filter.keeps(site)
     }
 
     /// With no server, all that syntax can tell is a declaration from a use.
@@ -125,7 +146,7 @@ impl Ledger {
 
     pub fn close(self, context: &Context, server: Option<Server>) -> Account {
         let (mut mentions, mut unresolved) = (Mentions::default(), Vec::new());
-        for site in self.matches.iter().filter(|it| !self.holds(it) && context.filter.keeps(it)) {
+        for site in self.matches.iter().filter(|it| !self.holds(it) && self.counts(it, context)) {
             let counts = match self.verdicts.get(&site.key()) {
                 _ if site.is_prose() => &mut mentions.comments_and_strings,
                 Some(Verdict::OtherSymbol) => &mut mentions.other_symbols,

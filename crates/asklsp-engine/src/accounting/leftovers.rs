@@ -1,7 +1,7 @@
 //! Asks where each leftover match is defined.
 
 use std::{
-    collections::{BTreeMap, HashMap, HashSet},
+    collections::{BTreeMap, HashSet},
     path::{Path, PathBuf},
     sync::Arc,
 };
@@ -9,7 +9,10 @@ use std::{
 use asklsp_client::{Location, Method};
 use asklsp_text::words;
 
-use super::ledger::{Ledger, Verdict};
+use super::{
+    ledger::{Ledger, Verdict},
+    stubs,
+};
 use crate::{
     config::Knows,
     context::{Context, snap},
@@ -61,7 +64,7 @@ impl Context {
                 }
             }
         }
-        judge(ledger, leads);
+        self.judge(ledger, leads);
         outcome
     }
 
@@ -107,7 +110,13 @@ impl Context {
         let is_installed = |path: &Path| {
             path.iter().any(|folder| folder == "node_modules" || folder == "site-packages")
         };
-        if file.external && file.path.starts_with(&self.files.root) && !is_installed(&file.path) {
+        let is_own =
+            || crate::git::work_tree_of(&file.path).is_none_or(|it| it == self.shared.checkout);
+        if file.external
+            && file.path.starts_with(&self.files.root)
+            && !is_installed(&file.path)
+            && is_own()
+        {
             return Ok(Lead::Generated);
         }
         match self.text(&file) {
@@ -145,22 +154,28 @@ fn confirm(ledger: &mut Ledger, leads: &mut Vec<(Site, Vec<Lead>)>) -> bool {
     }
 }
 
-/// A match is another symbol only if it led to a declaration that is not ours.
-fn judge(ledger: &mut Ledger, leads: Vec<(Site, Vec<Lead>)>) {
-    let imports: HashMap<_, _> =
-        ledger.matches.iter().map(|it| (it.key(), it.is_import())).collect();
-    let own_name = ledger.site.qualified_name();
-    for (site, found) in leads {
-        let is_dead_end = |lead: &Lead| match lead {
-            Lead::To(key) => imports.get(key) == Some(&true),
-            Lead::Elsewhere => false,
-            Lead::Generated => true,
+impl Context {
+    /// A match is another symbol only if it led to a declaration that cannot be ours.
+    fn judge(&self, ledger: &mut Ledger, leads: Vec<(Site, Vec<Lead>)>) {
+        let own_name = ledger.site.qualified_name();
+        let may_describe_ours = |site: &Site| {
+            self.config.rows_for(site.file().file_name()).any(|row| stubs::is_stub(row, site))
+                && site.declared().is_some()
+                && site.qualified_name() == own_name
         };
-        // A declaration in inactive code may be this symbol on another platform.
-        let declares_another = site.declared().is_some() && site.qualified_name() != own_name;
-        let is_other = declares_another || !found.iter().all(is_dead_end);
-        ledger
-            .verdicts
-            .insert(site.key(), if is_other { Verdict::OtherSymbol } else { Verdict::Unresolved });
+        let dead_ends = ledger.matches.iter().filter(|it| it.is_import() || may_describe_ours(it));
+        let dead_ends: HashSet<_> = dead_ends.map(Site::key).collect();
+        for (site, found) in leads {
+            let is_dead_end = |lead: &Lead| match lead {
+                Lead::To(key) => dead_ends.contains(key),
+                Lead::Elsewhere => false,
+                Lead::Generated => true,
+            };
+            // A declaration in inactive code may be this symbol on another platform.
+            let declares_another = site.declared().is_some() && site.qualified_name() != own_name;
+            let is_other = declares_another || !found.iter().all(is_dead_end);
+            let verdict = if is_other { Verdict::OtherSymbol } else { Verdict::Unresolved };
+            ledger.verdicts.insert(site.key(), verdict);
+        }
     }
 }

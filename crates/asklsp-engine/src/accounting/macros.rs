@@ -24,6 +24,9 @@ impl Context {
         origin: &Site,
         ledger: &mut Ledger,
     ) -> Outcome<()> {
+        if server.row.headers.is_empty() {
+            return Ok(());
+        }
         let in_bodies: Vec<_> = ledger
             .leftovers(self)
             .into_iter()

@@ -9,10 +9,12 @@ mod ledger;
 mod leftovers;
 mod macros;
 mod scope;
+pub(crate) mod stubs;
 
 use std::collections::HashSet;
 
 use asklsp_client::Method;
+use tokio::time::{Instant, timeout_at};
 
 use self::ledger::Ledger;
 use crate::{
@@ -20,6 +22,7 @@ use crate::{
     config::Knows,
     context::Context,
     fault::{Outcome, if_supported},
+    render::count,
     resolve::{Subject, nothing_at},
     servers::Server,
     source::{Key, Site, Source},
@@ -27,6 +30,22 @@ use crate::{
 
 /// Under the cap on open documents, so that a whole batch is open at once.
 const LOAD_BATCH_FILES: usize = asklsp_client::MAX_OPEN_DOCUMENTS * 3 / 4;
+
+/// The share of the time left that checking may take, so that the operation can still finish.
+const CHECKING_SHARE: f32 = 0.8;
+
+/// How much of an account an operation needs.
+#[derive(Clone, Copy)]
+pub(crate) struct Need {
+    /// The matches that are worth checking. Others are references only if the server says so.
+    pub matters: fn(&Site) -> bool,
+    /// Whether to ask for all references, rather than only check what matters.
+    pub ask_for_all: bool,
+}
+
+impl Need {
+    pub const ALL: Need = Need { matters: |_| true, ask_for_all: true };
+}
 
 pub(crate) struct Account {
     /// The declaration if it is known, else the site that was asked about.
@@ -42,13 +61,14 @@ pub(crate) struct Account {
 }
 
 impl Account {
-    /// Puts in the answer all that it must say about what is not accounted for. Unresolved
-    /// matches count only if they `matter` to the operation.
-    pub fn report(&self, answer: &mut Answer, matter: impl Fn(&Site) -> bool) {
-        let before = answer.unresolved.len();
+    /// Puts in the answer all that it must say about what is not accounted for.
+    pub fn report(&self, answer: &mut Answer) {
+        let name = Some(self.site.name().to_owned());
         answer
             .unresolved
-            .extend(self.unresolved.iter().filter(|it| matter(it)).map(Site::reference));
+            .extend(self.unresolved.iter().map(|it| Item { name: name.clone(), ..it.reference() }));
+        let other_files = self.mentions.other_files.clone();
+        answer.mentions.get_or_insert(Mentions { other_files, ..Mentions::default() });
         self.doubts.iter().for_each(|doubt| answer.doubt(doubt));
         let unchecked: usize = self.mentions.unchecked.values().sum();
         let Some(server) = &self.server else { return };
@@ -56,11 +76,10 @@ impl Account {
         if unchecked > 0 {
             let (name, files) = (self.site.name(), self.mentions.unchecked.len());
             answer.doubt(format!(
-                "{unchecked} more matches of `{name}` in {files} files were not checked; narrow the \
-                 query by path to check them."
+                "Matches of `{name}` left unchecked: {unchecked}, in {}. Narrow the query by path to check them.", count(files, "file")
             ));
         }
-        if answer.unresolved.len() > before {
+        if !self.unresolved.is_empty() {
             answer.doubt(UNRESOLVED);
             let causes =
                 server.client.complaint().into_iter().chain(server.row.without_trust.clone());
@@ -76,8 +95,8 @@ impl Account {
 pub(crate) const UNRESOLVED: &str = "An unresolved match may or may not be this symbol (untyped or inactive code); read it to be sure.";
 
 impl Context {
-    pub async fn account(&self, subject: &Subject) -> Outcome<Account> {
-        let mut ledger = Ledger::new(subject.site.clone());
+    pub async fn account(&self, subject: &Subject, need: Need) -> Outcome<Account> {
+        let mut ledger = Ledger::new(subject.site.clone(), need);
         let server = match self.ask_server(subject, &mut ledger).await {
             Ok(server) => Some(server),
             Err(fault) => {
@@ -112,35 +131,48 @@ impl Context {
             let named = pointed.sites.iter().find(|it| it.name() == origin.name());
             ledger.site = named.unwrap_or(&origin).clone();
             ledger.add(pointed.sites.into_iter().filter(|it| !it.name().is_empty()));
-            ledger.add([subject.site.clone()]);
         }
         let name = origin.name().to_owned();
         let first = async {
             let server = self.server(origin.file()).await?;
-            let references = self.references_from(&server, &origin).await?;
-            Ok((server, references))
+            match ledger.need.ask_for_all {
+                true => Ok((server.clone(), self.references_from(&server, &origin).await?)),
+                false => Ok((server, Vec::new())),
+            }
         };
         let (first, found) = tokio::join!(first, self.matches_of(&name, &origin));
         ledger.enter(found?);
         let (server, references): (Server, _) = first?;
         ledger.add(references);
         ledger.add([origin.clone()]);
-        for twin in &subject.twins {
-            if !ledger.holds(twin) && server.row.headers.is_empty() {
-                ledger.add(self.references_from(&server, twin).await?);
+        let stubs =
+            ledger.matches.iter().filter(|site| stubs::are_twins(&server.row, site, &origin));
+        for twin in subject.twins.iter().chain(stubs).cloned().collect::<Vec<_>>() {
+            if !ledger.holds(&twin) && server.row.headers.is_empty() {
+                if ledger.need.ask_for_all {
+                    ledger.add(self.references_from(&server, &twin).await?);
+                }
+                ledger.confirm([twin]);
             }
         }
         scope::narrow(ledger, &server.row);
+        let now = Instant::now();
+        let cut_off = now + self.deadline.saturating_duration_since(now).mul_f32(CHECKING_SHARE);
         let rest = async {
-            self.load_overlooked(&server, &origin, ledger).await?;
-            if !server.row.headers.is_empty() {
+            if ledger.need.ask_for_all {
+                self.load_overlooked(&server, &origin, ledger).await?;
                 self.follow_macros(&server, &origin, ledger).await?;
             }
             self.check_leftovers(ledger).await?;
             self.follow_aliases(ledger).await
         };
-        if let Err(fault) = rest.await {
-            ledger.doubts.push(fault.into_doubt()?);
+        match timeout_at(cut_off, rest).await {
+            Ok(Ok(())) => {}
+            Ok(Err(fault)) => ledger.doubts.push(fault.into_doubt()?),
+            Err(_) => ledger.doubts.push(format!(
+                "Time ran out while {} was checking matches; ask again.",
+                server.name()
+            )),
         }
         Ok(server)
     }

@@ -1,7 +1,7 @@
 //! The problems that files had before the changes.
 
 use std::{
-    collections::{BTreeMap, HashMap},
+    collections::{BTreeMap, BTreeSet, HashMap},
     path::PathBuf,
     sync::Arc,
 };
@@ -41,19 +41,17 @@ impl Context {
     ) -> Outcome<()> {
         // Each troubled file's earlier self, which a new file lacks.
         let mut earlier = BTreeMap::<String, (Source, Arc<Text>)>::new();
-        for problem in problems.iter() {
-            if !earlier.contains_key(&problem.path)
-                && let Some(file) = self.files.named(&problem.path)
-            {
-                let text = self.text(&file)?;
-                let old = match changes.iter().find(|change| change.name == file.name) {
-                    Some(change) => {
-                        change.old.clone().or_else(|| matching::moved_from(&file, &text, changes))
-                    }
-                    None => Some(Source { file, text: text.clone(), syntax: Arc::default() }),
-                };
-                earlier.extend(old.map(|old| (problem.path.clone(), (old, text))));
-            }
+        let troubled: BTreeSet<_> = problems.iter().map(|problem| problem.path.as_str()).collect();
+        for file in
+            troubled.into_iter().filter_map(|name| self.files.named(name)).collect::<Vec<_>>()
+        {
+            let (name, text) = (file.name.to_string(), self.text(&file)?);
+            let old = match Difference::find(changes, &name).map(|change| change.old.clone()) {
+                None => Some(Source { file, text: text.clone(), syntax: Arc::default() }),
+                Some(None) => matching::moved_from(&file, text.clone(), changes).await,
+                Some(old) => old,
+            };
+            earlier.extend(old.map(|old| (name, (old, text))));
         }
         let key = |name: &str| {
             (base.id.clone(), job.plan.fingerprint, format!("{} {name}", job.plan.row.name))
@@ -127,7 +125,7 @@ impl Context {
             .await?
             .1
             .iter()
-            .any(|now| is_source(now) && changes.iter().all(|it| it.name != now.name))
+            .any(|now| is_source(now) && Difference::find(changes, &now.name).is_none())
         {
             return Err(Fault::Disturbed("files kept changing".into()));
         }

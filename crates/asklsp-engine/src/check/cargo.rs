@@ -19,12 +19,15 @@ use super::verdict::Verdict;
 use crate::{
     context::Context,
     fault::{Fault, Outcome},
-    files::{Stamp, nanos},
-    servers::Plan,
+    files::{File, Stamp, nanos},
+    servers::{Plan, locate},
 };
 
 /// After these rustc stops before it checks types: unresolved imports and missing modules.
 const EARLY_ERRORS: [&str; 3] = ["E0432", "E0433", "E0583"];
+
+/// File times come from a coarser clock than ours; in nanoseconds.
+const CLOCK_SLACK: i64 = 20_000_000;
 
 #[derive(Deserialize, Default)]
 #[serde(default)]
@@ -92,19 +95,18 @@ pub(super) async fn check(context: &Context, plan: &Arc<Plan>) -> Outcome<Verdic
             (output, lines) = run(context, &launch).await?;
         }
     }
-    _ = fs::write(mark, (started - 20_000_000).to_string());
+    _ = fs::write(mark, (started - CLOCK_SLACK).to_string());
 
     let mut verdict = Verdict {
         unchecked_because: Some("no crate that was compiled includes it"),
         ..Verdict::default()
     };
-    let (mut compiled, mut failed_packages) = (BTreeSet::new(), BTreeSet::new());
+    let mut compiled = BTreeSet::new();
     for line in lines.into_iter().filter(|line| line.manifest_path.starts_with(&context.files.root))
     {
         compiled.extend(line.filenames.iter().flat_map(|artifact| inputs_of(artifact)));
         let Some(message) = line.message else { continue };
         if message.level.starts_with("error") {
-            failed_packages.extend(line.manifest_path.parent().map(Path::to_owned));
             let is_early = |code: &Code| EARLY_ERRORS.contains(&code.code.as_str());
             verdict.stopped_early |=
                 !message.spans.is_empty() && message.code.as_ref().is_none_or(is_early);
@@ -124,18 +126,25 @@ pub(super) async fn check(context: &Context, plan: &Arc<Plan>) -> Outcome<Verdic
     // A library and its tests are compiled apart, and report the same problem.
     verdict.problems.sort_by(|a, b| (a.place(), &a.message).cmp(&(b.place(), &b.message)));
     verdict.problems.dedup_by(|a, b| (a.place(), &a.message) == (b.place(), &b.message));
-    let compiled: BTreeSet<_> = compiled
-        .iter()
-        .filter_map(|input| context.files.at(&plan.root.join(input)))
-        .map(|it| it.name.clone())
-        .collect();
-    let in_failed_package = |path: &Path| {
-        let package = || path.ancestors().find(|folder| folder.join("Cargo.toml").is_file());
-        !failed_packages.is_empty() && package().is_some_and(|it| failed_packages.contains(it))
+    if let Some(build) = launch.env.get("CARGO_TARGET_DIR").filter(|_| !output.success) {
+        // A target that fails is no artifact, but leaves its rule all the same.
+        let rules =
+            ["debug/deps/*.d", "*/debug/deps/*.d"].map(|it| locate::paths(build.as_ref(), it));
+        let is_new = |rule: &&PathBuf| {
+            Stamp::at(rule).is_some_and(|it| it.modified >= started - CLOCK_SLACK)
+        };
+        compiled.extend(rules.iter().flatten().filter(is_new).flat_map(|rule| inputs_in(rule)));
+    }
+    let compiled = compiled.iter().map(|input| plan.root.join(input));
+    let compiled = compiled.filter(|path| path.starts_with(&context.files.root));
+    verdict.checked =
+        compiled.filter_map(|path| Some(context.files.at(&path)?.name.clone())).collect();
+    verdict.checked.extend(verdict.problems.iter().map(|problem| problem.path.as_str().into()));
+    // What depends on a crate that fails is not compiled at all.
+    let is_skipped = |file: &Arc<File>| {
+        !file.external && file.path.starts_with(&plan.root) && !verdict.checked.contains(&file.name)
     };
-    let covered =
-        sources().filter(|file| compiled.contains(&file.name) || in_failed_package(&file.path));
-    verdict.checked = covered.map(|file| file.name.clone()).collect();
+    verdict.stopped_early |= !output.success && sources().any(is_skipped);
     Ok(verdict)
 }
 
@@ -146,9 +155,12 @@ fn failed(why: impl std::fmt::Display) -> Fault {
 /// In a task of its own, so that a long build goes on past the deadline.
 async fn run(context: &Context, launch: &Launch) -> Outcome<(Output, Vec<Line>)> {
     let (launch, stopping) = (launch.clone(), context.shared.stopping.clone());
-    let task = tokio::spawn(async move { stopping.run_until_cancelled(launch.output()).await });
-    let finished =
-        tokio::time::timeout_at(context.deadline, task).await.ok().and_then(Result::ok).flatten();
+    let task = async {
+        let turn = context.shared.checker_turn.clone().lock_owned().await;
+        let output = async move { (stopping.run_until_cancelled(launch.output()).await, turn).0 };
+        tokio::spawn(output).await.ok().flatten()
+    };
+    let finished = tokio::time::timeout_at(context.deadline, task).await.ok().flatten();
     let late = || {
         Fault::Unavailable(
             "Time ran out while `cargo check` is building; it goes on, so ask again.".into(),
@@ -162,20 +174,17 @@ async fn run(context: &Context, launch: &Launch) -> Outcome<(Output, Vec<Line>)>
 /// The files that went into an artifact, from the Makefile rule that rustc leaves beside it.
 fn inputs_of(artifact: &Path) -> Vec<PathBuf> {
     let Some(folder) = artifact.parent() else { return Vec::new() };
-    let stem = artifact.file_stem().unwrap_or_default().to_string_lossy();
-    let rules = match stem.strip_prefix("lib") {
-        Some(name) => fs::read_to_string(folder.join(format!("{name}.d"))).unwrap_or_default(),
+    match artifact.file_stem().unwrap_or_default().to_string_lossy().strip_prefix("lib") {
+        Some(name) => inputs_in(&folder.join(format!("{name}.d"))),
         // A build script is alone in its folder, under another name.
-        None => {
-            let beside = fs::read_dir(folder).into_iter().flatten().flatten().map(|it| it.path());
-            let rules = beside.take(8).filter(|path| path.extension().is_some_and(|it| it == "d"));
-            rules.flat_map(fs::read_to_string).collect()
-        }
-    };
-    rules
-        .lines()
-        .filter_map(|line| line.strip_suffix(':'))
-        .map(|it| it.replace("\\ ", " ").into())
+        None => locate::paths(folder, "*.d").iter().take(2).flat_map(|it| inputs_in(it)).collect(),
+    }
+}
+
+fn inputs_in(rule: &Path) -> Vec<PathBuf> {
+    let text = fs::read_to_string(rule).unwrap_or_default();
+    text.lines()
+        .filter_map(|line| Some(line.strip_suffix(':')?.replace("\\ ", " ").into()))
         .collect()
 }
 

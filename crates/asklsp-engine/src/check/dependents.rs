@@ -12,6 +12,7 @@ use std::{
 use asklsp_text::{Kind, Span, words};
 
 use crate::{
+    config::Row,
     context::Context,
     fault::Outcome,
     files::{File, module_name},
@@ -25,36 +26,47 @@ const SMALL_PROJECT_FILES: usize = 40;
 const MAX_FOLLOWED_NAMES: usize = 2000;
 
 /// The changes that bear on each family of languages.
-pub(super) fn by_family<'a>(
+pub(super) async fn by_family<'a>(
     context: &'a Context,
     all: &'a [Difference],
-) -> BTreeMap<&'a str, Vec<&'a Difference>> {
+) -> Outcome<BTreeMap<&'a str, Vec<&'a Difference>>> {
     let (config, mut families) = (&context.config, BTreeMap::<_, Vec<_>>::new());
     for difference in all {
-        let Some(file) = difference.new.as_ref().or(difference.old.as_ref().map(|it| &it.file))
-        else {
-            continue;
-        };
-        let mut affected =
-            BTreeSet::from_iter(config.family(file).filter(|_| config.is_code(file.file_name())));
-        let rows: Vec<_> = config
-            .rows
-            .iter()
-            .filter(|it| !it.auxiliary && it.is_manifest(file.file_name()))
-            .collect();
+        let (file, rows) = (difference.file(), governing_rows(context, difference));
+        let mut affected = Vec::from_iter(config.is_code(file.file_name()).then(|| file.clone()));
         if !rows.is_empty() {
-            let folder = difference.name.rsplit_once('/').map_or("", |(folder, _)| folder);
-            let governed = context.files.below(folder).into_iter();
-            let governed = governed
-                .filter(|it| rows.iter().any(|row| row.language_id(it.file_name()).is_some()));
-            affected.extend(governed.filter_map(|file| config.family(&file)));
+            let is_governed =
+                |it: &Arc<File>| rows.iter().any(|row| row.language_id(it.file_name()).is_some());
+            affected
+                .extend(context.files.below(folder_of(difference)).into_iter().filter(is_governed));
+        } else if affected.is_empty() {
+            // Data matters to the code that imports or embeds it.
+            affected
+                .extend(context.code_with(file.file_name()).await?.into_iter().map(|hit| hit.file));
         }
-        affected
-            .into_iter()
-            .for_each(|family| families.entry(family).or_default().push(difference));
+        for family in
+            affected.iter().filter_map(|file| config.family(file)).collect::<BTreeSet<_>>()
+        {
+            families.entry(family).or_default().push(difference);
+        }
     }
-    families
+    Ok(families)
 }
+
+fn folder_of(difference: &Difference) -> &str {
+    difference.name.rsplit_once('/').map_or("", |(folder, _)| folder)
+}
+
+/// The servers for which the changed file says how code is compiled.
+fn governing_rows<'a>(context: &'a Context, difference: &Difference) -> Vec<&'a Arc<Row>> {
+    let name = difference.file().file_name();
+    let rows = context.config.rows.iter().filter(|_| context.config.is_manifest(name));
+    rows.filter(|row| !row.auxiliary && !row.diagnostics_only && row.is_manifest(name)).collect()
+}
+
+/// A name whose users may have broken, and how many more steps its breakage can travel.
+type Clue = (String, u32);
+const ANY_DISTANCE: u32 = u32::MAX;
 
 /// The changed files and their dependents, and whether the dependents were cut off.
 pub(super) async fn affected(
@@ -72,28 +84,28 @@ pub(super) async fn affected(
         changes.iter().filter_map(|it| it.new.clone()).filter(|it| is_kin(it)).collect();
     let limit = files.len() + MAX_DEPENDENTS;
     let mut taken: HashSet<_> = files.iter().map(|file| file.name.clone()).collect();
-    let (mut queue, mut whole_folders) = (VecDeque::new(), Vec::new());
+    let (mut queue, mut whole_folders, mut infers) = (VecDeque::<Clue>::new(), Vec::new(), false);
     for change in changes {
-        let new = match change.new.clone().filter(|file| !file.is_too_large()) {
-            Some(file) => Some(context.source(file).await?),
-            None => None,
-        };
-        match new.as_ref().or(change.old.as_ref()).map(|source| &source.file) {
-            Some(file) if is_kin(file) && file.grammar.is_some() => {
-                let infers =
-                    context.first_plan(file).await.is_ok_and(|plan| plan.row.infers_returns);
-                queue.extend(
-                    changed_names(change, new.as_ref(), infers)
-                        .into_iter()
-                        .map(|name| (name, infers)),
-                );
-            }
-            Some(file) if is_kin(file) => whole_folders.push(""),
-            _ => whole_folders.push(change.name.rsplit_once('/').map_or("", |(folder, _)| folder)),
+        let file = change.file();
+        if is_kin(file) && file.grammar.is_some() && !file.is_too_large() {
+            let new = match &change.new {
+                Some(file) => Some(context.source(file.clone()).await?),
+                None => None,
+            };
+            infers |= context.first_plan(file).await.is_ok_and(|plan| plan.row.infers_returns);
+            queue.extend(changed_names(change, new.as_ref(), infers));
+        } else if is_kin(file) {
+            whole_folders.push("");
+        } else if governing_rows(context, change).is_empty() {
+            queue.push_back((file.file_name().into(), 1));
+        } else {
+            whole_folders.push(folder_of(change));
         }
     }
+    // The surest clues first, in case the limit cuts the search off.
+    queue.make_contiguous().sort_by_key(|(_, distance)| std::cmp::Reverse(*distance));
     let mut followed = HashSet::new();
-    while let Some((name, infers)) = queue.pop_front() {
+    while let Some((name, distance)) = queue.pop_front() {
         if !followed.insert(name.clone()) {
             continue;
         }
@@ -101,18 +113,19 @@ pub(super) async fn affected(
             break;
         }
         let hits = context.files.search(&name, is_kin).await.hits;
-        for (source, spans) in context.parse(hits).await {
-            // A module's name stands in a string in some imports, and a type's in some annotations.
-            let quoted = |site: &Site| site.rest().starts_with(['"', '\'']);
-            let sites = spans.into_iter().map(|span| source.site(span));
-            let uses: Vec<_> =
-                sites.filter(|it| !it.is_prose() || it.is_import() || quoted(it)).collect();
-            if !uses.is_empty() && taken.insert(source.file.name.clone()) {
-                files.push(source.file.clone());
+        for site in context.sites(hits).await {
+            // A file's name stands in a string, and so does a type's in some annotations.
+            let is_quoted = site.rest().starts_with(['"', '\'']) || name.contains('.');
+            if site.is_prose() && !site.is_import() && !is_quoted {
+                continue;
             }
-            queue.extend(
-                uses.iter().flat_map(|site| carriers(site, infers)).map(|name| (name, infers)),
-            );
+            if !taken.contains(&site.file().name) {
+                taken.insert(site.file().name.clone());
+                files.push(site.file().clone());
+            }
+            if let Some(further) = distance.checked_sub(1) {
+                queue.extend(carriers(&site, infers).into_iter().map(|name| (name, further)));
+            }
         }
     }
     let governed = |file: &&Arc<File>| {
@@ -125,41 +138,43 @@ pub(super) async fn affected(
 }
 
 /// The names through which a changed file can break another.
-fn changed_names(change: &Difference, new: Option<&Source>, infers: bool) -> BTreeSet<String> {
-    let (old, mut names) = (change.old.as_ref(), BTreeSet::new());
+fn changed_names(change: &Difference, new: Option<&Source>, infers: bool) -> Vec<Clue> {
+    let (old, module) = (change.old.as_ref(), module_name(&change.name));
+    let mut clues = Vec::new();
+    // An import that was only added takes nothing away from anyone.
+    let [before, after] = [old, new].map(|side| side.map(outside_symbols));
+    if before.zip(after).is_none_or(|(before, after)| !before.is_subset(&after)) {
+        clues.push((module, ANY_DISTANCE));
+    }
     for symbol_change in symbol_changes(old, new) {
-        let sides = [old.zip(symbol_change.old), new.zip(symbol_change.new)];
-        for (source, index) in sides.into_iter().flatten() {
+        for (source, index) in
+            [old.zip(symbol_change.old), new.zip(symbol_change.new)].into_iter().flatten()
+        {
             let symbol = &source.syntax.symbols[index];
-            if symbol.is_local || !symbol_change.is_visible && !(infers && symbol.infers_type) {
+            if symbol.is_local || !(symbol_change.is_visible || infers && symbol.infers_type) {
                 continue;
             }
-            // A constructor is spelled as its type, and a member can break what extends or builds one.
-            let parent = symbol.parent.map(|parent| &source.syntax.symbols[parent as usize]);
-            let is_special = symbol.kind == Kind::Constructor || symbol.name.starts_with("__");
-            let is_structural = symbol_change.old.is_none()
-                || symbol_change.new.is_none()
-                || is_special
-                || !symbol.kind.is_callable();
-            let owner = parent.map(|it| &it.name).or(symbol.owner.as_ref());
-            names.extend(
-                owner
-                    .filter(|_| symbol_change.is_visible && is_structural)
-                    .map(|it| it.to_string()),
-            );
-            if !is_special || owner.is_none() {
-                names.insert(symbol.name.to_string());
+            let parent = symbol.parent.map(|parent| &*source.syntax.symbols[parent as usize].name);
+            let owner = parent.or(symbol.owner.as_deref());
+            let is_default = source
+                .syntax
+                .default_export
+                .is_some_and(|it| *source.text.slice(it) == *symbol.name);
+            // Users of a constructor, an operator, `__all__` or a default export do not spell it.
+            let is_unspelled = symbol.kind == Kind::Constructor || symbol.name.ends_with("__");
+            let distance = if old.and(new).is_some() { ANY_DISTANCE } else { 0 };
+            clues.extend((!is_unspelled).then_some((&*symbol.name, distance)));
+            if is_unspelled || is_default {
+                clues.push((owner.unwrap_or(module), ANY_DISTANCE));
+            } else if symbol_change.is_visible {
+                // What builds its type, or passes it for an interface, does not spell it either.
+                clues.extend(owner.map(|owner| (owner, distance.min(1))));
             }
         }
     }
     let [before, after] = [old, new].map(|side| side.map(assigned_members).unwrap_or_default());
-    names.extend(before.symmetric_difference(&after).map(|name| name.to_string()));
-    // An import that was only added takes nothing away from anyone.
-    let [before, after] = [old, new].map(|side| side.map(outside_symbols));
-    if before.zip(after).is_none_or(|(before, after)| !before.is_subset(&after)) {
-        names.insert(module_name(&change.name).into());
-    }
-    names
+    clues.extend(before.symmetric_difference(&after).map(|name| (*name, 0)));
+    clues.into_iter().map(|(name, distance)| (name.to_owned(), distance)).collect()
 }
 
 /// The members that methods make by assigning to them.

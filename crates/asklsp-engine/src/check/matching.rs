@@ -1,8 +1,8 @@
 //! Tells old problems from new ones through the diff, so that one which moved is not new.
 
 use std::{
-    collections::HashMap,
-    sync::LazyLock,
+    collections::{HashMap, HashSet},
+    sync::{Arc, LazyLock},
     time::{Duration, Instant},
 };
 
@@ -10,7 +10,7 @@ use asklsp_text::{Text, words};
 use regex::Regex;
 use similar::{Algorithm, DiffOp, DiffTag};
 
-use crate::{Item, files::File, history::Difference, source::Source};
+use crate::{Item, blocking, files::File, history::Difference, source::Source};
 
 /// Past this the diff is coarser, which makes fewer problems pass for old.
 const DIFF_TIME: Duration = Duration::from_millis(500);
@@ -29,19 +29,24 @@ fn diff(old: &Text, new: &Text) -> Vec<DiffOp> {
 }
 
 /// The deleted file that a new one mostly is.
-pub(super) fn moved_from(file: &File, text: &Text, changes: &[&Difference]) -> Option<Source> {
+pub(super) async fn moved_from(
+    file: &File,
+    text: Arc<Text>,
+    changes: &[&Difference],
+) -> Option<Source> {
+    let lines = text.line_count();
+    let deleted = changes.iter().filter(|it| it.new.is_none()).filter_map(|it| it.old.clone());
     let mut deleted: Vec<_> =
-        changes.iter().filter(|it| it.new.is_none()).filter_map(|it| it.old.as_ref()).collect();
+        deleted.filter(|old| (lines / 2..=lines * 2).contains(&old.text.line_count())).collect();
     deleted.sort_by_key(|old| old.file.file_name() != file.file_name());
-    let is_similar = |old: &&Source| {
-        let same: usize = diff(&old.text, text)
-            .iter()
-            .filter(|it| it.tag() == DiffTag::Equal)
-            .map(|it| it.new_range().len())
-            .sum();
-        2 * same >= old.text.line_count().max(text.line_count()) as usize
-    };
-    deleted.into_iter().take(MAX_MOVE_CANDIDATES).find(is_similar).cloned()
+    blocking(move || {
+        let new: HashSet<_> = text.as_str().lines().collect();
+        deleted.into_iter().take(MAX_MOVE_CANDIDATES).find(|old| {
+            let kept = old.text.as_str().lines().filter(|line| new.contains(line)).count();
+            2 * kept >= old.text.line_count().max(lines) as usize
+        })
+    })
+    .await
 }
 
 /// What a problem says, less the line numbers in it.

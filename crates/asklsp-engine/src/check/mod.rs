@@ -53,7 +53,7 @@ impl Report {
         let errors = self.problems.iter().filter(is_error).count();
         if errors == 0 && self.may_hide_errors {
             answer.doubt(
-                "Other errors stop the compiler early, and may hide more; check their folder.",
+                "Other errors stop the compiler early, and may hide more; `check .` shows them.",
             );
         }
         if !self.sources.is_empty() {
@@ -86,6 +86,10 @@ async fn problems_of_paths(
     files.retain(|file| context.filter.keeps_file(&file.name));
     files.sort_by(|a, b| a.name.cmp(&b.name));
     files.dedup_by(|a, b| a.name == b.name);
+    if context.query.arguments.iter().any(|given| context.locate(given).is_ok_and(|it| it.is_dir()))
+    {
+        context.files.unlisted().into_iter().for_each(|note| answer.doubt(note));
+    }
     if files.is_empty() {
         answer.doubt("There is no source file there to check.");
     }
@@ -107,7 +111,7 @@ async fn what_changes_broke(
 ) -> Outcome<()> {
     let (base, differences) = context.differences(None).await?;
     report.since = Some(base.title.clone());
-    for (family, changes) in dependents::by_family(context, &differences) {
+    for (family, changes) in dependents::by_family(context, &differences).await? {
         let (files, cut_off) = dependents::affected(context, family, &changes).await?;
         for job in context.jobs(&files, answer).await? {
             if cut_off && job.plan.checker.is_none() {
@@ -117,14 +121,14 @@ async fn what_changes_broke(
                 ));
             }
             let mut verdict = context.verdict(&job, answer).await?;
-            let is_changed =
-                |name: &&str| changes.iter().any(|it: &&Difference| *it.name == **name);
+            let is_changed = |name: &&str| Difference::find(&changes, name).is_some();
             verdict.demand(job.files.iter().map(|file| &*file.name).filter(is_changed), answer);
             verdict.problems.retain(|problem| is_wanted(context, problem));
             if !verdict.problems.is_empty() {
                 let subtracted =
                     context.subtract_old(&job, &base, &changes, &mut verdict.problems).await;
                 if let Err(fault) = subtracted {
+                    report.since = None;
                     answer.doubt(format!(
                         "Some of these may be old problems. {}",
                         fault.into_doubt()?

@@ -1,6 +1,9 @@
 //! Gets each server's final word on a set of files.
 
-use std::{collections::HashMap, sync::Arc};
+use std::{
+    collections::{BTreeSet, HashMap},
+    sync::Arc,
+};
 
 use asklsp_client::{Diagnostic, Method};
 use asklsp_text::Text;
@@ -28,7 +31,7 @@ pub(super) struct Job {
 #[derive(Default)]
 pub(super) struct Verdict {
     pub problems: Vec<Item>,
-    pub checked: Vec<Arc<str>>,
+    pub checked: BTreeSet<Arc<str>>,
     /// Whether some error keeps the compiler from looking for others.
     pub stopped_early: bool,
     /// Why a file may be missing from `checked`, if the answer does not say so already.
@@ -39,8 +42,7 @@ impl Verdict {
     /// Silence about one of these files is not clean.
     pub fn demand<'a>(&self, names: impl Iterator<Item = &'a str>, answer: &mut Answer) {
         let Some(cause) = self.unchecked_because else { return };
-        let missing: Vec<_> =
-            names.filter(|name| self.checked.iter().all(|it| **it != **name)).collect();
+        let missing: Vec<_> = names.filter(|name| !self.checked.contains(*name)).collect();
         if let Some(first) = missing.first() {
             let more = (missing.len() > 1).then(|| format!(" and {} more", missing.len() - 1));
             answer.doubt(format!("{first}{} went unchecked: {cause}.", more.unwrap_or_default()));

@@ -149,7 +149,13 @@ mod tests {
             for row in rows {
                 assert!(row.safe.is_some() && row.docs.starts_with("https://"), "{}", row.name);
                 assert!(row.install.is_automatic() || row.install.hint.is_some(), "{}", row.name);
-                for pattern in row.chosen_by.values().chain(row.workspace_markers.values()) {
+                let tables = [
+                    &row.chosen_by,
+                    &row.workspace_markers,
+                    &row.unsafe_with,
+                    &row.unsafe_unconfined,
+                ];
+                for pattern in tables.into_iter().flat_map(|table| table.values()) {
                     regex::Regex::new(pattern).unwrap();
                 }
             }

@@ -198,10 +198,15 @@ impl Config {
         file.grammar.map(|grammar| grammar.family()).or_else(by_row)
     }
 
-    /// Whether a change to a file can break code: it is code, or says how code is compiled.
+    /// Whether a change to a file can break code: it is code, says how code is compiled, or
+    /// is JSON, which can be imported.
     pub fn bears_on_code(&self, name: &str) -> bool {
         let file_name = name.rsplit('/').next().unwrap_or(name);
-        self.is_code(file_name) || self.manifests.is_match(file_name)
+        self.is_code(file_name) || file_name.ends_with(".json") || self.is_manifest(file_name)
+    }
+
+    pub fn is_manifest(&self, file_name: &str) -> bool {
+        self.manifests.is_match(file_name)
     }
 
     /// Whether a file is in a programming language, rather than data or a document.

@@ -49,6 +49,8 @@ pub(crate) struct Row {
     pub probe: Option<Probe>,
     pub args: Vec<String>,
     pub env: BTreeMap<String, String>,
+    /// The caller's variables that change its answers, so that it is restarted when they do.
+    pub reads_env: Vec<String>,
     pub transport: Wire,
     pub initialization_options: Value,
     pub settings: Value,
@@ -63,6 +65,10 @@ pub(crate) struct Row {
 
     pub extensions: BTreeMap<String, String>,
     pub filenames: BTreeMap<String, String>,
+    /// The suffixes of files that only declare what a file of the same stem defines.
+    pub stubs: Vec<String>,
+    /// Other families of languages whose symbols its files can use.
+    pub refers_to: Vec<String>,
     pub workspace_folder: Option<String>,
     pub workspace_open: WorkspaceOpen,
     /// The nearest folder that holds one of these is a root.
@@ -103,8 +109,10 @@ pub(crate) struct Row {
     /// Whether it runs nothing that an untrusted checkout supplies. Unset, only a server
     /// that the user described is taken to be.
     pub safe: Option<bool>,
-    /// The names of files that would make it run something after all.
-    pub unsafe_with: Vec<String>,
+    /// Files that would make it run something after all, if their text matches the pattern.
+    pub unsafe_with: BTreeMap<String, String>,
+    /// The same, for files that can only make it write, which a sandbox stops.
+    pub unsafe_unconfined: BTreeMap<String, String>,
     /// What it cannot see until the checkout is trusted.
     pub without_trust: Option<String>,
 }

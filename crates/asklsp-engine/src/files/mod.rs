@@ -90,8 +90,8 @@ impl Files {
         self.table.read().files.get(name).cloned()
     }
 
-    /// The folders that are not followed.
-    pub fn closed_folders(&self) -> Vec<Arc<str>> {
+    /// The folders and symlinks that are not followed.
+    pub fn closed(&self) -> Vec<Arc<str>> {
         self.table.read().closed.keys().cloned().collect()
     }
 

@@ -198,7 +198,7 @@ impl Scanner {
     }
 
     fn rescan(&mut self, table: &RwLock<Table>, name: &Arc<str>, path: PathBuf) {
-        let outermost = Folder { rules: self.outer_rules.clone(), ignored: false };
+        let outermost = Folder { rules: self.outer_rules.clone(), ..Folder::default() };
         let parent = self.folders.get(parent_of(name)).filter(|_| !name.is_empty());
         let mut found = {
             let table = table.read();

@@ -62,9 +62,12 @@ impl Files {
         matches
     }
 
-    /// The folders whose files are unknown, because they cannot be listed.
-    pub fn unreadable_folders(&self) -> Vec<Arc<str>> {
-        self.table.read().unreadable.iter().cloned().collect()
+    /// A note for each of the first few folders whose files are unknown.
+    pub fn unlisted(&self) -> Vec<String> {
+        let note = |name| {
+            format!("Not searched: {name}/ cannot be listed, or is past the limit on files.")
+        };
+        self.table.read().unreadable.iter().take(3).map(note).collect()
     }
 }
 

@@ -55,13 +55,15 @@ impl Rules {
 pub(super) struct Folder {
     pub rules: Rules,
     pub ignored: bool,
+    /// A submodule answers for itself, but the code around it must hear of its changes.
+    pub in_submodule: bool,
 }
 
 #[derive(Default)]
 pub(super) struct Found {
     pub files: Vec<Arc<File>>,
     pub folders: Vec<(Arc<str>, Folder)>,
-    /// Folders that are not followed: dependencies, build output and other work trees.
+    /// What is not followed: dependencies, build output, other work trees and symlinks.
     pub closed: Vec<(Arc<str>, Stamp)>,
     pub unreadable: Vec<Arc<str>>,
 }
@@ -89,6 +91,8 @@ impl Walk<'_> {
                 None => Arc::new(File::new(path, name, metadata, ignored)),
             };
             self.found.lock().files.push(file);
+        } else if metadata.is_symlink() {
+            self.found.lock().closed.push((name, Stamp::of(metadata)));
         }
     }
 
@@ -110,12 +114,12 @@ impl Walk<'_> {
         if !name.is_empty() {
             let dependency = DEPENDENCY_FOLDERS.iter().any(|name| path.ends_with(name))
                 || DEPENDENCY_MARKS.into_iter().any(holds);
-            folder.ignored |= dependency || parent.rules.ignore(&path, true);
+            let is_tree = holds(".git") && git::is_work_tree(&path);
+            folder.in_submodule |= is_tree && self.index.is_some_and(|index| index.has_file(&name));
+            folder.ignored |= dependency || is_tree || parent.rules.ignore(&path, true);
             let untracked = || !self.index.is_some_and(|index| index.has_folder(&name));
-            let large = || !is_small(&path, &mut MAX_FOLLOWED_IGNORED_ENTRIES.clone());
-            if holds(".git") && git::is_work_tree(&path)
-                || folder.ignored && untracked() && (dependency || large())
-            {
+            let large = || is_tree || !is_small(&path, &mut MAX_FOLLOWED_IGNORED_ENTRIES.clone());
+            if folder.ignored && untracked() && (dependency || !folder.in_submodule && large()) {
                 return self.found.lock().closed.push((name, Stamp::of(metadata)));
             }
         }

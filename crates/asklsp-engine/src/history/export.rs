@@ -106,7 +106,7 @@ fn borrow_the_rest(base: &Base, files: &Files, config: &Config, folder: &Path) {
             link(folder, &file.name, &file.path);
         }
     }
-    for name in files.closed_folders().iter().filter(|name| !name.ends_with("__pycache__")) {
+    for name in files.closed().iter().filter(|name| !name.ends_with("__pycache__")) {
         if name.ends_with("node_modules") {
             borrow_packages(&files.root, name, folder);
         } else {

@@ -46,6 +46,18 @@ pub(crate) struct Difference {
     pub new: Option<Arc<File>>,
 }
 
+impl Difference {
+    /// Looks in a list that is in order of name.
+    pub fn find<'a>(changes: &[&'a Difference], name: &str) -> Option<&'a Difference> {
+        Some(changes[changes.binary_search_by(|change| (*change.name).cmp(name)).ok()?])
+    }
+
+    pub fn file(&self) -> &Arc<File> {
+        let old = self.old.as_ref().map(|old| &old.file);
+        self.new.as_ref().or(old).expect("a difference has at least one side")
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct History {
     first_seen: Mutex<Option<Outcome<Arc<Base>>>>,
@@ -192,7 +204,9 @@ impl Context {
                 ),
             };
             kept.retain(|difference| !names.contains(&*difference.name));
-            let relevant = names.into_par_iter().filter(|name| config.bears_on_code(name));
+            let relevant = names
+                .into_par_iter()
+                .filter(|name| config.bears_on_code(name) || files.named(name).is_none());
             let found = relevant
                 .filter_map(|name| compared.compare(name, &files, index.as_deref()).transpose());
             kept.extend(found.collect::<Outcome<Vec<_>>>()?);

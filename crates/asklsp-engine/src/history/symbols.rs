@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use asklsp_syntax::Symbol;
 use asklsp_text::{Kind, Span};
 
 use crate::source::Source;
@@ -26,16 +27,16 @@ struct Digest<'a> {
 fn digests(source: &Source) -> HashMap<(String, usize), Digest<'_>> {
     let (symbols, text) = (&source.syntax.symbols, &source.text);
     let mut members = vec![Vec::new(); symbols.len()];
-    for symbol in symbols.iter().filter(|symbol| !symbol.is_local) {
+    // A test that is a block, not a declaration, is named by a string.
+    let counts =
+        |it: &Symbol| !it.is_local || it.is_test && source.syntax.is_prose(it.name_span.start);
+    for symbol in symbols.iter().filter(|symbol| counts(symbol)) {
         if let Some(parent) = symbol.parent {
             members[parent as usize].push(Span { start: symbol.doc_start, end: symbol.span.end });
         }
     }
     let (mut digests, mut ranks) = (HashMap::new(), HashMap::<String, usize>::new());
-    for (index, symbol) in symbols.iter().enumerate() {
-        if symbol.is_local && !symbol.is_test {
-            continue;
-        }
+    for (index, symbol) in symbols.iter().enumerate().filter(|(_, symbol)| counts(symbol)) {
         let (mut whole, mut start) = (Vec::new(), symbol.span.start);
         for member in members[index].iter().chain([&Span { start: symbol.span.end, end: 0 }]) {
             let lines = text.slice(Span { start, end: member.start.max(start) }).lines();

@@ -27,7 +27,7 @@ pub(super) async fn run(context: &Context, answer: &mut Answer) -> Outcome<()> {
     Ok(())
 }
 
-/// In the order of each one's first call.
+/// The workspace's own first, by file.
 pub(super) async fn of(
     context: &Context,
     function: &Site,
@@ -57,6 +57,7 @@ pub(super) async fn of(
             branches[position].item.call_sites.push(call.reference());
         }
     }
+    branches.sort_by_cached_key(|it| (it.item.external, it.item.path.clone()));
     Ok(branches)
 }
 
@@ -66,7 +67,6 @@ async fn calls_in(
     answer: &mut Answer,
 ) -> Outcome<Vec<(Site, Pointed)>> {
     let (source, mut found) = (&function.source, Vec::new());
-    let word_at = |at| Some(source.site(asklsp_text::words::at(source.text.as_str(), at)?));
     let server = answer.attempt(context.server(&source.file).await)?;
     if let Some(server) = &server {
         answer.source = server.name().into();
@@ -76,10 +76,8 @@ async fn calls_in(
         for (at, callee) in
             server.ask(server.client.outgoing_calls(&document, function.span.start)).await?
         {
-            if let Some(call) = word_at(at) {
-                let pointed = context.pointed(vec![callee], call.name()).await?;
-                found.push((call, pointed));
-            }
+            let call = source.name_at(at);
+            found.push((call.clone(), context.pointed(vec![callee], call.name()).await?));
         }
         return Ok(found);
     }
@@ -99,11 +97,7 @@ async fn calls_in(
     if inside.len() > MAX_CALLS {
         answer.doubt(format!("Only the first {MAX_CALLS} calls were followed."));
     }
-    let words = inside
-        .iter()
-        .take(MAX_CALLS)
-        .filter_map(|&at| asklsp_text::words::at(source.text.as_str(), at));
-    let calls: Vec<_> = words.map(|word| source.site(word)).collect();
+    let calls: Vec<_> = inside.iter().take(MAX_CALLS).map(|&at| source.name_at(at)).collect();
     let answers = pipeline(calls.iter().map(|call| context.definitions(call)).collect()).await;
     for (call, definitions) in calls.into_iter().zip(answers) {
         found.push((call, answer.attempt(definitions)?.map(|it| it.1).unwrap_or_default()));

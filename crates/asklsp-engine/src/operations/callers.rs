@@ -1,13 +1,13 @@
 //! `callers`: the references that are calls, by the function that they are in.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use asklsp_text::Kind;
 
 use super::tree::{self, Branch, Direction};
 use crate::{
     Answer, Item, Role,
-    accounting::Account,
+    accounting::{Account, Need},
     context::Context,
     fault::{Outcome, if_supported},
     files::module_name,
@@ -15,17 +15,23 @@ use crate::{
     source::Site,
 };
 
+const CALLS: Need =
+    Need { matters: |site| site.is_call() || site.file().grammar.is_none(), ..Need::ALL };
+const USES: Need =
+    Need { matters: |site| site.declared().is_none() && !site.is_import(), ..Need::ALL };
+
 pub(super) async fn run(context: &Context, answer: &mut Answer) -> Outcome<()> {
     let (account, first) =
         of(context, &context.subject().await?, Direction::Callers, answer).await?;
     answer.symbol = Some(account.symbol());
-    let calls: usize = first.iter().map(|branch| branch.item.call_sites.len()).sum();
-    let uses = account.references.iter().filter(|site| is_use(site, &account)).count();
-    if uses > calls {
-        answer.note(format!(
-            "{} more uses are not calls, and may lead to one; see `refs`.",
-            uses - calls
-        ));
+    let calls: HashSet<_> =
+        first.iter().flat_map(|it| &it.item.call_sites).map(Item::target).collect();
+    let uses = account.references.iter().filter(|site| !site.is_call() && is_use(site, &account));
+    let others: Vec<_> =
+        uses.map(|site| site.reference().target()).filter(|it| !calls.contains(it)).collect();
+    if let Some(first) = others.first() {
+        let (name, count) = (account.site.name(), others.len());
+        answer.note(format!("Uses of `{name}` that are not calls, but may lead to one: {count}, the first at {first}."));
     }
     let levels = context.query.depth.unwrap_or(1) - 1;
     answer.results =
@@ -45,14 +51,17 @@ pub(super) async fn of(
     direction: Direction,
     answer: &mut Answer,
 ) -> Outcome<(Account, Vec<Branch>)> {
-    let account = context.account(subject).await?;
+    // Reading a property runs it, and a use may turn out to be of one.
+    let is_property = |site: &Site| site.symbol().is_some_and(|it| it.kind == Kind::Property);
+    let every_use = direction == Direction::Users || subject.site.file().grammar.is_none();
+    let only_calls = !every_use
+        && !is_property(&subject.site)
+        && (subject.site.declared().is_some() || subject.site.is_call());
+    let account = context.account(subject, if only_calls { CALLS } else { USES }).await?;
     let (site, has_grammar) = (&account.site, account.site.file().grammar.is_some());
-    // Reading a property runs it.
-    let every_use = direction == Direction::Users
-        || !has_grammar
-        || site.symbol().is_some_and(|symbol| symbol.kind == Kind::Property);
-    let counts = |it: &Site| it.is_call() || every_use && is_use(it, &account);
-    account.report(answer, counts);
+    let counts =
+        |it: &Site| it.is_call() || (every_use || is_property(site)) && is_use(it, &account);
+    account.report(answer);
     let mut calls: Vec<_> = account.references.iter().filter(|it| counts(it)).cloned().collect();
     if let Some(server) =
         account.server.as_ref().filter(|_| !has_grammar && direction == Direction::Callers)
@@ -67,8 +76,8 @@ pub(super) async fn of(
         calls.retain(|call| !call.file().external && context.filter.keeps(call));
     }
     if let Some(class) = constructed_type(site) {
-        let made = context.account(&class.into()).await?;
-        made.report(answer, Site::is_call);
+        let made = context.account(&class.into(), CALLS).await?;
+        made.report(answer);
         calls.extend(made.references.into_iter().filter(Site::is_call));
     }
     Ok((account, by_caller(context, calls).await?))

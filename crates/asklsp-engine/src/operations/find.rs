@@ -67,6 +67,7 @@ pub(super) fn report_failures(
     failures: Vec<(Arc<File>, Fault)>,
     answer: &mut Answer,
 ) -> Outcome<()> {
+    context.files.unlisted().into_iter().for_each(|note| answer.doubt(note));
     for (file, fault) in failures.into_iter().take(5) {
         let Fault::Invalid(why) = fault else {
             context.rely_on(&file);

@@ -7,6 +7,7 @@ use asklsp_text::Kind;
 
 use crate::{
     Answer,
+    accounting::Need,
     context::Context,
     fault::{Fault, Outcome, if_supported},
     limits::MAX_TREE_NODES,
@@ -31,21 +32,16 @@ async fn heirs(
         (VecDeque::from([base.clone()]), HashSet::new(), Vec::new());
     let mut looked_up = 0;
     while let Some(base) = queue.pop_front() {
-        // Most types have no heir, which the text shows without a server.
-        let mentions = context.sites(context.code_with(base.name()).await?).await;
-        let is_aliased =
-            |site: &Site| site.source.syntax.aliases.iter().any(|it| it.original == site.span);
-        if looked_up > 0 && !mentions.iter().any(|site| heir(site).is_some() || is_aliased(site)) {
-            continue;
-        }
         looked_up += 1;
         if looked_up > MAX_TREE_NODES {
             answer
                 .doubt(format!("Only {MAX_TREE_NODES} types were searched for further subtypes."));
             break;
         }
-        let account = context.account(&base.into()).await?;
-        account.report(answer, |site| heir(site).is_some());
+        let account = context
+            .account(&base.into(), Need { matters: |it| heir(it).is_some(), ask_for_all: false })
+            .await?;
+        account.report(answer);
         for (site, index) in
             account.references.iter().filter_map(heir).filter(|it| seen.insert(it.0.key()))
         {
@@ -71,8 +67,10 @@ async fn list(
     sites.extend(pointed.sites);
     sites.retain(|site| site.key() != own.key() && context.filter.keeps(site));
     let mut items: Vec<_> = sites.iter().map(Site::declaration).chain(pointed.opaque).collect();
-    items.sort_by(|a, b| a.place().cmp(&b.place()));
-    items.dedup_by(|a, b| a.place() == b.place());
+    items.sort_by_cached_key(|it| (it.path.clone(), it.line, it.kind.is_none(), it.column));
+    items.dedup_by(|a, b| {
+        (&a.path, a.line) == (&b.path, b.line) && (a.kind.is_none() || a.column == b.column)
+    });
     let dropped = items.extract_if(.., |item| item.external && !keep_external).count();
     if dropped > 0 {
         answer.note(format!("{dropped} more are in ignored files or dependencies."));

@@ -19,10 +19,8 @@ pub(super) async fn run(context: &Context, answer: &mut Answer) -> Outcome<()> {
     let (base, differences) = context.differences(revision).await?;
     answer.note(format!("Compared with {}.", base.title));
     let (mut changed, mut removed, mut unread) = (Vec::new(), Vec::new(), Vec::new());
-    for Difference { name, old, new } in
-        differences.iter().filter(|it| context.filter.keeps_file(&it.name))
-    {
-        let Some(file) = new.as_ref().or(old.as_ref().map(|old| &old.file)) else { continue };
+    for difference in differences.iter().filter(|it| context.filter.keeps_file(&it.name)) {
+        let (Difference { name, old, new }, file) = (difference, difference.file());
         if file.grammar.is_none() {
             unread.extend(context.config.is_code(file.file_name()).then_some(&**name));
             continue;
@@ -50,6 +48,7 @@ pub(super) async fn run(context: &Context, answer: &mut Answer) -> Outcome<()> {
             unread.len()
         ));
     }
+    changed.sort_by_key(|branch| branch.item.test);
     let depth = context.query.depth.unwrap_or(MAX_DEPTH);
     let mut gone = Vec::new();
     for (old, index) in removed {

@@ -63,11 +63,19 @@ pub(super) async fn run(
         }
         let users = count_users(&all, &listed.iter().map(|(.., name)| *name).collect());
         // Namesakes share the credit, since syntax cannot tell whose it is.
-        let score = |name| 100 * users.get(name).unwrap_or(&0) / namesakes[name];
         let mut items: Vec<_> = listed
             .into_par_iter()
-            .map(|(source, index, name)| (score(name), source.symbol_item(index)))
+            .map(|(source, index, name)| {
+                let item = source.symbol_item(index);
+                let is_main = item.kind.is_some_and(|it| it.is_type() || it.is_callable())
+                    && !name.starts_with('_');
+                let users = users.get(name).unwrap_or(&0).saturating_sub(1);
+                (users * if is_main { 100 } else { 20 } / namesakes[name], item)
+            })
             .collect();
+        items.dedup_by(|(_, a), (_, b)| {
+            (&a.path, &a.name, &a.container) == (&b.path, &b.name, &b.container)
+        });
         items.sort_by_key(|(score, item)| (item.test, std::cmp::Reverse(*score)));
         items.into_iter().map(|(_, item)| item).collect()
     })

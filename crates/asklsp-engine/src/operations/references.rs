@@ -1,10 +1,10 @@
 //! `refs`.
 
-use crate::{Answer, Role, context::Context, fault::Outcome};
+use crate::{Answer, Role, accounting::Need, context::Context, fault::Outcome};
 
 pub(super) async fn run(context: &Context, answer: &mut Answer) -> Outcome<()> {
-    let account = context.account(&context.subject().await?).await?;
-    account.report(answer, |_| true);
+    let account = context.account(&context.subject().await?, Need::ALL).await?;
+    account.report(answer);
     answer.symbol = Some(account.symbol());
     let declaration = account.site.key();
     let items = account.references.iter().map(|site| {

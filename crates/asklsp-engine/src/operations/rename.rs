@@ -8,7 +8,7 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use super::patch;
 use crate::{
     Answer,
-    accounting::Account,
+    accounting::{Account, Need},
     config::Knows,
     context::Context,
     fault::{Fault, Outcome},
@@ -28,7 +28,7 @@ pub(super) async fn run(context: &Context, answer: &mut Answer) -> Outcome<()> {
     if !context.query.within.is_empty() || context.query.no_tests {
         return Err(Fault::Invalid("a rename cannot be narrowed: it would break the rest".into()));
     }
-    let account = context.account(&context.subject().await?).await?;
+    let account = context.account(&context.subject().await?, Need::ALL).await?;
     let old_name = account.site.name();
     if account.site.file().external || old_name == new_name {
         let place = account.symbol().target();
@@ -41,7 +41,7 @@ pub(super) async fn run(context: &Context, answer: &mut Answer) -> Outcome<()> {
     }
     answer.symbol = Some(account.symbol());
     answer.new_name = Some(new_name.into());
-    account.report(answer, |_| true);
+    account.report(answer);
     answer.mentions = Some(account.mentions.clone());
     let Some(server) = &account.server else {
         answer.note("No patch was made, since the text alone cannot tell which matches to change.");

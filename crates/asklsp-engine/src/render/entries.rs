@@ -6,6 +6,9 @@ use crate::{Item, Operation, Severity, source::clip};
 const LINE_CHARS: usize = 160;
 const MESSAGE_CHARS: usize = 400;
 const CALL_SITES: usize = 8;
+/// For each level of detail, a tree's depth, and the most children of a node.
+const TREE_SIZES: [(usize, usize); 7] =
+    [(99, usize::MAX), (99, usize::MAX), (6, 12), (4, 6), (3, 4), (2, 5), (1, 0)];
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Shape {
@@ -32,7 +35,8 @@ impl Shape {
     /// The levels of detail that it has; 0 is the fullest.
     pub fn levels(self) -> usize {
         match self {
-            Shape::Outline | Shape::Calls => 4,
+            Shape::Outline => 4,
+            Shape::Calls => TREE_SIZES.len(),
             Shape::Problem => 2,
             _ => 1,
         }
@@ -149,8 +153,11 @@ fn calls(page: &mut Page, item: &Item, depth: usize, level: usize) {
     if item.call_sites.len() > CALL_SITES {
         page.plain(format!("{indent}  and {} more calls", item.call_sites.len() - CALL_SITES));
     }
-    if depth < [usize::MAX, usize::MAX, 2, 1][level] {
-        item.children.iter().for_each(|child| calls(page, child, depth + 1, level));
+    let (deepest, widest) = TREE_SIZES[level];
+    let shown = if depth < deepest { widest.min(item.children.len()) } else { 0 };
+    item.children[..shown].iter().for_each(|child| calls(page, child, depth + 1, level));
+    if shown < item.children.len() {
+        page.plain(format!("{indent}  and {} more below it", item.children.len() - shown));
     }
 }
 

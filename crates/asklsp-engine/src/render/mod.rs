@@ -37,7 +37,7 @@ impl Default for Style {
     }
 }
 
-fn count(number: usize, noun: &str) -> String {
+pub(crate) fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
@@ -78,6 +78,9 @@ impl Answer {
             }
             _ if self.result_count == 0 => {
                 format!("No {}s found, but there may be some", self.operation.noun())
+            }
+            _ if self.operation == Operation::Outline && !self.is_map => {
+                count(self.result_count, "top-level symbol")
             }
             _ if self.file_count == 1 && self.result_count == 1 => count(1, self.operation.noun()),
             _ => format!("{} in {files}", count(self.result_count, self.operation.noun())),
@@ -227,8 +230,18 @@ impl Answer {
         }
         let mut unresolved = Page::default();
         if !self.unresolved.is_empty() {
-            let budget = (max_chars / 2).saturating_sub(page.chars() + 40);
-            unresolved.push(Tone::Warning, "Unresolved:", "");
+            // Those of a tree are about many symbols, and matter less than the tree.
+            let names: BTreeSet<_> =
+                self.unresolved.iter().filter_map(|it| it.name.as_deref()).collect();
+            let is_tree = self.results.iter().any(|item| !item.children.is_empty());
+            let budget =
+                (max_chars / 2).saturating_sub(page.chars() + 140) / if is_tree { 4 } else { 1 };
+            let names = clip(&Vec::from_iter(names).join(", "), 100);
+            unresolved.push(
+                Tone::Warning,
+                "Unresolved:",
+                if is_tree { format!(" {names}") } else { String::new() },
+            );
             unresolved.append(match self.unresolved.len() <= MAX_LISTED_UNRESOLVED {
                 true => body::list(&self.unresolved, Shape::Reference, budget, |_| {
                     "--json lists them".into()
@@ -289,6 +302,6 @@ fn tests_reached(changed: &[Item], budget: usize) -> String {
     if tests.is_empty() {
         "No test was found to reach these.".into()
     } else {
-        format!("{} reach these, in: {files}", count(tests.len(), "test"))
+        format!("Reached by {}, in: {files}", count(tests.len(), "test"))
     }
 }

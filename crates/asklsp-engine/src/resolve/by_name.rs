@@ -6,6 +6,7 @@ use asklsp_text::{Kind, Span};
 
 use super::{Subject, near_names, sites_of};
 use crate::{
+    accounting::stubs,
     context::Context,
     fault::{Fault, Outcome},
     files::Hit,
@@ -46,6 +47,15 @@ impl Context {
         }
         if let Some(subject) = self.declared_in(&sources, &qualifiers, name)? {
             return Ok(subject);
+        }
+        if let Some((owner, outer)) = qualifiers.split_last() {
+            let hits = self.code_with(owner).await?.into_iter().filter(may_declare).collect();
+            let owners: Vec<_> = self.parse(hits).await.into_iter().map(|it| it.0).collect();
+            if let Ok(Some(owner)) = self.declared_in(&owners, outer, owner)
+                && let Some(member) = self.inherited(owner.site, name).await?
+            {
+                return Ok(member);
+            }
         }
         sources.extend(self.parse(using).await.into_iter().map(|(source, _)| source));
         let uses = sources
@@ -108,6 +118,15 @@ impl Context {
             groups.entry(key).or_default().push(source.symbol_site(index));
         }
         let mut subjects: Vec<_> = groups.into_values().flat_map(symbols_of).collect();
+        // Accounting finds a stub from what it declares.
+        let sites: Vec<_> = subjects.iter().map(|subject| subject.site.clone()).collect();
+        subjects.retain(|Subject { site, .. }| {
+            let mut rows = self
+                .config
+                .rows_for(site.file().file_name())
+                .filter(|row| stubs::is_stub(row, site));
+            !rows.any(|row| sites.iter().any(|other| stubs::are_twins(row, site, other)))
+        });
         if subjects.len() > 1 {
             let mut candidates: Vec<_> = subjects.iter().map(|it| it.site.declaration()).collect();
             candidates.sort_by(|a, b| (a.test, a.place()).cmp(&(b.test, b.place())));

@@ -2,6 +2,7 @@
 
 mod by_name;
 mod definitions;
+mod inherited;
 mod names;
 mod outlines;
 
@@ -76,7 +77,7 @@ impl Context {
                 });
                 let missing =
                     || no_identifier(&source, line, &format!("no identifier at column {column}"));
-                Ok(source.site(word.ok_or_else(missing)?).into())
+                Ok(source.whole_site(word.ok_or_else(missing)?).into())
             }
         }
     }

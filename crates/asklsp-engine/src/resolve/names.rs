@@ -72,7 +72,10 @@ pub(crate) async fn hunt(
         let wanted = |symbol: &Symbol| is_listed(symbol) && fits(&symbol.name);
         if file.external
             || file.grammar.is_none() && !config.is_code(file.file_name())
-            || file.grammar.and(file.parsed()).is_some_and(|it| !it.symbols.iter().any(wanted))
+            || file
+                .grammar
+                .and(file.parsed())
+                .is_some_and(|it| !it.truncated && !it.symbols.iter().any(wanted))
             || !filter.keeps_file(&file.name)
         {
             return Ok(None);
@@ -97,6 +100,12 @@ pub(crate) async fn hunt(
     .await;
     let mut hunt = Hunt::default();
     for outcome in outcomes {
+        if let Ok((source, _)) = &outcome
+            && source.syntax.truncated
+        {
+            let why = format!("part of {}, which took too long to parse", source.file.name);
+            hunt.failures.push((source.file.clone(), Fault::Invalid(why)));
+        }
         match outcome {
             Ok((source, _)) if source.file.grammar.is_none() => hunt.unparsed.push(source),
             Ok(found) => hunt.found.push(found),

@@ -122,7 +122,7 @@ impl Context {
             }
             let plan = match self.plan(candidate).await {
                 Ok(plan) => plan,
-                Err(Obstacle::NeedsTrust(why)) => {
+                Err(Obstacle::NeedsTrust(why)) if candidate.reason < Reason::Default => {
                     self.advise(format!("{why}, and waits for `asklsp trust`."));
                     continue;
                 }

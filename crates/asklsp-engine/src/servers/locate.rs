@@ -41,7 +41,7 @@ pub(super) fn holds(folder: &Path, (name, pattern): (&String, &String)) -> bool 
 
 /// What exists of a pattern, from `base`. A `*` stands for part of one name, and `..`
 /// for the folder that holds what came before it, even a file.
-pub(super) fn paths(base: &Path, pattern: &str) -> Vec<PathBuf> {
+pub(crate) fn paths(base: &Path, pattern: &str) -> Vec<PathBuf> {
     let mut found = vec![base.to_owned()];
     for part in Path::new(pattern).components() {
         let name = part.as_os_str().to_string_lossy();

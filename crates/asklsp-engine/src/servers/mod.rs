@@ -3,9 +3,10 @@
 mod choice;
 pub(crate) mod environment;
 mod instance;
-mod locate;
+pub(crate) mod locate;
 mod plan;
 mod pool;
+mod safety;
 mod server;
 mod status;
 mod supervisor;

@@ -11,7 +11,7 @@ use std::{
 use asklsp_client::{Spec, Transport, process::Launch};
 use parking_lot::Mutex;
 
-use super::{environment, locate, template::Variables};
+use super::{environment, locate, safety, template::Variables};
 use crate::{
     Home,
     config::{self, Config, Env, Origin, Row, Variable, Wire},
@@ -118,13 +118,19 @@ impl Planner<'_> {
             // A launcher reads the folder that it starts in for a toolchain to run.
             cwd: root.ancestors().last().unwrap_or(root).to_owned(),
             read_only: vec![self.checkout.to_owned(), self.files.root.clone()],
+            // A checkout's compiler flags can name any file as an output.
+            confined: !trusted && row.origin == Origin::BuiltIn,
             writable: vec![data.clone(), self.home.cache().join("shared"), build],
         };
         launch.read_only.extend(crate::git::repository_of(self.checkout));
         let is_socket = row.transport == Wire::Socket && is_address(&row.command);
         if !is_socket {
             launch.program = self.program(row, &search_path, &mut variables, &launch).await?;
-            self.check_safety(row)?;
+        }
+        if let Some(why) =
+            (!trusted).then(|| safety::objection(row, root, self.files, self.checkout)).flatten()
+        {
+            return Err(Obstacle::NeedsTrust(why));
         }
         for (name, variable) in &row.variables {
             let value = match variable {
@@ -161,6 +167,7 @@ impl Planner<'_> {
 
         let mut hasher = DefaultHasher::new();
         (row.digest, trusted, &launch.program, Stamp::at(&launch.program)).hash(&mut hasher);
+        row.reads_env.iter().for_each(|key| launch.env.get(key).hash(&mut hasher));
         variables.values().for_each(|value| value.hash(&mut hasher));
         for path in row.restart_on.iter().flat_map(|pattern| variables.paths(pattern, &bases)) {
             (Stamp::at(&path), path).hash(&mut hasher);
@@ -204,24 +211,6 @@ impl Planner<'_> {
         variables
     }
 
-    fn check_safety(&self, row: &Row) -> Result<(), Obstacle> {
-        if self.config.trusted {
-            return Ok(());
-        }
-        if !row.safe.unwrap_or(row.origin != Origin::BuiltIn) {
-            return Err(Obstacle::NeedsTrust(format!("{} may run this checkout's code", row.name)));
-        }
-        let all = self.files.all();
-        let mut suspects = all.iter().take_while(|_| !row.unsafe_with.is_empty());
-        match suspects.find(|file| row.unsafe_with.iter().any(|it| file.name.ends_with(it))) {
-            Some(file) => Err(Obstacle::NeedsTrust(format!(
-                "{} can make {} run this checkout's code",
-                file.name, row.name
-            ))),
-            None => Ok(()),
-        }
-    }
-
     /// The first program of the row's that is there, may be run, and passes its probe.
     async fn program(
         &self,
@@ -240,9 +229,12 @@ impl Planner<'_> {
             let found: Vec<_> =
                 environment::programs(&command, search_path, self.workspace).collect();
             for program in found {
-                if !self.config.trusted && environment::is_inside(&program, self.checkout) {
-                    let name = files::display(&program, self.workspace);
-                    obstacle = Obstacle::NeedsTrust(format!("{name} is inside this checkout"));
+                let is_ours = program.starts_with(self.home.servers());
+                if !self.config.trusted
+                    && !is_ours
+                    && environment::is_inside(&program, self.checkout)
+                {
+                    obstacle = self.supplied(&program);
                     continue;
                 }
                 let real = dunce::canonicalize(&program).unwrap_or_else(|_| program.clone());
@@ -259,7 +251,21 @@ impl Planner<'_> {
                 }
             }
         }
+        if let (Obstacle::Absent, false) = (&obstacle, self.config.trusted) {
+            let whole_path = environment::search_path(self.env, &[self.workspace], None);
+            let mut found = environment::programs(&row.command, &whole_path, self.workspace);
+            if let Some(program) = found.find(|it| it.starts_with(self.checkout)) {
+                obstacle = self.supplied(&program);
+            }
+        }
         Err(obstacle)
+    }
+
+    fn supplied(&self, program: &Path) -> Obstacle {
+        Obstacle::NeedsTrust(format!(
+            "{} is inside this checkout",
+            files::display(program, self.workspace)
+        ))
     }
 
     async fn run(&self, command: &[String], path: &[PathBuf], like: &Launch) -> Option<PathBuf> {

@@ -47,7 +47,7 @@ pub(crate) struct Overlay<'a> {
 }
 
 fn late(slot: &Slot) -> Fault {
-    Fault::Unavailable(format!("Time ran out while {}; it goes on, so ask again.", slot.activity()))
+    Fault::Unavailable(format!("Time ran out: {}. It goes on, so ask again.", slot.activity()))
 }
 
 impl Context {

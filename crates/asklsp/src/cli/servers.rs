@@ -87,7 +87,7 @@ pub async fn doctor(options: &Options) -> Result<u8> {
             (Some(server), false) => format!("{server} does not work"),
             (None, _) => "no server".into(),
         };
-        say(format!("{} ({} files): {verdict}", finding.language, finding.files))?;
+        say(format!("{}: {verdict} (files: {})", finding.language, finding.files))?;
         if let Some((program, reason)) = finding.program.zip(finding.reason) {
             say(format!("  {}; {reason}", program.display()))?;
         }

@@ -40,7 +40,7 @@ impl Endpoint {
                 Ok(reply) => return Ok(reply),
                 // Without its socket, a daemon that wakes up again will stop.
                 Err(error) if error.kind() == io::ErrorKind::TimedOut => {
-                    std::fs::remove_file(self.file("sock"))?
+                    return std::fs::remove_file(self.file("sock")).and(Err(error));
                 }
                 Err(_) => {}
             }

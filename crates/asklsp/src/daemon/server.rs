@@ -24,6 +24,8 @@ use crate::call::{Call, Reply};
 
 const TICK: Duration = Duration::from_secs(1);
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(10);
+/// Whatever is left after this dies with the process.
+const SHUTDOWN_TIMEOUT: Duration = Duration::from_secs(7);
 const MAX_LOG_BYTES: u64 = 1_000_000;
 const MAX_WORKERS: usize = 4;
 
@@ -95,7 +97,7 @@ async fn listen(workspace: Workspace, endpoint: Endpoint) -> io::Result<()> {
     }
     drop((listener, connections));
     let waiting = last_client.filter(|(_, waits)| *waits);
-    daemon.workspace.clone().shutdown().await;
+    _ = timeout(SHUTDOWN_TIMEOUT, daemon.workspace.clone().shutdown()).await;
     if let Some((mut stream, _)) = waiting {
         wire::send(&mut stream, &Message::Done(Box::<Reply>::default())).await?;
     }
@@ -120,12 +122,15 @@ impl Daemon {
         }
         let (report, progress) = watch::channel(None);
         caller.progress = Some(Arc::new(move |text| _ = report.send_replace(Some(text))));
-        let mut work = Box::pin(call.perform(&self.workspace, &caller));
+        // In a task of its own, so that signs of life go on however busy it is.
+        let (is_use, workspace) = (!matches!(call, Call::Status), self.workspace.clone());
+        let mut work = JoinSet::new();
+        work.spawn(async move { Box::pin(call.perform(&workspace, &caller)).await });
         let mut ticks = interval_at(Instant::now() + TICK * 3 / 5, TICK / 2);
         let reply = loop {
             tokio::select! {
                 biased;
-                reply = &mut work => break reply,
+                Some(reply) = work.join_next() => break reply?,
                 _ = stream.read_u8() => return Ok(true),
                 _ = ticks.tick() => {
                     let text = progress.borrow().clone();
@@ -134,6 +139,6 @@ impl Daemon {
             }
         };
         wire::send(&mut stream, &Message::Done(reply.into())).await?;
-        Ok(!matches!(call, Call::Status))
+        Ok(is_use)
     }
 }
