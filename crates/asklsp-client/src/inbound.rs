@@ -142,7 +142,7 @@ fn pushed(signals: &mut Signals, mut params: Value) -> Option<()> {
 }
 
 fn excerpt(message: &str) -> String {
-    message.split_whitespace().collect::<Vec<_>>().join(" ").chars().take(300).collect()
+    message.split_whitespace().collect::<Vec<_>>().join(" ").chars().take(600).collect()
 }
 
 pub(crate) fn list(value: &Value) -> &[Value] {

@@ -319,7 +319,9 @@ impl Answer {
                 self.note("Ask again with one of these as the target, as path:line:column.");
                 self.results = candidates;
             }
-            Fault::Unavailable(note) | Fault::Unsupported(note) => self.doubt(note),
+            Fault::Unavailable(note) | Fault::Refused(note) | Fault::Unsupported(note) => {
+                self.doubt(note)
+            }
             Fault::Disturbed(cause) => self.doubt(format!("{cause}; ask again.")),
         }
     }

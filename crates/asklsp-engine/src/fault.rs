@@ -10,6 +10,8 @@ pub(crate) enum Fault {
     Ambiguous(Vec<Item>),
     /// No server could answer in time; what syntax knows still stands.
     Unavailable(String),
+    /// The server will not answer this request, though it may answer others.
+    Refused(String),
     /// The server lacks the request; there may be another route.
     Unsupported(String),
     /// A file changed or a server died under the query, which is worth running again.
@@ -22,7 +24,7 @@ impl Fault {
     /// The note for a fault that an operation can work around; any other fault is passed on.
     pub fn into_doubt(self) -> Outcome<String> {
         match self {
-            Fault::Unavailable(note) | Fault::Unsupported(note) => Ok(note),
+            Fault::Unavailable(note) | Fault::Refused(note) | Fault::Unsupported(note) => Ok(note),
             fault => Err(fault),
         }
     }

@@ -77,6 +77,11 @@ impl Source {
         std::iter::successors(index, parent).map(|index| (index, &symbols[index]))
     }
 
+    /// Whether it imports every name of some module.
+    pub fn has_wildcard_import(&self) -> bool {
+        self.syntax.imports.iter().any(|import| self.text.slice(*import).contains('*'))
+    }
+
     pub fn is_test(&self, offset: u32) -> bool {
         is_test_path(&self.file.name)
             || self.lineage(self.syntax.enclosing(offset)).any(|(_, symbol)| symbol.is_test)
@@ -158,8 +163,12 @@ impl Site {
 
     /// Whether it comes after `.` or `->`.
     pub fn is_member(&self) -> bool {
-        let before = &self.source.text.as_str()[..self.span.start as usize];
+        let before = self.text_before();
         before.ends_with("->") || before.ends_with('.') && !before.ends_with("..")
+    }
+
+    pub fn text_before(&self) -> &str {
+        &self.source.text.as_str()[..self.span.start as usize]
     }
 
     /// The text after it, from the first character that is not a space.

@@ -48,7 +48,8 @@ fn number(text: &str) -> Option<u32> {
 /// The qualifiers of `a.b::c`, outermost first, and its last name.
 pub(crate) fn split_name(name: &str) -> (Vec<&str>, &str) {
     let name = name.strip_suffix("()").unwrap_or(name);
-    let mut parts: Vec<_> = name.split(['.', ':', '\\']).filter(|part| !part.is_empty()).collect();
+    let mut parts: Vec<_> =
+        name.split(['.', ':', '\\', '(', ')', '*']).filter(|part| !part.is_empty()).collect();
     let last = parts.pop().unwrap_or(name);
     (parts, last)
 }

@@ -67,8 +67,11 @@ impl Context {
                 .any(|it| source.text.slice(it.local) == sites[0].name());
             files.contains(&*source.file.name)
                 || !renames_another
-                    && (sites.iter().any(Site::is_import)
-                        || sites.iter().any(is_qualified) && modules.iter().any(names_module))
+                    && (sites
+                        .iter()
+                        .any(|site| site.is_import() || site.text_before().ends_with("::"))
+                        || source.has_wildcard_import()
+                        || sites.iter().any(Site::is_member) && modules.iter().any(names_module))
         };
         let by_file = sites.chunk_by(|a, b| Arc::ptr_eq(a.file(), b.file()));
         Ok(by_file.filter(could_see).flatten().cloned().collect())
@@ -101,8 +104,4 @@ fn alias_at(reference: &Site) -> Option<Site> {
 
 fn is_default_export(reference: &Site) -> bool {
     reference.source.syntax.default_export == Some(reference.span) && !reference.file().external
-}
-
-fn is_qualified(site: &Site) -> bool {
-    site.is_member() || site.source.text.as_str()[..site.span.start as usize].ends_with("::")
 }

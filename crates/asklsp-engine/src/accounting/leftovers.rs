@@ -14,6 +14,7 @@ use super::{
     stubs,
 };
 use crate::{
+    check::installed_copy,
     config::Knows,
     context::{Context, snap},
     fault::{Fault, Outcome},
@@ -30,7 +31,8 @@ const MAX_ROOTS: usize = 6;
 enum Lead {
     /// To a place that could be the symbol, or an import of it.
     To(Key),
-    Elsewhere,
+    /// To a file outside the workspace, or to none.
+    Elsewhere(Option<Arc<str>>),
     /// To build output, which may well have been made from the symbol.
     Generated,
 }
@@ -42,17 +44,22 @@ impl Context {
             return Ok(());
         }
         let mut leads = Vec::new();
-        let mut outcome = Ok(());
+        let (mut outcome, mut refusal) = (Ok(()), None);
         'roots: for files in self.by_root(leftovers, ledger).await.into_iter().take(MAX_ROOTS) {
             let mut queue = files.into_iter().flatten().peekable();
             while queue.peek().is_some() {
                 let batch = next_batch(&mut queue);
-                let answers =
-                    pipeline(batch.iter().map(|site| self.leads_from(site)).collect()).await;
+                let answers = pipeline(
+                    batch.iter().map(|site| self.leads_from(site, ledger.site.file())).collect(),
+                )
+                .await;
                 for (site, answer) in batch.into_iter().zip(answers) {
                     match answer {
                         Ok(found) => leads.push((site, found)),
-                        Err(Fault::Unsupported(_)) => leads.push((site, Vec::new())),
+                        Err(Fault::Unsupported(why) | Fault::Refused(why)) => {
+                            refusal.get_or_insert(why);
+                            leads.push((site, Vec::new()));
+                        }
                         Err(fault) => outcome = Err(fault),
                     }
                 }
@@ -65,6 +72,7 @@ impl Context {
             }
         }
         self.judge(ledger, leads);
+        ledger.doubts.extend(refusal);
         outcome
     }
 
@@ -90,7 +98,11 @@ impl Context {
         Some(self.first_plan(file).await.ok()?.root.clone())
     }
 
-    async fn leads_from(&self, site: &Site) -> Outcome<Vec<Lead>> {
+    async fn leads_from(&self, site: &Site, own: &File) -> Outcome<Vec<Lead>> {
+        // A file with no server of its own is no reason to stop.
+        self.first_plan(site.file())
+            .await
+            .map_err(|it| it.into_doubt().map_or_else(|it| it, Fault::Refused))?;
         let server = self.server(site.file()).await?;
         let mut locations = server.locations(Method::Definition, site).await?;
         if server.row.knows == Knows::OpenFiles && !locations.is_empty() {
@@ -102,11 +114,11 @@ impl Context {
             }
             locations.extend(server.locations(Method::Declaration, site).await?);
         }
-        locations.into_iter().map(|location| self.lead(location, site.name())).collect()
+        locations.into_iter().map(|location| self.lead(location, site.name(), own)).collect()
     }
 
-    fn lead(&self, Location { path, extent }: Location, name: &str) -> Outcome<Lead> {
-        let Some(file) = self.files.at(&path) else { return Ok(Lead::Elsewhere) };
+    fn lead(&self, Location { path, extent }: Location, name: &str, own: &File) -> Outcome<Lead> {
+        let Some(file) = self.files.at(&path) else { return Ok(Lead::Elsewhere(None)) };
         let is_installed = |path: &Path| {
             path.iter().any(|folder| folder == "node_modules" || folder == "site-packages")
         };
@@ -119,11 +131,14 @@ impl Context {
         {
             return Ok(Lead::Generated);
         }
+        if file.external && file.name != own.name {
+            return Ok(Lead::Elsewhere(Some(file.name.clone())));
+        }
         match self.text(&file) {
             Ok(text) => {
                 Ok(Lead::To((file.name.clone(), snap(&text, extent.span(&text), name).start)))
             }
-            Err(Fault::Invalid(_)) => Ok(Lead::Elsewhere),
+            Err(Fault::Invalid(_)) => Ok(Lead::Elsewhere(None)),
             Err(fault) => Err(fault),
         }
     }
@@ -165,15 +180,33 @@ impl Context {
         };
         let dead_ends = ledger.matches.iter().filter(|it| it.is_import() || may_describe_ours(it));
         let dead_ends: HashSet<_> = dead_ends.map(Site::key).collect();
+        let own = ledger.site.clone();
+        let mut folders = own.file().name.rmatch_indices('/').map(|(at, _)| at + 1).chain([0]);
+        let tail = folders.nth(1).map(|start| &own.file().name[start..]);
+        let is_copy = |path: &str| {
+            tail.is_some_and(|tail| Path::new(path).ends_with(tail)) && !own.file().external
+        };
+        // A framework passes such a function to any parameter of the same name.
+        let header =
+            own.symbol().map(|it| &own.text_before()[it.span.start as usize..]).unwrap_or_default();
+        let mut injectors =
+            self.config.rows_for(own.file().file_name()).flat_map(|row| &row.injectors);
+        let is_injected = injectors.any(|word| words::occurrences(header, word).next().is_some());
+        let mut outside = leads.iter().flat_map(|(_, found)| found).filter_map(|lead| match lead {
+            Lead::Elsewhere(path) => path.as_deref(),
+            _ => None,
+        });
+        ledger.doubts.extend(outside.find(|path| is_copy(path)).map(installed_copy));
         for (site, found) in leads {
+            let may_be_injected = is_injected && !site.is_member() && site.declared().is_none();
             let is_dead_end = |lead: &Lead| match lead {
                 Lead::To(key) => dead_ends.contains(key),
-                Lead::Elsewhere => false,
+                Lead::Elsewhere(path) => path.as_deref().is_some_and(is_copy),
                 Lead::Generated => true,
             };
             // A declaration in inactive code may be this symbol on another platform.
             let declares_another = site.declared().is_some() && site.qualified_name() != own_name;
-            let is_other = declares_another || !found.iter().all(is_dead_end);
+            let is_other = declares_another || !may_be_injected && !found.iter().all(is_dead_end);
             let verdict = if is_other { Verdict::OtherSymbol } else { Verdict::Unresolved };
             ledger.verdicts.insert(site.key(), verdict);
         }

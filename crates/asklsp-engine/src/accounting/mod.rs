@@ -81,9 +81,7 @@ impl Account {
         }
         if !self.unresolved.is_empty() {
             answer.doubt(UNRESOLVED);
-            let causes =
-                server.client.complaint().into_iter().chain(server.row.without_trust.clone());
-            causes.for_each(|cause| answer.note(cause));
+            server.handicaps().into_iter().for_each(|cause| answer.note(cause));
         }
     }
 
@@ -154,6 +152,9 @@ impl Context {
                 }
                 ledger.confirm([twin]);
             }
+        }
+        if !server.row.headers.is_empty() {
+            ledger.confirm(scope::prototypes(ledger));
         }
         scope::narrow(ledger, &server.row);
         let now = Instant::now();

@@ -16,7 +16,7 @@ pub(super) fn narrow(ledger: &mut Ledger, row: &Row) {
         // A parameter can be named in any call of its function.
         let may_be_argument = |site: &Site| {
             let assigned = site.rest().starts_with('=') && !site.rest().starts_with("==");
-            let before = &site.source.text.as_str()[..site.span.start as usize];
+            let before = site.text_before();
             assigned
                 && before.trim_end().ends_with(['(', ','])
                 && name.as_ref().is_some_and(|it| words::occurrences(before, it).next().is_some())
@@ -39,6 +39,23 @@ pub(super) fn narrow(ledger: &mut Ledger, row: &Row) {
     let others = ledger.matches.iter().filter(|it| is_global && shadowed.contains(&it.file().name));
     let others: Vec<_> = others.map(|site| (site.key(), Verdict::OtherSymbol)).collect();
     ledger.verdicts.extend(others);
+}
+
+/// Where headers are pasted, all declarations of a global name are of one symbol, unless
+/// several files define it.
+pub(super) fn prototypes(ledger: &Ledger) -> Vec<Site> {
+    let Some(own) = ledger.site.symbol().filter(|it| !it.is_static && !it.is_local) else {
+        return Vec::new();
+    };
+    let name = ledger.site.qualified_name();
+    let is_twin = |site: &&Site| {
+        site.symbol().is_some_and(|it| !it.is_static && it.kind == own.kind)
+            && site.qualified_name() == name
+    };
+    let twins: Vec<_> = ledger.matches.iter().filter(is_twin).cloned().collect();
+    let definitions = twins.iter().filter(|site| site.symbol().is_some_and(|it| it.body.is_some()));
+    let files: HashSet<_> = definitions.map(|site| &site.file().name).collect();
+    if files.len() > 1 || !own.kind.is_callable() { Vec::new() } else { twins }
 }
 
 /// For a local variable or a parameter: its function, and for a parameter the function's name.

@@ -82,8 +82,7 @@ pub(super) async fn check(context: &Context, plan: &Arc<Plan>) -> Outcome<Verdic
     let last_run = fs::read_to_string(&mark).ok().and_then(|text| text.parse().ok()).unwrap_or(0);
     let (mut output, mut lines) = run(context, &launch).await?;
     // Cargo goes by modification times, and so misses a write that sets one back.
-    let is_backdated =
-        |stamp: Stamp| stamp.changed >= last_run && stamp.modified < stamp.changed - 1_000_000;
+    let is_backdated = |stamp: Stamp| stamp.changed >= last_run && stamp.is_backdated();
     let sources = context.files.all();
     let sources = || sources.iter().filter(|it| plan.row.language_id(it.file_name()).is_some());
     if sources().any(|file| is_backdated(file.stamp)) {

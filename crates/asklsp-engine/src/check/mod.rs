@@ -2,14 +2,16 @@
 
 mod baseline;
 mod cargo;
+mod clues;
 mod dependents;
 mod matching;
+mod shadow;
 mod verdict;
 
 use std::{collections::BTreeSet, sync::Arc};
 
-use self::verdict::Verdict;
-pub(crate) use self::{baseline::Baselines, matching::gist};
+use self::verdict::{Job, Verdict};
+pub(crate) use self::{baseline::Baselines, matching::gist, shadow::installed_copy};
 use crate::{
     Answer, Checked, Item, Severity, context::Context, fault::Outcome, files::File,
     history::Difference, limits::MAX_DEPENDENTS,
@@ -29,14 +31,18 @@ pub(crate) async fn run(context: &Context, answer: &mut Answer) -> Outcome<()> {
 struct Report {
     problems: Vec<Item>,
     checked: BTreeSet<Arc<str>>,
+    /// The files on which at least one of their servers gave no verdict.
+    unchecked: BTreeSet<Arc<str>>,
     sources: BTreeSet<String>,
     since: Option<String>,
     may_hide_errors: bool,
 }
 
 impl Report {
-    fn take(&mut self, server: &str, verdict: Verdict) {
-        self.sources.insert(server.into());
+    fn take(&mut self, job: &Job, verdict: Verdict) {
+        self.sources.insert(job.plan.row.name.clone());
+        let names = job.files.iter().map(|file| file.name.clone());
+        self.unchecked.extend(names.filter(|name| !verdict.checked.contains(name)));
         self.problems.extend(verdict.problems);
         self.checked.extend(verdict.checked);
         self.may_hide_errors |= verdict.stopped_early;
@@ -59,7 +65,7 @@ impl Report {
         if !self.sources.is_empty() {
             answer.source = Vec::from_iter(self.sources).join(", ");
         }
-        let files = self.checked.iter().map(|name| name.to_string()).collect();
+        let files = self.checked.difference(&self.unchecked).map(|name| name.to_string()).collect();
         answer.checked = Some(Checked { files, errors, since: self.since });
         answer.results = self.problems;
     }
@@ -99,7 +105,7 @@ async fn problems_of_paths(
         verdict.demand(job.files.iter().map(|file| &*file.name), answer);
         verdict.problems.retain(|it| asked.contains(&*it.path) && is_wanted(context, it));
         verdict.checked.retain(|name| asked.contains(&**name));
-        report.take(&job.plan.row.name, verdict);
+        report.take(&job, verdict);
     }
     Ok(())
 }
@@ -121,6 +127,7 @@ async fn what_changes_broke(
                 ));
             }
             let mut verdict = context.verdict(&job, answer).await?;
+            shadow::check(context, &job, &changes, answer).await?;
             let is_changed = |name: &&str| Difference::find(&changes, name).is_some();
             verdict.demand(job.files.iter().map(|file| &*file.name).filter(is_changed), answer);
             verdict.problems.retain(|problem| is_wanted(context, problem));
@@ -135,7 +142,7 @@ async fn what_changes_broke(
                     ));
                 }
             }
-            report.take(&job.plan.row.name, verdict);
+            report.take(&job, verdict);
         }
     }
     Ok(())

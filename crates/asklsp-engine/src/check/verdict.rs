@@ -16,6 +16,7 @@ use crate::{
     files::File,
     limits::MAX_MESSAGE_CHARS,
     pipeline,
+    render::count,
     servers::{Plan, Server},
     source::{Source, clip, place},
 };
@@ -117,18 +118,38 @@ impl Context {
         };
         let reports =
             pipeline(job.files.iter().map(|file| self.ask_about(&server, file)).collect()).await;
-        for (file, report) in job.files.iter().zip(reports) {
-            let (problems, outcome) = report;
+        let mut failures = Vec::new();
+        for (file, (problems, outcome)) in job.files.iter().zip(reports) {
             verdict.problems.extend(problems);
-            let outcome = outcome.map_err(|fault| match fault {
-                Fault::Invalid(why) => Fault::Unavailable(format!("Not checked: {why}.")),
-                fault => fault,
-            });
-            verdict.checked.extend(answer.attempt(outcome)?.map(|()| file.name.clone()));
+            match outcome {
+                Ok(()) => _ = verdict.checked.insert(file.name.clone()),
+                Err(Fault::Invalid(why)) => failures.push((file, why)),
+                Err(fault) => failures.push((file, fault.into_doubt()?)),
+            }
         }
-        if let Some(complaint) = server.client.complaint() {
-            answer.doubt(format!("{} says: {complaint}", row.name));
+        if let Some((file, why)) = failures.first() {
+            answer.doubt(format!(
+                "No verdict on {}, such as {}: {why}",
+                count(failures.len(), "file"),
+                file.name
+            ));
         }
+        if let Some(complaint) = server.complaint() {
+            answer.doubt(complaint);
+        }
+        let is_blinding =
+            |it: &&Item| it.code.as_ref().is_some_and(|code| row.blinding_codes.contains(code));
+        let blind: BTreeSet<_> =
+            verdict.problems.iter().filter(is_blinding).map(|it| it.path.as_str()).collect();
+        if let Some(first) = blind.first() {
+            answer.doubt(format!(
+                "{} cannot compile {} here, such as {first}, and so cannot see all their errors.",
+                row.name,
+                count(blind.len(), "file")
+            ));
+            server.handicaps().into_iter().for_each(|cause| answer.note(cause));
+        }
+        verdict.checked.retain(|name| !blind.contains(&**name));
         Ok(verdict)
     }
 

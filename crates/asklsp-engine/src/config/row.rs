@@ -58,6 +58,8 @@ pub(crate) struct Row {
     pub variables: BTreeMap<String, Variable>,
     /// The variables that it cannot do without, each with the remedy.
     pub needs: BTreeMap<String, String>,
+    /// The variables that it does worse without, each with the remedy.
+    pub wants: BTreeMap<String, String>,
     /// Files that it may rewrite, and so gets a copy of in `{data}`.
     pub copies: Vec<String>,
     /// Files to write in `{data}` before it starts, by name.
@@ -67,6 +69,8 @@ pub(crate) struct Row {
     pub filenames: BTreeMap<String, String>,
     /// The suffixes of files that only declare what a file of the same stem defines.
     pub stubs: Vec<String>,
+    /// Decorators by which a function is passed to parameters of its name.
+    pub injectors: Vec<String>,
     /// Other families of languages whose symbols its files can use.
     pub refers_to: Vec<String>,
     pub workspace_folder: Option<String>,
@@ -101,6 +105,10 @@ pub(crate) struct Row {
     pub final_word: FinalWord,
     /// Whether it works out a return type that is not written down.
     pub infers_returns: bool,
+    /// Whether a file must import a top-level name of another, or its module, to use it.
+    pub imports_names: bool,
+    /// The codes of errors after which it sees no more of a file.
+    pub blinding_codes: Vec<String>,
     /// Runs in the server's place for diagnostics.
     pub checker: Option<Checker>,
     /// Why its diagnostics are not the whole truth.

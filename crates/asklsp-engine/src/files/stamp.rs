@@ -48,6 +48,12 @@ impl Stamp {
         Stamp { modified, changed: modified, size: metadata.len(), inode }
     }
 
+    /// Whether its time of modification was set back, so that a program which goes by that
+    /// time may miss the write.
+    pub fn is_backdated(self) -> bool {
+        self.modified < self.changed - SECOND / 1000
+    }
+
     /// Whether a write at `time` or later could leave the stamp as it is.
     pub fn is_racy_at(self, time: SystemTime) -> bool {
         let resolution = if self.changed % SECOND == 0 { 2 * SECOND } else { CLOCK_TICKS };

@@ -20,6 +20,8 @@ pub(crate) struct Change {
     pub path: PathBuf,
     pub name: Arc<str>,
     pub kind: FileChange,
+    /// Whether the content changed under the same time of modification.
+    pub is_disguised: bool,
 }
 
 pub(super) struct Table {
@@ -82,7 +84,7 @@ impl Table {
             if self.journal.len() == MAX_JOURNAL_ENTRIES {
                 self.journal.pop_front();
             }
-            self.journal.push_back(Change { path, name, kind });
+            self.journal.push_back(Change { path, name, kind, is_disguised: false });
             self.generation += 1;
         }
     }
@@ -106,7 +108,12 @@ impl Table {
         for file in found {
             match self.files.insert(file.name.clone(), file.clone()) {
                 Some(old) if Arc::ptr_eq(&old, &file) => continue,
-                Some(old) => self.retire(&old, FileChange::Changed),
+                Some(old) => {
+                    self.retire(&old, FileChange::Changed);
+                    if let Some(change) = self.journal.back_mut() {
+                        change.is_disguised = old.stamp.modified == file.stamp.modified;
+                    }
+                }
                 None if self.swept => {
                     self.record(file.path.clone(), file.name.clone(), FileChange::Created);
                 }

@@ -8,6 +8,7 @@ use super::{
 };
 use crate::{
     Answer, Item,
+    config::Knows,
     context::{Context, Pointed},
     fault::Outcome,
     pipeline,
@@ -100,7 +101,14 @@ async fn calls_in(
     let calls: Vec<_> = inside.iter().take(MAX_CALLS).map(|&at| source.name_at(at)).collect();
     let answers = pipeline(calls.iter().map(|call| context.definitions(call)).collect()).await;
     for (call, definitions) in calls.into_iter().zip(answers) {
-        found.push((call, answer.attempt(definitions)?.map(|it| it.1).unwrap_or_default()));
+        let pointed = answer.attempt(definitions)?.map(|(server, mut pointed)| {
+            // Where it could not parse a call, clangd gives the one around it.
+            pointed
+                .sites
+                .retain(|it| server.row.knows != Knows::OpenFiles || it.name() == call.name());
+            pointed
+        });
+        found.push((call, pointed.unwrap_or_default()));
     }
     Ok(found)
 }

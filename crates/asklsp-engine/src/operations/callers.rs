@@ -11,8 +11,9 @@ use crate::{
     context::Context,
     fault::{Outcome, if_supported},
     files::module_name,
+    render::count,
     resolve::Subject,
-    source::Site,
+    source::{Site, clip},
 };
 
 const CALLS: Need =
@@ -29,9 +30,15 @@ pub(super) async fn run(context: &Context, answer: &mut Answer) -> Outcome<()> {
     let uses = account.references.iter().filter(|site| !site.is_call() && is_use(site, &account));
     let others: Vec<_> =
         uses.map(|site| site.reference().target()).filter(|it| !calls.contains(it)).collect();
-    if let Some(first) = others.first() {
-        let (name, count) = (account.site.name(), others.len());
-        answer.note(format!("Uses of `{name}` that are not calls, but may lead to one: {count}, the first at {first}."));
+    if !others.is_empty() {
+        let (name, places) = (account.site.name(), clip(&others.join(" "), 300));
+        answer.note(format!(
+            "`{name}` also has {} other than a call: {places}",
+            count(others.len(), "use")
+        ));
+        if first.is_empty() && account.site.symbol().is_some_and(|it| it.kind.is_callable()) {
+            answer.doubt("It may be called through one of those.");
+        }
     }
     let levels = context.query.depth.unwrap_or(1) - 1;
     answer.results =
@@ -74,6 +81,19 @@ pub(super) async fn of(
             None => answer.note(format!("{} cannot tell calls from other uses.", server.name())),
         }
         calls.retain(|call| !call.file().external && context.filter.keeps(call));
+    }
+    if let Some(base) = context.overridden(site).await? {
+        let (name, base_name) = (site.name(), base.qualified_name().unwrap_or_default());
+        if !base.file().external {
+            let through = context.account(&base.into(), CALLS).await?;
+            through.report(answer);
+            answer.note(format!(
+                "Calls of {base_name}, which may reach this `{name}`, are included."
+            ));
+            calls.extend(through.references.into_iter().filter(Site::is_call));
+        } else if calls.is_empty() {
+            answer.doubt(format!("A dependency may call `{name}`, as its own {base_name}."));
+        }
     }
     if let Some(class) = constructed_type(site) {
         let made = context.account(&class.into(), CALLS).await?;

@@ -2,16 +2,17 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
+use asklsp_syntax::Symbol;
 use asklsp_text::{Span, words};
 use base64::{Engine, prelude::BASE64_STANDARD};
 
 use super::patch;
 use crate::{
-    Answer,
+    Answer, Mentions,
     accounting::{Account, Need},
     config::Knows,
     context::Context,
-    fault::{Fault, Outcome},
+    fault::{Fault, Outcome, if_supported},
     servers::Server,
     source::Source,
 };
@@ -42,11 +43,30 @@ pub(super) async fn run(context: &Context, answer: &mut Answer) -> Outcome<()> {
     answer.symbol = Some(account.symbol());
     answer.new_name = Some(new_name.into());
     account.report(answer);
-    answer.mentions = Some(account.mentions.clone());
+    answer.mentions = Some(Mentions { other_symbols: BTreeMap::new(), ..account.mentions.clone() });
+    let mut foreign =
+        account.mentions.other_files.keys().filter_map(|name| context.files.named(name));
+    if let Some(file) = foreign.find(|file| context.is_source(file)) {
+        answer.note(format!(
+            "Code in another language has this name too, such as {}; a binding there would break.",
+            file.name
+        ));
+    }
     let Some(server) = &account.server else {
         answer.note("No patch was made, since the text alone cannot tell which matches to change.");
         return Ok(());
     };
+    let (syntax, own) = (&account.site.source.syntax, account.site.symbol());
+    let is_rival = |it: &Symbol| {
+        *it.name == *new_name
+            && own.is_some_and(|own| (own.parent, &own.owner) == (it.parent, &it.owner))
+    };
+    if let Some(rival) = syntax.symbols.iter().position(is_rival) {
+        let place = account.site.source.symbol_item(rival).target();
+        return Err(Fault::Invalid(format!(
+            "`{new_name}` is already declared beside it, at {place}"
+        )));
+    }
     let proposed = proposed_edits(context, server, &account, new_name, answer).await?;
     let server_has_said = proposed.is_some() && server.row.knows == Knows::Everything;
     let mut edits = proposed.unwrap_or_default();
@@ -99,19 +119,14 @@ async fn proposed_edits(
     answer: &mut Answer,
 ) -> Outcome<Option<Edits>> {
     let (site, document) = (&account.site, server.document(&account.site.source));
-    let request = async {
-        match server.client.rename(&document, site.span.start, new_name).await {
-            Err(asklsp_client::Error::Refused { message, .. }) => Ok(Err(message)),
-            reply => reply.map(Ok),
-        }
-    };
-    let proposed = match crate::fault::if_supported(server.ask(request).await)? {
-        Some(Err(why)) => {
-            return Err(Fault::Invalid(format!("{} refuses this rename: {why}", server.name())));
-        }
-        Some(Ok(proposed)) if !proposed.is_empty() => proposed,
-        _ => return Ok(None),
-    };
+    let proposed =
+        match server.ask(server.client.rename(&document, site.span.start, new_name)).await {
+            Err(Fault::Refused(why)) => return Err(Fault::Invalid(why)),
+            proposed => if_supported(proposed)?.unwrap_or_default(),
+        };
+    if proposed.is_empty() {
+        return Ok(None);
+    }
     let mut edits = Edits::new();
     for edit in proposed {
         let Some(file) = context.files.at(&edit.location.path) else { continue };

@@ -7,7 +7,7 @@ use asklsp_text::Span;
 use crate::{
     Answer,
     context::Context,
-    fault::Outcome,
+    fault::{Outcome, if_supported},
     limits::{MAX_LINE_CHARS, TEXT_CHARS},
     source::{Site, clip},
 };
@@ -31,6 +31,17 @@ pub(super) async fn run(context: &Context, answer: &mut Answer) -> Outcome<()> {
                 _ => return Ok(()),
             }
         }
+    };
+    let site = match site.declared() {
+        Some(_) => site,
+        // Macros can hide a declaration from syntax, but not from the server.
+        None => match answer
+            .attempt(if_supported(context.outlined_by_server(&site.source).await))?
+            .flatten()
+        {
+            Some(source) => source.site(site.span),
+            None => site,
+        },
     };
     let twins = subject.twins.iter().filter(|twin| twin.file().name == site.file().name);
     let mut lines = BTreeSet::new();

@@ -266,18 +266,12 @@ fn mention_lines(mentions: &Mentions) -> Vec<String> {
     let prose: usize = mentions.comments_and_strings.values().sum();
     let prose = (prose > 0).then(|| format!("{prose} in comments and strings"));
     let others: Vec<_> = whereabouts(&mentions.other_symbols).into_iter().chain(prose).collect();
-    let extensions = mentions
-        .other_files
-        .keys()
-        .filter_map(|path| std::path::Path::new(path).extension()?.to_str());
-    let kinds: Vec<_> = extensions
-        .collect::<BTreeSet<_>>()
-        .into_iter()
-        .take(5)
-        .map(|it| format!(".{it}"))
-        .collect();
-    let kinds = (mentions.other_files.len() > 1 && !kinds.is_empty())
-        .then(|| format!(" ({})", kinds.join(" ")));
+    let mut kinds = BTreeMap::new();
+    for path in mentions.other_files.keys() {
+        kinds.entry(std::path::Path::new(path).extension()).or_insert(path.as_str());
+    }
+    let examples = clip(&Vec::from_iter(kinds.into_values()).join(" "), 160);
+    let kinds = (mentions.other_files.len() > 1).then(|| format!(", such as {examples}"));
     let lines = [
         (!others.is_empty()).then(|| format!("Not this symbol: {}", others.join(", "))),
         whereabouts(&mentions.other_files)
@@ -293,7 +287,7 @@ fn tests_reached(changed: &[Item], budget: usize) -> String {
         (BTreeSet::new(), BTreeSet::new(), Vec::from_iter(changed));
     while let Some(item) = stack.pop() {
         stack.extend(&item.children);
-        if item.test {
+        if item.test && !item.removed {
             files.insert(item.path.as_str());
             tests.insert(item.place());
         }

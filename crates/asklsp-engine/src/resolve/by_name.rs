@@ -206,7 +206,7 @@ fn uses_in(source: &Source, qualifiers: &[&str], name: &str) -> Vec<Site> {
     let text = source.text.as_str();
     let mut uses = sites_of(source, Span::from(0..text.len()), name);
     uses.retain(|site| {
-        let before = text[..site.span.start as usize].trim_end_matches(['.', ':']);
+        let before = site.text_before().trim_end_matches(['.', ':']);
         !site.is_prose() && qualifiers.last().is_none_or(|qualifier| before.ends_with(qualifier))
     });
     uses

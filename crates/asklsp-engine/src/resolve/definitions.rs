@@ -87,7 +87,7 @@ impl Context {
 /// The note for a server that has nothing to say about a site.
 pub(crate) fn nothing_at(server: &Server, site: &Site, lack: &str) -> String {
     let (name, line) = (server.name(), site.source.text.line_of(site.span.start) + 1);
-    let cause = match server.client.complaint().or_else(|| server.row.without_trust.clone()) {
+    let cause = match server.handicaps().pop() {
         _ if site.is_prose() => "It is in a comment or a string.".into(),
         Some(cause) => cause,
         None => {

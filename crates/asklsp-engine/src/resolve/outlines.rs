@@ -18,9 +18,13 @@ impl Context {
         if source.file.grammar.is_some() || !source.syntax.symbols.is_empty() {
             return Ok(source);
         }
+        self.outlined_by_server(&source).await
+    }
+
+    pub async fn outlined_by_server(&self, source: &Source) -> Outcome<Source> {
         let server = self.server(&source.file).await?;
-        let symbols = server.ask(server.client.document_symbols(&server.document(&source))).await?;
-        Ok(Source { syntax: Arc::new(outline(&source.text, symbols)), ..source })
+        let symbols = server.ask(server.client.document_symbols(&server.document(source))).await?;
+        Ok(Source { syntax: Arc::new(outline(&source.text, symbols)), ..source.clone() })
     }
 
     pub async fn outlined_if_possible(&self, source: Source) -> Outcome<Source> {

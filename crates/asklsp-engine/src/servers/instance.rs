@@ -1,7 +1,7 @@
 //! One run of a server, and how far it has been told of changes on disk.
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     path::{Path, PathBuf},
     sync::{Arc, atomic::AtomicU32},
 };
@@ -65,23 +65,32 @@ impl Instance {
         if now == *generation && overlaid.is_empty() {
             return Ok(());
         }
-        let mut changes = BTreeMap::new();
+        let (mut changes, mut disguised) = (BTreeMap::new(), BTreeSet::new());
         for change in journal.iter().flatten() {
             let kind = changes.entry(change.path.clone()).or_insert(change.kind);
+            // A file that was replaced may have come back with its old time.
+            if change.is_disguised || *kind == FileChange::Deleted {
+                disguised.insert(&change.path);
+            }
             if (*kind, change.kind) != (FileChange::Created, FileChange::Changed) {
                 *kind = change.kind;
             }
         }
+        disguised.retain(|path| changes[*path] != FileChange::Deleted);
         let row = &slot.plan.row;
         let is_source = |path: &Path| row.language_id(file_name(path)).is_some();
         let names_any = |patterns: &[String]| {
             let mut names = changes.keys().map(|path| file_name(path));
             names.any(|name| patterns.iter().any(|pattern| fits(pattern, name)))
         };
+        let must_be_shown = |path: &PathBuf| {
+            (!row.rereads_files || disguised.contains(path))
+                && is_source(path)
+                && (path.starts_with(&slot.plan.root) || row.knows == Knows::OpenFiles)
+        };
         if journal.is_none()
             || names_any(&row.restart_on)
-            || !row.rereads_files
-                && changes.keys().filter(|it| is_source(it)).count() > MAX_SHOWN_CHANGES
+            || changes.keys().filter(|path| must_be_shown(path)).count() > MAX_SHOWN_CHANGES
         {
             slot.retire();
             return Err(Error::Stopped("too much changed under it".into()));
@@ -95,10 +104,7 @@ impl Instance {
         for path in overlaid {
             changes.entry(path).or_insert(FileChange::Changed);
         }
-        changes.retain(|path, _| {
-            let concerns_it = path.starts_with(&slot.plan.root) || row.knows == Knows::OpenFiles;
-            self.client.is_open(path) || !row.rereads_files && is_source(path) && concerns_it
-        });
+        changes.retain(|path, _| self.client.is_open(path) || must_be_shown(path));
         self.show(slot, &changes).await?;
         self.overlaid.lock().clear();
         *generation = now;

@@ -34,6 +34,8 @@ pub(crate) struct Plan {
     pub data: PathBuf,
     /// The row's checker, if its program is there.
     pub checker: Option<Launch>,
+    /// What it has to do without, each with its remedy.
+    pub handicaps: Vec<String>,
     /// A running server whose plan had another fingerprint is replaced.
     pub fingerprint: u64,
 }
@@ -192,7 +194,9 @@ impl Planner<'_> {
             shutdown_timeout: milliseconds(row.shutdown_timeout, SHUTDOWN_TIMEOUT_MS),
         };
         let (row, root, fingerprint) = (row.clone(), root.to_owned(), hasher.finish());
-        Ok(Plan { row, root, spec, launch, data, checker, fingerprint })
+        let wanting = row.wants.iter().filter(|(name, _)| !variables.is_set(name)).map(|it| it.1);
+        let handicaps = wanting.chain(&row.without_trust).cloned().collect();
+        Ok(Plan { row, root, spec, launch, data, checker, handicaps, fingerprint })
     }
 
     fn variables(&self, row: &Row, root: &Path, env: &Env, build: &Path, data: &Path) -> Variables {

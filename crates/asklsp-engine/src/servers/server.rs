@@ -73,6 +73,31 @@ impl Server {
         &self.slot.plan
     }
 
+    /// The server's own words, on one line and with paths as we print them.
+    fn tidy(&self, message: &str) -> String {
+        let root = &self.slot.files.root;
+        let message = message.replace(&format!("{}/", asklsp_text::uri::from_path(root)), "");
+        message
+            .replace(&format!("{}/", root.display()), "")
+            .split_whitespace()
+            .collect::<Vec<_>>()
+            .join(" ")
+    }
+
+    /// What it says is wrong with the project.
+    pub fn complaint(&self) -> Option<String> {
+        let complaint = self.tidy(&self.client.complaint()?);
+        Some(format!(
+            "{} has a complaint; once it is mended, run `asklsp restart`: {complaint}",
+            self.name()
+        ))
+    }
+
+    /// What keeps it from seeing everything, each with its remedy.
+    pub fn handicaps(&self) -> Vec<String> {
+        self.plan().handicaps.iter().cloned().chain(self.complaint()).collect()
+    }
+
     pub fn document(&self, source: &Source) -> Document {
         instance::document(&self.row, &source.file, source.text.clone())
     }
@@ -103,7 +128,12 @@ impl Server {
             Err(error @ Error::Unsupported(_)) => {
                 Err(Fault::Unsupported(format!("{name} {error}.")))
             }
-            Err(error) => Err(Fault::Unavailable(format!("{name} {error}."))),
+            Err(error @ Error::Refused { .. }) => {
+                Err(Fault::Refused(format!("{name} {}.", self.tidy(&error.to_string()))))
+            }
+            Err(error) => Err(Fault::Unavailable(format!(
+                "{name} {error}; ask again, or raise its `request_timeout`."
+            ))),
         }
     }
 

@@ -84,15 +84,11 @@ impl Workspace {
                 .as_ref()
                 .and_then(|plan| candidates.iter().find(|it| it.row.name == plan.row.name));
             let mut notes = match &loaded {
-                Ok(server) => server
-                    .client
-                    .complaint()
-                    .into_iter()
-                    .chain(server.row.without_trust.clone())
-                    .collect(),
+                Ok(server) => server.handicaps(),
                 Err(
                     Fault::Invalid(why)
                     | Fault::Unavailable(why)
+                    | Fault::Refused(why)
                     | Fault::Unsupported(why)
                     | Fault::Disturbed(why),
                 ) => vec![why.clone()],

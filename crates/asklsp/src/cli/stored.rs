@@ -30,7 +30,7 @@ pub fn trust(options: &Options) -> Result<()> {
     }
     for grant in grants {
         say(format!(
-            "Trusted {}: servers may run its build scripts, macros and local programs.",
+            "Trusted {}: servers may run its build scripts, macros and programs, and fetch its dependencies.",
             grant.path.display()
         ))?;
         for server in grant.servers {
