@@ -13,7 +13,7 @@ use parking_lot::Mutex;
 use serde::Deserialize;
 use serde_json::{Value, json, value::RawValue};
 use tokio::{
-    io::{AsyncRead, AsyncWrite, AsyncWriteExt},
+    io::{AsyncRead, AsyncWrite, AsyncWriteExt, BufWriter},
     sync::{mpsc, oneshot, watch},
 };
 use tokio_util::codec::FramedRead;
@@ -87,11 +87,14 @@ impl Connection {
 
     async fn write(
         &self,
-        mut output: impl AsyncWrite + Unpin,
+        output: impl AsyncWrite + Unpin,
         mut queue: mpsc::UnboundedReceiver<Vec<u8>>,
     ) -> String {
+        let mut output = BufWriter::with_capacity(1 << 16, output);
         while let Some(frame) = queue.recv().await {
-            if output.write_all(&frame).await.is_err() || output.flush().await.is_err() {
+            if output.write_all(&frame).await.is_err()
+                || queue.is_empty() && output.flush().await.is_err()
+            {
                 break;
             }
             self.queued_bytes.fetch_sub(frame.len(), Relaxed);

@@ -22,6 +22,8 @@ pub const MAX_FRUITLESS_CHECKS: usize = 1000;
 pub const MAX_FRUITLESS_FILES: usize = 200;
 /// The most files that `check` looks at because they depend on a change.
 pub const MAX_DEPENDENTS: usize = 400;
+/// The most changed files that an unasked check looks at: those that changed last.
+pub const MAX_UNASKED_CHANGES: usize = 100;
 /// The most characters of a source line in a result.
 pub const MAX_LINE_CHARS: usize = 400;
 /// The most characters of a problem's message.

@@ -148,7 +148,7 @@ impl Shared {
                     let (shared, caller) =
                         (self.clone(), Caller { progress: None, ..caller.clone() });
                     let mut query = Query::new(Operation::Check, [""; 0]);
-                    query.timeout = Some(BACKGROUND_TIMEOUT);
+                    (query.timeout, query.unasked) = (Some(BACKGROUND_TIMEOUT), true);
                     let _task = AbortOnDropHandle::new(tokio::spawn(async move {
                         sender
                             .send_replace(Some(shared.ask(&query, &caller, is_hook).await.into()));

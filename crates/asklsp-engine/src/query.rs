@@ -52,6 +52,9 @@ pub struct Query {
     /// with this message, and audited like any other.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub malformed: Option<String>,
+    /// Whether it runs in the background, and so must not keep a server busy for long.
+    #[serde(skip)]
+    pub(crate) unasked: bool,
 }
 
 impl Query {
@@ -73,6 +76,7 @@ impl Query {
             timeout: None,
             cwd: None,
             malformed: None,
+            unasked: false,
         }
     }
 

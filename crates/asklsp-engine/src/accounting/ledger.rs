@@ -165,7 +165,10 @@ impl Ledger {
             self.references.into_values().partition(|site| site.file().external);
         mentions.ignored = ignored.iter().filter(|site| site.key() != self.site.key()).count();
         references.retain(|site| context.filter.keeps(site));
+        let mut other_code = mentions.other_files.clone();
+        other_code
+            .retain(|name, _| context.files.named(name).is_some_and(|it| context.is_source(&it)));
         let Ledger { site, confirmed, doubts, .. } = self;
-        Account { site, references, confirmed, unresolved, mentions, server, doubts }
+        Account { site, references, confirmed, unresolved, mentions, other_code, server, doubts }
     }
 }

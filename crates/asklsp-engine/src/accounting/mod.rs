@@ -11,7 +11,7 @@ mod macros;
 mod scope;
 pub(crate) mod stubs;
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use asklsp_client::Method;
 use tokio::time::{Instant, timeout_at};
@@ -56,6 +56,8 @@ pub(crate) struct Account {
     pub confirmed: HashSet<Key>,
     pub unresolved: Vec<Site>,
     pub mentions: Mentions,
+    /// The matches in code of unrelated languages, by file.
+    pub other_code: BTreeMap<String, usize>,
     pub server: Option<Server>,
     pub doubts: Vec<String>,
 }
@@ -67,7 +69,7 @@ impl Account {
         answer
             .unresolved
             .extend(self.unresolved.iter().map(|it| Item { name: name.clone(), ..it.reference() }));
-        let other_files = self.mentions.other_files.clone();
+        let other_files = self.other_code.clone();
         answer.mentions.get_or_insert(Mentions { other_files, ..Mentions::default() });
         self.doubts.iter().for_each(|doubt| answer.doubt(doubt));
         let unchecked: usize = self.mentions.unchecked.values().sum();

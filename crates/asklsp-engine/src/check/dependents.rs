@@ -14,8 +14,13 @@ use asklsp_text::words;
 use super::clues::{self, Clue};
 
 use crate::{
-    config::Row, context::Context, fault::Outcome, files::File, history::Difference,
-    limits::MAX_DEPENDENTS, source::Site,
+    config::Row,
+    context::Context,
+    fault::Outcome,
+    files::File,
+    history::Difference,
+    limits::{MAX_DEPENDENTS, MAX_UNASKED_CHANGES},
+    source::Site,
 };
 
 /// In a language with no more files than this, all are checked.
@@ -73,13 +78,20 @@ pub(super) async fn affected(
     if kin().nth(SMALL_PROJECT_FILES).is_none() {
         return Ok((kin().cloned().collect(), false));
     }
+    let (mut changes, total) = (changes.to_vec(), changes.len());
+    if context.query.unasked {
+        changes.sort_by_key(|it| {
+            std::cmp::Reverse(it.new.as_ref().map_or(i64::MAX, |new| new.stamp.changed))
+        });
+        changes.truncate(MAX_UNASKED_CHANGES);
+    }
     let mut files: Vec<_> =
         changes.iter().filter_map(|it| it.new.clone()).filter(|it| is_kin(it)).collect();
     let limit = files.len() + MAX_DEPENDENTS;
     let mut taken: HashSet<_> = files.iter().map(|file| file.name.clone()).collect();
     let row = kin().next().and_then(|file| context.config.rows_for(file.file_name()).next());
     let (mut queue, mut whole_folders, mut infers) = (VecDeque::new(), Vec::new(), false);
-    for change in changes {
+    for change in &changes {
         let file = change.file();
         if is_kin(file) && file.grammar.is_some() && !file.is_too_large() {
             let new = match &change.new {
@@ -134,7 +146,8 @@ pub(super) async fn affected(
         whole_folders.iter().any(|it| std::path::Path::new(&*file.name).starts_with(it))
     };
     files.extend(kin().filter(governed).filter(|file| !taken.contains(&file.name)).cloned());
-    let cut_off = files.len() > limit || followed.len() > MAX_FOLLOWED_NAMES;
+    let cut_off =
+        changes.len() < total || files.len() > limit || followed.len() > MAX_FOLLOWED_NAMES;
     files.truncate(limit);
     Ok((files, cut_off))
 }

@@ -170,8 +170,11 @@ fn read(path: &Path, size: u64, limit: u64) -> io::Result<(Vec<u8>, Stamp)> {
         let megabytes = limit / 1_000_000;
         return Err(io::Error::other(format!("it is over the limit of {megabytes} MB")));
     }
-    let (file, mut bytes) = (fs::File::open(path)?, Vec::with_capacity(size as usize));
-    (&file).take(size).read_to_end(&mut bytes)?;
+    let (mut file, mut bytes) = (fs::File::open(path)?, vec![0; size as usize]);
+    // A file that shrank has another stamp, which the caller sees.
+    file.read_exact(&mut bytes).or_else(|error| {
+        if error.kind() == io::ErrorKind::UnexpectedEof { Ok(()) } else { Err(error) }
+    })?;
     Ok((bytes, Stamp::of(&file.metadata()?)))
 }
 

@@ -44,13 +44,8 @@ pub(super) async fn run(context: &Context, answer: &mut Answer) -> Outcome<()> {
     answer.new_name = Some(new_name.into());
     account.report(answer);
     answer.mentions = Some(Mentions { other_symbols: BTreeMap::new(), ..account.mentions.clone() });
-    let mut foreign =
-        account.mentions.other_files.keys().filter_map(|name| context.files.named(name));
-    if let Some(file) = foreign.find(|file| context.is_source(file)) {
-        answer.note(format!(
-            "Code in another language has this name too, such as {}; a binding there would break.",
-            file.name
-        ));
+    if let Some(file) = account.other_code.keys().next() {
+        answer.note(format!("Code in another language has this name too, such as {file}; a binding there would break."));
     }
     let Some(server) = &account.server else {
         answer.note("No patch was made, since the text alone cannot tell which matches to change.");
