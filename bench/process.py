@@ -21,6 +21,22 @@ def timed(action: Callable[[], T]) -> tuple[float, T]:
     return (time.perf_counter() - start) * 1000, result
 
 
+def wait_until_idle(seconds: float = 15) -> None:
+    """Lets indexing in the background finish, whoever does it."""
+
+    def ticks() -> tuple[int, int]:
+        fields = [int(field) for field in Path("/proc/stat").read_text().split()[1:9]]
+        return fields[3] + fields[4], sum(fields)
+
+    deadline = time.monotonic() + seconds
+    while time.monotonic() < deadline:
+        idle, total = ticks()
+        time.sleep(0.5)
+        idle_now, total_now = ticks()
+        if idle_now - idle > 0.85 * (total_now - total):
+            return
+
+
 def must(*command: str | Path, cwd: Path, env: Mapping[str, str] | None = None) -> str:
     """The output of a command that has to succeed."""
     done = subprocess.run(

@@ -69,7 +69,10 @@ class AsklspMcp(Tool):
         return self._call("workspaceSymbol", query=name)
 
     def diagnostics(self, path: str) -> Reply:
-        return self._call("diagnostics", filePath=path)
+        reply = self._call("diagnostics", filePath=path)
+        if "more, by file" in reply.text:  # Cut to fit; the JSON answer has the rest.
+            return Reply(reply.text, lambda: places(self.cli.ask("check", path)), reply.partial)
+        return reply
 
     def _references(self, symbol: Symbol, text: str) -> Reply:
         def whole() -> set[Place]:

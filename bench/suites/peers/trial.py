@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from bench.errors import FAILURES, UnsupportedError, describe
-from bench.process import timed
+from bench.process import timed, wait_until_idle
 from bench.reference import Truth
 from bench.report import Report, Row, Sample, Verdict
 from bench.sandbox import Sandbox
@@ -32,12 +32,14 @@ class Trial:
             self._each(rows.COLD, questions["cold"], self._cold)
             self._settle(questions["settle"][0])
             self._each(rows.FIND_FIRST, questions["find"][:1], self._find)
+            wait_until_idle()
             self._each(rows.FIND_LATER, questions["find"][1:], self._find)
             self._each(rows.RARE, questions["rare"], self._rare)
             self._each(rows.DEFINITION, questions["definition"], self._definition)
             self._each(rows.HOVER, questions["hover"], self._hover)
             self._each(rows.OUTLINE, questions["outline"], self._outline)
             self._each(rows.COMMON, questions["common"], self._references)
+            wait_until_idle()
             self._once(rows.MEMORY, self.tool.megabytes)
             self._once(rows.SCHEMA, lambda: self.tool.mcp.schema_bytes())
             self._each(rows.FRESH, questions["edit"], self._fresh)

@@ -18,19 +18,32 @@ pub fn all(text: &str) -> impl Iterator<Item = Span> {
     })
 }
 
-fn run_end(text: &str, mut at: usize, in_word: bool) -> usize {
-    while let Some(&byte) = text.as_bytes().get(at) {
-        let (is_word, width) = if byte.is_ascii() {
-            (byte.is_ascii_alphanumeric() || byte == b'_', 1)
-        } else {
-            text[at..].chars().next().map_or((false, 1), |c| (is_word_char(c), c.len_utf8()))
-        };
-        if is_word != in_word {
-            break;
-        }
-        at += width;
+/// For each byte: whether it is part of a word, if it is ASCII.
+const ASCII_CLASSES: [Option<bool>; 256] = {
+    let (mut classes, mut byte) = ([None; 256], 0_u8);
+    while byte < 128 {
+        classes[byte as usize] = Some(byte.is_ascii_alphanumeric() || byte == b'_');
+        byte += 1;
     }
-    at
+    classes
+};
+
+#[inline]
+fn run_end(text: &str, mut at: usize, in_word: bool) -> usize {
+    loop {
+        let rest = &text.as_bytes()[at..];
+        at +=
+            rest.iter().take_while(|&&byte| ASCII_CLASSES[byte as usize] == Some(in_word)).count();
+        match text
+            .as_bytes()
+            .get(at)
+            .filter(|byte| !byte.is_ascii())
+            .and_then(|_| text[at..].chars().next())
+        {
+            Some(c) if is_word_char(c) == in_word => at += c.len_utf8(),
+            _ => return at,
+        }
+    }
 }
 
 /// Where `name` stands in `text` as a whole word.

@@ -11,7 +11,7 @@ use asklsp_text::words;
 
 use super::{
     ledger::{Ledger, Verdict},
-    stubs,
+    scope, stubs,
 };
 use crate::{
     check::installed_copy,
@@ -186,12 +186,8 @@ impl Context {
         let is_copy = |path: &str| {
             tail.is_some_and(|tail| Path::new(path).ends_with(tail)) && !own.file().external
         };
-        // A framework passes such a function to any parameter of the same name.
-        let header =
-            own.symbol().map(|it| &own.text_before()[it.span.start as usize..]).unwrap_or_default();
-        let mut injectors =
-            self.config.rows_for(own.file().file_name()).flat_map(|row| &row.injectors);
-        let is_injected = injectors.any(|word| words::occurrences(header, word).next().is_some());
+        let is_injected =
+            self.config.rows_for(own.file().file_name()).any(|row| scope::is_injected(&own, row));
         let mut outside = leads.iter().flat_map(|(_, found)| found).filter_map(|lead| match lead {
             Lead::Elsewhere(path) => path.as_deref(),
             _ => None,

@@ -7,7 +7,7 @@ use asklsp_text::{Kind, Span, words};
 use super::ledger::{Ledger, Verdict};
 use crate::{
     config::{Knows, Row},
-    source::Site,
+    source::{Key, Site},
 };
 
 pub(super) fn narrow(ledger: &mut Ledger, row: &Row) {
@@ -15,11 +15,9 @@ pub(super) fn narrow(ledger: &mut Ledger, row: &Row) {
         let file = ledger.site.file().name.clone();
         // A parameter can be named in any call of its function.
         let may_be_argument = |site: &Site| {
-            let assigned = site.rest().starts_with('=') && !site.rest().starts_with("==");
-            let before = site.text_before();
-            assigned
-                && before.trim_end().ends_with(['(', ','])
-                && name.as_ref().is_some_and(|it| words::occurrences(before, it).next().is_some())
+            let is_called =
+                |it: &String| words::occurrences(site.text_before(), it).next().is_some();
+            names_argument(site) && name.as_ref().is_some_and(is_called)
         };
         ledger
             .matches
@@ -29,6 +27,10 @@ pub(super) fn narrow(ledger: &mut Ledger, row: &Row) {
     }
     let is_global =
         ledger.site.symbol().is_some_and(|it| it.parent.is_none() && it.owner.is_none());
+    if is_global && row.imports_names && !is_injected(&ledger.site, row) {
+        let others = unimported(ledger).into_iter().map(|key| (key, Verdict::OtherSymbol));
+        ledger.verdicts.extend(others);
+    }
     let has_own = |site: &&Site| {
         site.symbol().is_some_and(|symbol| symbol.is_static && symbol.parent.is_none())
             && !row.is_header(site.file().file_name())
@@ -39,6 +41,33 @@ pub(super) fn narrow(ledger: &mut Ledger, row: &Row) {
     let others = ledger.matches.iter().filter(|it| is_global && shadowed.contains(&it.file().name));
     let others: Vec<_> = others.map(|site| (site.key(), Verdict::OtherSymbol)).collect();
     ledger.verdicts.extend(others);
+}
+
+/// Where names must be imported, a bare one is not a top-level symbol of another file unless
+/// its own file imports it, and the name of an argument never is.
+fn unimported(ledger: &Ledger) -> Vec<Key> {
+    let by_file = ledger.matches.chunk_by(|a, b| a.file().name == b.file().name);
+    let others = by_file.filter(|sites| sites[0].file().grammar.is_some()).flat_map(|sites| {
+        let is_bound = sites.iter().any(|site| site.is_import() || ledger.holds(site))
+            || sites[0].source.has_wildcard_import();
+        let is_bare =
+            |site: &Site| !site.text_before().trim_end_matches([' ', '\t']).ends_with('.');
+        sites.iter().filter(move |site| is_bare(site) && !is_bound || names_argument(site))
+    });
+    others.map(Site::key).collect()
+}
+
+fn names_argument(site: &Site) -> bool {
+    let is_assigned = site.rest().starts_with('=') && !site.rest().starts_with("==");
+    is_assigned
+        && site.text_before().trim_end().ends_with(['(', ','])
+        && !site.source.syntax.is_write(site.span.start)
+}
+
+/// Whether a framework passes the symbol to any parameter of its name.
+pub(super) fn is_injected(site: &Site, row: &Row) -> bool {
+    let header = site.symbol().map_or("", |it| &site.text_before()[it.span.start as usize..]);
+    row.injectors.iter().any(|word| words::occurrences(header, word).next().is_some())
 }
 
 /// Where headers are pasted, all declarations of a global name are of one symbol, unless

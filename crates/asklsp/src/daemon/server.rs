@@ -26,6 +26,8 @@ const TICK: Duration = Duration::from_secs(1);
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(10);
 /// Whatever is left after this dies with the process.
 const SHUTDOWN_TIMEOUT: Duration = Duration::from_secs(7);
+/// Indexing goes on freeing memory for a while after the query that set it off.
+const TRIM_WINDOW: Duration = Duration::from_secs(60);
 const MAX_LOG_BYTES: u64 = 1_000_000;
 const MAX_WORKERS: usize = 4;
 
@@ -51,6 +53,15 @@ pub fn run(root: &Path, home: Home) -> io::Result<()> {
         runtime.block_on(runtime.spawn(listen(Workspace::with_home(root, home)?, endpoint)));
     runtime.shutdown_background();
     served?
+}
+
+/// glibc keeps the pages that parsing frees, which would double our size.
+#[allow(unsafe_code, reason = "malloc_trim has no preconditions")]
+fn return_free_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    unsafe {
+        libc::malloc_trim(0);
+    }
 }
 
 fn log_to(path: PathBuf) {
@@ -84,6 +95,9 @@ async fn listen(workspace: Workspace, endpoint: Endpoint) -> io::Result<()> {
             }
             client = leaving.recv() => break client,
             _ = ticks.tick() => {
+                if connections.is_empty() && last_used.elapsed() < TRIM_WINDOW {
+                    return_free_memory();
+                }
                 let is_idle = connections.is_empty() && last_used.elapsed() > daemon.workspace.idle_timeout();
                 if is_idle || identity() != own || !daemon.workspace.root().is_dir() {
                     break None;
