@@ -8,7 +8,7 @@ from bench.corpora import Corpus, chosen
 from bench.errors import BenchError
 from bench.mcp import Mcp
 from bench.options import BINARY, Options
-from bench.process import megabytes, timed
+from bench.process import megabytes, timed, wait_until_idle
 from bench.report import Report, Row, Sample
 from bench.sandbox import Sandbox
 from bench.suites.interfaces import verdicts
@@ -59,6 +59,8 @@ def _operations(corpus: Corpus, server: str, work: Work, options: Options) -> No
     with Report("interfaces", caption, options) as report, corpus.sandbox() as sandbox:
         _touch(sandbox, work[OPERATIONS[0]][0])
         with Asklsp(sandbox, server) as asklsp:
+            asklsp.ask("find")
+            wait_until_idle()
             for operation, symbols in work.items():
                 row = Row(operation.title)
                 with report.cell(row, "CLI"):
@@ -88,6 +90,7 @@ def _mcp(report: Report, asklsp: Asklsp, work: Work) -> None:
                 report.add(Row(operation.title), "MCP", _call(clients[0], operation, symbol))
     for client in clients:
         report.add(HANDSHAKE, "MCP", Sample(client.handshake_ms))
+    wait_until_idle()
     report.add(CLIENT_MEMORY, "MCP", Sample(megabytes([clients[0].process.pid])))
     report.add(DAEMON_MEMORY, "MCP", Sample(asklsp.daemon_megabytes()))
     asklsp.stop()

@@ -7,7 +7,7 @@ from functools import partial
 from bench.asklsp import Asklsp, places
 from bench.languages import PYTHON
 from bench.options import Options
-from bench.process import timed
+from bench.process import timed, wait_until_idle
 from bench.report import Report, Row, Sample, Unit
 from bench.sandbox import Sandbox
 from bench.suites.scale import workspace
@@ -50,6 +50,7 @@ class Trial:
         self._row("Cold references, the bare server", partial(self._bare, server))
         self._row("Cold references", self._references)
         self._row("Find by name, first", self._find)
+        wait_until_idle(60)
         self._row("Find by name, later", self._find, many)
         self._row("Warm references, rare name", self._references, many)
         self._row("Warm definition", self._definition, many)
@@ -63,6 +64,7 @@ class Trial:
         target = f"{BIG}:{workspace.big_function(0)}"
         self._row("Definition in the large file", partial(self._large, "def", target))
         self._row("References of the common symbol", self._common)
+        wait_until_idle(60)
         self._row("Memory of the daemon, at the end", self._daemon, unit="MB")
         self._row("Memory of the server", lambda _: Sample(asklsp.server_megabytes()), unit="MB")
 

@@ -167,6 +167,7 @@ impl Context {
                 self.follow_macros(&server, &origin, ledger).await?;
             }
             self.check_leftovers(ledger).await?;
+            ledger.confirm(scope::exported_strings(ledger));
             self.follow_aliases(ledger).await
         };
         match timeout_at(cut_off, rest).await {

@@ -57,6 +57,21 @@ fn unimported(ledger: &Ledger) -> Vec<Key> {
     others.map(Site::key).collect()
 }
 
+/// The name in `__all__`, where its file declares or imports the symbol.
+pub(super) fn exported_strings(ledger: &Ledger) -> Vec<Site> {
+    let is_listed = |site: &&Site| {
+        site.is_prose()
+            && site.rest().starts_with(['"', '\''])
+            && site.surroundings().any(|(_, it)| &*it.name == "__all__")
+    };
+    let by_file = ledger.matches.chunk_by(|a, b| a.file().name == b.file().name);
+    let binds = |site: &Site| {
+        ledger.holds(site)
+            && (site.is_import() || site.symbol().is_some_and(|it| it.parent.is_none()))
+    };
+    by_file.filter(|sites| sites.iter().any(binds)).flatten().filter(is_listed).cloned().collect()
+}
+
 fn names_argument(site: &Site) -> bool {
     let is_assigned = site.rest().starts_with('=') && !site.rest().starts_with("==");
     is_assigned

@@ -39,6 +39,8 @@ pub(crate) struct Config {
     pub allowed_roots: Vec<PathBuf>,
     /// What the checkout's own files would run.
     pub project_servers: Vec<ProjectServer>,
+    /// The names of those that wait for trust.
+    pub unapproved: Vec<String>,
     pub mistakes: Vec<String>,
     /// Rows by extension or file name.
     routes: HashMap<String, Vec<usize>>,
@@ -145,6 +147,8 @@ impl Config {
 
         let settings = Settings::deserialize(settings).unwrap_or_default();
         let trusted = !grants.is_empty();
+        let unapproved =
+            layers.iter().filter(|it| !it.approved).map(|it| it.name.clone()).collect();
         let rows = catalog::rows(layers, trusted, &mut loader.mistakes);
         for name in settings.prefer.iter().filter(|name| rows.iter().all(|it| it.name != **name)) {
             loader.mistakes.push(format!("`prefer`: there is no server named `{name}`"));
@@ -168,6 +172,7 @@ impl Config {
             trusted,
             allowed_roots,
             project_servers,
+            unapproved,
             mistakes,
             routes,
             manifests,

@@ -9,6 +9,7 @@ mod table;
 mod walk;
 mod watch;
 mod word_filter;
+mod word_index;
 
 use std::{
     path::{Path, PathBuf},

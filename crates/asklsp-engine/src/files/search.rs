@@ -36,10 +36,8 @@ impl Files {
     /// Every whole-word match of `name` in the files that are `wanted` and not ignored.
     pub async fn search(&self, name: &str, wanted: impl Fn(&File) -> bool) -> Matches {
         let (needle, name) = (Needle::new(name), name.to_owned());
-        let may_hold = |file: &File| file.words.get().is_none_or(|words| words.may_hold(&needle));
-        let all = self.all();
-        let candidates: Vec<_> =
-            all.iter().filter(|it| !it.external && may_hold(it) && wanted(it)).cloned().collect();
+        let mut candidates = self.table.read().words.candidates(&needle);
+        candidates.retain(|file| wanted(file));
         let few = candidates.len() <= MAX_INLINE_READS
             && candidates.iter().map(|file| file.stamp.size).sum::<u64>() <= MAX_INLINE_BYTES;
         let finder = Finder::new(&name).into_owned();

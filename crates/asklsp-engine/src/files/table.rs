@@ -9,7 +9,7 @@ use std::{
 
 use asklsp_client::FileChange;
 
-use super::{File, Stamp};
+use super::{File, Stamp, word_index::WordIndex};
 use crate::git::{Git, Index};
 
 /// A reader that falls further behind than this must start over.
@@ -30,6 +30,7 @@ pub(super) struct Table {
     pub loose: BTreeMap<PathBuf, Arc<File>>,
     /// Files whose changes a watcher can miss.
     pub linked: BTreeMap<Arc<str>, Arc<File>>,
+    pub words: WordIndex,
     pub closed: BTreeMap<Arc<str>, Stamp>,
     pub unreadable: BTreeSet<Arc<str>>,
     pub git: Result<Option<Arc<Git>>, String>,
@@ -55,6 +56,7 @@ impl Table {
             files: BTreeMap::new(),
             loose: BTreeMap::new(),
             linked: BTreeMap::new(),
+            words: WordIndex::default(),
             closed: BTreeMap::new(),
             unreadable: BTreeSet::new(),
             git: Ok(None),
@@ -120,6 +122,7 @@ impl Table {
                 None => {}
             }
             self.listing.take();
+            self.words.add(&file);
             if file.has_other_links {
                 self.linked.insert(file.name.clone(), file);
             } else {

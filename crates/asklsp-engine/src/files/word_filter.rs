@@ -8,6 +8,9 @@ const BITS_PER_WORD: usize = 20;
 
 pub(crate) struct WordFilter(Box<[u64]>);
 
+/// The hashes of distinct words.
+pub(super) type Words = foldhash::HashSet<u64>;
+
 /// A name, prepared for testing against many filters.
 pub(crate) struct Needle(Vec<u64>);
 
@@ -17,15 +20,14 @@ impl Needle {
     }
 }
 
-fn hashes(text: &str) -> impl Iterator<Item = u64> {
+pub(super) fn hashes(text: &str) -> impl Iterator<Item = u64> {
     words::all(text).map(|word| xxh3_64(&text.as_bytes()[word.range()]))
 }
 
 impl WordFilter {
-    pub fn new(text: &str) -> WordFilter {
-        let distinct: foldhash::HashSet<u64> = hashes(text).collect();
+    pub(super) fn new(distinct: &Words) -> WordFilter {
         let mut blocks = vec![0; (distinct.len() * BITS_PER_WORD).div_ceil(64).max(1)];
-        for hash in distinct {
+        for &hash in distinct {
             for (block, bits) in probes(hash, blocks.len()) {
                 blocks[block] |= bits;
             }
@@ -54,7 +56,7 @@ mod tests {
     #[test]
     fn it_holds_every_word_and_few_others() {
         let text: String = (0..500).map(|n| format!("word{n}(")).collect();
-        let filter = WordFilter::new(&text);
+        let filter = WordFilter::new(&hashes(&text).collect());
         let holds = |n: &u32| filter.may_hold(&Needle::new(&format!("word{n}")));
         assert_eq!((0..500).filter(holds).count(), 500);
         assert!((500..20_500).filter(holds).count() < 30);

@@ -128,6 +128,12 @@ impl Context {
                 }
                 Err(_) => continue,
             };
+            if self.config.unapproved.contains(&plan.row.name) {
+                self.advise(format!(
+                    "This checkout's settings for {} wait for `asklsp trust`.",
+                    plan.row.name
+                ));
+            }
             let server = self.start(plan).await?;
             if !server.client.supports(Method::Definition) {
                 // It may register the method while it loads.

@@ -25,6 +25,11 @@ fn number(name: &'static str, help: &'static str) -> Arg {
     option(name, "N", help).value_parser(value_parser!(usize))
 }
 
+/// JSON has no infinity, so the daemon would never see one to refuse it.
+fn seconds(text: &str) -> Result<f64, std::num::ParseFloatError> {
+    text.parse().map(|seconds: f64| if seconds.is_finite() { seconds } else { 0.0 })
+}
+
 fn operation(operation: Operation) -> Command {
     // None is required here, so that the engine refuses a missing one and audits the refusal.
     let arguments = Arg::new("arguments").num_args(0..).action(ArgAction::Append);
@@ -53,7 +58,7 @@ pub fn command() -> Command {
         option("root", "DIR", "The workspace [default: the enclosing git work tree]")
             .value_parser(value_parser!(PathBuf)),
         option("timeout", "SECONDS", "Give what is known by then [default: 50]")
-            .value_parser(value_parser!(f64)),
+            .value_parser(seconds),
         number("limit", "Give at most N results"),
         number("offset", "Skip the first N results"),
         number("depth", "Follow callers or callees N levels"),

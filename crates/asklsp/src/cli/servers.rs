@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 use asklsp_engine::{Caller, WorkspaceStatus};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::{FAILURE, Options, print_json, say};
 use crate::{call::Call, daemon::Endpoint};
@@ -24,7 +24,7 @@ pub async fn status(options: &Options) -> Result<()> {
         let mut whole = serde_json::to_value(&status)?;
         let memory = whole.as_object_mut().and_then(|fields| fields.remove("rssBytes"));
         whole["daemon"] = pid.map_or(
-            Value::Null,
+            json!({"pid": null}),
             |pid| json!({"pid": pid, "rssBytes": memory, "log": log.to_string_lossy()}),
         );
         return print_json(&whole);
