@@ -47,6 +47,7 @@ pub(crate) struct Git {
 pub(crate) struct Blob {
     pub id: ObjectId,
     pub is_link: bool,
+    #[cfg_attr(not(unix), allow(dead_code))]
     pub is_executable: bool,
 }
 
