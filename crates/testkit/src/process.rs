@@ -1,0 +1,118 @@
+//! Running, watching and killing processes, always with a deadline.
+
+use std::{
+    fs,
+    io::Write,
+    path::PathBuf,
+    process::{Child, Command, Stdio},
+    sync::mpsc,
+    thread,
+    time::{Duration, Instant},
+};
+
+pub use rustix::process::Signal;
+
+/// Only a hang takes this long.
+pub const DEADLINE: Duration = Duration::from_secs(240);
+const POLL_DEADLINE: Duration = Duration::from_secs(60);
+
+/// What a finished program left.
+#[derive(Debug)]
+pub struct Output {
+    /// Its exit code; -1 if a signal ended it.
+    pub code: i32,
+    /// Its standard output, decoded lossily.
+    pub stdout: String,
+    /// Its standard output, exactly.
+    pub bytes: Vec<u8>,
+    /// Its standard error.
+    pub stderr: String,
+}
+
+impl Output {
+    /// Asserts that it exited with 0.
+    #[track_caller]
+    pub fn success(self) -> Output {
+        assert_eq!(self.code, 0, "{}{}", self.stdout, self.stderr);
+        self
+    }
+}
+
+/// Starts a program with all three streams piped.
+pub fn spawn(command: &mut Command) -> Child {
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    command.spawn().unwrap_or_else(|error| panic!("cannot run {command:?}: {error}"))
+}
+
+/// Runs a program to its end.
+pub fn run(command: &mut Command, input: &[u8]) -> Output {
+    let mut child = spawn(command);
+    // It need not read all of its input.
+    _ = child.stdin.take().unwrap().write_all(input);
+    finish(child)
+}
+
+/// Waits for a program, and kills it if it hangs.
+pub fn finish(child: Child) -> Output {
+    let (pid, (sender, receiver)) = (child.id(), mpsc::channel());
+    thread::spawn(move || sender.send(child.wait_with_output().unwrap()));
+    let Ok(output) = receiver.recv_timeout(DEADLINE) else {
+        signal(pid, Signal::KILL);
+        panic!("process {pid} hung");
+    };
+    Output {
+        code: output.status.code().unwrap_or(-1),
+        stdout: String::from_utf8_lossy(&output.stdout).into(),
+        stderr: String::from_utf8_lossy(&output.stderr).into(),
+        bytes: output.stdout,
+    }
+}
+
+/// Polls until something holds.
+#[track_caller]
+pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
+    let start = Instant::now();
+    while !holds() {
+        assert!(start.elapsed() < POLL_DEADLINE, "it never came true that {what}");
+        thread::sleep(Duration::from_millis(20));
+    }
+}
+
+/// Signals a process, if it is still there.
+pub fn signal(pid: u32, signal: Signal) {
+    _ = rustix::process::kill_process(rustix::process::Pid::from_raw(pid as i32).unwrap(), signal);
+}
+
+/// Whether a process runs. A zombie does not.
+pub fn is_alive(pid: u32) -> bool {
+    let state = run(Command::new("ps").args(["-o", "stat=", "-p", &pid.to_string()]), b"").stdout;
+    !state.trim().is_empty() && !state.trim().starts_with('Z')
+}
+
+/// A process's children, their children and so on, each with its command line.
+pub fn descendants(pid: u32) -> Vec<(u32, String)> {
+    let table = run(Command::new("ps").args(["-Aww", "-o", "pid=,ppid=,args="]), b"").stdout;
+    let (mut found, mut parents) = (Vec::new(), vec![pid]);
+    while let Some(parent) = parents.pop() {
+        for row in table.lines() {
+            let ids: Vec<u32> = row.split_whitespace().take(2).flat_map(str::parse).collect();
+            if ids.get(1) == Some(&parent) {
+                parents.push(ids[0]);
+                found.push((ids[0], row.to_owned()));
+            }
+        }
+    }
+    found
+}
+
+/// How many files a process has open. Linux only.
+pub fn descriptors(pid: u32) -> usize {
+    fs::read_dir(format!("/proc/{pid}/fd")).unwrap().count()
+}
+
+/// The first program of that name on PATH.
+pub fn which(name: &str) -> PathBuf {
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    let found = std::env::split_paths(&path).map(|it| it.join(name)).find(|it| it.is_file());
+    found.unwrap_or_else(|| panic!("{name} is not on PATH; scripts/test installs it"))
+}
