@@ -70,6 +70,7 @@ pub fn finish(child: Child) -> Output {
 
 /// Polls until something holds.
 #[track_caller]
+#[allow(clippy::disallowed_methods, reason = "the pause only spaces out the polls")]
 pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
     let start = Instant::now();
     while !holds() {

@@ -19,17 +19,13 @@ fn finds_every_reference(project: &Project) {
 #[test]
 fn a_query_during_indexing_is_partial_and_a_later_one_is_whole() {
     let (project, fake) = faked(json!({"loading": true}));
-    eventually_loading(&project);
-    fake.finish_loading();
-    finds_every_reference(&project);
-    assert_eq!(fake.received("started").len(), 1);
-}
-
-fn eventually_loading(project: &Project) {
     testkit::eventually("the note names the server's work", || {
         let early = project.ask("refs a.fake:1:5 --timeout 0.3").is("partial");
         early["notes"].to_string().contains("Indexing")
     });
+    fake.finish_loading();
+    finds_every_reference(&project);
+    assert_eq!(fake.received("started").len(), 1);
 }
 
 #[test]
@@ -108,6 +104,14 @@ fn a_use_that_no_server_can_attribute_is_listed() {
 }
 
 #[test]
+fn a_call_inside_a_standard_macro_is_found_with_an_empty_cargo_home() {
+    finds_every_reference(&project(
+        "//- Cargo.toml\n[package]\nname = 'm'\nedition = '2021'\n\
+         //- src/lib.rs\npub fn ‹def,ref›sum() -> i32 { 1 }\npub fn f() { assert_eq!(‹ref›sum(), 1); }\n",
+    ));
+}
+
+#[test]
 fn references_beyond_clangds_own_cap_are_all_found() {
     let calls = "    ‹ref›tick();\n".repeat(1500);
     finds_every_reference(&project(&format!(
@@ -133,6 +137,21 @@ fn uses_through_an_alias_or_a_reexport_are_found() {
         let answer = project.ask(&format!("refs {}", project.mark("def"))).complete();
         assert!(places(&answer["results"]).contains(&project.mark("use")), "{answer}");
         project.ask(&format!("callers {}", project.mark("def"))).at(&project.marked("caller"));
+    }
+}
+
+#[test]
+fn an_alias_that_arrives_through_a_glob_import_is_followed() {
+    for fixture in [
+        "//- core.py\ndef ‹def›total(): ...\n//- api.py\nfrom core import total as gross\n\
+         //- app.py\nfrom api import *\n‹use›gross()\n",
+        "//- Cargo.toml\n[package]\nname = 'm'\nedition = '2021'\n\
+         //- src/lib.rs\nmod app;\npub fn ‹def›total() {}\npub use total as gross;\n\
+         //- src/app.rs\nuse super::*;\nfn pay() { ‹use›gross(); }\n",
+    ] {
+        let project = project(fixture);
+        let answer = project.ask(&format!("refs {}", project.mark("def"))).complete();
+        assert!(places(&answer["results"]).contains(&project.mark("use")), "{answer}");
     }
 }
 

@@ -126,5 +126,5 @@ fn five_thousand_errors_give_bounded_text_and_true_totals() {
     assert_eq!((answer.results().len(), &answer["resultCount"]), (5000, &5000.into()));
     let text = project.text("check");
     assert!(text.chars().count() <= asklsp_engine::limits::TEXT_CHARS);
-    assert_mentions(&text.replace(',', ""), &["5000", "5 files", "--offset"]);
+    assert_mentions(&text.replace(',', ""), &["5000", "5 files", "offset"]);
 }

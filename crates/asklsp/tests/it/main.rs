@@ -23,12 +23,19 @@ macro_rules! on_each_server {
 }
 
 mod completeness;
+mod config;
 mod daemon;
 mod diagnostics;
+mod encodings;
 mod freshness;
+mod limits;
+mod mcp;
+mod news;
 mod processes;
 mod queries;
+mod setup;
 mod soak;
+mod trust;
 
 /// One name, declared in one file and used in another, for the fake server.
 const WORDS: &str = "//- a.fake\ndef ‹def,ref›word\n//- b.fake\nuse ‹use,ref›word\n";

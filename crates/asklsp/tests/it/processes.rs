@@ -230,6 +230,26 @@ fn few_descriptors_do_not_cost_freshness() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn running_out_of_watches_does_not_cost_freshness() {
+    let mut project = shop("ty");
+    // The limit is that of a user namespace of its own, and so binds no other process.
+    let limited = "echo 20 > /proc/sys/user/max_inotify_watches && exec \"$@\"";
+    let program = project.program.display();
+    let launcher = format!("exec unshare -Ur sh -c '{limited}' sh '{program}' \"$@\"");
+    project.program = project.script(project.outside.join("limited"), &launcher);
+    project.ask("refs shop.py:total").complete();
+    assert_eq!(project.ask("status")["watching"], true);
+    for round in 0..2 {
+        for file in 0..40 {
+            project.write(&format!("d{file}/f{round}.py"), "from shop import ‹ref›total\n");
+        }
+        project.ask("refs shop.py:total").complete().at(&project.marked("ref"));
+    }
+    assert_eq!(project.ask("status")["watching"], false);
+}
+
+#[test]
 fn the_least_recently_used_server_makes_room() {
     let (project, fake) = faked(json!({}));
     project.configure(&format!("max_servers = 1\n{}", fake.row()));

@@ -124,14 +124,55 @@ fn rename(project: &Project) {
 #[test]
 fn answers_read_as_a_model_needs_them() {
     let project = shop("ty");
-    assert_snapshot!(project.text("refs shop.py:total"), @"");
-    assert_snapshot!(project.text("refs total"), @"");
-    assert_snapshot!(project.text("callers shop.py:total --depth 3"), @"");
-    assert_snapshot!(project.text("outline shapes.py"), @"");
-    assert_snapshot!(project.text("show shop.py:total"), @"");
-    assert_snapshot!(project.text("refs shop.py:total --quiet"), @"");
+    assert_snapshot!(project.text("refs shop.py:total"), @r"
+    function total  shop.py:1:5
+    3 references in 2 files (ty, complete)
+    cart.py
+      2:18 from shop import total
+      8:12 checkout: return total(square.area())
+    shop.py
+      1:5 def total(n: int) -> int:
+    Not this symbol: 1 in stats.py, 2 in comments and strings
+    ");
+    assert_snapshot!(project.text("refs total"), @r"
+    Ambiguous: 2 symbols fit
+    shop.py:1:5 def total(n: int) -> int
+    stats.py:1:5 def total() -> str
+    Note: Ask again with one of these as the target, as path:line:column.
+    ");
+    assert_snapshot!(project.text("callers shop.py:total --depth 3"), @r"
+    function total  shop.py:1:5
+    1 caller (ty, complete)
+    cart.py
+      5:5 checkout
+        at 8:12 return total(square.area())
+        test_cart.py:4:5 test_checkout (test)
+          at 5:12 assert checkout() == 5
+    ");
+    assert_snapshot!(project.text("outline shapes.py"), @r"
+    2 top-level symbols (syntax, complete)
+    1-3 class Shape
+      2-3 def area(self) -> int
+    6-8 class Square(Shape)
+      7-8 def area(self) -> int
+    ");
+    assert_snapshot!(project.text("show shop.py:total"), @r#"
+    function total  shop.py:1:5
+    1 declaration (syntax, complete)
+    1 def total(n: int) -> int:
+    2     """Adds the tax."""
+    3     return n + 1
+    "#);
+    assert_snapshot!(project.text("refs shop.py:total --quiet"), @"3 references in 2 files (ty, complete)");
     project.edit("shop.py", "n: int", "n: int, rate: int");
-    assert_snapshot!(project.text("check"), @"");
+    assert_snapshot!(project.text("check"), @r"
+    1 error in 1 file new since HEAD; 5 files checked (ty, complete)
+    cart.py
+      8:12 error[missing-argument]: No argument provided for required parameter `rate` of function `total`
+        return total(square.area())
+        see shop.py:1:19: Parameter declared here
+    Checked: cart.py shapes.py shop.py stats.py test_cart.py
+    ");
 }
 
 #[test]
