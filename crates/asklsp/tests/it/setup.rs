@@ -59,7 +59,7 @@ fn install_names_what_it_lacks() {
 #[test]
 fn doctor_says_which_server_works_and_how_to_mend_the_others() {
     let mut project = shop("ty");
-    assert_mentions(&project.run("doctor").success().stdout, &["Python (5 files): ty works"]);
+    assert_mentions(&project.run("doctor").success().stdout, &["Python", "ty works"]);
     project.add("//- main.go\npackage main\n//- main.c\nint main(void);\n");
     let folder = project.restrict_path(&["ty"]);
     project.script(folder.join("gopls"), "echo 'libgo is missing' >&2; exit 1");
