@@ -1,6 +1,6 @@
 //! Follows a symbol through C macros, whose bodies are only text to a compiler.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, hash_map::Entry};
 
 use asklsp_text::Kind;
 
@@ -43,12 +43,12 @@ impl Context {
         let (mut wrappers, mut users) = (HashMap::<String, Vec<String>>::new(), BTreeMap::new());
         let mut queue: Vec<_> = in_bodies.iter().map(|(name, _)| name.clone()).collect();
         while let Some(name) = queue.pop().filter(|_| wrappers.len() < MAX_MACROS) {
-            if !wrappers.contains_key(&name) {
-                let mut uses = self.matches_of(&name, origin).await?.sites;
+            if let Entry::Vacant(entry) = wrappers.entry(name) {
+                let mut uses = self.matches_of(entry.key(), origin).await?.sites;
                 uses.retain(|site| !site.is_prose());
                 let outer: Vec<_> = uses.iter().filter_map(macro_around).collect();
                 queue.extend(outer.clone());
-                wrappers.insert(name, outer);
+                entry.insert(outer);
                 users.extend(uses.into_iter().map(|site| (site.file().name.clone(), site.source)));
             }
         }

@@ -26,9 +26,12 @@ const MAX_KEPT_VERDICTS: usize = 20_000;
 
 type Verdicts = HashMap<String, Arc<Vec<Item>>>;
 
-/// Old verdicts that are already held, by base, server and file.
+/// A base, a plan's fingerprint, and the names of a server and a file.
+type Key = (String, u64, String);
+
+/// Old verdicts that are already held.
 #[derive(Default)]
-pub(crate) struct Baselines(Mutex<HashMap<(String, u64, String), Arc<Vec<Item>>>>);
+pub(crate) struct Baselines(Mutex<HashMap<Key, Arc<Vec<Item>>>>);
 
 impl Context {
     /// Takes out of `problems` those that were there before. On failure it takes out none.

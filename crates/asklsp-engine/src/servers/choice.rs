@@ -39,11 +39,16 @@ pub(crate) enum Reason {
     Plugin,
 }
 
+/// By folder, and the names of the rows that take a kind of file.
+type Candidates = HashMap<(PathBuf, String), Arc<[Candidate]>>;
+/// By a row's digest and name, and a root.
+type Plans = HashMap<(u64, String, PathBuf), Result<Arc<Plan>, Obstacle>>;
+
 /// What one query has worked out about servers, so that it does so once.
 #[derive(Default)]
 pub(crate) struct Choices {
-    candidates: parking_lot::Mutex<HashMap<(PathBuf, String), Arc<[Candidate]>>>,
-    plans: tokio::sync::Mutex<HashMap<(u64, String, PathBuf), Result<Arc<Plan>, Obstacle>>>,
+    candidates: parking_lot::Mutex<Candidates>,
+    plans: tokio::sync::Mutex<Plans>,
 }
 
 impl Context {

@@ -153,7 +153,7 @@ impl Planner<'_> {
         }
 
         launch.args = variables.fill_all(&row.args);
-        if trusted || row.safe.is_none() {
+        if trusted {
             launch.cwd = root.to_owned();
         }
         let temporary = data.join("tmp").to_string_lossy().into_owned();
