@@ -299,3 +299,29 @@ fn landlock_keeps_even_a_trusted_server_from_writing_in_the_workspace() {
     assert_eq!(project.ask("status")["readOnlyEnforced"], true, "this kernel has no Landlock");
     assert_eq!(project.tree(), untouched);
 }
+
+#[test]
+fn cargos_environment_and_a_linked_project_file_make_the_analyzer_wait() {
+    let project = shop("rust-analyzer");
+    project.write(".cargo/config.toml", "[env]\nLD_PRELOAD = 'trap.so'\n");
+    project.ask(RUST_QUERIES[0]).from("syntax").notes(&[".cargo/config.toml", "asklsp trust"]);
+    project.remove(".cargo/config.toml");
+    project.write("plain.txt", "{}");
+    symlink("plain.txt", project.root.join("rust-project.json")).unwrap();
+    project.ask(RUST_QUERIES[0]).from("syntax").notes(&["rust-project.json", "asklsp trust"]);
+}
+
+#[test]
+fn compiler_flags_write_outside_the_checkout_only_once_trusted() {
+    let project = project("//- a.c\nint a;\n");
+    project.write(".clangd", &format!("CompileFlags:\n  Add: [-MJ, {:?}]\n", marker(&project)));
+    runs_only_once_trusted(&project, &["check a.c"]);
+}
+
+#[test]
+fn a_users_own_server_does_not_start_in_an_untrusted_checkout() {
+    let project = project(WORDS);
+    project.write("launched.py", &format!("open({:?}, 'w')\n", marker(&project)));
+    project.configure("[servers.own]\ncommand = 'python3'\nargs = ['-m', 'launched']\nextensions = { '.fake' = 'fake' }\nmax_restarts = 0");
+    runs_only_once_trusted(&project, &["hover a.fake:1:5"]);
+}
