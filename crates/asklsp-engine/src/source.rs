@@ -167,6 +167,11 @@ impl Site {
         before.ends_with("->") || before.ends_with('.') && !before.ends_with("..")
     }
 
+    /// Whether it comes after `self.` or `this.`.
+    pub fn is_own_member(&self) -> bool {
+        ["self.", "this."].iter().any(|receiver| self.text_before().ends_with(receiver))
+    }
+
     pub fn text_before(&self) -> &str {
         &self.source.text.as_str()[..self.span.start as usize]
     }

@@ -116,11 +116,8 @@ pub(super) fn of_change(change: &Difference, new: Option<&Source>, infers: bool)
 
 /// The members that methods make by assigning to them.
 fn assigned_members(source: &Source) -> BTreeSet<&str> {
-    let text = source.text.as_str();
-    let writes = source.syntax.writes.iter().filter_map(|&at| words::at(text, at));
-    let is_own =
-        |word: &Span| ["self.", "this."].iter().any(|it| text[..word.start as usize].ends_with(it));
-    writes.filter(is_own).map(|word| source.text.slice(word)).collect()
+    let writes = source.syntax.writes.iter().map(|&at| source.name_at(at));
+    writes.filter(Site::is_own_member).map(|site| source.text.slice(site.span)).collect()
 }
 
 /// The lines that belong to no symbol, such as imports and re-exports.

@@ -48,12 +48,10 @@ impl Context {
         if let Some(subject) = self.declared_in(&sources, &qualifiers, name)? {
             return Ok(subject);
         }
-        if let Some((owner, outer)) = qualifiers.split_last() {
+        if let Some(owner) = qualifiers.last() {
             let hits = self.code_with(owner).await?.into_iter().filter(may_declare).collect();
             let owners: Vec<_> = self.parse(hits).await.into_iter().map(|it| it.0).collect();
-            if let Ok(Some(owner)) = self.declared_in(&owners, outer, owner)
-                && let Some(member) = self.inherited(owner.site, name).await?
-            {
+            if let Some(member) = self.member_of(&owners, &qualifiers, name).await? {
                 return Ok(member);
             }
         }
@@ -74,6 +72,11 @@ impl Context {
         if let Some(subject) = self.declared_in(std::slice::from_ref(&source), &qualifiers, name)? {
             return Ok(subject);
         }
+        if let Some(member) =
+            self.member_of(std::slice::from_ref(&source), &qualifiers, name).await?
+        {
+            return Ok(member);
+        }
         let uses = uses_in(&source, &qualifiers, name);
         if uses.is_empty() {
             let file = &source.file.name;
@@ -83,6 +86,21 @@ impl Context {
             )));
         }
         self.one_symbol_among(uses).await
+    }
+
+    /// A member that the type in `sources` has without declaring it.
+    async fn member_of(
+        &self,
+        sources: &[Source],
+        qualifiers: &[&str],
+        name: &str,
+    ) -> Outcome<Option<Subject>> {
+        let owner =
+            qualifiers.split_last().map(|(owner, outer)| self.declared_in(sources, outer, owner));
+        match owner {
+            Some(Ok(Some(owner))) => self.inherited(owner.site, name).await,
+            _ => Ok(None),
+        }
     }
 
     /// The one symbol of that name that `sources` declare, if they declare any.

@@ -24,7 +24,9 @@ impl Context {
             .and_then(|it| it.parent);
         let Some(parent) = parent else { return Ok(None) };
         for base in self.bases(&method.source, parent as usize).await? {
-            if let Some(found) = self.inherited(base, method.name()).await? {
+            if let Some(found) = self.inherited(base, method.name()).await?
+                && found.site.declared().is_some()
+            {
                 return Ok(Some(found.site));
             }
         }
@@ -55,6 +57,13 @@ impl Context {
                 |it: &asklsp_syntax::Symbol| it.parent == Some(index as u32) && *it.name == *name;
             if let Some(member) = symbols.iter().position(is_it) {
                 return Ok(Some(class.source.symbol_site(member).into()));
+            }
+            // Python and JavaScript make a member by assigning to it.
+            let writes =
+                class.source.syntax.writes.iter().filter(|&&at| symbols[index].span.contains(at));
+            let is_own = |it: &Site| it.name() == name && it.is_own_member();
+            if let Some(assigned) = writes.map(|&at| class.source.name_at(at)).find(is_own) {
+                return Ok(Some(assigned.into()));
             }
             stack.extend(self.bases(&class.source, index).await?.into_iter().rev());
         }

@@ -87,6 +87,23 @@ fn an_inherited_member_is_a_target() {
 }
 
 #[test]
+fn a_member_that_is_only_assigned_is_a_target() {
+    let project = project(
+        "//- a.py\nclass A:\n    def __init__(self, name): self.‹ref›name = name\nA('').‹ref›name\n",
+    );
+    for target in ["A.name", "a.py:A.name"] {
+        project.ask(&format!("refs {target}")).complete().at(&project.marked("ref"));
+    }
+}
+
+#[test]
+fn a_builtin_is_shown_from_our_own_cache_without_trust() {
+    let project = served_by("ty", "//- a.py\nlen('')\n");
+    let answer = project.ask("show len").complete();
+    assert!(answer["symbol"]["path"].as_str().unwrap().starts_with(project.home.to_str().unwrap()));
+}
+
+#[test]
 fn private_members_and_names_with_a_dollar_are_whole_names() {
     let project = project(
         "//- a.ts\nexport const ‹ref›tick$ = 1, tick = 2;\n\
