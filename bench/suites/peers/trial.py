@@ -13,6 +13,7 @@ from bench.sandbox import Sandbox
 from bench.suites.peers import rows
 from bench.suites.peers.work import Question, Work
 from bench.symbols import Place
+from bench.tools.bare import Bare
 from bench.tools.base import Reply, Tool
 
 # A row takes no further sample after this long, so that a slow tool cannot take the whole run.
@@ -31,14 +32,18 @@ class Trial:
         try:
             self._each(rows.COLD, questions["cold"], self._cold)
             self._settle(questions["settle"][0])
-            self._each(rows.FIND_FIRST, questions["find"][:1], self._find)
+            # A search makes a server parse every file, which would lower the floor for the rest.
+            is_floor = kind is Bare
+            if not is_floor:
+                self._finds(questions["find"])
             wait_until_idle()
-            self._each(rows.FIND_LATER, questions["find"][1:], self._find)
             self._each(rows.RARE, questions["rare"], self._rare)
             self._each(rows.DEFINITION, questions["definition"], self._definition)
             self._each(rows.HOVER, questions["hover"], self._hover)
             self._each(rows.OUTLINE, questions["outline"], self._outline)
             self._each(rows.COMMON, questions["common"], self._references)
+            if is_floor:
+                self._finds(questions["find"])
             wait_until_idle()
             self._once(rows.MEMORY, self.tool.megabytes)
             self._once(rows.SCHEMA, lambda: self.tool.mcp.schema_bytes())
@@ -47,6 +52,11 @@ class Trial:
             self._each(rows.SECOND, questions["second"], self._second_client)
         finally:
             self.tool.close()
+
+    def _finds(self, questions: list[Question]) -> None:
+        self._each(rows.FIND_FIRST, questions[:1], self._find)
+        wait_until_idle()
+        self._each(rows.FIND_LATER, questions[1:], self._find)
 
     def _each(self, row: Row, questions: list[Question], ask: Callable[[Question], Sample]) -> None:
         deadline = time.monotonic() + ROW_SECONDS

@@ -59,10 +59,13 @@ def _questions(
         if not elsewhere:
             continue
         truth = {name: server.truth(symbol) for name, server in references.items()}
+        # Servers differ on such things as `__all__`; what one counts, no tool is wrong to list.
+        counted = {place for each in truth.values() for place in each.uses}
+        lenient = {name: Truth(each.uses, each.optional | counted) for name, each in truth.items()}
         # The last match is the least likely to be an import.
         for use in reversed(elsewhere):
             if all(use.place in each.uses for each in truth.values()):
                 definition = {name: server.definition(use) for name, server in references.items()}
                 if all(found & truth[name].optional for name, found in definition.items()):
-                    yield Question(symbol, use, truth, definition)
+                    yield Question(symbol, use, lenient, definition)
                     break
