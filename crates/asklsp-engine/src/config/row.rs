@@ -96,6 +96,8 @@ pub(crate) struct Row {
     pub knows: Knows,
     /// Whether telling it that a file changed is enough, with no need to open the file.
     pub rereads_files: bool,
+    /// Whether it takes a file with a time of modification that it has seen to be unchanged.
+    pub trusts_mtime: bool,
     /// The extensions of files that are pasted into others, and so may repeat a declaration.
     pub headers: Vec<String>,
 

@@ -83,12 +83,20 @@ impl Instance {
             let mut names = changes.keys().map(|path| file_name(path));
             names.any(|name| patterns.iter().any(|pattern| fits(pattern, name)))
         };
+        // Opening the file would help only until it is closed or moved.
+        let is_fooled = row.trusts_mtime
+            && journal.iter().flatten().any(|it| it.is_disguised && is_source(&it.path));
+        // A file that was moved here may have been rewritten on the way.
+        let is_old = |path: &Path| {
+            row.trusts_mtime && slot.files.at(path).is_some_and(|it| it.stamp.is_backdated())
+        };
         let must_be_shown = |path: &PathBuf| {
-            (!row.rereads_files || disguised.contains(path))
-                && is_source(path)
+            is_source(path)
+                && (!row.rereads_files || disguised.contains(path) || is_old(path))
                 && (path.starts_with(&slot.plan.root) || row.knows == Knows::OpenFiles)
         };
         if journal.is_none()
+            || is_fooled
             || names_any(&row.restart_on)
             || changes.keys().filter(|path| must_be_shown(path)).count() > MAX_SHOWN_CHANGES
         {

@@ -155,6 +155,26 @@ fn references_match_the_disk_without_a_watcher() {
     stays_fresh("ty", "watch = false");
 }
 
+#[test]
+fn a_file_that_was_rewritten_under_its_old_time_and_then_moved_is_read_again() {
+    let language = Language::of("gopls");
+    let project = served_by("gopls", language.library);
+    // gopls believes only a time that is a few seconds past.
+    let write = |callee: &str| {
+        project.write("one/f.go", &language.caller(1, &format!("{callee}(1)")));
+        let file = File::open(project.root.join("one/f.go")).unwrap();
+        file.set_modified(std::time::UNIX_EPOCH + std::time::Duration::from_secs(1 << 30)).unwrap();
+    };
+    let count =
+        || project.ask(&format!("refs {}", project.mark("Alpha"))).complete().results().len();
+    write("Alpha");
+    assert_eq!(count(), 2);
+    write("Omega");
+    assert_eq!(count(), 1);
+    project.rename("one/f.go", "one/g.go");
+    assert_eq!(count(), 1);
+}
+
 on_each_server!(breaking_and_mending_alternate_strictly);
 fn breaking_and_mending_alternate_strictly(server: &str) {
     let language = Language::of(server);
