@@ -79,6 +79,13 @@ impl Home {
     }
 }
 
+/// The user's home folder, as the caller and as this process know it.
+pub(crate) fn user_folders(env: &crate::config::Env) -> Vec<PathBuf> {
+    let of_caller = crate::config::home_folder(env).map(Path::to_owned);
+    let homes = of_caller.into_iter().chain(std::env::home_dir());
+    homes.map(|home| dunce::canonicalize(&home).unwrap_or(home)).collect()
+}
+
 /// A short file name that stands for a path or a text, the same in every release.
 pub fn key(name: impl AsRef<Path>) -> String {
     format!("{:016x}", xxh3_64(name.as_ref().as_os_str().as_encoded_bytes()))

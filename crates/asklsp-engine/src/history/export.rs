@@ -27,6 +27,7 @@ pub(crate) struct Export {
 
 impl Context {
     pub async fn export(&self, base: &Arc<Base>) -> Outcome<Export> {
+        self.refuse_to_copy_home()?;
         let cache = self.shared.home.cache_of(&self.files.root);
         let (base, files, config) = (base.clone(), self.files.clone(), self.config.clone());
         let written = blocking(move || -> io::Result<_> {
@@ -102,7 +103,8 @@ fn prune(folder: &Path, top: &Path, kept: &HashSet<&str>) -> io::Result<()> {
 fn borrow_the_rest(base: &Base, files: &Files, config: &Config, folder: &Path) {
     let only_code = matches!(base.store, Store::Snapshot(_));
     for file in files.all().iter() {
-        if file.external || only_code && !config.bears_on_code(&file.name) {
+        let is_unchanged = !config.bears_on_code(&file.name) || base.vouches_for(file, None);
+        if file.external || only_code && is_unchanged && !folder.join(&*file.name).exists() {
             link(folder, &file.name, &file.path);
         }
     }

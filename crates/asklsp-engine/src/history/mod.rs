@@ -1,6 +1,7 @@
 //! An earlier state of the workspace, and how the files differ from it now.
 
 mod export;
+mod imported_json;
 mod snapshot;
 mod symbols;
 
@@ -141,14 +142,28 @@ impl Context {
         }
     }
 
+    /// A home folder holds credentials among its code, so no copy of it is ever made.
+    fn refuse_to_copy_home(&self) -> Outcome<()> {
+        let homes = crate::home::user_folders(&self.caller.env);
+        if homes.iter().any(|home| home.starts_with(&self.files.root)) {
+            return Err(Fault::Unavailable(
+                "No baseline is kept of a home folder, or of a folder above it. Ask from the \
+                 project's own folder, or name the paths to check."
+                    .into(),
+            ));
+        }
+        Ok(())
+    }
+
     /// Outside git, the state to compare with. The first call ever takes it.
     pub async fn first_seen(&self) -> Outcome<Arc<Base>> {
+        self.refuse_to_copy_home()?;
         let mut known = self.shared.history.first_seen.lock().await;
         if let Some(base) = &*known {
             return base.clone();
         }
         let (files, config) = (self.files.clone(), self.config.clone());
-        let path = self.shared.home.cache_of(&files.root).join("first-seen");
+        let path = self.shared.home.cache_of(&files.root).join("snapshot");
         let taken = blocking(move || Snapshot::open_or_take(&path, &files, &config)).await;
         let base = taken.map_err(|error| {
             Fault::Unavailable(format!("There is no earlier state to compare with: {error}."))

@@ -2,15 +2,17 @@
 //! index in JSON, and the index's offset.
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     fs,
     io::{self, BufReader, BufWriter, Read, Seek, SeekFrom, Write},
     path::Path,
     time::SystemTime,
 };
 
+use asklsp_text::Text;
 use parking_lot::Mutex;
 
+use super::imported_json::imported_by;
 use crate::{
     config::Config,
     files::{File, Files, Stamp},
@@ -18,8 +20,8 @@ use crate::{
     limits::MAX_SNAPSHOT_BYTES,
 };
 
-/// Where a file's bytes are, and its stamp unless that could have missed a write.
-type Entry = (u64, u64, Option<Stamp>);
+/// Where a file's bytes are if they were copied, and its stamp unless that could have missed a write.
+type Entry = (Option<u64>, u64, Option<Stamp>);
 
 pub(super) struct Snapshot {
     pub taken: String,
@@ -45,8 +47,11 @@ impl Snapshot {
 
     fn take(path: &Path, files: &Files, config: &Config) -> io::Result<Snapshot> {
         let all = files.all();
-        let code: Vec<_> =
-            all.iter().filter(|it| !it.external && config.bears_on_code(&it.name)).collect();
+        let relevant = all.iter().filter(|it| !it.external && config.bears_on_code(&it.name));
+        let (mut code, json): (Vec<_>, Vec<_>) = relevant.partition(|file| {
+            config.is_code(file.file_name()) || config.is_manifest(file.file_name())
+        });
+        let mut uncopied: BTreeSet<&str> = json.iter().map(|file| &*file.name).collect();
         if code.iter().map(|file| file.stamp.size).sum::<u64>() > MAX_SNAPSHOT_BYTES {
             let limit = MAX_SNAPSHOT_BYTES / 1_000_000;
             return Err(io::Error::other(format!("outside git the limit is {limit} MB of code")));
@@ -54,14 +59,21 @@ impl Snapshot {
         let draft = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path))?;
         let (mut output, mut entries, mut offset) =
             (BufWriter::with_capacity(1 << 18, &draft), BTreeMap::new(), 0);
-        for file in code {
+        while let Some(file) = code.pop() {
             let stamp = (!file.stamp.is_racy_at(SystemTime::now())).then_some(file.stamp);
             // A file that cannot be read now counts as new later, which hides no problem.
             if let Ok(bytes) = file.bytes() {
                 output.write_all(&bytes)?;
-                entries.insert(file.name.to_string(), (offset, bytes.len() as u64, stamp));
+                entries.insert(file.name.to_string(), (Some(offset), bytes.len() as u64, stamp));
                 offset += bytes.len() as u64;
+                for name in imported_by(&file.name, Text::decode(bytes).as_str(), &uncopied) {
+                    uncopied.remove(name.as_str());
+                    code.extend(json.iter().find(|json| *json.name == name));
+                }
             }
+        }
+        for file in json.iter().filter(|file| uncopied.contains(&*file.name)) {
+            entries.insert(file.name.to_string(), (None, 0, Some(file.stamp)));
         }
         let taken = format!("{:.0}", jiff::Timestamp::now());
         serde_json::to_writer(&mut output, &(&taken, &entries))?;
@@ -79,7 +91,7 @@ impl Snapshot {
     }
 
     pub fn read(&self, name: &str) -> Result<Option<Vec<u8>>, String> {
-        let Some(&(offset, length, _)) = self.entries.get(name) else { return Ok(None) };
+        let Some(&(Some(offset), length, _)) = self.entries.get(name) else { return Ok(None) };
         let (mut file, mut bytes) = (self.file.lock(), Vec::new());
         let read = file
             .seek(SeekFrom::Start(offset))

@@ -20,6 +20,7 @@ pub(crate) enum CacheLease {
 
 impl CacheLease {
     pub fn take(home: Home, root: &Path) -> io::Result<(Home, CacheLease)> {
+        remove_unfiltered_copies(&home);
         let held =
             home::open_private(&home.cache_of(root).with_extension("lease")).and_then(|lease| {
                 lease.lock_shared()?;
@@ -46,6 +47,19 @@ impl CacheLease {
                 }
             }
         }
+    }
+}
+
+/// Version 0.1 copied every JSON file of a folder outside git, and home folders too.
+fn remove_unfiltered_copies(home: &Home) {
+    let caches = fs::read_dir(home.cache()).into_iter().flatten().flatten();
+    let outside_git = caches.map(|entry| entry.path()).filter(|it| it.join("first-seen").exists());
+    let user = home::user_folders(&Default::default());
+    let of_homes = user.iter().flat_map(|folder| folder.ancestors()).map(|it| home.cache_of(it));
+    for cache in outside_git.chain(of_homes) {
+        _ = fs::remove_file(cache.join("baseline.id"));
+        _ = fs::remove_dir_all(cache.join("baseline"));
+        _ = fs::remove_file(cache.join("first-seen"));
     }
 }
 

@@ -22,6 +22,7 @@ macro_rules! on_each_server {
     };
 }
 
+mod baselines;
 mod completeness;
 mod config;
 mod daemon;
