@@ -1,11 +1,10 @@
 //! What we tell a server that we can do, and what it says that it can.
 
-use std::path::Path;
-
 use asklsp_text::{Unit, uri};
+use camino::Utf8Path;
 use serde_json::{Value, json};
 
-use crate::{FinalWord, Spec};
+use crate::{DiagnosticsMode, Spec};
 
 /// A request that a server may or may not have.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -26,21 +25,39 @@ pub enum Method {
 }
 
 impl Method {
-    /// The method's name, and the capability that announces it.
-    pub(crate) fn names(self) -> (&'static str, &'static str) {
+    /// The method's name in the protocol.
+    pub(crate) fn name(self) -> &'static str {
         match self {
-            Method::Definition => ("textDocument/definition", "definitionProvider"),
-            Method::Declaration => ("textDocument/declaration", "declarationProvider"),
-            Method::TypeDefinition => ("textDocument/typeDefinition", "typeDefinitionProvider"),
-            Method::Implementation => ("textDocument/implementation", "implementationProvider"),
-            Method::References => ("textDocument/references", "referencesProvider"),
-            Method::Hover => ("textDocument/hover", "hoverProvider"),
-            Method::DocumentSymbol => ("textDocument/documentSymbol", "documentSymbolProvider"),
-            Method::WorkspaceSymbol => ("workspace/symbol", "workspaceSymbolProvider"),
-            Method::Rename => ("textDocument/rename", "renameProvider"),
-            Method::CallHierarchy => ("textDocument/prepareCallHierarchy", "callHierarchyProvider"),
-            Method::TypeHierarchy => ("textDocument/prepareTypeHierarchy", "typeHierarchyProvider"),
-            Method::Diagnostic => ("textDocument/diagnostic", "diagnosticProvider"),
+            Method::Definition => "textDocument/definition",
+            Method::Declaration => "textDocument/declaration",
+            Method::TypeDefinition => "textDocument/typeDefinition",
+            Method::Implementation => "textDocument/implementation",
+            Method::References => "textDocument/references",
+            Method::Hover => "textDocument/hover",
+            Method::DocumentSymbol => "textDocument/documentSymbol",
+            Method::WorkspaceSymbol => "workspace/symbol",
+            Method::Rename => "textDocument/rename",
+            Method::CallHierarchy => "textDocument/prepareCallHierarchy",
+            Method::TypeHierarchy => "textDocument/prepareTypeHierarchy",
+            Method::Diagnostic => "textDocument/diagnostic",
+        }
+    }
+
+    /// The server capability that announces it.
+    fn capability(self) -> &'static str {
+        match self {
+            Method::Definition => "definitionProvider",
+            Method::Declaration => "declarationProvider",
+            Method::TypeDefinition => "typeDefinitionProvider",
+            Method::Implementation => "implementationProvider",
+            Method::References => "referencesProvider",
+            Method::Hover => "hoverProvider",
+            Method::DocumentSymbol => "documentSymbolProvider",
+            Method::WorkspaceSymbol => "workspaceSymbolProvider",
+            Method::Rename => "renameProvider",
+            Method::CallHierarchy => "callHierarchyProvider",
+            Method::TypeHierarchy => "typeHierarchyProvider",
+            Method::Diagnostic => "diagnosticProvider",
         }
     }
 }
@@ -50,7 +67,7 @@ pub(crate) struct Capabilities(pub Value);
 
 impl Capabilities {
     pub fn has(&self, method: Method) -> bool {
-        is_on(&self.0[method.names().1])
+        is_on(&self.0[method.capability()])
     }
 
     pub fn unit(&self) -> Unit {
@@ -65,25 +82,40 @@ impl Capabilities {
         self.0["textDocumentSync"]["openClose"] != false
     }
 
-    /// 0 for no changes, 1 for whole texts, 2 for ranges.
-    pub fn change_kind(&self) -> u64 {
+    pub fn sync_kind(&self) -> SyncKind {
         let sync = &self.0["textDocumentSync"];
-        sync.as_u64().or(sync["change"].as_u64()).unwrap_or(0)
+        match sync.as_u64().or(sync["change"].as_u64()) {
+            None | Some(0) => SyncKind::None,
+            Some(2) => SyncKind::Incremental,
+            Some(_) => SyncKind::Full,
+        }
     }
 
-    /// Whether the server wants saves, and if so whether with the text.
-    pub fn wants_save(&self) -> Option<bool> {
-        let save = &self.0["textDocumentSync"]["save"];
-        is_on(save).then(|| save["includeText"] == true)
+    pub fn wants_save(&self) -> bool {
+        is_on(&self.0["textDocumentSync"]["save"])
     }
+
+    pub fn wants_text_on_save(&self) -> bool {
+        self.0["textDocumentSync"]["save"]["includeText"] == true
+    }
+}
+
+/// How a server takes changes to an open document.
+pub(crate) enum SyncKind {
+    /// It takes none, so the document must be closed and opened again.
+    None,
+    /// As a whole new text.
+    Full,
+    /// As new text for a range.
+    Incremental,
 }
 
 fn is_on(capability: &Value) -> bool {
     !matches!(capability, Value::Null | Value::Bool(false))
 }
 
-pub(crate) fn folders(root: &Path) -> Value {
-    json!([{"uri": uri::from_path(root), "name": root.file_name().unwrap_or_default().to_string_lossy()}])
+pub(crate) fn folders(root: &Utf8Path) -> Value {
+    json!([{"uri": uri::from_path(root), "name": root.file_name().unwrap_or_default()}])
 }
 
 pub(crate) fn initialize_params(spec: &Spec) -> Value {
@@ -93,7 +125,7 @@ pub(crate) fn initialize_params(spec: &Spec) -> Value {
         "processId": std::process::id(),
         "clientInfo": {"name": "asklsp", "version": env!("CARGO_PKG_VERSION")},
         "rootUri": uri::from_path(&spec.root),
-        "rootPath": spec.root.to_string_lossy(),
+        "rootPath": spec.root,
         "workspaceFolders": folders(&spec.root),
         "capabilities": {
             "general": {"positionEncodings": ["utf-16"]},
@@ -124,7 +156,7 @@ pub(crate) fn initialize_params(spec: &Spec) -> Value {
             "experimental": {"serverStatusNotification": true},
         },
     });
-    if spec.final_word == FinalWord::Tsserver
+    if spec.diagnostics_mode == DiagnosticsMode::Tsserver
         && let Some(features) = params["capabilities"]["textDocument"].as_object_mut()
     {
         // Else it checks each document as it is opened, while our requests wait.

@@ -25,6 +25,7 @@ use crate::{
     inbound::Inbound,
     process::Process,
     recording,
+    request_log::{ReadinessLog, RequestLog},
     signals::Signals,
 };
 
@@ -43,7 +44,7 @@ pub struct Client {
     pub(crate) connection: Arc<Connection>,
     pub(crate) signals: watch::Sender<Signals>,
     pub(crate) capabilities: Capabilities,
-    pub(crate) documents: Mutex<Documents>,
+    pub(crate) documents: Arc<Mutex<Documents>>,
     /// Set when we have told it something that may set off a reload.
     stirred: AtomicBool,
     obituary: watch::Receiver<Option<String>>,
@@ -67,7 +68,7 @@ impl Client {
             connection,
             signals,
             capabilities: Capabilities::default(),
-            documents: Mutex::default(),
+            documents: Arc::default(),
             stirred: AtomicBool::new(false),
             obituary,
             pid,
@@ -81,7 +82,10 @@ impl Client {
         let reply = self
             .request("initialize", &capabilities::initialize_params(&spec), spec.startup_timeout)
             .await?;
-        let reply: Value = serde_json::from_str(reply.get()).unwrap_or_default();
+        let reply = crate::listing::parse_whole("initialize", &reply)?;
+        if !reply["capabilities"].is_object() {
+            return Err(Error::Malformed("initialize"));
+        }
         self.capabilities = Capabilities(reply["capabilities"].clone());
         self.connection.notify("initialized", json!({}));
         if !spec.settings.is_null() {
@@ -108,7 +112,7 @@ impl Client {
     /// Whether the server has a method.
     pub fn supports(&self, method: Method) -> bool {
         self.capabilities.has(method)
-            || self.signals.borrow().registered.values().any(|name| name == method.names().0)
+            || self.signals.borrow().registered.values().any(|name| name == method.name())
     }
 
     /// Whether the server can still be asked.
@@ -147,6 +151,10 @@ impl Client {
 
     /// Waits until the server has loaded the project, and taken in all that it was told.
     pub async fn ready(&self) -> Result<(), Error> {
+        ReadinessLog::around(self.wait_until_ready()).await
+    }
+
+    async fn wait_until_ready(&self) -> Result<(), Error> {
         if matches!(self.spec.readiness, Readiness::Notification { .. })
             && self.stirred.swap(false, Relaxed)
         {
@@ -217,20 +225,23 @@ impl Client {
         params: &Value,
         limit: Duration,
     ) -> Result<Box<RawValue>, Error> {
-        match timeout(limit, self.connection.request(method, params)).await {
+        let mut log = RequestLog::start(method, params);
+        let reply = match timeout(limit, self.connection.request(method, params)).await {
             Err(_) => Err(Error::TimedOut(method, limit)),
             Ok(Err(Error::Stopped(_))) => Err(Error::Stopped(self.stopped().await)),
             Ok(Err(Error::Refused { code: METHOD_NOT_FOUND, .. })) => {
                 Err(Error::Unsupported(method))
             }
             Ok(reply) => reply,
-        }
+        };
+        log.finish(&reply);
+        reply
     }
 
     /// Asks the server to exit, and kills it if it does not.
     pub async fn shutdown(&self) {
         let polite = async {
-            _ = self.connection.request("shutdown", &Value::Null).await;
+            _ = self.request("shutdown", &Value::Null, self.spec.shutdown_timeout).await;
             self.connection.notify("exit", Value::Null);
             _ = timeout(EXIT_GRACE, self.connection.closed()).await;
         };
@@ -253,7 +264,7 @@ async fn connect(
     match &spec.transport {
         Transport::Stdio(launch) => {
             let cannot_run =
-                |error| Error::Stopped(format!("cannot run {}: {error}", launch.program.display()));
+                |error| Error::Stopped(format!("cannot run {}: {error}", launch.program));
             let (process, stdin, stdout) = launch.spawn().map_err(cannot_run)?;
             Ok((Connection::open(stdout, stdin, handler), Some(process)))
         }

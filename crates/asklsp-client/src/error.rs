@@ -20,6 +20,12 @@ pub enum Error {
         /// The server's own words.
         message: String,
     },
+    /// The reply to this method is unusable as a whole.
+    #[error("sent a malformed reply to {0}")]
+    Malformed(&'static str),
+    /// The server withdrew its diagnostics each time that they were pulled.
+    #[error("kept revising its diagnostics")]
+    Unsettled,
     /// The document's file has changed since it was read.
     #[error("was not asked, because the file changed meanwhile")]
     Superseded,

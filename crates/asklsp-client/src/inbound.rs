@@ -136,7 +136,7 @@ fn progressed(signals: &mut Signals, params: &Value) {
 
 fn pushed(signals: &mut Signals, mut params: Value) -> Option<()> {
     let slot = signals.pushes.get_mut(&uri::to_path(params["uri"].as_str()?)?)?;
-    let diagnostics = std::mem::take(params["diagnostics"].as_array_mut()?);
+    let diagnostics = params["diagnostics"].take();
     *slot = Some(Push { version: params["version"].as_i64(), diagnostics, at: Instant::now() });
     Some(())
 }

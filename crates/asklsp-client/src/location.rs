@@ -1,10 +1,11 @@
 //! Places in a server's replies.
 
-use std::path::PathBuf;
-
 use asklsp_text::{Span, Text, Unit, uri};
-use serde::{Deserialize, de::DeserializeOwned};
+use camino::Utf8PathBuf;
+use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
+
+use crate::{Listing, listing::parse_items};
 
 /// A range as a server gave it, which means something only beside the file's text.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -16,56 +17,94 @@ pub struct Extent {
 impl Extent {
     /// The range between two lines and columns that count from 1.
     pub fn between(start: (u32, u32), end: (u32, u32), unit: Unit) -> Extent {
-        let position = |(line, column): (u32, u32)| Position {
-            line: line.saturating_sub(1),
-            character: column.saturating_sub(1),
-        };
-        Extent { range: Range { start: position(start), end: position(end) }, unit }
+        let start = Position::from_one_based(start);
+        let end = Position::from_one_based(end);
+        Range { start, end }.extent(unit)
     }
 
     /// The bytes that it covers in `text`.
     pub fn span(self, text: &Text) -> Span {
-        let offset = |position: Position| text.offset(position.line, position.character, self.unit);
-        let start = offset(self.range.start);
-        Span { start, end: offset(self.range.end).max(start) }
+        let start = self.range.start.offset(text, self.unit);
+        let end = self.range.end.offset(text, self.unit);
+        Span { start, end: end.max(start) }
     }
 
     /// Its first line and column, counted from 1, for a file whose text cannot be had.
     pub fn approximate_start(self) -> (u32, u32) {
-        (self.range.start.line.saturating_add(1), self.range.start.character.saturating_add(1))
+        let start = self.range.start;
+        (start.line.saturating_add(1), start.character.saturating_add(1))
     }
 }
 
-/// A place in a file.
+/// What a location is in.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub enum Resource {
+    /// A file.
+    File(Utf8PathBuf),
+    /// Whatever has no UTF-8 file path, such as a class in an archive: the server's URI
+    /// for it, less its query.
+    Other(String),
+}
+
+impl Resource {
+    pub(crate) fn from_uri(uri: &str) -> Resource {
+        if let Some(path) = uri::to_path(uri) {
+            return Resource::File(path);
+        }
+
+        let without_query = uri.split_once('?').map_or(uri, |(before, _query)| before);
+        Resource::Other(without_query.to_owned())
+    }
+}
+
+/// A place in a file, or in something like one.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Location {
-    /// The file. Something that is no file, such as a class in an archive, has the
-    /// server's name for it here, which is not an absolute path.
-    pub path: PathBuf,
+    /// What it is in.
+    pub resource: Resource,
     /// The place.
     pub extent: Extent,
 }
 
 impl Location {
     pub(crate) fn new(uri: &str, range: Range, unit: Unit) -> Location {
-        let path = uri::to_path(uri).unwrap_or_else(|| uri.split('?').next().unwrap_or(uri).into());
-        Location { path, extent: range.extent(unit) }
+        Location { resource: Resource::from_uri(uri), extent: range.extent(unit) }
     }
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Position {
     line: u32,
     character: u32,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+impl Position {
+    pub fn at(text: &Text, offset: u32, unit: Unit) -> Position {
+        let (line, character) = text.position(offset, unit);
+        Position { line, character }
+    }
+
+    fn from_one_based((line, column): (u32, u32)) -> Position {
+        Position { line: line.saturating_sub(1), character: column.saturating_sub(1) }
+    }
+
+    fn offset(self, text: &Text, unit: Unit) -> u32 {
+        text.offset(self.line, self.character, unit)
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Range {
     start: Position,
     end: Position,
 }
 
 impl Range {
+    pub fn whole(text: &Text, unit: Unit) -> Range {
+        let end = Position::at(text, text.as_str().len() as u32, unit);
+        Range { start: Position::default(), end }
+    }
+
     pub fn extent(self, unit: Unit) -> Extent {
         Extent { range: self, unit }
     }
@@ -74,7 +113,7 @@ impl Range {
 /// A `Location`, a `LocationLink` or a hierarchy item.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(crate) struct Place {
+pub(crate) struct LspLocation {
     #[serde(alias = "targetUri")]
     uri: String,
     #[serde(alias = "targetRange")]
@@ -83,20 +122,14 @@ pub(crate) struct Place {
     selection_range: Option<Range>,
 }
 
-impl Place {
-    pub fn location(self, unit: Unit) -> Option<Location> {
-        Some(Location::new(&self.uri, self.selection_range.or(self.range)?, unit))
+impl LspLocation {
+    /// `None` if it has no range.
+    pub fn into_location(self, unit: Unit) -> Option<Location> {
+        let range = self.selection_range.or(self.range)?;
+        Some(Location::new(&self.uri, range, unit))
     }
 }
 
-/// Reads a list, a single item or `null`. A malformed item costs only itself.
-pub(crate) fn items<T: DeserializeOwned>(reply: &RawValue) -> Vec<T> {
-    let items = serde_json::from_str::<Option<Vec<&RawValue>>>(reply.get())
-        .map_or(vec![reply], Option::unwrap_or_default);
-    let read = |item: &RawValue| {
-        serde_json::from_str(item.get())
-            .inspect_err(|error| tracing::warn!("dropped a malformed item: {error}"))
-            .ok()
-    };
-    items.into_iter().filter_map(read).collect()
+pub(crate) fn parse_locations(reply: &RawValue, unit: Unit) -> Listing<Location> {
+    parse_items::<LspLocation>(reply).convert(|location| location.into_location(unit))
 }

@@ -1,7 +1,8 @@
 //! What a server has told us unasked.
 
-use std::{collections::HashMap, path::PathBuf};
+use std::collections::HashMap;
 
+use camino::{Utf8Path, Utf8PathBuf};
 use serde_json::Value;
 use tokio::time::Instant;
 
@@ -22,7 +23,7 @@ pub(crate) struct Signals {
     pub registered: HashMap<String, String>,
     pub watchers: HashMap<String, Vec<Watcher>>,
     /// An entry exists while its document is open.
-    pub pushes: HashMap<PathBuf, Option<Push>>,
+    pub pushes: HashMap<Utf8PathBuf, Option<Push>>,
     /// How often the server has asked for its diagnostics to be pulled again.
     pub refreshes: u64,
 }
@@ -30,7 +31,8 @@ pub(crate) struct Signals {
 #[derive(Clone)]
 pub(crate) struct Push {
     pub version: Option<i64>,
-    pub diagnostics: Vec<Value>,
+    /// A list, unless the push is malformed.
+    pub diagnostics: Value,
     pub at: Instant,
 }
 
@@ -47,5 +49,9 @@ impl Signals {
             pushes: HashMap::new(),
             refreshes: 0,
         }
+    }
+
+    pub fn last_push(&self, path: &Utf8Path) -> Option<&Push> {
+        self.pushes.get(path)?.as_ref()
     }
 }

@@ -1,5 +1,6 @@
-use std::{path::PathBuf, time::Duration};
+use std::time::Duration;
 
+use camino::Utf8PathBuf;
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -11,19 +12,19 @@ pub struct Spec {
     /// Where the server is.
     pub transport: Transport,
     /// Its workspace folder.
-    pub root: PathBuf,
+    pub root: Utf8PathBuf,
     /// Sent with `initialize`.
     pub initialization_options: Value,
     /// Served to `workspace/configuration`.
     pub settings: Value,
     /// A solution for Roslyn's `solution/open`.
-    pub solution: Option<PathBuf>,
+    pub solution: Option<Utf8PathBuf>,
     /// Projects for Roslyn's `project/open`.
-    pub projects: Vec<PathBuf>,
+    pub projects: Vec<Utf8PathBuf>,
     /// When its answers are whole.
     pub readiness: Readiness,
     /// How to get its diagnostics.
-    pub final_word: FinalWord,
+    pub diagnostics_mode: DiagnosticsMode,
     /// Log text that means the server is broken, though its process lives.
     pub fatal_logs: Vec<String>,
     /// The time allowed for `initialize`.
@@ -67,7 +68,7 @@ pub enum Readiness {
 /// What settles the diagnostics of a document's version.
 #[derive(Debug, Clone, Default, PartialEq, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum FinalWord {
+pub enum DiagnosticsMode {
     /// A pull if the server offers one; else its last push before a quiet period.
     #[default]
     Auto,

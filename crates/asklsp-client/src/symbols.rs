@@ -1,12 +1,13 @@
 //! A server's outline of a file, and its search by name.
 
-use asklsp_text::Kind;
+use asklsp_text::{Kind, Unit};
 use serde::Deserialize;
 use serde_json::{json, value::RawValue};
 
 use crate::{
-    Client, Document, Error, Extent, Location, Method,
-    location::{Range, items},
+    Client, Document, Error, Extent, Listing, Location, Method, Resource,
+    listing::{parse_items, split_items},
+    location::Range,
 };
 
 const MAX_OUTLINE_DEPTH: usize = 64;
@@ -26,82 +27,109 @@ pub struct ServerSymbol {
     pub container: Option<String>,
 }
 
+impl Client {
+    /// Every symbol of a document, nested ones included.
+    pub async fn document_symbols(
+        &self,
+        document: &Document,
+    ) -> Result<Listing<ServerSymbol>, Error> {
+        let reply = self.ask_about(Method::DocumentSymbol, document, json!({})).await?;
+
+        let resource = Resource::File(document.path.clone());
+        Ok(parse_symbols(&reply, Some(&resource), self.capabilities.unit(), 0))
+    }
+
+    /// The symbols that the server finds for `query`. Most servers cap this list, and do
+    /// not say so.
+    pub async fn workspace_symbols(&self, query: &str) -> Result<Listing<ServerSymbol>, Error> {
+        let params = json!({"query": query});
+        let reply = self.ask_if_supported(Method::WorkspaceSymbol, &params).await?;
+
+        Ok(parse_symbols(&reply, None, self.capabilities.unit(), 0))
+    }
+}
+
 /// A `DocumentSymbol`, a `SymbolInformation` or a `WorkspaceSymbol`.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Reported {
+struct LspSymbol {
     name: String,
     kind: u32,
     range: Option<Range>,
     selection_range: Option<Range>,
-    location: Option<Whereabouts>,
+    location: Option<SymbolLocation>,
     container_name: Option<String>,
     children: Option<Box<RawValue>>,
 }
 
 #[derive(Deserialize)]
-struct Whereabouts {
+struct SymbolLocation {
     uri: String,
+    /// A `WorkspaceSymbol` may name only its file.
     #[serde(default)]
     range: Range,
 }
 
-impl Client {
-    /// Every symbol of a document, nested ones included.
-    pub async fn document_symbols(&self, document: &Document) -> Result<Vec<ServerSymbol>, Error> {
-        let reply = self.ask_about(Method::DocumentSymbol, document, json!({})).await?;
-        Ok(self.flatten(&reply, &asklsp_text::uri::from_path(&document.path), 0))
-    }
+impl LspSymbol {
+    /// `None` if it has no location.
+    fn into_symbol(self, document: Option<&Resource>, unit: Unit) -> Option<ServerSymbol> {
+        let location = match self.location {
+            Some(location) => Location::new(&location.uri, location.range, unit),
+            None => Location { resource: document?.clone(), extent: self.range?.extent(unit) },
+        };
+        let selection = self.selection_range.map_or(location.extent, |range| range.extent(unit));
+        let container = self.container_name.filter(|name| !name.is_empty());
 
-    /// The symbols that the server finds for `query`. Most servers cap this list.
-    pub async fn workspace_symbols(&self, query: &str) -> Result<Vec<ServerSymbol>, Error> {
-        Ok(self.flatten(
-            &self.ask_if_supported(Method::WorkspaceSymbol, &json!({"query": query})).await?,
-            "",
-            0,
-        ))
-    }
-
-    fn flatten(&self, reply: &RawValue, uri: &str, depth: usize) -> Vec<ServerSymbol> {
-        let (unit, mut symbols) = (self.capabilities.unit(), Vec::new());
-        for reported in items::<Reported>(reply) {
-            let location = match (reported.location, reported.range) {
-                (Some(at), _) => Location::new(&at.uri, at.range, unit),
-                (None, Some(range)) => Location::new(uri, range, unit),
-                (None, None) => continue,
-            };
-            symbols.push(ServerSymbol {
-                name: reported.name,
-                kind: kind(reported.kind),
-                selection: reported
-                    .selection_range
-                    .map_or(location.extent, |range| range.extent(unit)),
-                location,
-                container: reported.container_name.filter(|name| !name.is_empty()),
-            });
-            if let Some(children) = reported.children.filter(|_| depth < MAX_OUTLINE_DEPTH) {
-                symbols.extend(self.flatten(&children, uri, depth + 1));
-            }
-        }
-        symbols
+        Some(ServerSymbol {
+            name: self.name,
+            kind: kind(self.kind),
+            location,
+            selection,
+            container,
+        })
     }
 }
 
+/// Lists each symbol before its children. One that names no file is in `document`.
+fn parse_symbols(
+    reply: &RawValue,
+    document: Option<&Resource>,
+    unit: Unit,
+    depth: usize,
+) -> Listing<ServerSymbol> {
+    if depth > MAX_OUTLINE_DEPTH {
+        return Listing { items: Vec::new(), malformed: split_items(reply).len() };
+    }
+
+    let reported = parse_items::<LspSymbol>(reply);
+    let mut symbols = Listing { items: Vec::new(), malformed: reported.malformed };
+    for mut symbol in reported.items {
+        let children = symbol.children.take();
+        symbols.push(symbol.into_symbol(document, unit));
+
+        if let Some(children) = children {
+            symbols.append(parse_symbols(&children, document, unit, depth + 1));
+        }
+    }
+    symbols
+}
+
+/// The kind for a number of LSP's `SymbolKind`.
 fn kind(number: u32) -> Kind {
     match number {
-        1..=4 => Kind::Module,
+        1..=4 => Kind::Module, // file, module, namespace, package
         5 => Kind::Class,
         6 => Kind::Method,
         7 => Kind::Property,
-        8 | 20 | 24 => Kind::Field,
+        8 | 20 | 24 => Kind::Field, // field, key, event
         9 => Kind::Constructor,
         10 => Kind::Enum,
         11 => Kind::Interface,
-        12 | 25 => Kind::Function,
+        12 | 25 => Kind::Function, // function, operator
         14 => Kind::Constant,
         22 => Kind::Variant,
         23 => Kind::Struct,
-        26 => Kind::Type,
+        26 => Kind::Type, // type parameter
         _ => Kind::Variable,
     }
 }

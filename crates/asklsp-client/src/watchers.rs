@@ -1,8 +1,7 @@
 //! The files that a server has asked to hear about.
 
-use std::path::{Path, PathBuf};
-
 use asklsp_text::uri;
+use camino::{Utf8Path, Utf8PathBuf};
 use globset::{GlobBuilder, GlobMatcher};
 use serde_json::{Value, json};
 
@@ -20,13 +19,13 @@ pub enum FileChange {
 }
 
 pub(crate) struct Watcher {
-    base: PathBuf,
+    base: Utf8PathBuf,
     glob: GlobMatcher,
     kinds: u64,
 }
 
 impl Watcher {
-    pub fn new(watcher: &Value, root: &Path) -> Option<Watcher> {
+    pub fn new(watcher: &Value, root: &Utf8Path) -> Option<Watcher> {
         let (base, pattern) = match &watcher["globPattern"] {
             Value::String(pattern) => (root.to_owned(), pattern.as_str()),
             relative => {
@@ -35,14 +34,13 @@ impl Watcher {
             }
         };
         // Servers put the root in a pattern without escaping it.
-        let pattern =
-            Path::new(pattern).strip_prefix(&base).ok().and_then(Path::to_str).unwrap_or(pattern);
+        let pattern = Utf8Path::new(pattern).strip_prefix(&base).map_or(pattern, Utf8Path::as_str);
         let glob =
             GlobBuilder::new(pattern).literal_separator(true).build().ok()?.compile_matcher();
         Some(Watcher { base, glob, kinds: watcher["kind"].as_u64().unwrap_or(7) })
     }
 
-    fn wants(&self, path: &Path, change: FileChange) -> bool {
+    fn wants(&self, path: &Utf8Path, change: FileChange) -> bool {
         self.kinds & (1 << (change as u8 - 1)) != 0
             && (path.strip_prefix(&self.base).is_ok_and(|below| self.glob.is_match(below))
                 || self.glob.is_match(path))
@@ -55,8 +53,8 @@ impl Client {
     /// there were any.
     pub fn files_changed(
         &self,
-        changes: &[(PathBuf, FileChange)],
-        is_source: impl Fn(&Path) -> bool,
+        changes: &[(Utf8PathBuf, FileChange)],
+        is_source: impl Fn(&Utf8Path) -> bool,
     ) -> bool {
         let events: Vec<_> = {
             let signals = self.signals.borrow();
@@ -72,7 +70,7 @@ impl Client {
             return false;
         }
         self.connection.notify("workspace/didChangeWatchedFiles", json!({"changes": events}));
-        self.documents.lock().world_changed();
+        self.documents.lock().record_file_change();
         self.stir();
         true
     }

@@ -159,7 +159,8 @@ impl Context {
     pub async fn pointed(&self, locations: Vec<Location>, name: &str) -> Outcome<Pointed> {
         let (mut pointed, mut hits) = (Pointed::default(), Vec::<Hit>::new());
         let mut hit_of = HashMap::<PathBuf, Option<usize>>::new();
-        for Location { path, extent } in locations {
+        for Location { resource, extent } in locations {
+            let path = crate::bridge::path_of(&resource);
             if !hit_of.contains_key(&path) {
                 let file = self.files.at(&path);
                 let hit = match file.map(|file| (self.text(&file), file)) {

@@ -26,6 +26,7 @@ mod answer;
 mod ask;
 pub mod audit;
 mod boundary;
+mod bridge;
 mod check;
 mod config;
 mod context;

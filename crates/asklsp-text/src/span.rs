@@ -15,6 +15,11 @@ impl Span {
         self.start as usize..self.end as usize
     }
 
+    /// The same span, `by` bytes further on.
+    pub fn shifted(self, by: u32) -> Span {
+        Span { start: self.start + by, end: self.end + by }
+    }
+
     /// Whether the byte at `offset` is inside.
     pub fn contains(self, offset: u32) -> bool {
         self.start <= offset && offset < self.end

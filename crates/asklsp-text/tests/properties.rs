@@ -1,6 +1,7 @@
 //! Positions, encodings and URIs, checked against plain definitions on seeded input.
 
 use asklsp_text::{Text, Unit, uri, words};
+use camino::Utf8PathBuf;
 use proptest::{prelude::*, test_runner::RngSeed};
 
 proptest! {
@@ -30,7 +31,7 @@ proptest! {
 
     #[test]
     fn a_path_survives_its_uri(parts in prop::collection::vec("[a-z][a-z 项#%?&+\\[\\]()^;=]{0,8}", 1..4)) {
-        let path = std::env::temp_dir().join(parts.join("/"));
+        let path = Utf8PathBuf::try_from(std::env::temp_dir()).unwrap().join(parts.join("/"));
         prop_assert_eq!(uri::to_path(&uri::from_path(&path)), Some(path));
     }
 
@@ -66,4 +67,5 @@ fn doubtful_line_breaks_are_replaced_in_place() {
 fn a_respelled_uri_is_the_same_path() {
     assert_eq!(uri::to_path("file:/a%28b%29/%e4%b8%ad"), uri::to_path("file://localhost/a(b)/中"));
     assert_eq!(uri::to_path("jdt://contents/a"), None);
+    assert_eq!(uri::to_path("file:///caf%E9"), None);
 }

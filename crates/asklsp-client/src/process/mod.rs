@@ -3,8 +3,9 @@
 mod family;
 mod sandbox;
 
-use std::{collections::BTreeMap, io, path::PathBuf, process::Stdio, sync::Arc, time::Duration};
+use std::{collections::BTreeMap, io, process::Stdio, sync::Arc, time::Duration};
 
+use camino::Utf8PathBuf;
 use parking_lot::Mutex;
 pub use sandbox::is_enforced;
 use tokio::{
@@ -25,19 +26,19 @@ const MAX_OUTPUT_BYTES: u64 = 256 << 20;
 #[derive(Debug, Clone, Default)]
 pub struct Launch {
     /// The executable.
-    pub program: PathBuf,
+    pub program: Utf8PathBuf,
     /// Its arguments.
     pub args: Vec<String>,
     /// Its whole environment.
     pub env: BTreeMap<String, String>,
     /// Its working folder.
-    pub cwd: PathBuf,
+    pub cwd: Utf8PathBuf,
     /// Folders that it and its children may not write in, where [`is_enforced`].
-    pub read_only: Vec<PathBuf>,
+    pub read_only: Vec<Utf8PathBuf>,
     /// Whether every other folder is read-only too.
     pub confined: bool,
     /// Exceptions to both.
-    pub writable: Vec<PathBuf>,
+    pub writable: Vec<Utf8PathBuf>,
 }
 
 /// What a finished program printed.
@@ -47,6 +48,8 @@ pub struct Output {
     pub success: bool,
     /// Its standard output.
     pub stdout: String,
+    /// Whether its standard output passed the limit, so that `stdout` is only the start.
+    pub truncated: bool,
     /// The last lines of its standard error.
     pub stderr: String,
 }
@@ -83,7 +86,7 @@ impl Launch {
     /// Runs the program to its end. Dropping the future kills it.
     pub async fn output(&self) -> io::Result<Output> {
         let (mut process, _, stdout) = self.spawn()?;
-        let (mut stdout, mut bytes) = (stdout.take(MAX_OUTPUT_BYTES), Vec::new());
+        let (mut stdout, mut bytes) = (stdout.take(MAX_OUTPUT_BYTES + 1), Vec::new());
         let read = async {
             let read = stdout.read_to_end(&mut bytes).await;
             drop(stdout);
@@ -91,8 +94,11 @@ impl Launch {
         };
         let (read, success) = tokio::join!(read, process.wait());
         read?;
+        let truncated = bytes.len() as u64 > MAX_OUTPUT_BYTES;
+        bytes.truncate(MAX_OUTPUT_BYTES as usize);
         Ok(Output {
             success,
+            truncated,
             stdout: String::from_utf8_lossy(&bytes).into_owned(),
             stderr: process.last_words().await,
         })

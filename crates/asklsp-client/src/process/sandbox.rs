@@ -50,7 +50,7 @@ mod linux {
         spawn: impl FnOnce() -> io::Result<T> + Send,
     ) -> io::Result<T> {
         let (Ok(ruleset), false) = (ruleset(), launch.read_only.is_empty()) else { return spawn() };
-        let mut allowed = launch.writable.clone();
+        let mut allowed: Vec<_> = launch.writable.iter().map(PathBuf::from).collect();
         if launch.confined {
             allowed.extend(["/dev/null", "/dev/shm"].map(PathBuf::from));
         } else {
@@ -72,10 +72,12 @@ mod linux {
     }
 
     /// Landlock can only allow, so allow whatever lies beside the way down to each folder.
-    fn allow_around(folder: &Path, read_only: &[PathBuf], allowed: &mut Vec<PathBuf>) {
+    fn allow_around(folder: &Path, read_only: &[camino::Utf8PathBuf], allowed: &mut Vec<PathBuf>) {
         for entry in std::fs::read_dir(folder).into_iter().flatten().flatten() {
             let path = entry.path();
-            if entry.file_type().is_ok_and(|kind| kind.is_symlink()) || read_only.contains(&path) {
+            if entry.file_type().is_ok_and(|kind| kind.is_symlink())
+                || read_only.iter().any(|protected| *protected == path)
+            {
                 continue;
             }
             if read_only.iter().any(|protected| protected.starts_with(&path)) {

@@ -117,7 +117,13 @@ impl Context {
         locations.into_iter().map(|location| self.lead(location, site.name(), own)).collect()
     }
 
-    fn lead(&self, Location { path, extent }: Location, name: &str, own: &File) -> Outcome<Lead> {
+    fn lead(
+        &self,
+        Location { resource, extent }: Location,
+        name: &str,
+        own: &File,
+    ) -> Outcome<Lead> {
+        let path = crate::bridge::path_of(&resource);
         let Some(file) = self.files.at(&path) else { return Ok(Lead::Elsewhere(None)) };
         let is_installed = |path: &Path| {
             path.iter().any(|folder| folder == "node_modules" || folder == "site-packages")

@@ -190,7 +190,7 @@ impl Context {
         };
         let mut sites = self.pointed(locations, origin.name()).await?.sites;
         sites.retain(|site| {
-            let is_open = || server.client.is_open(&site.file().path);
+            let is_open = || server.client.is_open(&crate::bridge::utf8(&site.file().path));
             let fits = site.name() == origin.name();
             !site.name().trim().is_empty()
                 && (server.row.knows != Knows::OpenFiles || is_open())
@@ -222,7 +222,7 @@ impl Context {
     ) -> Outcome<()> {
         let mut unseen = Vec::new();
         for source in &sources {
-            if !server.client.is_open(&source.file.path)
+            if !server.client.is_open(&crate::bridge::utf8(&source.file.path))
                 && self.root_of(&source.file).await.as_ref() == Some(&server.plan().root)
             {
                 unseen.push(source);

@@ -197,12 +197,15 @@ fn diagnostic(message: Message, root: &Path, workspace: &Path) -> Option<(PathBu
         });
         let (region, start) = own.map(|it| (it, (it.line_start, it.column_start)))?;
         Some(Location {
-            path: root.join(&region.file_name),
+            resource: asklsp_client::Resource::File(crate::bridge::utf8(
+                root.join(&region.file_name),
+            )),
             extent: Extent::between(start, start, Unit::Scalar),
         })
     };
     let primary = message.spans.iter().find(|region| region.is_primary)?;
-    let Location { path, extent } = location(primary)?;
+    let Location { resource, extent } = location(primary)?;
+    let path = crate::bridge::path_of(&resource);
     let labels = message
         .spans
         .iter()

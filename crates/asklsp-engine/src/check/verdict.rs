@@ -161,7 +161,7 @@ impl Context {
         };
         let document = server.document(&source);
         let (diagnostics, outcome) = match server.ask(server.client.diagnostics(&document)).await {
-            Ok(diagnostics) => (diagnostics, Ok(())),
+            Ok(diagnostics) => (diagnostics.items, Ok(())),
             Err(fault) => (server.client.last_push(&document), Err(fault)),
         };
         let problem = |it| Item { stale: outcome.is_err(), ..self.problem(file, &source.text, it) };
@@ -171,7 +171,7 @@ impl Context {
     pub(super) fn problem(&self, file: &File, text: &Text, diagnostic: Diagnostic) -> Item {
         let related =
             diagnostic.related.into_iter().take(MAX_RELATED).filter_map(|(location, message)| {
-                let file = self.files.at(&location.path)?;
+                let file = self.files.at(&crate::bridge::path_of(&location.resource))?;
                 let text = file.text().ok()?;
                 let message = Some(clip(&message, MAX_MESSAGE_CHARS));
                 Some(Item { message, ..place(&file, &text, location.extent.span(&text).start) })

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, path::PathBuf};
 
-use asklsp_client::{FinalWord, Readiness};
+use asklsp_client::{DiagnosticsMode, Readiness};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -104,7 +104,7 @@ pub(crate) struct Row {
     pub diagnostics: Option<bool>,
     /// Adds diagnostics beside the language's own server, and is asked nothing else.
     pub diagnostics_only: bool,
-    pub final_word: FinalWord,
+    pub final_word: DiagnosticsMode,
     /// Whether it works out a return type that is not written down.
     pub infers_returns: bool,
     /// Whether a file must import a top-level name of another, or its module, to use it.

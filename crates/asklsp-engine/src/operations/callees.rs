@@ -75,7 +75,7 @@ async fn calls_in(
     if let Some(server) = server.filter(|_| source.file.grammar.is_none()) {
         let document = server.document(source);
         for (at, callee) in
-            server.ask(server.client.outgoing_calls(&document, function.span.start)).await?
+            server.ask(server.client.outgoing_calls(&document, function.span.start)).await?.items
         {
             let call = source.name_at(at);
             found.push((call.clone(), context.pointed(vec![callee], call.name()).await?));

@@ -77,7 +77,7 @@ pub(super) async fn of(
         match if_supported(
             server.ask(server.client.incoming_calls(&document, site.span.start)).await,
         )? {
-            Some(locations) => calls = context.pointed(locations, site.name()).await?.sites,
+            Some(locations) => calls = context.pointed(locations.items, site.name()).await?.sites,
             None => answer.note(format!("{} cannot tell calls from other uses.", server.name())),
         }
         calls.retain(|call| !call.file().external && context.filter.keeps(call));

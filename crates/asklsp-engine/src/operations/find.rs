@@ -104,9 +104,11 @@ async fn from_servers(
                 key.0
             ));
             let found = answer.attempt(server.ask(server.client.workspace_symbols(name)).await)?;
-            searches.insert(key.clone(), found.unwrap_or_default());
+            searches.insert(key.clone(), found.map(|found| found.items).unwrap_or_default());
         }
-        let own = searches[&key].iter().filter(|symbol| symbol.location.path == source.file.path);
+        let own = searches[&key]
+            .iter()
+            .filter(|symbol| crate::bridge::path_of(&symbol.location.resource) == source.file.path);
         outlined.push(Source {
             syntax: outline(&source.text, own.cloned().collect()).into(),
             ..source

@@ -144,6 +144,7 @@ pub(super) async fn subtypes(context: &Context, answer: &mut Answer) -> Outcome<
         server
             .ask(server.client.subtypes(&server.document(&origin.source), origin.span.start))
             .await
+            .map(|found| found.items)
     };
     list(context, &declaration, derived, said.await, false, answer).await
 }
@@ -187,6 +188,7 @@ pub(super) async fn supertypes(context: &Context, answer: &mut Answer) -> Outcom
         server
             .ask(server.client.supertypes(&server.document(&origin.source), origin.span.start))
             .await
+            .map(|found| found.items)
     };
     list(context, &declaration, derived, said.await, true, answer).await
 }

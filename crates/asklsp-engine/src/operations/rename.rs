@@ -124,13 +124,17 @@ async fn proposed_edits(
     }
     let mut edits = Edits::new();
     for edit in proposed {
-        let Some(file) = context.files.at(&edit.location.path) else { continue };
+        let Some(file) = context.files.at(&crate::bridge::path_of(&edit.location.resource)) else {
+            continue;
+        };
         if file.external {
             answer.note(format!(
                 "{} is left alone, being ignored or outside the workspace.",
                 file.name
             ));
-        } else if server.row.knows != Knows::OpenFiles || server.client.is_open(&file.path) {
+        } else if server.row.knows != Knows::OpenFiles
+            || server.client.is_open(&crate::bridge::utf8(&file.path))
+        {
             if !edits.contains_key(&file.name) {
                 edits.insert(
                     file.name.clone(),

@@ -27,14 +27,14 @@ impl Context {
             server.row.knows == Knows::OpenFiles
                 && !found.file().external
                 && (found.symbol().is_some_and(|it| it.body.is_none() && it.kind.is_callable())
-                    || !server.client.is_open(&found.file().path))
+                    || !server.client.is_open(&crate::bridge::utf8(&found.file().path)))
         };
         if pointed.opaque.is_empty() && pointed.sites.iter().all(doubtful) {
             let declarers = self.declarations_named(site).await?;
             let found = declarers.iter().chain(&pointed.sites).map(|it| &it.source);
             let overlooked = |source: &&Source| {
                 (server.row.knows != Knows::Everything || !source.text.is_plain())
-                    && !server.client.is_open(&source.file.path)
+                    && !server.client.is_open(&crate::bridge::utf8(&source.file.path))
             };
             let unseen: Vec<_> = found.filter(overlooked).take(MAX_OPENED_DECLARERS).collect();
             if !unseen.is_empty() {

@@ -23,7 +23,8 @@ impl Context {
 
     pub async fn outlined_by_server(&self, source: &Source) -> Outcome<Source> {
         let server = self.server(&source.file).await?;
-        let symbols = server.ask(server.client.document_symbols(&server.document(source))).await?;
+        let symbols =
+            server.ask(server.client.document_symbols(&server.document(source))).await?.items;
         Ok(Source { syntax: Arc::new(outline(&source.text, symbols)), ..source.clone() })
     }
 

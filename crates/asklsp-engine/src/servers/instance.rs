@@ -12,6 +12,7 @@ use parking_lot::Mutex;
 
 use super::supervisor::Slot;
 use crate::{
+    bridge::utf8,
     config::{Knows, Row, fits},
     files::File,
 };
@@ -38,7 +39,7 @@ pub(super) fn file_name(path: &Path) -> &str {
 pub(crate) fn made_up(row: &Row, path: &Path, text: Arc<Text>) -> Document {
     let usual = || row.extensions.values().next().map(String::as_str);
     let language = row.language_id(file_name(path)).or_else(usual).unwrap_or("plaintext").into();
-    Document { path: path.to_owned(), language, text, superseded: Arc::default() }
+    Document { path: utf8(path), language, text, superseded: Arc::default() }
 }
 
 pub(super) fn document(row: &Row, file: &File, text: Arc<Text>) -> Document {
@@ -106,13 +107,14 @@ impl Instance {
         if names_any(&row.copies) {
             _ = slot.plan.prepare();
         }
-        let told: Vec<_> = changes.iter().map(|(path, kind)| (path.clone(), *kind)).collect();
-        self.client
-            .files_changed(&told, |path| is_source(path) || row.is_manifest(file_name(path)));
+        let told: Vec<_> = changes.iter().map(|(path, kind)| (utf8(path), *kind)).collect();
+        self.client.files_changed(&told, |path| {
+            is_source(path.as_ref()) || row.is_manifest(file_name(path.as_ref()))
+        });
         for path in overlaid {
             changes.entry(path).or_insert(FileChange::Changed);
         }
-        changes.retain(|path, _| self.client.is_open(path) || must_be_shown(path));
+        changes.retain(|path, _| self.client.is_open(&utf8(path)) || must_be_shown(path));
         self.show(slot, &changes).await?;
         self.overlaid.lock().clear();
         *generation = now;
@@ -139,7 +141,7 @@ impl Instance {
                 None if row.knows == Knows::OpenFiles => {
                     shown.push((made_up(row, path, Arc::new(String::new().into())), false));
                 }
-                _ => client.close(path),
+                _ => client.close(&utf8(path)),
             }
         }
         if row.knows == Knows::OpenFiles {

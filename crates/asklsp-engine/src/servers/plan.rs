@@ -14,6 +14,7 @@ use parking_lot::Mutex;
 use super::{environment, locate, safety, template::Variables};
 use crate::{
     Home,
+    bridge::utf8,
     config::{self, Config, Env, Origin, Row, Variable, Wire},
     files::{self, Files, Stamp},
     home,
@@ -63,7 +64,11 @@ impl Probes {
     }
 
     async fn output(&self, launch: Launch) -> Result<String, String> {
-        let key = (launch.program.clone(), Stamp::at(&launch.program), launch.args.clone());
+        let key = (
+            PathBuf::from(&launch.program),
+            Stamp::at(launch.program.as_std_path()),
+            launch.args.clone(),
+        );
         if let Some(known) = self.0.lock().get(&key) {
             return known.clone();
         }
@@ -114,20 +119,20 @@ impl Planner<'_> {
         let build = cache.join(format!("build-{}", home::key(self.files.name_of(root))));
         let mut variables = self.variables(row, root, &env, &build, &data);
         let mut launch = Launch {
-            program: PathBuf::new(),
+            program: Default::default(),
             args: Vec::new(),
             env,
             // A launcher reads the folder that it starts in for a toolchain to run.
-            cwd: root.ancestors().last().unwrap_or(root).to_owned(),
-            read_only: vec![self.checkout.to_owned(), self.files.root.clone()],
+            cwd: utf8(root.ancestors().last().unwrap_or(root)),
+            read_only: vec![utf8(self.checkout), utf8(&self.files.root)],
             // A checkout's compiler flags can name any file as an output.
             confined: !trusted && row.origin == Origin::BuiltIn,
-            writable: vec![data.clone(), self.home.cache().join("shared"), build],
+            writable: vec![utf8(&data), utf8(self.home.cache().join("shared")), utf8(build)],
         };
-        launch.read_only.extend(crate::git::repository_of(self.checkout));
+        launch.read_only.extend(crate::git::repository_of(self.checkout).into_iter().map(utf8));
         let is_socket = row.transport == Wire::Socket && is_address(&row.command);
         if !is_socket {
-            launch.program = self.program(row, &search_path, &mut variables, &launch).await?;
+            launch.program = utf8(self.program(row, &search_path, &mut variables, &launch).await?);
         }
         if let Some(why) =
             (!trusted).then(|| safety::objection(row, root, self.files, self.checkout)).flatten()
@@ -154,7 +159,7 @@ impl Planner<'_> {
 
         launch.args = variables.fill_all(&row.args);
         if trusted {
-            launch.cwd = root.to_owned();
+            launch.cwd = utf8(root);
         }
         let temporary = data.join("tmp").to_string_lossy().into_owned();
         launch.env.extend(["TMPDIR", "TEMP", "TMP"].map(|key| (key.into(), temporary.clone())));
@@ -164,11 +169,17 @@ impl Planner<'_> {
             let program = environment::programs(&checker.command, &search_path, root).next()?;
             let mut env = launch.env.clone();
             env.extend(variables.fill_values(&checker.env));
-            Some(Launch { program, args: checker.args.clone(), env, ..launch.clone() })
+            Some(Launch {
+                program: utf8(program),
+                args: checker.args.clone(),
+                env,
+                ..launch.clone()
+            })
         });
 
         let mut hasher = DefaultHasher::new();
-        (row.digest, trusted, &launch.program, Stamp::at(&launch.program)).hash(&mut hasher);
+        (row.digest, trusted, &launch.program, Stamp::at(launch.program.as_std_path()))
+            .hash(&mut hasher);
         row.reads_env.iter().for_each(|key| launch.env.get(key).hash(&mut hasher));
         variables.values().for_each(|value| value.hash(&mut hasher));
         for path in row.restart_on.iter().flat_map(|pattern| variables.paths(pattern, &bases)) {
@@ -181,13 +192,18 @@ impl Planner<'_> {
                 true => Transport::Socket(row.command.clone()),
                 false => Transport::Stdio(launch.clone()),
             },
-            root: root.to_owned(),
+            root: utf8(root),
             initialization_options: variables.fill_json(&row.initialization_options).into(),
             settings: variables.fill_json(&row.settings).into(),
-            solution: row.workspace_open.solution.as_ref().map(|path| root.join(path)),
-            projects: row.workspace_open.projects.iter().map(|path| root.join(path)).collect(),
+            solution: row.workspace_open.solution.as_ref().map(|path| utf8(root.join(path))),
+            projects: row
+                .workspace_open
+                .projects
+                .iter()
+                .map(|path| utf8(root.join(path)))
+                .collect(),
             readiness: row.readiness.clone(),
-            final_word: row.final_word.clone(),
+            diagnostics_mode: row.final_word.clone(),
             fatal_logs: row.fatal_logs.clone(),
             startup_timeout: milliseconds(row.startup_timeout, STARTUP_TIMEOUT_MS),
             request_timeout: milliseconds(row.request_timeout, REQUEST_TIMEOUT_MS),
@@ -204,7 +220,7 @@ impl Planner<'_> {
         variables.set("root", Some(root));
         variables.set("data", Some(data));
         variables.set("build", Some(build));
-        variables.set("root_uri", Some(asklsp_text::uri::from_path(root)));
+        variables.set("root_uri", Some(asklsp_text::uri::from_path(&utf8(root))));
         variables.set("shared", Some(self.home.cache().join("shared")));
         variables.set("CLAUDE_PROJECT_DIR", Some(&self.files.root));
         variables.set("CLAUDE_PLUGIN_DATA", Some(data));
@@ -247,7 +263,7 @@ impl Planner<'_> {
                 let program = native.unwrap_or(program);
                 let Some(probe) = &row.probe else { return Ok(program) };
                 let (args, shown) = (probe.args.clone(), program.display());
-                let launch = Launch { program: program.clone(), args, ..surroundings.clone() };
+                let launch = Launch { program: utf8(&program), args, ..surroundings.clone() };
                 match self.probes.output(launch).await {
                     Ok(output) if output.contains(&probe.prints) => return Ok(program),
                     Ok(_) => {}
@@ -274,8 +290,8 @@ impl Planner<'_> {
 
     async fn run(&self, command: &[String], path: &[PathBuf], like: &Launch) -> Option<PathBuf> {
         let (name, args) = command.split_first()?;
-        let program = environment::programs(name, path, &like.cwd).next()?;
-        let launch = Launch { program, args: args.into(), ..like.clone() };
+        let program = environment::programs(name, path, like.cwd.as_std_path()).next()?;
+        let launch = Launch { program: utf8(program), args: args.into(), ..like.clone() };
         self.probes.output(launch).await.ok().map(PathBuf::from)
     }
 }
@@ -283,8 +299,8 @@ impl Planner<'_> {
 impl Plan {
     /// Makes the server's folders, and brings its copies of the workspace's files up to date.
     pub fn prepare(&self) -> std::io::Result<()> {
-        for folder in self.launch.writable.iter().chain([&self.data.join("tmp")]) {
-            home::create_private_folder(folder)?;
+        for folder in self.launch.writable.iter().chain([&utf8(self.data.join("tmp"))]) {
+            home::create_private_folder(folder.as_std_path())?;
         }
         for (name, content) in &self.row.files {
             home::replace(&self.data.join(name), content.as_bytes())?;

@@ -76,7 +76,8 @@ impl Server {
     /// The server's own words, on one line and with paths as we print them.
     fn tidy(&self, message: &str) -> String {
         let root = &self.slot.files.root;
-        let message = message.replace(&format!("{}/", asklsp_text::uri::from_path(root)), "");
+        let message = message
+            .replace(&format!("{}/", asklsp_text::uri::from_path(&crate::bridge::utf8(root))), "");
         message
             .replace(&format!("{}/", root.display()), "")
             .split_whitespace()
@@ -128,7 +129,7 @@ impl Server {
             Err(error @ Error::Unsupported(_)) => {
                 Err(Fault::Unsupported(format!("{name} {error}.")))
             }
-            Err(error @ Error::Refused { .. }) => {
+            Err(error @ (Error::Refused { .. } | Error::Malformed(_))) => {
                 Err(Fault::Refused(format!("{name} {}.", self.tidy(&error.to_string()))))
             }
             Err(error) => Err(Fault::Unavailable(format!(
@@ -138,7 +139,9 @@ impl Server {
     }
 
     pub async fn locations(&self, method: Method, site: &Site) -> Outcome<Vec<Location>> {
-        self.ask(self.client.locations(method, &self.document(&site.source), site.span.start)).await
+        self.ask(self.client.locations(method, &self.document(&site.source), site.span.start))
+            .await
+            .map(|found| found.items)
     }
 
     /// Makes the server read files that it may not know, or may have misread.
@@ -175,7 +178,7 @@ impl Overlay<'_> {
             .bounded(async {
                 // Each time, so that they are never the ones closed to make room.
                 self.documents.iter().try_for_each(|document| client.open(document))?;
-                client.diagnostics(&document).await
+                Ok(client.diagnostics(&document).await?.items)
             })
             .await
     }

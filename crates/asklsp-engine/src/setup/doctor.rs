@@ -105,7 +105,7 @@ impl Workspace {
                     .unwrap_or_default(),
                 files,
                 server: plan.as_ref().map(|plan| plan.row.name.clone()),
-                program: plan.as_ref().map(|plan| plan.launch.program.clone()),
+                program: plan.as_ref().map(|plan| plan.launch.program.clone().into()),
                 reason: chosen.map(|candidate| match &candidate.reason {
                     Reason::Preferred(_) => "named in `prefer`".into(),
                     Reason::Configured => "described in a config file".into(),

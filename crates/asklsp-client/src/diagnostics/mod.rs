@@ -1,0 +1,149 @@
+//! The settled diagnostics of one version of a document.
+
+mod parse;
+
+use std::time::Duration;
+
+use serde_json::json;
+use tokio::time::{Instant, timeout};
+
+use crate::{
+    Client, DiagnosticsMode, Document, Error, Extent, Listing, Location, Method, documents::Resend,
+    inbound::list, listing::parse_whole, signals::Signals,
+};
+
+/// How long a push from a server of unknown habits must stand before it is believed.
+const PUSH_QUIET_PERIOD: Duration = Duration::from_millis(400);
+/// Longer, because many servers send an empty list first, and the errors when they have looked.
+const EMPTY_PUSH_QUIET_PERIOD: Duration = Duration::from_millis(1500);
+/// How often to pull while the server asks for a refresh during each pull.
+const MAX_PULLS: usize = 3;
+
+/// One problem in a document.
+#[derive(Debug, Clone)]
+pub struct Diagnostic {
+    /// Where it is.
+    pub extent: Extent,
+    /// 1 for an error, 2 a warning, 3 information, 4 a hint.
+    pub severity: u8,
+    /// What is wrong.
+    pub message: String,
+    /// The rule or error number.
+    pub code: Option<String>,
+    /// Other places that explain it.
+    pub related: Vec<(Location, String)>,
+}
+
+impl Client {
+    /// The problems of exactly this text. A server that stays silent is an error.
+    pub async fn diagnostics(&self, document: &Document) -> Result<Listing<Diagnostic>, Error> {
+        let open = self.keep_open(document)?;
+        self.ready().await?;
+
+        let diagnostics = match self.spec.diagnostics_mode {
+            DiagnosticsMode::Tsserver => self.ask_tsserver(document).await?,
+            DiagnosticsMode::Pull => self.pull(&open.uri).await?,
+            DiagnosticsMode::Auto if self.supports(Method::Diagnostic) => {
+                self.pull_until_settled(&open.uri).await?
+            }
+            DiagnosticsMode::Auto | DiagnosticsMode::Push => self.wait_for_push(document).await?,
+        };
+
+        document.ensure_current()?;
+        Ok(diagnostics)
+    }
+
+    /// What the server last pushed for a document, of whatever version.
+    pub fn last_push(&self, document: &Document) -> Vec<Diagnostic> {
+        self.parse_last_push(document).map(|listing| listing.items).unwrap_or_default()
+    }
+
+    /// Grows whenever the server says that its earlier diagnostics no longer hold.
+    pub fn diagnostics_epoch(&self) -> u64 {
+        self.signals.borrow().refreshes
+    }
+
+    async fn pull(&self, uri: &str) -> Result<Listing<Diagnostic>, Error> {
+        let method = Method::Diagnostic.name();
+        let reply = self.ask(method, &json!({"textDocument": {"uri": uri}})).await?;
+
+        let report = parse_whole(method, &reply)?;
+        parse::lsp_diagnostics(&report["items"], self.capabilities.unit())
+            .ok_or(Error::Malformed(method))
+    }
+
+    /// Pulls again if the server asked for a refresh meanwhile.
+    async fn pull_until_settled(&self, uri: &str) -> Result<Listing<Diagnostic>, Error> {
+        for _ in 0..MAX_PULLS {
+            let epoch = self.diagnostics_epoch();
+            match self.pull(uri).await {
+                Ok(_) | Err(Error::Malformed(_)) if self.diagnostics_epoch() != epoch => {}
+                outcome => return outcome,
+            }
+        }
+        Err(Error::Unsettled)
+    }
+
+    async fn wait_for_push(&self, document: &Document) -> Result<Listing<Diagnostic>, Error> {
+        let open = self.synchronize(document, Resend::IfAnyFileChanged)?;
+
+        let mode = &self.spec.diagnostics_mode;
+        let settled = self.until(|signals| push_settles(signals, mode, document, open.version));
+        let limit = self.spec.request_timeout;
+        timeout(limit, settled).await.map_err(|_| Error::TimedOut("with diagnostics", limit))??;
+
+        self.parse_last_push(document)
+    }
+
+    fn parse_last_push(&self, document: &Document) -> Result<Listing<Diagnostic>, Error> {
+        let signals = self.signals.borrow();
+        // A push is forgotten when its document is closed or changed.
+        let push = signals.last_push(&document.path).ok_or(Error::Superseded)?;
+
+        parse::lsp_diagnostics(&push.diagnostics, self.capabilities.unit())
+            .ok_or(Error::Malformed("textDocument/publishDiagnostics"))
+    }
+
+    async fn ask_tsserver(&self, document: &Document) -> Result<Listing<Diagnostic>, Error> {
+        let method = "workspace/executeCommand";
+
+        let mut diagnostics = Listing::empty();
+        for command in ["syntacticDiagnosticsSync", "semanticDiagnosticsSync"] {
+            let params = json!({
+                "command": "typescript.tsserverRequest",
+                "arguments": [command, {"file": document.path}],
+            });
+            let reply = self.ask(method, &params).await?;
+
+            let response = parse_whole(method, &reply)?;
+            let found = parse::tsserver_diagnostics(&response["body"]);
+            diagnostics.append(found.ok_or(Error::Malformed(method))?);
+        }
+        Ok(diagnostics)
+    }
+}
+
+/// When the last push for a document can be taken as the verdict on `version`.
+fn push_settles(
+    signals: &Signals,
+    mode: &DiagnosticsMode,
+    document: &Document,
+    version: i64,
+) -> Option<Option<Instant>> {
+    let push = signals.last_push(&document.path)?;
+
+    if *mode == DiagnosticsMode::Push {
+        return push.version.is_some_and(|pushed| pushed >= version).then_some(None);
+    }
+
+    let is_outdated = push.version.is_some_and(|pushed| pushed < version);
+    if is_outdated || !signals.progress.is_empty() {
+        return None;
+    }
+
+    let is_empty = list(&push.diagnostics).is_empty();
+    let quiet_period = if is_empty { EMPTY_PUSH_QUIET_PERIOD } else { PUSH_QUIET_PERIOD };
+    let push_has_stood = push.at + quiet_period;
+    let server_is_quiet = signals.stirred + PUSH_QUIET_PERIOD;
+    Some(Some(push_has_stood.max(server_is_quiet)))
+}

@@ -1,0 +1,108 @@
+//! Reads diagnostics. One that is left out could pass for clean code, so a malformed
+//! field gets a default, and only what is no object at all is counted as malformed.
+
+use asklsp_text::Unit;
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::{
+    Diagnostic, Extent, Listing, Location, Resource,
+    inbound::{list, text},
+    location::{LspLocation, Range},
+};
+
+const ERROR: u8 = 1;
+const WARNING: u8 = 2;
+const INFORMATION: u8 = 3;
+const HINT: u8 = 4;
+
+/// Reads LSP's diagnostics. `None` if `items` is no list.
+pub(super) fn lsp_diagnostics(items: &Value, unit: Unit) -> Option<Listing<Diagnostic>> {
+    parse_objects(items, |item| lsp_diagnostic(item, unit))
+}
+
+/// Reads tsserver's diagnostics. `None` if `items` is no list.
+pub(super) fn tsserver_diagnostics(items: &Value) -> Option<Listing<Diagnostic>> {
+    parse_objects(items, tsserver_diagnostic)
+}
+
+fn parse_objects(
+    items: &Value,
+    parse: impl Fn(&Value) -> Diagnostic,
+) -> Option<Listing<Diagnostic>> {
+    let mut diagnostics = Listing::empty();
+    for item in items.as_array()? {
+        diagnostics.push(item.is_object().then(|| parse(item)));
+    }
+    Some(diagnostics)
+}
+
+fn lsp_diagnostic(item: &Value, unit: Unit) -> Diagnostic {
+    let range = Range::deserialize(&item["range"]).unwrap_or_default();
+    let severity = match item["severity"].as_u64() {
+        Some(severity) => severity.clamp(ERROR.into(), HINT.into()) as u8,
+        None => ERROR,
+    };
+    let message = match &item["message"] {
+        Value::String(message) => message,
+        markup => text(&markup["value"]),
+    };
+    let related = list(&item["relatedInformation"]);
+
+    Diagnostic {
+        extent: range.extent(unit),
+        severity,
+        message: message.to_owned(),
+        code: code(&item["code"]),
+        related: related.iter().filter_map(|related| lsp_related(related, unit)).collect(),
+    }
+}
+
+fn lsp_related(related: &Value, unit: Unit) -> Option<(Location, String)> {
+    let location = LspLocation::deserialize(&related["location"]).ok()?.into_location(unit)?;
+    Some((location, text(&related["message"]).to_owned()))
+}
+
+fn tsserver_diagnostic(item: &Value) -> Diagnostic {
+    let severity = match text(&item["category"]) {
+        "warning" => WARNING,
+        "message" => INFORMATION,
+        "suggestion" => HINT,
+        _ => ERROR,
+    };
+
+    Diagnostic {
+        extent: tsserver_extent(item),
+        severity,
+        message: text(&item["text"]).to_owned(),
+        code: code(&item["code"]),
+        related: list(&item["relatedInformation"]).iter().filter_map(tsserver_related).collect(),
+    }
+}
+
+fn tsserver_related(related: &Value) -> Option<(Location, String)> {
+    let span = &related["span"];
+    let resource = Resource::File(span["file"].as_str()?.into());
+
+    let location = Location { resource, extent: tsserver_extent(span) };
+    Some((location, text(&related["message"]).to_owned()))
+}
+
+fn tsserver_extent(span: &Value) -> Extent {
+    let start = tsserver_position(&span["start"]);
+    let end = tsserver_position(&span["end"]);
+    Extent::between(start, end, Unit::Utf16)
+}
+
+fn tsserver_position(position: &Value) -> (u32, u32) {
+    let line = position["line"].as_u64().unwrap_or(1);
+    let column = position["offset"].as_u64().unwrap_or(1);
+    (line as u32, column as u32)
+}
+
+fn code(code: &Value) -> Option<String> {
+    match code {
+        Value::String(name) => Some(name.clone()),
+        number => Some(number.as_i64()?.to_string()),
+    }
+}
