@@ -18,34 +18,48 @@ impl Charset {
             Ok(text) => text.into_bytes(),
             Err(error) => error.into_bytes(),
         };
-        let (text, encoding, _) =
-            declared(&bytes).unwrap_or_else(|| guessed(&bytes)).decode(&bytes);
-        (text.into_owned(), Charset { encoding, bom: Encoding::for_bom(&bytes).is_some() })
+
+        // A BOM overrides this, and a byte that it cannot decode becomes U+FFFD.
+        let likely = declared_encoding(&bytes).unwrap_or_else(|| guess_encoding(&bytes));
+        let (text, encoding, _had_errors) = likely.decode(&bytes);
+
+        let bom = Encoding::for_bom(&bytes).is_some();
+        (text.into_owned(), Charset { encoding, bom })
     }
 
     /// `None` if the encoding has no spelling for one of the characters.
     pub fn encode(self, text: &str) -> Option<Vec<u8>> {
         let text = if self.bom { format!("\u{feff}{text}") } else { text.to_owned() };
+
+        // `encoding_rs` reads UTF-16, but does not write it.
         if self.encoding == UTF_16LE {
             return Some(text.encode_utf16().flat_map(u16::to_le_bytes).collect());
         }
         if self.encoding == UTF_16BE {
             return Some(text.encode_utf16().flat_map(u16::to_be_bytes).collect());
         }
+
         let (bytes, _, lossy) = self.encoding.encode(&text);
         (!lossy).then(|| bytes.into_owned())
     }
 }
 
 /// The `coding: NAME` line that Python, Ruby and Emacs read.
-fn declared(bytes: &[u8]) -> Option<&'static Encoding> {
-    bytes.split(|&b| b == b'\n').take(2).find_map(|line| {
-        let rest = line[memchr::memmem::find(line, b"coding")? + 6..].strip_prefix(b":")?;
-        Encoding::for_label(rest.trim_ascii_start().split(u8::is_ascii_whitespace).next()?)
-    })
+fn declared_encoding(bytes: &[u8]) -> Option<&'static Encoding> {
+    let mut first_lines = bytes.split(|&byte| byte == b'\n').take(2);
+    first_lines.find_map(encoding_named_in)
 }
 
-fn guessed(bytes: &[u8]) -> &'static Encoding {
+fn encoding_named_in(line: &[u8]) -> Option<&'static Encoding> {
+    const KEY: &[u8] = b"coding";
+
+    let key_end = memchr::memmem::find(line, KEY)? + KEY.len();
+    let value = line[key_end..].strip_prefix(b":")?.trim_ascii_start();
+    let label = value.split(u8::is_ascii_whitespace).next()?;
+    Encoding::for_label(label)
+}
+
+fn guess_encoding(bytes: &[u8]) -> &'static Encoding {
     let mut detector = chardetng::EncodingDetector::new();
     detector.feed(bytes, true);
     detector.guess(None, true)

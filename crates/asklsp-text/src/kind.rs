@@ -70,11 +70,11 @@ impl FromStr for Kind {
     type Err = String;
 
     fn from_str(name: &str) -> Result<Self, String> {
-        Kind::ALL.iter().copied().find(|kind| kind.name().eq_ignore_ascii_case(name)).ok_or_else(
-            || {
-                let names: Vec<_> = Kind::ALL.iter().map(|kind| kind.name()).collect();
-                format!("`{name}` is not a kind; use one of {}", names.join(", "))
-            },
-        )
+        if let Some(kind) = Kind::ALL.iter().find(|kind| kind.name().eq_ignore_ascii_case(name)) {
+            return Ok(*kind);
+        }
+
+        let names: Vec<_> = Kind::ALL.iter().map(|kind| kind.name()).collect();
+        Err(format!("`{name}` is not a kind; use one of {}", names.join(", ")))
     }
 }

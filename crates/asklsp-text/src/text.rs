@@ -21,6 +21,14 @@ impl Unit {
             Unit::Utf16 => text.chars().map(char::len_utf16).sum(),
         }
     }
+
+    fn char_width(self, character: char) -> usize {
+        match self {
+            Unit::Utf8 => character.len_utf8(),
+            Unit::Scalar => 1,
+            Unit::Utf16 => character.len_utf16(),
+        }
+    }
 }
 
 /// A file's decoded content, without its BOM. Lines end at `\n`, `\r\n` or `\r`.
@@ -35,13 +43,14 @@ pub struct Text {
 #[derive(Debug)]
 struct Index {
     line_starts: Vec<u32>,
-    /// The width of the text before every [`STRIDE`] bytes; empty for ASCII. It keeps a
+    /// One for every [`CHECKPOINT_STRIDE`] bytes, and none for ASCII. They keep a
     /// conversion cheap on a line of any length.
     checkpoints: Vec<Checkpoint>,
 }
 
-const STRIDE: usize = 256;
+const CHECKPOINT_STRIDE: usize = 256;
 
+/// The width, in each unit, of all the text before some offset.
 #[derive(Debug, Clone, Copy, Default)]
 struct Checkpoint {
     utf8: usize,
@@ -61,28 +70,46 @@ impl Checkpoint {
 
 impl Index {
     fn new(content: &str) -> Index {
-        let bytes = content.as_bytes();
-        let breaks = memchr::memchr2_iter(b'\n', b'\r', bytes)
-            .filter(|&at| bytes[at] == b'\n' || bytes.get(at + 1) != Some(&b'\n'));
-        let line_starts = std::iter::once(0).chain(breaks.map(|at| at as u32 + 1)).collect();
-        let mut checkpoints = Vec::new();
-        if !content.is_ascii() {
-            let mut at = Checkpoint::default();
-            while at.utf8 < content.len() {
-                checkpoints.push(at);
-                let chunk = &content[at.utf8..content.ceil_char_boundary(at.utf8 + STRIDE)];
-                at.utf8 += chunk.len();
-                at.utf16 += Unit::Utf16.width(chunk);
-                at.scalar += Unit::Scalar.width(chunk);
-            }
-        }
-        Index { line_starts, checkpoints }
+        Index { line_starts: line_starts(content), checkpoints: checkpoints(content) }
     }
 
-    fn last_checkpoint(&self, unit: Unit, limit: usize) -> Option<Checkpoint> {
-        let after = self.checkpoints.partition_point(|point| point.get(unit) <= limit);
-        Some(self.checkpoints[after.checked_sub(1)?])
+    /// The last checkpoint that is at most `width` units in.
+    fn last_checkpoint(&self, unit: Unit, width: usize) -> Option<Checkpoint> {
+        let after = self.checkpoints.partition_point(|point| point.get(unit) <= width);
+        self.checkpoints[..after].last().copied()
     }
+}
+
+fn line_starts(content: &str) -> Vec<u32> {
+    let bytes = content.as_bytes();
+
+    let mut starts = vec![0];
+    for at in memchr::memchr2_iter(b'\n', b'\r', bytes) {
+        let begins_crlf = bytes[at] == b'\r' && bytes.get(at + 1) == Some(&b'\n');
+        if !begins_crlf {
+            starts.push(at as u32 + 1);
+        }
+    }
+    starts
+}
+
+fn checkpoints(content: &str) -> Vec<Checkpoint> {
+    if content.is_ascii() {
+        return Vec::new();
+    }
+
+    let mut checkpoints = Vec::new();
+    let mut next = Checkpoint::default();
+    while next.utf8 < content.len() {
+        checkpoints.push(next);
+
+        let chunk_end = content.ceil_char_boundary(next.utf8 + CHECKPOINT_STRIDE);
+        let chunk = &content[next.utf8..chunk_end];
+        next.utf8 += chunk.len();
+        next.utf16 += Unit::Utf16.width(chunk);
+        next.scalar += Unit::Scalar.width(chunk);
+    }
+    checkpoints
 }
 
 impl From<String> for Text {
@@ -123,14 +150,16 @@ impl Text {
     pub fn unambiguous(&self) -> Cow<'_, str> {
         let bytes = self.content.as_bytes();
         let mut content = Cow::Borrowed(self.as_str());
+
         for at in memchr::memchr2_iter(b'\r', 0xE2, bytes) {
-            let stand_in = match &bytes[at..] {
+            let replacement = match &bytes[at..] {
                 [b'\r', b'\n', ..] => continue,
                 [b'\r', ..] => "\n",
+                // U+2028 and U+2029 become a space of the same width in every unit.
                 [0xE2, 0x80, 0xA8 | 0xA9, ..] => "\u{2003}",
                 _ => continue,
             };
-            content.to_mut().replace_range(at..at + stand_in.len(), stand_in);
+            content.to_mut().replace_range(at..at + replacement.len(), replacement);
         }
         content
     }
@@ -142,8 +171,9 @@ impl Text {
     /// The number of lines. A final line break starts no new one.
     pub fn line_count(&self) -> u32 {
         let starts = &self.index().line_starts;
-        let open_ended = starts.len() > 1 && starts.last() == Some(&(self.content.len() as u32));
-        starts.len() as u32 - u32::from(open_ended)
+        let ends_with_break =
+            starts.len() > 1 && starts.last() == Some(&(self.content.len() as u32));
+        starts.len() as u32 - u32::from(ends_with_break)
     }
 
     /// The line that holds `offset`.
@@ -153,12 +183,21 @@ impl Text {
 
     /// A line, without its line break.
     pub fn line_span(&self, line: u32) -> Span {
-        let starts = &self.index().line_starts;
-        let start_of = |line: usize| starts.get(line).map_or(self.content.len(), |&at| at as usize);
-        let (start, next) = (start_of(line as usize), start_of(line as usize + 1));
-        Span::from(start..start + self.content[start..next].trim_end_matches(['\n', '\r']).len())
+        let start = self.line_start(line as usize);
+        let next_start = self.line_start(line as usize + 1);
+
+        let content = self.content[start..next_start].trim_end_matches(['\n', '\r']);
+        Span::from(start..start + content.len())
     }
 
+    fn line_start(&self, line: usize) -> usize {
+        match self.index().line_starts.get(line) {
+            Some(&start) => start as usize,
+            None => self.content.len(),
+        }
+    }
+
+    /// The width of all the text before `offset`.
     fn width_before(&self, offset: u32, unit: Unit) -> usize {
         let offset = self.content.floor_char_boundary(offset as usize);
         match self.index().last_checkpoint(Unit::Utf8, offset) {
@@ -171,24 +210,32 @@ impl Text {
     pub fn position(&self, offset: u32, unit: Unit) -> (u32, u32) {
         let line = self.line_of(offset);
         let start = self.index().line_starts[line as usize];
-        (line, (self.width_before(offset, unit) - self.width_before(start, unit)) as u32)
+
+        let column = self.width_before(offset, unit) - self.width_before(start, unit);
+        (line, column as u32)
     }
 
     /// The offset of a line and column. A column inside a character means its start.
     pub fn offset(&self, line: u32, column: u32, unit: Unit) -> u32 {
         let span = self.line_span(line);
         let wanted = self.width_before(span.start, unit) + column as usize;
-        let Some(point) = self.index().last_checkpoint(unit, wanted) else {
-            return wanted.min(span.end as usize) as u32;
-        };
-        let (mut offset, mut width) = (point.utf8, point.get(unit));
-        for c in self.content[offset..].chars() {
-            width += unit.width(c.encode_utf8(&mut [0; 4]));
+        self.offset_at_width(wanted, unit).min(span.end as usize) as u32
+    }
+
+    /// The inverse of [`Text::width_before`].
+    fn offset_at_width(&self, wanted: usize, unit: Unit) -> usize {
+        // In ASCII, which has no checkpoints, every unit is a byte.
+        let Some(point) = self.index().last_checkpoint(unit, wanted) else { return wanted };
+
+        let mut offset = point.utf8;
+        let mut width = point.get(unit);
+        for character in self.content[offset..].chars() {
+            width += unit.char_width(character);
             if width > wanted {
                 break;
             }
-            offset += c.len_utf8();
+            offset += character.len_utf8();
         }
-        offset.min(span.end as usize) as u32
+        offset
     }
 }

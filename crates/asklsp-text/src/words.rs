@@ -20,7 +20,8 @@ pub fn all(text: &str) -> impl Iterator<Item = Span> {
 
 /// For each byte: whether it is part of a word, if it is ASCII.
 const ASCII_CLASSES: [Option<bool>; 256] = {
-    let (mut classes, mut byte) = ([None; 256], 0_u8);
+    let mut classes = [None; 256];
+    let mut byte = 0_u8;
     while byte < 128 {
         classes[byte as usize] = Some(byte.is_ascii_alphanumeric() || byte == b'_');
         byte += 1;
@@ -28,19 +29,20 @@ const ASCII_CLASSES: [Option<bool>; 256] = {
     classes
 };
 
+/// The end of the run of word characters, or of other characters, that starts at `at`.
 #[inline]
 fn run_end(text: &str, mut at: usize, in_word: bool) -> usize {
+    let bytes = text.as_bytes();
     loop {
-        let rest = &text.as_bytes()[at..];
-        at +=
-            rest.iter().take_while(|&&byte| ASCII_CLASSES[byte as usize] == Some(in_word)).count();
-        match text
-            .as_bytes()
-            .get(at)
-            .filter(|byte| !byte.is_ascii())
-            .and_then(|_| text[at..].chars().next())
-        {
-            Some(c) if is_word_char(c) == in_word => at += c.len_utf8(),
+        // Most text is ASCII, which needs no decoding.
+        let rest = bytes[at..].iter();
+        at += rest.take_while(|&&byte| ASCII_CLASSES[byte as usize] == Some(in_word)).count();
+        if bytes.get(at).is_none_or(u8::is_ascii) {
+            return at;
+        }
+
+        match text[at..].chars().next() {
+            Some(character) if is_word_char(character) == in_word => at += character.len_utf8(),
             _ => return at,
         }
     }
@@ -48,21 +50,26 @@ fn run_end(text: &str, mut at: usize, in_word: bool) -> usize {
 
 /// Where `name` stands in `text` as a whole word.
 pub fn occurrences<'a>(text: &'a str, name: &'a str) -> impl Iterator<Item = Span> + 'a {
-    let (open_left, open_right) = (name.starts_with(is_word_char), name.ends_with(is_word_char));
+    // An end of the name that is punctuation needs no boundary.
+    let starts_in_word = name.starts_with(is_word_char);
+    let ends_in_word = name.ends_with(is_word_char);
+
     memchr::memmem::find_iter(text.as_bytes(), name)
-        .map(move |at| at..at + name.len())
-        .filter(move |found| {
-            !(found.is_empty()
-                || open_left && text[..found.start].ends_with(is_word_char)
-                || open_right && text[found.end..].starts_with(is_word_char))
-        })
+        .map(move |start| start..start + name.len())
+        .filter(|found| !found.is_empty())
+        .filter(move |found| !(starts_in_word && text[..found.start].ends_with(is_word_char)))
+        .filter(move |found| !(ends_in_word && text[found.end..].starts_with(is_word_char)))
         .map(Span::from)
 }
 
 /// The word that holds the character at `offset`.
 pub fn at(text: &str, offset: u32) -> Option<Span> {
     let (before, after) = text.split_at_checked(offset as usize)?;
-    after.starts_with(is_word_char).then(|| {
-        Span::from(before.trim_end_matches(is_word_char).len()..run_end(text, before.len(), true))
-    })
+    if !after.starts_with(is_word_char) {
+        return None;
+    }
+
+    let start = before.trim_end_matches(is_word_char).len();
+    let end = run_end(text, before.len(), true);
+    Some(Span::from(start..end))
 }

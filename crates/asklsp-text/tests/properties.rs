@@ -4,16 +4,37 @@ use asklsp_text::{Text, Unit, uri, words};
 use camino::Utf8PathBuf;
 use proptest::{prelude::*, test_runner::RngSeed};
 
+fn seeded() -> ProptestConfig {
+    ProptestConfig {
+        rng_seed: RngSeed::Fixed(7),
+        cases: 64,
+        failure_persistence: None,
+        ..Default::default()
+    }
+}
+
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(7), cases: 64, failure_persistence: None, ..Default::default() })]
+    #![proptest_config(seeded())]
 
     #[test]
-    fn positions_match_a_count_from_the_line_start(content in "([a é中😀\u{c}]{0,300}(\n|\r\n)){0,4}") {
+    fn positions_match_a_count_from_the_line_start(
+        content in "([a é中😀\u{c}]{0,300}(\n|\r\n)){0,4}",
+    ) {
         let text = Text::from(content.clone());
-        for (offset, _) in content.char_indices().filter(|&(at, _)| !content[..at].ends_with('\r')) {
+        for (offset, _) in content.char_indices() {
             let before = &content[..offset];
-            let (line, start) = (before.matches('\n').count() as u32, before.rsplit('\n').next().unwrap());
-            for (unit, column) in [(Unit::Utf8, start.len()), (Unit::Utf16, start.encode_utf16().count()), (Unit::Scalar, start.chars().count())] {
+            if before.ends_with('\r') {
+                continue;
+            }
+
+            let line = before.matches('\n').count() as u32;
+            let line_start = before.rsplit('\n').next().unwrap();
+            let columns = [
+                (Unit::Utf8, line_start.len()),
+                (Unit::Utf16, line_start.encode_utf16().count()),
+                (Unit::Scalar, line_start.chars().count()),
+            ];
+            for (unit, column) in columns {
                 prop_assert_eq!(text.position(offset as u32, unit), (line, column as u32));
                 prop_assert_eq!(text.offset(line, column as u32, unit), offset as u32);
             }
@@ -21,23 +42,31 @@ proptest! {
     }
 
     #[test]
-    fn any_position_is_a_character_boundary(content in "[a中😀\r\n]{0,40}", line in 0..9u32, column in any::<u32>()) {
+    fn any_position_is_a_character_boundary(
+        content in "[a中😀\r\n]{0,40}",
+        line in 0..9u32,
+        column in any::<u32>(),
+    ) {
+        let text = Text::from(content.clone());
         for unit in [Unit::Utf8, Unit::Utf16, Unit::Scalar] {
             for column in [column, column % 9] {
-                prop_assert!(content.is_char_boundary(Text::from(content.clone()).offset(line, column, unit) as usize));
+                prop_assert!(content.is_char_boundary(text.offset(line, column, unit) as usize));
             }
         }
     }
 
     #[test]
-    fn a_path_survives_its_uri(parts in prop::collection::vec("[a-z][a-z 项#%?&+\\[\\]()^;=]{0,8}", 1..4)) {
+    fn a_path_survives_its_uri(
+        parts in prop::collection::vec("[a-z][a-z 项#%?&+\\[\\]()^;=]{0,8}", 1..4),
+    ) {
         let path = Utf8PathBuf::try_from(std::env::temp_dir()).unwrap().join(parts.join("/"));
         prop_assert_eq!(uri::to_path(&uri::from_path(&path)), Some(path));
     }
 
     #[test]
     fn occurrences_are_the_words_that_equal_the_name(content in "[ab_é .$]{0,40}") {
-        let expected: Vec<_> = words::all(&content).filter(|word| &content[word.range()] == "ab").collect();
+        let expected: Vec<_> =
+            words::all(&content).filter(|word| &content[word.range()] == "ab").collect();
         prop_assert_eq!(words::occurrences(&content, "ab").collect::<Vec<_>>(), expected);
     }
 }
