@@ -265,7 +265,7 @@ async fn connect(
         Transport::Stdio(launch) => {
             let cannot_run =
                 |error| Error::Stopped(format!("cannot run {}: {error}", launch.program));
-            let (process, stdin, stdout) = launch.spawn().map_err(cannot_run)?;
+            let (process, stdin, stdout) = launch.spawn().await.map_err(cannot_run)?;
             Ok((Connection::open(stdout, stdin, handler), Some(process)))
         }
         Transport::Socket(address) => {
@@ -294,7 +294,7 @@ async fn supervise(
             _ = connection.closed() => drop(timeout(EXIT_GRACE, process.wait()).await),
         }
         process.kill().await;
-        last_words = process.last_words().await;
+        last_words = process.stderr_tail().await;
     }
     let cause = connection.closed().await;
     announce.send_replace(Some(if last_words.is_empty() {

@@ -1,26 +1,24 @@
 //! Child processes that cannot write where they must not, and that die with their owner.
 
-mod family;
 mod sandbox;
+mod stderr;
+mod tree;
 
-use std::{collections::BTreeMap, io, process::Stdio, sync::Arc, time::Duration};
+use std::{collections::BTreeMap, io, process::Stdio};
 
 use camino::Utf8PathBuf;
-use parking_lot::Mutex;
-pub use sandbox::is_enforced;
 use tokio::{
-    io::AsyncReadExt,
+    io::{AsyncRead, AsyncReadExt},
     process::{ChildStdin, ChildStdout, Command},
-    sync::watch,
 };
 
-use self::family::Family;
+pub use self::sandbox::is_enforced;
+use self::{
+    stderr::StderrTail,
+    tree::{Pipes, ProcessTree},
+};
 
-const STDERR_TAIL_BYTES: usize = 4096;
-const STDERR_TAIL_LINES: usize = 8;
-/// How long a dead process's stderr may take to drain.
-const STDERR_DRAIN: Duration = Duration::from_millis(500);
-const MAX_OUTPUT_BYTES: u64 = 256 << 20;
+const MAX_OUTPUT_BYTES: usize = 256 << 20;
 
 /// A program to run.
 #[derive(Debug, Clone, Default)]
@@ -56,78 +54,99 @@ pub struct Output {
 
 /// A running program. Dropping it kills the program and all that it started.
 pub(crate) struct Process {
-    family: Family,
-    stderr: Arc<Mutex<Vec<u8>>>,
-    stderr_open: watch::Receiver<()>,
+    tree: ProcessTree,
+    stderr: StderrTail,
 }
 
 impl Launch {
-    pub(crate) fn spawn(&self) -> io::Result<(Process, ChildStdin, ChildStdout)> {
-        let mut command = Command::new(&self.program);
-        command.args(&self.args).env_clear().envs(&self.env).current_dir(&self.cwd);
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let (family, stdin, stdout, mut pipe) = sandbox::confined(self, || Family::spawn(command))?;
-        let stderr = Arc::new(Mutex::new(Vec::new()));
-        let (open, stderr_open) = watch::channel(());
-        let tail = stderr.clone();
-        tokio::spawn(async move {
-            let mut chunk = vec![0; 1 << 16];
-            while let Ok(read @ 1..) = pipe.read(&mut chunk).await {
-                let mut tail = tail.lock();
-                tail.extend(&chunk[..read]);
-                let excess = tail.len().saturating_sub(STDERR_TAIL_BYTES);
-                tail.drain(..excess);
-            }
-            drop(open);
-        });
-        Ok((Process { family, stderr, stderr_open }, stdin, stdout))
-    }
-
     /// Runs the program to its end. Dropping the future kills it.
     pub async fn output(&self) -> io::Result<Output> {
-        let (mut process, _, stdout) = self.spawn()?;
-        let (mut stdout, mut bytes) = (stdout.take(MAX_OUTPUT_BYTES + 1), Vec::new());
-        let read = async {
-            let read = stdout.read_to_end(&mut bytes).await;
-            drop(stdout);
-            read
-        };
-        let (read, success) = tokio::join!(read, process.wait());
-        read?;
-        let truncated = bytes.len() as u64 > MAX_OUTPUT_BYTES;
-        bytes.truncate(MAX_OUTPUT_BYTES as usize);
-        Ok(Output {
-            success,
-            truncated,
-            stdout: String::from_utf8_lossy(&bytes).into_owned(),
-            stderr: process.last_words().await,
-        })
+        let (mut process, stdin, stdout) = self.spawn().await?;
+        drop(stdin);
+
+        let (stdout, success) = tokio::join!(capture(stdout, MAX_OUTPUT_BYTES), process.wait());
+        let stdout = stdout?;
+        let stderr = process.stderr_tail().await;
+
+        Ok(Output { success, stdout: stdout.text, truncated: stdout.truncated, stderr })
+    }
+
+    pub(crate) async fn spawn(&self) -> io::Result<(Process, ChildStdin, ChildStdout)> {
+        // Building the sandbox reads folders, and spawning waits for `exec`. If this future
+        // is dropped meanwhile, the task's result is dropped too, which kills the program.
+        let launch = self.clone();
+        let task = tokio::task::spawn_blocking(move || launch.spawn_blocking());
+        let (tree, pipes) = task.await.map_err(io::Error::other)??;
+
+        let process = Process { tree, stderr: StderrTail::collect(pipes.stderr) };
+        Ok((process, pipes.stdin, pipes.stdout))
+    }
+
+    fn spawn_blocking(&self) -> io::Result<(ProcessTree, Pipes)> {
+        let mut command = Command::new(&self.program);
+        command.args(&self.args).current_dir(&self.cwd);
+        command.env_clear().envs(&self.env);
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+
+        sandbox::confined(self, || ProcessTree::spawn(command))
     }
 }
 
 impl Process {
     pub fn id(&self) -> Option<u32> {
-        self.family.id()
+        self.tree.id()
     }
 
     /// Waits for the program to exit, ends what it left behind, and says if it succeeded.
     pub async fn wait(&mut self) -> bool {
-        let success = self.family.wait().await.is_ok_and(|status| status.success());
+        let success = self.tree.wait().await.is_ok_and(|status| status.success());
         self.kill().await;
         success
     }
 
     pub async fn kill(&mut self) {
-        self.family.kill().await;
+        self.tree.kill().await;
     }
 
     /// The last lines of stderr, once the process is dead.
-    pub async fn last_words(&mut self) -> String {
-        _ = tokio::time::timeout(STDERR_DRAIN, self.stderr_open.changed()).await;
-        let tail = String::from_utf8_lossy(&self.stderr.lock()).into_owned();
-        // A Rust program's backtrace would push out the message before it.
-        let tail = tail.split("\nStack backtrace:").next().unwrap_or_default();
-        let lines: Vec<_> = tail.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
-        lines[lines.len().saturating_sub(STDERR_TAIL_LINES)..].join(" | ")
+    pub async fn stderr_tail(self) -> String {
+        self.stderr.finish().await
+    }
+}
+
+struct Captured {
+    text: String,
+    truncated: bool,
+}
+
+/// Reads at most `limit` bytes, then closes the pipe so that its writer cannot block on it.
+async fn capture(pipe: impl AsyncRead + Unpin, limit: usize) -> io::Result<Captured> {
+    // One byte more tells output that just fits from output that does not.
+    let mut bytes = Vec::new();
+    pipe.take(limit as u64 + 1).read_to_end(&mut bytes).await?;
+
+    let truncated = bytes.len() > limit;
+    bytes.truncate(limit);
+
+    let text = match String::from_utf8(bytes) {
+        Ok(text) => text,
+        Err(error) => String::from_utf8_lossy(error.as_bytes()).into_owned(),
+    };
+    Ok(Captured { text, truncated })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn only_output_past_the_limit_is_truncated() {
+        let fitting = capture(&b"abc"[..], 3).await.unwrap();
+        assert_eq!(fitting.text, "abc");
+        assert!(!fitting.truncated);
+
+        let longer = capture(&b"abcd"[..], 3).await.unwrap();
+        assert_eq!(longer.text, "abc");
+        assert!(longer.truncated);
     }
 }

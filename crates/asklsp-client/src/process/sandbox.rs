@@ -28,6 +28,7 @@ pub(super) use linux::confined;
 mod linux {
     use std::path::{Path, PathBuf};
 
+    use camino::Utf8PathBuf;
     use landlock::{
         ABI, AccessFs, CompatLevel, Compatible, Ruleset, RulesetAttr, RulesetCreated,
         RulesetCreatedAttr, RulesetError, path_beneath_rules,
@@ -45,45 +46,69 @@ mod linux {
             .create()
     }
 
+    /// Runs `spawn` so that the processes which it starts obey the limits of `launch`.
+    /// This blocks, and needs a Tokio runtime to hand those processes to.
     pub fn confined<T: Send>(
         launch: &Launch,
         spawn: impl FnOnce() -> io::Result<T> + Send,
     ) -> io::Result<T> {
-        let (Ok(ruleset), false) = (ruleset(), launch.read_only.is_empty()) else { return spawn() };
-        let mut allowed: Vec<_> = launch.writable.iter().map(PathBuf::from).collect();
-        if launch.confined {
-            allowed.extend(["/dev/null", "/dev/shm"].map(PathBuf::from));
-        } else {
-            allow_around(Path::new("/"), &launch.read_only, &mut allowed);
+        if launch.read_only.is_empty() && !launch.confined {
+            return spawn();
         }
+        // Callers learn of a system with no Landlock from `is_enforced`.
+        let Ok(ruleset) = ruleset() else { return spawn() };
+
+        let writable = writable_paths(launch);
         let runtime = tokio::runtime::Handle::current();
+
         // Landlock binds a thread and its children for good, so the thread is a throwaway.
-        let restricted = move || {
-            let rules = path_beneath_rules(allowed, AccessFs::from_write(ABI::V3));
-            ruleset
-                .add_rules(rules)
-                .and_then(RulesetCreated::restrict_self)
-                .map_err(io::Error::other)?;
-            let _runtime = runtime.enter();
-            spawn()
-        };
-        std::thread::scope(|scope| scope.spawn(restricted).join())
-            .map_err(|_| io::Error::other("spawning panicked"))?
+        std::thread::scope(|scope| {
+            let thread = scope.spawn(move || {
+                restrict_this_thread(ruleset, writable).map_err(io::Error::other)?;
+                let _runtime = runtime.enter();
+                spawn()
+            });
+            thread.join().map_err(|_| io::Error::other("spawning panicked"))?
+        })
+    }
+
+    fn restrict_this_thread(
+        ruleset: RulesetCreated,
+        writable: Vec<PathBuf>,
+    ) -> Result<(), RulesetError> {
+        let rules = path_beneath_rules(writable, AccessFs::from_write(ABI::V3));
+        ruleset.add_rules(rules)?.restrict_self()?;
+        Ok(())
+    }
+
+    fn writable_paths(launch: &Launch) -> Vec<PathBuf> {
+        let mut writable: Vec<_> = launch.writable.iter().map(PathBuf::from).collect();
+        if launch.confined {
+            writable.extend(["/dev/null", "/dev/shm"].map(PathBuf::from));
+        } else {
+            allow_around(Path::new("/"), &launch.read_only, &mut writable);
+        }
+        writable
     }
 
     /// Landlock can only allow, so allow whatever lies beside the way down to each folder.
-    fn allow_around(folder: &Path, read_only: &[camino::Utf8PathBuf], allowed: &mut Vec<PathBuf>) {
-        for entry in std::fs::read_dir(folder).into_iter().flatten().flatten() {
+    /// What cannot be listed stays read-only.
+    fn allow_around(folder: &Path, read_only: &[Utf8PathBuf], writable: &mut Vec<PathBuf>) {
+        let Ok(entries) = std::fs::read_dir(folder) else { return };
+
+        for entry in entries.flatten() {
             let path = entry.path();
-            if entry.file_type().is_ok_and(|kind| kind.is_symlink())
-                || read_only.iter().any(|protected| *protected == path)
-            {
+            let is_symlink = entry.file_type().is_ok_and(|kind| kind.is_symlink());
+            let is_read_only = read_only.iter().any(|protected| *protected == path);
+            if is_symlink || is_read_only {
                 continue;
             }
-            if read_only.iter().any(|protected| protected.starts_with(&path)) {
-                allow_around(&path, read_only, allowed);
+
+            let holds_read_only = read_only.iter().any(|protected| protected.starts_with(&path));
+            if holds_read_only {
+                allow_around(&path, read_only, writable);
             } else {
-                allowed.push(path);
+                writable.push(path);
             }
         }
     }

@@ -4,11 +4,16 @@ use std::{io, process::ExitStatus};
 
 use tokio::process::{ChildStderr, ChildStdin, ChildStdout, Command};
 
-pub(super) use self::platform::Family;
+pub(super) use self::platform::ProcessTree;
 
-type Spawned = io::Result<(Family, ChildStdin, ChildStdout, ChildStderr)>;
+/// Our ends of a child's standard streams.
+pub(super) struct Pipes {
+    pub stdin: ChildStdin,
+    pub stdout: ChildStdout,
+    pub stderr: ChildStderr,
+}
 
-fn piped<T>(pipe: &mut Option<T>) -> io::Result<T> {
+fn take_pipe<T>(pipe: &mut Option<T>) -> io::Result<T> {
     pipe.take().ok_or_else(|| io::Error::other("the child has no pipe"))
 }
 
@@ -28,39 +33,34 @@ mod platform {
     /// mark in its environment.
     const GUARD: &str = r#"trap '' HUP INT TERM
 read -r _
-for file in $(grep -lsF "ASKLSP_FAMILY=$1" /proc/[0-9]*/environ); do
+for file in $(grep -lsF "ASKLSP_PROCESS_TREE=$1" /proc/[0-9]*/environ); do
   pid=${file#/proc/}
   kill -s KILL "${pid%/environ}"
 done
 kill -s KILL 0"#;
 
-    pub struct Family {
+    pub struct ProcessTree {
         guard: Child,
         child: Child,
     }
 
-    impl Family {
-        pub fn spawn(mut command: Command) -> Spawned {
+    impl ProcessTree {
+        pub fn spawn(mut command: Command) -> io::Result<(ProcessTree, Pipes)> {
             let mark = format!("{:016x}", RandomState::new().hash_one(std::process::id()));
-            let guard = Command::new("/bin/sh")
-                .args(["-c", GUARD, "asklsp-guard", &mark])
-                .env_clear()
-                .env("PATH", "/usr/bin:/bin")
-                .current_dir("/")
-                .process_group(0)
-                .stdin(Stdio::piped())
-                .stdout(Stdio::null())
-                .stderr(Stdio::null())
-                .spawn()?;
+            let guard = spawn_guard(&mark)?;
             let group = guard.id().ok_or_else(|| io::Error::other("the guard process exited"))?;
-            let mut child = command
-                .env("ASKLSP_FAMILY", mark)
-                .process_group(group as i32)
-                .kill_on_drop(true)
-                .spawn()?;
-            let pipes =
-                (piped(&mut child.stdin)?, piped(&mut child.stdout)?, piped(&mut child.stderr)?);
-            Ok((Family { guard, child }, pipes.0, pipes.1, pipes.2))
+
+            command.env("ASKLSP_PROCESS_TREE", mark);
+            command.process_group(group as i32);
+            command.kill_on_drop(true);
+            let mut child = command.spawn()?;
+
+            let pipes = Pipes {
+                stdin: take_pipe(&mut child.stdin)?,
+                stdout: take_pipe(&mut child.stdout)?,
+                stderr: take_pipe(&mut child.stderr)?,
+            };
+            Ok((ProcessTree { guard, child }, pipes))
         }
 
         pub fn id(&self) -> Option<u32> {
@@ -72,10 +72,24 @@ kill -s KILL 0"#;
         }
 
         pub async fn kill(&mut self) {
+            // An error leaves the child to the guard.
             _ = self.child.kill().await;
             // Waiting closes the guard's input.
             _ = self.guard.wait().await;
         }
+    }
+
+    fn spawn_guard(mark: &str) -> io::Result<Child> {
+        Command::new("/bin/sh")
+            .args(["-c", GUARD, "asklsp-guard", mark])
+            .env_clear()
+            .env("PATH", "/usr/bin:/bin")
+            .current_dir("/")
+            .process_group(0)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn()
     }
 }
 
@@ -86,13 +100,18 @@ mod platform {
     use super::*;
 
     /// A job object, which Windows ends when our handle to it closes.
-    pub struct Family(Box<dyn ChildWrapper>);
+    pub struct ProcessTree(Box<dyn ChildWrapper>);
 
-    impl Family {
-        pub fn spawn(command: Command) -> Spawned {
+    impl ProcessTree {
+        pub fn spawn(command: Command) -> io::Result<(ProcessTree, Pipes)> {
             let mut child = CommandWrap::from(command).wrap(KillOnDrop).wrap(JobObject).spawn()?;
-            let pipes = (piped(child.stdin())?, piped(child.stdout())?, piped(child.stderr())?);
-            Ok((Family(child), pipes.0, pipes.1, pipes.2))
+
+            let pipes = Pipes {
+                stdin: take_pipe(child.stdin())?,
+                stdout: take_pipe(child.stdout())?,
+                stderr: take_pipe(child.stderr())?,
+            };
+            Ok((ProcessTree(child), pipes))
         }
 
         pub fn id(&self) -> Option<u32> {
