@@ -6,6 +6,9 @@ use serde_json::{Value, json};
 
 use crate::{DiagnosticsMode, Spec};
 
+/// The highest number of LSP's `SymbolKind`.
+const LAST_SYMBOL_KIND: u8 = 26;
+
 /// A request that a server may or may not have.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[allow(missing_docs, reason = "each is the LSP request of that name")]
@@ -62,6 +65,7 @@ impl Method {
     }
 }
 
+/// The `ServerCapabilities` from the reply to `initialize`.
 #[derive(Default)]
 pub(crate) struct Capabilities(pub Value);
 
@@ -115,55 +119,67 @@ fn is_on(capability: &Value) -> bool {
 }
 
 pub(crate) fn folders(root: &Utf8Path) -> Value {
-    json!([{"uri": uri::from_path(root), "name": root.file_name().unwrap_or_default()}])
+    let name = root.file_name().unwrap_or_default();
+    json!([{"uri": uri::from_path(root), "name": name}])
 }
 
 pub(crate) fn initialize_params(spec: &Spec) -> Value {
-    let links = json!({"linkSupport": true});
-    let kinds = json!({"valueSet": (1..=26).collect::<Vec<u8>>()});
     let mut params = json!({
         "processId": std::process::id(),
         "clientInfo": {"name": "asklsp", "version": env!("CARGO_PKG_VERSION")},
         "rootUri": uri::from_path(&spec.root),
         "rootPath": spec.root,
         "workspaceFolders": folders(&spec.root),
-        "capabilities": {
-            "general": {"positionEncodings": ["utf-16"]},
-            "window": {"workDoneProgress": true},
-            "workspace": {
-                "configuration": true,
-                "workspaceFolders": true,
-                "workspaceEdit": {"documentChanges": true},
-                "didChangeWatchedFiles": {"dynamicRegistration": true, "relativePatternSupport": true},
-                "diagnostics": {"refreshSupport": true},
-                "symbol": {"symbolKind": kinds},
-            },
-            "textDocument": {
-                "synchronization": {"didSave": true},
-                "definition": links,
-                "declaration": links,
-                "typeDefinition": links,
-                "implementation": links,
-                "references": {},
-                "rename": {},
-                "callHierarchy": {},
-                "typeHierarchy": {},
-                "hover": {"contentFormat": ["markdown", "plaintext"]},
-                "documentSymbol": {"hierarchicalDocumentSymbolSupport": true, "symbolKind": kinds},
-                "publishDiagnostics": {"versionSupport": true, "relatedInformation": true},
-                "diagnostic": {"dynamicRegistration": true, "relatedInformation": true},
-            },
-            "experimental": {"serverStatusNotification": true},
-        },
+        "capabilities": client_capabilities(spec),
     });
-    if spec.diagnostics_mode == DiagnosticsMode::Tsserver
-        && let Some(features) = params["capabilities"]["textDocument"].as_object_mut()
-    {
-        // Else it checks each document as it is opened, while our requests wait.
-        features.remove("publishDiagnostics");
-    }
+
     if !spec.initialization_options.is_null() {
         params["initializationOptions"] = spec.initialization_options.clone();
     }
     params
+}
+
+fn client_capabilities(spec: &Spec) -> Value {
+    let links = json!({"linkSupport": true});
+    let kinds = json!({"valueSet": (1..=LAST_SYMBOL_KIND).collect::<Vec<_>>()});
+
+    let mut capabilities = json!({
+        "general": {"positionEncodings": ["utf-16"]},
+        "window": {"workDoneProgress": true},
+        "workspace": {
+            "configuration": true,
+            "workspaceFolders": true,
+            "workspaceEdit": {"documentChanges": true},
+            "didChangeWatchedFiles": {
+                "dynamicRegistration": true,
+                "relativePatternSupport": true,
+            },
+            "diagnostics": {"refreshSupport": true},
+            "symbol": {"symbolKind": kinds},
+        },
+        "textDocument": {
+            "synchronization": {"didSave": true},
+            "definition": links,
+            "declaration": links,
+            "typeDefinition": links,
+            "implementation": links,
+            "references": {},
+            "rename": {},
+            "callHierarchy": {},
+            "typeHierarchy": {},
+            "hover": {"contentFormat": ["markdown", "plaintext"]},
+            "documentSymbol": {"hierarchicalDocumentSymbolSupport": true, "symbolKind": kinds},
+            "publishDiagnostics": {"versionSupport": true, "relatedInformation": true},
+            "diagnostic": {"dynamicRegistration": true, "relatedInformation": true},
+        },
+        "experimental": {"serverStatusNotification": true},
+    });
+
+    if spec.diagnostics_mode == DiagnosticsMode::Tsserver
+        && let Some(features) = capabilities["textDocument"].as_object_mut()
+    {
+        // Else it checks each document as it is opened, while our requests wait.
+        features.remove("publishDiagnostics");
+    }
+    capabilities
 }

@@ -1,12 +1,6 @@
-//! A server's life: starting it, waiting until it is ready, asking it, and stopping it.
+//! A server's life: starting it, asking it, and stopping it.
 
-use std::{
-    sync::{
-        Arc,
-        atomic::{AtomicBool, Ordering::Relaxed},
-    },
-    time::Duration,
-};
+use std::{io, sync::Arc, time::Duration};
 
 use asklsp_text::uri;
 use parking_lot::Mutex;
@@ -14,29 +8,33 @@ use serde_json::{Value, json, value::RawValue};
 use tokio::{
     net::TcpStream,
     sync::watch,
-    time::{Instant, sleep, sleep_until, timeout},
+    time::{sleep, timeout},
 };
 
 use crate::{
-    Error, Method, Readiness, Spec, Transport,
+    Error, Method, Spec, Transport,
     capabilities::{self, Capabilities},
-    connection::{Connection, Handler, METHOD_NOT_FOUND},
+    connection::{Connection, EXITED},
     documents::Documents,
     inbound::Inbound,
+    listing::parse_whole,
     process::Process,
+    readiness::Barrier,
     recording,
-    request_log::{ReadinessLog, RequestLog},
+    request_log::RequestLog,
     signals::Signals,
 };
 
-/// How long a server with no readiness signal may take to announce that it has work.
-const QUIET_PERIOD: Duration = Duration::from_millis(300);
-/// Cancelled, content modified, and cancelled by the server: each means "ask again".
-const RETRYABLE: [i64; 3] = [-32800, -32801, -32802];
+const REQUEST_CANCELLED: i64 = -32800;
+const CONTENT_MODIFIED: i64 = -32801;
+const SERVER_CANCELLED: i64 = -32802;
+
 const FIRST_RETRY_PAUSE: Duration = Duration::from_millis(1);
 const LONGEST_RETRY_PAUSE: Duration = Duration::from_millis(200);
 /// How long a server that has closed its output may take to exit by itself.
 const EXIT_GRACE: Duration = Duration::from_millis(200);
+
+const TOLD_TO_STOP: &str = "it was told to stop";
 
 /// A running language server. Dropping it kills the server.
 pub struct Client {
@@ -45,63 +43,77 @@ pub struct Client {
     pub(crate) signals: watch::Sender<Signals>,
     pub(crate) capabilities: Capabilities,
     pub(crate) documents: Arc<Mutex<Documents>>,
-    /// Set when we have told it something that may set off a reload.
-    stirred: AtomicBool,
-    obituary: watch::Receiver<Option<String>>,
+    pub(crate) barrier: Barrier,
+    /// Why the server stopped, once it and its children are gone.
+    exit_cause: watch::Receiver<Option<String>>,
     pid: Option<u32>,
 }
 
 impl Client {
     /// Starts a server and initializes it.
     pub async fn start(spec: Spec) -> Result<Client, Error> {
-        let (spec, signals) = (Arc::new(spec), watch::Sender::new(Signals::new()));
-        let inbound = Inbound { spec: spec.clone(), signals: signals.clone() };
-        let handler = Box::new(move |connection: &Connection, method: &str, params| {
-            inbound.handle(connection, method, params)
-        });
-        let (connection, process) = connect(&spec, handler).await?;
-        let (announce, obituary) = watch::channel(None);
+        let inbound = Inbound::new(spec);
+        let (connection, process) = connect(&inbound.spec, inbound.clone()).await?;
+        Client::over(connection, process, inbound).await
+    }
+
+    /// Initializes the server at the other end of a connection that `inbound` handles.
+    pub(crate) async fn over(
+        connection: Arc<Connection>,
+        process: Option<Process>,
+        inbound: Inbound,
+    ) -> Result<Client, Error> {
         let pid = process.as_ref().and_then(Process::id);
-        tokio::spawn(supervise(connection.clone(), process, announce));
+        let (report_exit, exit_cause) = watch::channel(None);
+        tokio::spawn(supervise(connection.clone(), process, report_exit));
+
         let mut client = Client {
-            spec,
+            spec: inbound.spec,
             connection,
-            signals,
+            signals: inbound.signals,
             capabilities: Capabilities::default(),
             documents: Arc::default(),
-            stirred: AtomicBool::new(false),
-            obituary,
+            barrier: Barrier::default(),
+            exit_cause,
             pid,
         };
-        client.initialize().await?;
+        client.capabilities = client.initialize().await?;
+        client.configure();
         Ok(client)
     }
 
-    async fn initialize(&mut self) -> Result<(), Error> {
-        let spec = self.spec.clone();
-        let reply = self
-            .request("initialize", &capabilities::initialize_params(&spec), spec.startup_timeout)
-            .await?;
-        let reply = crate::listing::parse_whole("initialize", &reply)?;
-        if !reply["capabilities"].is_object() {
-            return Err(Error::Malformed("initialize"));
+    async fn initialize(&self) -> Result<Capabilities, Error> {
+        let method = "initialize";
+        let params = capabilities::initialize_params(&self.spec);
+        let reply = self.request(method, &params, self.spec.startup_timeout).await?;
+
+        let reply = parse_whole(method, &reply)?;
+        let capabilities = &reply["capabilities"];
+        if !capabilities.is_object() {
+            return Err(Error::Malformed(method));
         }
-        self.capabilities = Capabilities(reply["capabilities"].clone());
+
         self.connection.notify("initialized", json!({}));
+        Ok(Capabilities(capabilities.clone()))
+    }
+
+    /// Sends the settings, and names the projects to load.
+    fn configure(&self) {
+        let spec = &self.spec;
         if !spec.settings.is_null() {
-            self.connection
-                .notify("workspace/didChangeConfiguration", json!({"settings": spec.settings}));
+            let params = json!({"settings": spec.settings});
+            self.connection.notify("workspace/didChangeConfiguration", params);
         }
+
         if let Some(solution) = &spec.solution {
             self.connection.notify("solution/open", json!({"solution": uri::from_path(solution)}));
         }
         if !spec.projects.is_empty() {
-            let projects: Vec<_> =
-                spec.projects.iter().map(|project| uri::from_path(project)).collect();
+            let projects: Vec<_> = spec.projects.iter().map(|path| uri::from_path(path)).collect();
             self.connection.notify("project/open", json!({"projects": projects}));
         }
-        self.signals.send_modify(|signals| signals.stirred = Instant::now());
-        Ok(())
+
+        self.signals.send_modify(Signals::record_activity);
     }
 
     /// The server's process, unless it is behind a socket.
@@ -111,8 +123,7 @@ impl Client {
 
     /// Whether the server has a method.
     pub fn supports(&self, method: Method) -> bool {
-        self.capabilities.has(method)
-            || self.signals.borrow().registered.values().any(|name| name == method.name())
+        self.capabilities.has(method) || self.signals.borrow().has_registered(method.name())
     }
 
     /// Whether the server can still be asked.
@@ -133,65 +144,11 @@ impl Client {
     /// Resolves once the server and its children are gone, with the cause. It does not
     /// keep the server alive.
     pub fn stopped(&self) -> impl Future<Output = String> + use<> {
-        let mut obituary = self.obituary.clone();
+        let mut exit_cause = self.exit_cause.clone();
         async move {
-            obituary
-                .wait_for(Option::is_some)
-                .await
-                .ok()
-                .and_then(|cause| cause.clone())
-                .unwrap_or_default()
-        }
-    }
-
-    pub(crate) fn stir(&self) {
-        self.stirred.store(true, Relaxed);
-        self.signals.send_modify(|signals| signals.stirred = Instant::now());
-    }
-
-    /// Waits until the server has loaded the project, and taken in all that it was told.
-    pub async fn ready(&self) -> Result<(), Error> {
-        ReadinessLog::around(self.wait_until_ready()).await
-    }
-
-    async fn wait_until_ready(&self) -> Result<(), Error> {
-        if matches!(self.spec.readiness, Readiness::Notification { .. })
-            && self.stirred.swap(false, Relaxed)
-        {
-            // A server announces a reload at the end of the turn that set it off. The
-            // second reply, an error by the protocol, comes after that turn.
-            for _ in 0..2 {
-                _ = self.request("$/barrier", &json!({}), self.spec.request_timeout).await;
-            }
-        }
-        self.until(|signals| match self.spec.readiness {
-            Readiness::Requests => Some(None),
-            Readiness::Progress => {
-                signals.progress.is_empty().then_some(Some(signals.stirred + QUIET_PERIOD))
-            }
-            Readiness::Log(_) | Readiness::Notification { .. } => signals.loaded.then_some(None),
-        })
-        .await
-    }
-
-    /// Waits until `holds` gives `Some`, and any instant inside that has passed.
-    pub(crate) async fn until(
-        &self,
-        holds: impl Fn(&Signals) -> Option<Option<Instant>>,
-    ) -> Result<(), Error> {
-        let mut signals = self.signals.subscribe();
-        loop {
-            let quiet_until = match holds(&signals.borrow_and_update()) {
-                Some(instant) if instant.is_none_or(|instant| instant <= Instant::now()) => {
-                    return Ok(());
-                }
-                pending => pending.flatten(),
-            };
-            tokio::select! {
-                _ = signals.changed() => {}
-                () = sleep_until(quiet_until.unwrap_or_else(Instant::now)), if quiet_until.is_some() => {}
-                cause = self.stopped() => return Err(Error::Stopped(cause)),
-            }
+            // The channel closes with no cause only when the runtime shuts down.
+            let cause = exit_cause.wait_for(Option::is_some).await;
+            cause.ok().and_then(|cause| cause.clone()).unwrap_or_default()
         }
     }
 
@@ -201,105 +158,138 @@ impl Client {
         method: &'static str,
         params: &Value,
     ) -> Result<Box<RawValue>, Error> {
-        let (mut pause, mut paused) = (FIRST_RETRY_PAUSE, Duration::ZERO);
+        let limit = self.spec.request_timeout;
+        let mut next_pause = FIRST_RETRY_PAUSE;
+        let mut total_pause = Duration::ZERO;
+
         loop {
             self.ready().await?;
-            let reloads = self.signals.borrow().reloads;
-            match self.request(method, params, self.spec.request_timeout).await {
-                Err(Error::Refused { code, .. })
-                    if RETRYABLE.contains(&code) && paused < self.spec.request_timeout =>
-                {
-                    sleep(pause).await;
-                    paused += pause;
-                    pause = LONGEST_RETRY_PAUSE.min(pause * 2);
+            let reloads_before = self.signals.borrow().reloads;
+            let outcome = self.request(method, params, limit).await;
+            let began_to_reload = self.signals.borrow().reloads != reloads_before;
+
+            match outcome {
+                Ok(_) if began_to_reload => continue,
+                Ok(reply) => {
+                    recording::record(method, &reply);
+                    return Ok(reply);
                 }
-                Ok(_) if self.signals.borrow().reloads != reloads => {}
-                reply => return reply.inspect(|reply| recording::record(method, reply)),
+                Err(error) if is_retryable(&error) && total_pause < limit => {
+                    sleep(next_pause).await;
+                    total_pause += next_pause;
+                    next_pause = LONGEST_RETRY_PAUSE.min(next_pause * 2);
+                }
+                Err(error) => return Err(error),
             }
         }
     }
 
-    async fn request(
+    /// Sends one request, whether the server is ready or not.
+    pub(crate) async fn request(
         &self,
         method: &'static str,
         params: &Value,
         limit: Duration,
     ) -> Result<Box<RawValue>, Error> {
         let mut log = RequestLog::start(method, params);
-        let reply = match timeout(limit, self.connection.request(method, params)).await {
-            Err(_) => Err(Error::TimedOut(method, limit)),
+
+        let outcome = match timeout(limit, self.connection.request(method, params)).await {
+            Err(_elapsed) => Err(Error::TimedOut(method, limit)),
+            // This cause is the fuller one: it has the end of the server's stderr.
             Ok(Err(Error::Stopped(_))) => Err(Error::Stopped(self.stopped().await)),
-            Ok(Err(Error::Refused { code: METHOD_NOT_FOUND, .. })) => {
-                Err(Error::Unsupported(method))
-            }
-            Ok(reply) => reply,
+            Ok(outcome) => outcome,
         };
-        log.finish(&reply);
-        reply
+
+        log.finish(&outcome);
+        outcome
     }
 
     /// Asks the server to exit, and kills it if it does not.
     pub async fn shutdown(&self) {
-        let polite = async {
-            _ = self.request("shutdown", &Value::Null, self.spec.shutdown_timeout).await;
-            self.connection.notify("exit", Value::Null);
-            _ = timeout(EXIT_GRACE, self.connection.closed()).await;
-        };
-        _ = timeout(self.spec.shutdown_timeout, polite).await;
-        self.connection.close("it was told to stop".into());
+        _ = timeout(self.spec.shutdown_timeout, self.ask_to_exit()).await;
+
+        self.connection.close(TOLD_TO_STOP);
         self.stopped().await;
+    }
+
+    /// No failure matters here, since the server is killed next.
+    async fn ask_to_exit(&self) {
+        _ = self.request("shutdown", &Value::Null, self.spec.shutdown_timeout).await;
+        self.connection.notify("exit", Value::Null);
+        _ = timeout(EXIT_GRACE, self.connection.closed()).await;
     }
 }
 
 impl Drop for Client {
     fn drop(&mut self) {
-        self.connection.close("it was told to stop".into());
+        self.connection.close(TOLD_TO_STOP);
     }
+}
+
+fn is_retryable(error: &Error) -> bool {
+    matches!(
+        error,
+        Error::Refused { code: REQUEST_CANCELLED | CONTENT_MODIFIED | SERVER_CANCELLED, .. }
+    )
 }
 
 async fn connect(
     spec: &Spec,
-    handler: Handler,
+    inbound: Inbound,
 ) -> Result<(Arc<Connection>, Option<Process>), Error> {
     match &spec.transport {
         Transport::Stdio(launch) => {
-            let cannot_run =
-                |error| Error::Stopped(format!("cannot run {}: {error}", launch.program));
-            let (process, stdin, stdout) = launch.spawn().await.map_err(cannot_run)?;
-            Ok((Connection::open(stdout, stdin, handler), Some(process)))
+            let spawned = launch.spawn().await;
+            let (process, stdin, stdout) = spawned.map_err(|error| {
+                Error::Stopped(format!("cannot run {}: {error}", launch.program))
+            })?;
+
+            Ok((Connection::open(stdout, stdin, inbound), Some(process)))
         }
         Transport::Socket(address) => {
-            let stream = timeout(spec.startup_timeout, TcpStream::connect(address))
+            let stream = connect_socket(address, spec.startup_timeout)
                 .await
-                .unwrap_or_else(|late| Err(late.into()));
-            let stream = stream
                 .map_err(|error| Error::Stopped(format!("cannot connect to {address}: {error}")))?;
-            _ = stream.set_nodelay(true);
+
             let (input, output) = stream.into_split();
-            Ok((Connection::open(input, output, handler), None))
+            Ok((Connection::open(input, output, inbound), None))
         }
     }
 }
 
-/// Ends the connection with the process, and the process with the connection.
+async fn connect_socket(address: &str, limit: Duration) -> io::Result<TcpStream> {
+    let stream = timeout(limit, TcpStream::connect(address)).await??;
+    // Without this, requests are only slower.
+    _ = stream.set_nodelay(true);
+    Ok(stream)
+}
+
+/// Reports why the server stopped, once it is gone.
 async fn supervise(
     connection: Arc<Connection>,
     process: Option<Process>,
-    announce: watch::Sender<Option<String>>,
+    report_exit: watch::Sender<Option<String>>,
 ) {
-    let mut last_words = String::new();
-    if let Some(mut process) = process {
-        tokio::select! {
-            _ = process.wait() => connection.close("it exited".into()),
-            _ = connection.closed() => drop(timeout(EXIT_GRACE, process.wait()).await),
+    let stderr = match process {
+        Some(process) => end_together(&connection, process).await,
+        None => String::new(),
+    };
+
+    let reason = connection.closed().await;
+    let cause = if stderr.is_empty() { reason } else { format!("{reason}; stderr: {stderr}") };
+    report_exit.send_replace(Some(cause));
+}
+
+/// Ends the connection with the process, and the process with the connection. Returns
+/// the last lines of its stderr.
+async fn end_together(connection: &Connection, mut process: Process) -> String {
+    tokio::select! {
+        _ = process.wait() => connection.close(EXITED),
+        _ = connection.closed() => {
+            _ = timeout(EXIT_GRACE, process.wait()).await;
         }
-        process.kill().await;
-        last_words = process.stderr_tail().await;
     }
-    let cause = connection.closed().await;
-    announce.send_replace(Some(if last_words.is_empty() {
-        cause
-    } else {
-        format!("{cause}; stderr: {last_words}")
-    }));
+
+    process.kill().await;
+    process.stderr_tail().await
 }

@@ -2,6 +2,7 @@
 
 use std::{
     collections::HashMap,
+    io,
     sync::{
         Arc,
         atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed},
@@ -10,175 +11,198 @@ use std::{
 
 use futures_util::StreamExt;
 use parking_lot::Mutex;
-use serde::Deserialize;
 use serde_json::{Value, json, value::RawValue};
 use tokio::{
     io::{AsyncRead, AsyncWrite, AsyncWriteExt, BufWriter},
-    sync::{mpsc, oneshot, watch},
+    sync::{SetOnce, mpsc, oneshot},
 };
 use tokio_util::codec::FramedRead;
 
-use crate::{Error, framing};
+use crate::{
+    Error, framing,
+    message::{Message, Response},
+};
 
 /// How much may wait for a server that has stopped reading.
 const MAX_QUEUED_BYTES: usize = 256 << 20;
-pub(crate) const METHOD_NOT_FOUND: i64 = -32601;
+const WRITE_BUFFER_BYTES: usize = 64 << 10;
+const METHOD_NOT_FOUND: i64 = -32601;
 
-type Reply = Result<Box<RawValue>, Error>;
+/// The reason for closing when a server's streams end.
+pub(crate) const EXITED: &str = "it exited";
 
-/// Takes the server's requests and notifications. `None` means an unknown method.
-pub(crate) type Handler = Box<dyn Fn(&Connection, &str, Value) -> Option<Value> + Send + Sync>;
+/// Takes a server's requests and notifications.
+pub(crate) trait Handler: Send + Sync + 'static {
+    /// The result for a request. `None` means an unknown method.
+    fn handle(&self, connection: &Connection, method: &str, params: Value) -> Option<Value>;
+}
 
 pub(crate) struct Connection {
     outbox: mpsc::UnboundedSender<Vec<u8>>,
     queued_bytes: AtomicUsize,
-    pending: Mutex<HashMap<u64, oneshot::Sender<Reply>>>,
-    last_id: AtomicU64,
-    closed: watch::Sender<Option<String>>,
-}
-
-#[derive(Deserialize)]
-struct Message {
-    id: Option<Value>,
-    method: Option<String>,
-    #[serde(default)]
-    params: Value,
-    result: Option<Box<RawValue>>,
-    error: Option<Value>,
+    pending: Mutex<HashMap<u64, oneshot::Sender<Response>>>,
+    next_id: AtomicU64,
+    close_reason: SetOnce<String>,
 }
 
 impl Connection {
+    /// Serves the streams in a task of its own, until either ends or it is closed.
     pub fn open(
         input: impl AsyncRead + Send + Unpin + 'static,
         output: impl AsyncWrite + Send + Unpin + 'static,
-        handler: Handler,
+        handler: impl Handler,
     ) -> Arc<Connection> {
         let (outbox, queue) = mpsc::unbounded_channel();
         let connection = Arc::new(Connection {
             outbox,
             queued_bytes: AtomicUsize::new(0),
             pending: Mutex::default(),
-            last_id: AtomicU64::new(0),
-            closed: watch::Sender::new(None),
+            next_id: AtomicU64::new(1),
+            close_reason: SetOnce::new(),
         });
-        let pump = connection.clone();
+
+        let served = connection.clone();
         tokio::spawn(async move {
             let reason = tokio::select! {
-                reason = pump.read(input, handler) => reason,
-                reason = pump.write(output, queue) => reason,
-                reason = pump.closed() => reason,
+                reason = served.read(input, handler) => reason,
+                _broken_pipe = served.write(output, queue) => EXITED.to_owned(),
+                reason = served.closed() => reason,
             };
-            pump.close(reason);
+            served.close(reason);
         });
+
         connection
     }
 
-    async fn read(&self, input: impl AsyncRead + Unpin, handler: Handler) -> String {
+    pub fn notify(&self, method: &str, params: Value) {
+        self.send(call(method, params));
+    }
+
+    /// Dropping the future cancels the request at the server.
+    pub async fn request(
+        &self,
+        method: &'static str,
+        params: &Value,
+    ) -> Result<Box<RawValue>, Error> {
+        let id = self.next_id.fetch_add(1, Relaxed);
+        let (sender, response) = oneshot::channel();
+        self.pending.lock().insert(id, sender);
+        let _cancel = CancelOnDrop { connection: self, id };
+
+        let mut request = call(method, params.clone());
+        request["id"] = id.into();
+        self.send(request);
+
+        let response = tokio::select! {
+            biased;
+            Ok(response) = response => response,
+            reason = self.closed() => return Err(Error::Stopped(reason)),
+        };
+        match response {
+            Response::Result(result) => Ok(result),
+            Response::Error { code: METHOD_NOT_FOUND, .. } => Err(Error::Unsupported(method)),
+            Response::Error { code, message } => Err(Error::Refused { code, message }),
+            Response::Malformed => Err(Error::Malformed(method)),
+        }
+    }
+
+    /// The first reason stands.
+    pub fn close(&self, reason: impl Into<String>) {
+        _ = self.close_reason.set(reason.into());
+    }
+
+    pub fn is_closed(&self) -> bool {
+        self.close_reason.initialized()
+    }
+
+    /// Resolves once the connection is closed, with the reason.
+    pub async fn closed(&self) -> String {
+        self.close_reason.wait().await.clone()
+    }
+
+    /// Returns why the input ended.
+    async fn read(&self, input: impl AsyncRead + Unpin, handler: impl Handler) -> String {
         let mut frames = FramedRead::new(input, framing::Frames::default());
         while let Some(frame) = frames.next().await {
-            match frame.map(|body| serde_json::from_str(&String::from_utf8_lossy(&body))) {
-                Ok(Ok(message)) => self.receive(message, &handler),
-                Ok(Err(error)) => tracing::warn!("dropped a malformed message: {error}"),
+            let body = match frame {
+                Ok(body) => body,
                 Err(error) => return error.to_string(),
+            };
+
+            if let Some(message) = Message::parse(&body) {
+                self.receive(message, &handler);
             }
         }
-        "it exited".into()
+        EXITED.to_owned()
+    }
+
+    fn receive(&self, message: Message, handler: &impl Handler) {
+        match message {
+            Message::Call { id, method, params } => {
+                let result = handler.handle(self, &method, params);
+                if let Some(id) = id {
+                    self.respond(id, result);
+                }
+            }
+            Message::Response { id, response } => {
+                // Nobody waits for the response to a cancelled request.
+                let sender = self.pending.lock().remove(&id);
+                if let Some(sender) = sender {
+                    _ = sender.send(response);
+                }
+            }
+        }
+    }
+
+    fn respond(&self, id: Value, result: Option<Value>) {
+        let mut response = json!({"jsonrpc": "2.0", "id": id});
+        match result {
+            Some(result) => response["result"] = result,
+            None => {
+                response["error"] = json!({"code": METHOD_NOT_FOUND, "message": "unknown method"});
+            }
+        }
+        self.send(response);
     }
 
     async fn write(
         &self,
         output: impl AsyncWrite + Unpin,
         mut queue: mpsc::UnboundedReceiver<Vec<u8>>,
-    ) -> String {
-        let mut output = BufWriter::with_capacity(1 << 16, output);
+    ) -> io::Result<()> {
+        let mut output = BufWriter::with_capacity(WRITE_BUFFER_BYTES, output);
         while let Some(frame) = queue.recv().await {
-            if output.write_all(&frame).await.is_err()
-                || queue.is_empty() && output.flush().await.is_err()
-            {
-                break;
+            output.write_all(&frame).await?;
+            if queue.is_empty() {
+                output.flush().await?;
             }
             self.queued_bytes.fetch_sub(frame.len(), Relaxed);
         }
-        "it exited".into()
+        Ok(())
     }
 
-    fn receive(&self, message: Message, handler: &Handler) {
-        if let Some(method) = message.method {
-            match (handler(self, &method, message.params), message.id) {
-                (Some(result), Some(id)) => self.send(json!({"id": id, "result": result})),
-                (None, Some(id)) => {
-                    self.send(json!({"id": id, "error": {"code": METHOD_NOT_FOUND, "message": "unknown method"}}));
-                }
-                (_, None) => {}
-            }
-        } else if let Some(waiter) =
-            message.id.and_then(|id| self.pending.lock().remove(&id.as_u64()?))
-        {
-            _ = waiter.send(match message.error {
-                Some(error) => Err(Error::Refused {
-                    code: error["code"].as_i64().unwrap_or_default(),
-                    message: error["message"]
-                        .as_str()
-                        .unwrap_or_default()
-                        .chars()
-                        .take(400)
-                        .collect(),
-                }),
-                None => Ok(message.result.unwrap_or_else(|| RawValue::NULL.to_owned())),
-            });
-        }
-    }
+    fn send(&self, message: Value) {
+        let body = serde_json::to_vec(&message).expect("a JSON value always serializes");
+        let frame = framing::encode(&body);
 
-    fn send(&self, mut message: Value) {
-        message["jsonrpc"] = "2.0".into();
-        // Some servers refuse `null` where a method has no parameters.
-        if let Some(fields) =
-            message.as_object_mut().filter(|fields| fields.get("params") == Some(&Value::Null))
-        {
-            fields.remove("params");
+        let already_queued = self.queued_bytes.fetch_add(frame.len(), Relaxed);
+        if already_queued > MAX_QUEUED_BYTES {
+            self.close("it stopped reading its input");
+            return;
         }
-        let frame = framing::encode(&serde_json::to_vec(&message).unwrap_or_default());
-        if self.queued_bytes.fetch_add(frame.len(), Relaxed) > MAX_QUEUED_BYTES {
-            return self.close("it stopped reading its input".into());
-        }
+
+        // This fails only on a closed connection, which every request notices.
         _ = self.outbox.send(frame);
     }
+}
 
-    pub fn notify(&self, method: &str, params: Value) {
-        self.send(json!({"method": method, "params": params}));
+fn call(method: &str, params: Value) -> Value {
+    let mut message = json!({"jsonrpc": "2.0", "method": method});
+    // Some servers refuse `null` where a method has no parameters.
+    if !params.is_null() {
+        message["params"] = params;
     }
-
-    pub async fn request(&self, method: &str, params: &Value) -> Reply {
-        let id = self.last_id.fetch_add(1, Relaxed) + 1;
-        let (waiter, reply) = oneshot::channel();
-        self.pending.lock().insert(id, waiter);
-        let _cancel = CancelOnDrop { connection: self, id };
-        self.send(json!({"id": id, "method": method, "params": params}));
-        tokio::select! {
-            biased;
-            Ok(reply) = reply => reply,
-            reason = self.closed() => Err(Error::Stopped(reason)),
-        }
-    }
-
-    /// The first reason stands.
-    pub fn close(&self, reason: String) {
-        self.closed.send_modify(|closed| _ = closed.get_or_insert(reason));
-    }
-
-    pub fn is_closed(&self) -> bool {
-        self.closed.borrow().is_some()
-    }
-
-    pub async fn closed(&self) -> String {
-        let mut closed = self.closed.subscribe();
-        closed
-            .wait_for(Option::is_some)
-            .await
-            .ok()
-            .and_then(|reason| reason.clone())
-            .unwrap_or_default()
-    }
+    message
 }
 
 struct CancelOnDrop<'a> {
@@ -188,7 +212,8 @@ struct CancelOnDrop<'a> {
 
 impl Drop for CancelOnDrop<'_> {
     fn drop(&mut self) {
-        if self.connection.pending.lock().remove(&self.id).is_some() {
+        let was_pending = self.connection.pending.lock().remove(&self.id).is_some();
+        if was_pending {
             self.connection.notify("$/cancelRequest", json!({"id": self.id}));
         }
     }

@@ -3,152 +3,213 @@
 use std::sync::Arc;
 
 use asklsp_text::uri;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 use tokio::{sync::watch, time::Instant};
 
 use crate::{
     Readiness, Spec, capabilities,
-    connection::Connection,
-    signals::{Push, Signals},
+    connection::{Connection, Handler},
+    message::{list, text},
+    signals::{Push, Registration, Signals},
     watchers::Watcher,
 };
 
 /// Bounds each table that a server can fill.
 const MAX_ENTRIES: usize = 1024;
+const MAX_EXCERPT_CHARS: usize = 600;
+/// The `MessageType` of an error.
+const ERROR_MESSAGE: u8 = 1;
 
+#[derive(Clone)]
 pub(crate) struct Inbound {
     pub spec: Arc<Spec>,
     pub signals: watch::Sender<Signals>,
 }
 
-impl Inbound {
-    pub fn handle(&self, connection: &Connection, method: &str, params: Value) -> Option<Value> {
+impl Handler for Inbound {
+    fn handle(&self, connection: &Connection, method: &str, params: Value) -> Option<Value> {
+        if let Some(result) = self.answer(method, &params) {
+            return Some(result);
+        }
+
         match method {
-            "workspace/configuration" => {
-                return Some(
-                    list(&params["items"])
-                        .iter()
-                        .map(|item| self.setting(text(&item["section"])))
-                        .collect(),
-                );
-            }
-            "workspace/workspaceFolders" => return Some(capabilities::folders(&self.spec.root)),
-            "workspace/applyEdit" => {
-                return Some(json!({"applied": false, "failureReason": "asklsp is read-only"}));
-            }
-            "window/showDocument" => return Some(json!({"success": false})),
             "window/logMessage" | "window/showMessage" | "window/showMessageRequest" => {
-                self.logged(connection, method, &params);
+                self.on_message(connection, method, &params);
             }
-            "window/workDoneProgress/create" => {
-                self.signals.send_modify(|signals| signals.stirred = Instant::now())
-            }
-            "$/progress" => self.signals.send_modify(|signals| progressed(signals, &params)),
-            "client/registerCapability" => {
-                self.signals.send_modify(|signals| self.register(signals, &params))
-            }
-            "client/unregisterCapability" => self.signals.send_modify(|signals| {
-                // The protocol misspells this key.
-                for registration in list(&params["unregisterations"]) {
-                    signals.registered.remove(text(&registration["id"]));
-                    signals.watchers.remove(text(&registration["id"]));
-                }
-            }),
-            "textDocument/publishDiagnostics" => {
-                self.signals.send_modify(|signals| _ = pushed(signals, params))
-            }
+            "window/workDoneProgress/create" => self.signals.send_modify(Signals::record_activity),
+            "$/progress" => self.signals.send_modify(|signals| on_progress(signals, &params)),
+            "client/registerCapability" => self.register(&params),
+            "client/unregisterCapability" => self.unregister(&params),
+            "textDocument/publishDiagnostics" => self.on_push(params),
             "workspace/diagnostic/refresh" => {
-                self.signals.send_modify(|signals| signals.refreshes += 1)
+                self.signals.send_modify(|signals| signals.refreshes += 1);
             }
             _ if method.ends_with("/refresh") => {}
-            _ => return self.readiness_notification(method, &params),
+            _ => {
+                let when_ready = self.readiness_params(method)?;
+                self.signals.send_modify(|signals| on_status(signals, when_ready, &params));
+            }
         }
         Some(Value::Null)
     }
+}
 
-    fn setting(&self, section: &str) -> Value {
-        let settings = &self.spec.settings;
-        let nested = || {
-            section
-                .split('.')
-                .filter(|key| !key.is_empty())
-                .fold(settings, |value, key| &value[key])
-        };
-        settings.get(section).unwrap_or_else(nested).clone()
+impl Inbound {
+    pub fn new(spec: Spec) -> Inbound {
+        Inbound { spec: Arc::new(spec), signals: watch::Sender::new(Signals::new()) }
     }
 
-    fn logged(&self, connection: &Connection, method: &str, params: &Value) {
+    /// The result of a request that wants more than an acknowledgement.
+    fn answer(&self, method: &str, params: &Value) -> Option<Value> {
+        match method {
+            "workspace/configuration" => {
+                let items = list(&params["items"]).iter();
+                Some(items.map(|item| self.setting(text(&item["section"]))).collect())
+            }
+            "workspace/workspaceFolders" => Some(capabilities::folders(&self.spec.root)),
+            "workspace/applyEdit" => {
+                Some(json!({"applied": false, "failureReason": "asklsp is read-only"}))
+            }
+            "window/showDocument" => Some(json!({"success": false})),
+            _ => None,
+        }
+    }
+
+    /// A section is a key with dots in it, or else a path through nested objects.
+    fn setting(&self, section: &str) -> Value {
+        if let Some(value) = self.spec.settings.get(section) {
+            return value.clone();
+        }
+
+        let mut value = &self.spec.settings;
+        for key in section.split('.').filter(|key| !key.is_empty()) {
+            value = &value[key];
+        }
+        value.clone()
+    }
+
+    fn on_message(&self, connection: &Connection, method: &str, params: &Value) {
         let message = text(&params["message"]);
-        let holds_any = |texts: &[String]| texts.iter().any(|text| message.contains(text));
-        if holds_any(&self.spec.fatal_logs) {
+        let means_ready = match &self.spec.readiness {
+            Readiness::Log(texts) => contains_any(message, texts),
+            _ => false,
+        };
+        let is_shown_error = method != "window/logMessage" && params["type"] == ERROR_MESSAGE;
+
+        if contains_any(message, &self.spec.fatal_logs) {
             connection.close(excerpt(message));
-        } else if matches!(&self.spec.readiness, Readiness::Log(texts) if holds_any(texts)) {
+        } else if means_ready {
             self.signals.send_modify(|signals| signals.loaded = true);
-        } else if method != "window/logMessage" && params["type"] == 1 {
+        } else if is_shown_error {
             self.signals.send_modify(|signals| signals.complaint = Some(excerpt(message)));
         }
     }
 
-    fn readiness_notification(&self, received: &str, params: &Value) -> Option<Value> {
-        let Readiness::Notification { method, with } = &self.spec.readiness else { return None };
-        (method == received).then(|| {
-            self.signals.send_modify(|signals| {
-                let can_go_off = with.values().any(Value::is_boolean);
-                let loaded = with.iter().all(|(key, value)| params[key] == *value)
-                    || signals.loaded && !can_go_off;
-                signals.reloads += u64::from(signals.loaded && !loaded);
-                signals.loaded = loaded;
-                if let Some(health) = params["health"].as_str() {
-                    signals.complaint = (health != "ok").then(|| excerpt(text(&params["message"])));
-                }
-            });
-            Value::Null
-        })
+    /// If `received` is the readiness notification, the parameters that it has when ready.
+    fn readiness_params(&self, received: &str) -> Option<&Map<String, Value>> {
+        match &self.spec.readiness {
+            Readiness::Notification { method, with } if method == received => Some(with),
+            _ => None,
+        }
     }
 
-    fn register(&self, signals: &mut Signals, params: &Value) {
-        let room = MAX_ENTRIES.saturating_sub(signals.registered.len());
-        for registration in list(&params["registrations"]).iter().take(room) {
-            let (id, method) = (text(&registration["id"]), text(&registration["method"]));
-            signals.registered.insert(id.into(), method.into());
-            if method == "workspace/didChangeWatchedFiles" {
-                let watchers = list(&registration["registerOptions"]["watchers"]).iter();
-                signals.watchers.insert(
-                    id.into(),
-                    watchers.filter_map(|w| Watcher::new(w, &self.spec.root)).collect(),
-                );
+    fn register(&self, params: &Value) {
+        let requested = list(&params["registrations"]);
+        let room = MAX_ENTRIES.saturating_sub(self.signals.borrow().registrations.len());
+
+        // Globs are slow to compile, so that is done before the signals are locked.
+        let mut accepted = Vec::new();
+        for registration in requested.iter().take(room) {
+            let id = text(&registration["id"]).to_owned();
+            accepted.push((id, self.parse_registration(registration)));
+        }
+
+        self.signals.send_modify(|signals| {
+            signals.registrations.extend(accepted);
+            signals.lost_registrations |= requested.len() > room;
+        });
+    }
+
+    fn parse_registration(&self, registration: &Value) -> Registration {
+        let method = text(&registration["method"]).to_owned();
+
+        let mut watchers = Vec::new();
+        if method == "workspace/didChangeWatchedFiles" {
+            for watcher in list(&registration["registerOptions"]["watchers"]) {
+                watchers.extend(Watcher::new(watcher, &self.spec.root));
             }
         }
+        Registration { method, watchers }
+    }
+
+    fn unregister(&self, params: &Value) {
+        self.signals.send_modify(|signals| {
+            // The protocol misspells this key.
+            for registration in list(&params["unregisterations"]) {
+                signals.registrations.remove(text(&registration["id"]));
+            }
+        });
+    }
+
+    fn on_push(&self, mut params: Value) {
+        let Some(path) = uri::to_path(text(&params["uri"])) else { return };
+        let push = Push {
+            version: params["version"].as_i64(),
+            diagnostics: params["diagnostics"].take(),
+            at: Instant::now(),
+        };
+
+        self.signals.send_modify(|signals| {
+            // Only pushes for open documents are kept.
+            if let Some(last_push) = signals.pushes.get_mut(&path) {
+                *last_push = Some(push);
+            }
+        });
     }
 }
 
-fn progressed(signals: &mut Signals, params: &Value) {
+fn on_progress(signals: &mut Signals, params: &Value) {
     let token = params["token"].to_string();
-    match text(&params["value"]["kind"]) {
+    let progress = &params["value"];
+
+    match text(&progress["kind"]) {
         "begin" if signals.progress.len() < MAX_ENTRIES => {
-            signals.progress.insert(token, excerpt(text(&params["value"]["title"])));
+            signals.progress.insert(token, excerpt(text(&progress["title"])));
         }
-        "end" => _ = signals.progress.remove(&token),
+        "end" => {
+            signals.progress.remove(&token);
+        }
         _ => return,
     }
-    signals.stirred = Instant::now();
+    signals.record_activity();
 }
 
-fn pushed(signals: &mut Signals, mut params: Value) -> Option<()> {
-    let slot = signals.pushes.get_mut(&uri::to_path(params["uri"].as_str()?)?)?;
-    let diagnostics = params["diagnostics"].take();
-    *slot = Some(Push { version: params["version"].as_i64(), diagnostics, at: Instant::now() });
-    Some(())
+/// Takes in the readiness notification.
+fn on_status(signals: &mut Signals, when_ready: &Map<String, Value>, params: &Value) {
+    let says_ready = when_ready.iter().all(|(key, value)| params[key] == *value);
+    // Only a flag can be turned off again. Other parameters mark a one-time event.
+    let has_flag = when_ready.values().any(Value::is_boolean);
+
+    if says_ready {
+        signals.loaded = true;
+    } else if signals.loaded && has_flag {
+        signals.loaded = false;
+        signals.reloads += 1;
+    }
+
+    match params["health"].as_str() {
+        Some("ok") => signals.complaint = None,
+        Some(_) => signals.complaint = Some(excerpt(text(&params["message"]))),
+        None => {}
+    }
 }
 
+fn contains_any(message: &str, texts: &[String]) -> bool {
+    texts.iter().any(|text| message.contains(text))
+}
+
+/// The start of a message, on one line.
 fn excerpt(message: &str) -> String {
-    message.split_whitespace().collect::<Vec<_>>().join(" ").chars().take(600).collect()
-}
-
-pub(crate) fn list(value: &Value) -> &[Value] {
-    value.as_array().map_or(&[], Vec::as_slice)
-}
-
-pub(crate) fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
+    let words: Vec<_> = message.split_whitespace().collect();
+    words.join(" ").chars().take(MAX_EXCERPT_CHARS).collect()
 }

@@ -5,11 +5,11 @@ mod parse;
 use std::time::Duration;
 
 use serde_json::json;
-use tokio::time::{Instant, timeout};
+use tokio::time::timeout;
 
 use crate::{
     Client, DiagnosticsMode, Document, Error, Extent, Listing, Location, Method, documents::Resend,
-    inbound::list, listing::parse_whole, signals::Signals,
+    listing::parse_whole, message::list, readiness::Wait, signals::Signals,
 };
 
 /// How long a push from a server of unknown habits must stand before it is believed.
@@ -88,7 +88,7 @@ impl Client {
         let open = self.synchronize(document, Resend::IfAnyFileChanged)?;
 
         let mode = &self.spec.diagnostics_mode;
-        let settled = self.until(|signals| push_settles(signals, mode, document, open.version));
+        let settled = self.wait_for(|signals| push_settles(signals, mode, document, open.version));
         let limit = self.spec.request_timeout;
         timeout(limit, settled).await.map_err(|_| Error::TimedOut("with diagnostics", limit))??;
 
@@ -129,21 +129,22 @@ fn push_settles(
     mode: &DiagnosticsMode,
     document: &Document,
     version: i64,
-) -> Option<Option<Instant>> {
-    let push = signals.last_push(&document.path)?;
+) -> Wait {
+    let Some(push) = signals.last_push(&document.path) else { return Wait::ForSignal };
 
     if *mode == DiagnosticsMode::Push {
-        return push.version.is_some_and(|pushed| pushed >= version).then_some(None);
+        let is_current = push.version.is_some_and(|pushed| pushed >= version);
+        return if is_current { Wait::Over } else { Wait::ForSignal };
     }
 
     let is_outdated = push.version.is_some_and(|pushed| pushed < version);
     if is_outdated || !signals.progress.is_empty() {
-        return None;
+        return Wait::ForSignal;
     }
 
     let is_empty = list(&push.diagnostics).is_empty();
     let quiet_period = if is_empty { EMPTY_PUSH_QUIET_PERIOD } else { PUSH_QUIET_PERIOD };
     let push_has_stood = push.at + quiet_period;
-    let server_is_quiet = signals.stirred + PUSH_QUIET_PERIOD;
-    Some(Some(push_has_stood.max(server_is_quiet)))
+    let server_is_quiet = signals.last_activity + PUSH_QUIET_PERIOD;
+    Wait::Until(push_has_stood.max(server_is_quiet))
 }

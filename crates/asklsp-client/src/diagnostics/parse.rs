@@ -7,8 +7,8 @@ use serde_json::Value;
 
 use crate::{
     Diagnostic, Extent, Listing, Location, Resource,
-    inbound::{list, text},
     location::{LspLocation, Range},
+    message::{list, text},
 };
 
 const ERROR: u8 = 1;

@@ -14,7 +14,6 @@ use asklsp_text::{Text, uri};
 use camino::{Utf8Path, Utf8PathBuf};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
-use tokio::time::Instant;
 
 pub(crate) use self::table::Documents;
 use self::table::Entry;
@@ -159,19 +158,21 @@ impl Client {
         resend: Resend,
     ) -> i64 {
         let is_edited = !document.has_text(&entry.text);
-        if is_edited {
-            documents.record_file_change();
-            self.stir();
-        }
-
         let needs_recheck =
             resend == Resend::IfAnyFileChanged && documents.changed_since(entry.version);
         if !is_edited && !needs_recheck {
             return entry.version;
         }
 
+        if is_edited {
+            documents.record_file_change();
+        }
         let version = documents.tick();
         self.send_change(&entry.text, document, uri, version);
+
+        if is_edited {
+            self.expect_reload();
+        }
         version
     }
 
@@ -190,7 +191,7 @@ impl Client {
         self.signals.send_modify(|signals| {
             // The first document is what makes many servers load the project.
             if signals.pushes.is_empty() {
-                signals.stirred = Instant::now();
+                signals.record_activity();
             }
             signals.pushes.insert(document.path.clone(), None);
         });
