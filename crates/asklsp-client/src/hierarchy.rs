@@ -153,3 +153,39 @@ fn parse_outgoing_calls(reply: &RawValue, unit: Unit, caller: &Text) -> Listing<
         Some((site.start, call.function))
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{
+        Resource,
+        testing::{file_uri, location, path, range, raw},
+    };
+
+    #[test]
+    fn a_call_with_no_site_or_no_function_is_counted() {
+        let reply = json!([
+            {"from": location("a", 0), "fromRanges": [range(1), range(2)]},
+            {"from": location("b", 0), "fromRanges": []},
+            {"from": {"uri": file_uri("c")}, "fromRanges": [range(1)]},
+            {"fromRanges": [range(1)]},
+        ]);
+
+        let calls = parse_incoming_calls(&raw(reply), Unit::Utf16);
+        let starts: Vec<_> =
+            calls.items.iter().map(|call| call.extent.approximate_start()).collect();
+        assert_eq!(starts, [(2, 1), (3, 1)]);
+        assert_eq!(calls.malformed, 3);
+    }
+
+    #[test]
+    fn an_outgoing_call_has_its_site_in_the_caller() {
+        let reply = json!([{"to": location("b", 7), "fromRanges": [range(1)]}]);
+        let caller = Text::from("ab\ncd".to_owned());
+
+        let calls = parse_outgoing_calls(&raw(reply), Unit::Utf16, &caller);
+        let (site, callee) = &calls.items[0];
+        assert_eq!(*site, 3);
+        assert_eq!(callee.resource, Resource::File(path("b")));
+    }
+}

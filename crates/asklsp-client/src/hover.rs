@@ -44,3 +44,29 @@ fn to_markdown(contents: &Value) -> Option<String> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::raw;
+
+    #[test]
+    fn every_form_of_contents_becomes_markdown() {
+        let code = json!({"language": "rust", "value": "fn a()"});
+        let cases = [
+            (Value::Null, ""),
+            (json!({"contents": {"kind": "markdown", "value": " a "}}), "a"),
+            (json!({"contents": [code, "docs"]}), "```rust\nfn a()\n```\n\ndocs"),
+        ];
+        for (reply, markdown) in cases {
+            assert_eq!(parse_hover(&raw(reply)).unwrap(), markdown);
+        }
+    }
+
+    #[test]
+    fn an_unusable_hover_is_not_an_empty_one() {
+        for reply in [json!(7), json!({}), json!({"contents": ["a", 7]})] {
+            assert!(matches!(parse_hover(&raw(reply)), Err(Error::Malformed(_))));
+        }
+    }
+}

@@ -26,6 +26,10 @@ mod request_log;
 mod signals;
 mod spec;
 mod symbols;
+#[cfg(test)]
+mod testing;
+#[cfg(test)]
+mod tests;
 mod watchers;
 
 pub use capabilities::Method;

@@ -133,3 +133,52 @@ impl LspLocation {
 pub(crate) fn parse_locations(reply: &RawValue, unit: Unit) -> Listing<Location> {
     parse_items::<LspLocation>(reply).convert(|location| location.into_location(unit))
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+    use crate::testing::{file_uri, location, path, range, raw};
+
+    #[test]
+    fn a_reply_is_null_or_one_location_or_a_list() {
+        for (reply, count) in
+            [(Value::Null, 0), (location("a", 0), 1), (json!([location("a", 0)]), 1)]
+        {
+            let locations = parse_locations(&raw(reply), Unit::Utf16);
+            assert_eq!(locations.items.len(), count);
+            assert_eq!(locations.malformed, 0);
+        }
+    }
+
+    #[test]
+    fn malformed_locations_are_counted() {
+        let no_range = json!({"uri": file_uri("a")});
+        let bad_range = json!({"uri": file_uri("a"), "range": 1});
+        let reply = json!([null, "a", no_range, bad_range, location("a", 0)]);
+
+        let locations = parse_locations(&raw(reply), Unit::Utf16);
+        assert_eq!(locations.items.len(), 1);
+        assert_eq!(locations.malformed, 4);
+    }
+
+    #[test]
+    fn a_link_leads_to_its_selection() {
+        let link = json!({
+            "targetUri": file_uri("a"),
+            "targetRange": range(0),
+            "targetSelectionRange": range(4),
+        });
+
+        let locations = parse_locations(&raw(link), Unit::Utf16);
+        assert_eq!(locations.items[0].resource, Resource::File(path("a")));
+        assert_eq!(locations.items[0].extent.approximate_start(), (5, 1));
+    }
+
+    #[test]
+    fn what_is_no_file_keeps_its_uri_less_the_query() {
+        let resource = Resource::from_uri("jdt://contents/A.class?=project");
+        assert_eq!(resource, Resource::Other("jdt://contents/A.class".into()));
+    }
+}

@@ -93,3 +93,57 @@ fn parse_text_edits(uri: &str, text_edits: &Value, unit: Unit) -> Result<Vec<Edi
 fn malformed() -> Error {
     Error::Malformed(Method::Rename.name())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{file_uri, range, raw};
+
+    fn parse(reply: Value) -> Result<Vec<Edit>, Error> {
+        parse_workspace_edit(&raw(reply), Unit::Utf16)
+    }
+
+    fn edit(text: &str) -> Value {
+        json!({"range": range(0), "newText": text})
+    }
+
+    fn document_change(edits: Value) -> Value {
+        json!({"textDocument": {"uri": file_uri("a")}, "edits": edits})
+    }
+
+    #[test]
+    fn document_changes_win_unless_there_are_none() {
+        let mut reply = json!({"documentChanges": [], "changes": {file_uri("a"): [edit("plain")]}});
+        assert_eq!(parse(reply.clone()).unwrap()[0].text, "plain");
+
+        reply["documentChanges"] = json!([document_change(json!([edit("versioned")]))]);
+        assert_eq!(parse(reply).unwrap()[0].text, "versioned");
+    }
+
+    #[test]
+    fn null_is_no_edits() {
+        assert!(parse(Value::Null).unwrap().is_empty());
+    }
+
+    #[test]
+    fn a_wrong_shape_anywhere_spoils_the_whole() {
+        let replies = [
+            json!([edit("b")]),
+            json!({"changes": [edit("b")]}),
+            json!({"changes": {file_uri("a"): edit("b")}}),
+            json!({"changes": {file_uri("a"): [edit("b"), {"newText": "b"}]}}),
+            json!({"documentChanges": {}}),
+            json!({"documentChanges": [{"edits": []}]}),
+            json!({"documentChanges": [document_change(Value::Null)]}),
+        ];
+        for reply in replies {
+            assert!(matches!(parse(reply.clone()), Err(Error::Malformed(_))), "{reply}");
+        }
+    }
+
+    #[test]
+    fn a_rename_that_moves_files_is_refused() {
+        let reply = json!({"documentChanges": [{"kind": "rename"}]});
+        assert!(matches!(parse(reply), Err(Error::Refused { .. })));
+    }
+}

@@ -133,3 +133,53 @@ fn kind(number: u32) -> Kind {
         _ => Kind::Variable,
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::Value;
+
+    use super::*;
+    use crate::testing::{location, path, range, raw};
+
+    fn symbol(name: &str, children: Value) -> Value {
+        json!({"name": name, "kind": 5, "range": range(0), "children": children})
+    }
+
+    fn outline(reply: Value) -> Listing<ServerSymbol> {
+        parse_symbols(&raw(reply), Some(&Resource::File(path("a"))), Unit::Utf16, 0)
+    }
+
+    #[test]
+    fn malformed_symbols_are_counted_at_every_level() {
+        let no_location = json!({"name": "lost", "kind": 5});
+        let children = json!([symbol("inner", Value::Null), {"kind": 5}]);
+
+        let symbols = outline(json!([symbol("outer", children), no_location]));
+        let names: Vec<_> = symbols.items.iter().map(|symbol| &symbol.name).collect();
+        assert_eq!(names, ["outer", "inner"]);
+        assert_eq!(symbols.malformed, 2);
+    }
+
+    #[test]
+    fn symbols_past_the_depth_limit_are_counted() {
+        let mut reply = json!([]);
+        for _ in 0..=MAX_OUTLINE_DEPTH {
+            reply = json!([symbol("nested", reply)]);
+        }
+        assert_eq!(outline(reply.clone()).malformed, 0);
+
+        let symbols = outline(json!([symbol("one more", reply)]));
+        assert_eq!(symbols.items.len(), MAX_OUTLINE_DEPTH + 1);
+        assert_eq!(symbols.malformed, 1);
+    }
+
+    #[test]
+    fn a_workspace_symbol_must_name_its_file() {
+        let located = json!({"name": "a", "kind": 5, "location": location("a", 0)});
+        let reply = json!([located, symbol("nowhere", Value::Null)]);
+
+        let symbols = parse_symbols(&raw(reply), None, Unit::Utf16, 0);
+        assert_eq!(symbols.items.len(), 1);
+        assert_eq!(symbols.malformed, 1);
+    }
+}

@@ -107,3 +107,25 @@ impl Client {
         true
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::path;
+
+    #[test]
+    fn a_watcher_wants_its_pattern_and_its_kinds() {
+        let watcher = json!({"globPattern": "**/*.toml", "kind": WATCH_CREATE});
+        let watcher = Watcher::new(&watcher, &path("")).unwrap();
+
+        assert!(watcher.wants(&path("a/b.toml"), FileChange::Created));
+        assert!(!watcher.wants(&path("a/b.toml"), FileChange::Deleted));
+        assert!(!watcher.wants(&path("a/b.txt"), FileChange::Created));
+    }
+
+    #[test]
+    fn an_unreadable_pattern_stands_for_every_file() {
+        let watcher = Watcher::new(&json!({"globPattern": "**/*.{a,b"}), &path("")).unwrap();
+        assert!(watcher.wants(&path("c.txt"), FileChange::Changed));
+    }
+}

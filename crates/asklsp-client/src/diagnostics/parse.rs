@@ -106,3 +106,44 @@ fn code(code: &Value) -> Option<String> {
         number => Some(number.as_i64()?.to_string()),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_diagnostic_with_malformed_fields_is_still_an_error() {
+        let items = json!([{"range": 7, "severity": "high", "message": "broken"}]);
+
+        let diagnostics = lsp_diagnostics(&items, Unit::Utf16).unwrap();
+        assert_eq!(diagnostics.malformed, 0);
+        assert_eq!(diagnostics.items[0].severity, ERROR);
+        assert_eq!(diagnostics.items[0].message, "broken");
+    }
+
+    #[test]
+    fn what_is_no_object_is_counted() {
+        let items = json!([null, "broken", {}]);
+        assert_eq!(lsp_diagnostics(&items, Unit::Utf16).unwrap().malformed, 2);
+        assert_eq!(tsserver_diagnostics(&items).unwrap().malformed, 2);
+    }
+
+    #[test]
+    fn what_is_no_list_is_no_report() {
+        assert!(lsp_diagnostics(&Value::Null, Unit::Utf16).is_none());
+        assert!(tsserver_diagnostics(&json!({})).is_none());
+    }
+
+    #[test]
+    fn tsserver_counts_from_one() {
+        let items =
+            json!([{"start": {"line": 2, "offset": 3}, "category": "warning", "code": 6133}]);
+
+        let diagnostic = &tsserver_diagnostics(&items).unwrap().items[0];
+        assert_eq!(diagnostic.extent.approximate_start(), (2, 3));
+        assert_eq!(diagnostic.severity, WARNING);
+        assert_eq!(diagnostic.code.as_deref(), Some("6133"));
+    }
+}
