@@ -5,11 +5,19 @@ use std::time::Duration;
 use asklsp_engine::{Answer, Caller, Listener, Query, Workspace, WorkspaceStatus};
 use serde::{Deserialize, Serialize};
 
+/// `Status`, `Restart` and `Stop` are also sent to daemons of other releases, so keep their names.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub enum Call {
     /// With a listener, any new problems come back too.
-    Ask(Box<Query>, Option<Listener>),
-    News(Listener, Option<Duration>),
+    Query {
+        query: Box<Query>,
+        listener: Option<Listener>,
+    },
+    /// The problems that the listener has not been told of.
+    NewProblems {
+        listener: Listener,
+        timeout: Option<Duration>,
+    },
     WarmUp,
     Status,
     Restart,
@@ -19,7 +27,7 @@ pub enum Call {
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Reply {
     pub answer: Option<Answer>,
-    pub news: Option<Answer>,
+    pub new_problems: Option<Answer>,
     pub status: Option<WorkspaceStatus>,
     /// The process that replied.
     pub pid: u32,
@@ -28,20 +36,23 @@ pub struct Reply {
 impl Call {
     pub async fn perform(&self, workspace: &Workspace, caller: &Caller) -> Reply {
         let mut reply = Reply { pid: std::process::id(), ..Reply::default() };
+
         match self {
-            Call::Ask(query, listener) => {
-                let answer = reply.answer.insert(workspace.ask_as(query, caller).await);
+            Call::Query { query, listener } => {
+                let answer = workspace.ask_as(query, caller).await;
                 if let Some(listener) = listener {
-                    reply.news = workspace.news_after(answer, listener, caller).await;
+                    reply.new_problems = workspace.news_after(&answer, listener, caller).await;
                 }
+                reply.answer = Some(answer);
             }
-            Call::News(listener, wait) => {
-                reply.news = workspace.news(listener, caller, *wait).await
+            Call::NewProblems { listener, timeout } => {
+                reply.new_problems = workspace.news(listener, caller, *timeout).await;
             }
             Call::WarmUp => workspace.warm_up(caller).await,
             Call::Status => reply.status = Some(workspace.status(caller).await),
             Call::Restart | Call::Stop => workspace.restart().await,
         }
+
         reply
     }
 }

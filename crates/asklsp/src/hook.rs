@@ -16,15 +16,19 @@ pub async fn run(options: &Options) -> Result<Option<String>> {
     if event.read_only {
         return Ok(None);
     }
-    let link = options.link_from(event.cwd.as_deref().filter(|folder| folder.is_dir()))?;
+    let client = options.client_from(event.cwd.as_deref().filter(|folder| folder.is_dir()))?;
     let host = event.host.name();
     let listener = Listener {
         conversation: format!("{host} {}", event.conversation),
         host: Some(host.into()),
     };
     let wait = options.timeout.map(Duration::try_from_secs_f64).transpose()?;
-    let reply =
-        link.call(&Call::News(listener, wait), &Caller::named(format!("hook ({host})"))).await;
-    link.close().await;
-    Ok(reply?.news.map(|news| event.reply(news.to_news().trim_end())))
+    let reply = client
+        .call(
+            &Call::NewProblems { listener, timeout: wait },
+            &Caller::named(format!("hook ({host})")),
+        )
+        .await;
+    client.shutdown().await;
+    Ok(reply?.new_problems.map(|problems| event.reply(problems.to_news().trim_end())))
 }

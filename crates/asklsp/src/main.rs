@@ -2,9 +2,9 @@
 
 mod call;
 mod cli;
+mod client;
 mod daemon;
 mod hook;
-mod link;
 mod mcp;
 
 fn main() -> std::process::ExitCode {

@@ -12,7 +12,7 @@ use indicatif::ProgressBar;
 use super::{Options, print_json, say};
 
 pub async fn run(operation: Operation, options: &Options) -> Result<u8> {
-    let (link, arguments) = (options.link()?, options.texts("arguments"));
+    let (client, arguments) = (options.client()?, options.texts("arguments"));
     let one_each = matches!(operation.takes(), Takes::Target | Takes::Path | Takes::Pattern)
         && arguments.len() > 1;
     let questions =
@@ -24,8 +24,8 @@ pub async fn run(operation: Operation, options: &Options) -> Result<u8> {
         if let Some(spinner) = spinner.clone() {
             caller.progress = Some(Arc::new(move |text| spinner.set_message(printable(&text))));
         }
-        let (answer, _) =
-            link.ask(options.query(operation, arguments, &link.root), None, &caller).await;
+        let crate::client::QueryReply { answer, .. } =
+            client.query(options.query(operation, arguments, &client.root), None, &caller).await;
         spinner.inspect(ProgressBar::finish_and_clear);
         if !codes.is_empty() && !options.json && !options.quiet {
             say("")?;
@@ -33,7 +33,7 @@ pub async fn run(operation: Operation, options: &Options) -> Result<u8> {
         print(&answer, options)?;
         codes.push(answer.exit_code());
     }
-    link.close().await;
+    client.shutdown().await;
     // As in grep, trouble outranks a match, and a match outranks none.
     Ok([2, 0].into_iter().find(|code| codes.contains(code)).unwrap_or(1))
 }

@@ -6,7 +6,7 @@ use asklsp_hosts::{Action, Host};
 use super::{Options, say};
 
 pub fn run(options: &Options) -> Result<()> {
-    let root = options.link()?.root;
+    let root = options.client()?.root;
     let host =
         options.texts("host").first().and_then(|name| Host::named(name)).context("unknown host")?;
     let remove = options.flag("remove");

@@ -79,7 +79,9 @@ fn say(line: impl AsRef<str>) -> Result<()> {
 
 fn run(name: &str, options: &Options) -> Result<u8> {
     match name {
-        "daemon" => options.link().and_then(|link| Ok(daemon::run(&link.root, link.home)?))?,
+        "daemon" => {
+            options.client().and_then(|client| Ok(daemon::run(&client.root, client.home)?))?
+        }
         "init" => init::run(options)?,
         "trust" => stored::trust(options)?,
         "log" => stored::log(options)?,
@@ -105,7 +107,7 @@ fn run(name: &str, options: &Options) -> Result<u8> {
 
 async fn run_async(name: &str, options: &Options) -> Result<u8> {
     match name {
-        "mcp" => mcp::run(options.link()?, options.timeout, options.style).await?,
+        "mcp" => mcp::run(options.client()?, options.timeout, options.style).await?,
         "hook" => match hook::run(options).await {
             Ok(reply) => {
                 reply.into_iter().try_for_each(|reply| writeln!(io::stdout(), "{reply}"))?

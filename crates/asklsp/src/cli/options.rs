@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use asklsp_engine::{Home, Operation, Query, Style, enclosing_root};
 use clap::ArgMatches;
 
-use crate::link::Link;
+use crate::client::{Mode, WorkspaceClient};
 
 /// Less than this would not hold a header and a summary.
 const MIN_CHARS: usize = 500;
@@ -41,12 +41,12 @@ impl Options {
         self.matches.get_many::<String>(name).into_iter().flatten().cloned().collect()
     }
 
-    pub fn link(&self) -> Result<Link> {
-        self.link_from(None)
+    pub fn client(&self) -> Result<WorkspaceClient> {
+        self.client_from(None)
     }
 
     /// The workspace is `--root`, else the one that encloses `folder` or the current one.
-    pub fn link_from(&self, folder: Option<&Path>) -> Result<Link> {
+    pub fn client_from(&self, folder: Option<&Path>) -> Result<WorkspaceClient> {
         let root = match self.matches.get_one::<PathBuf>("root") {
             Some(root) => {
                 dunce::canonicalize(root).with_context(|| format!("--root {}", root.display()))?
@@ -56,7 +56,11 @@ impl Options {
         ensure!(root.is_dir(), "--root {} is not a folder", root.display());
         let home =
             Home::from_env().context("set ASKLSP_HOME to a folder for asklsp's own files")?;
-        Ok(Link::new(root, home, !self.flag("no-daemon")))
+        Ok(WorkspaceClient::new(
+            root,
+            home,
+            if self.flag("no-daemon") { Mode::InProcess } else { Mode::PreferDaemon },
+        ))
     }
 
     pub fn query(&self, operation: Operation, arguments: Vec<String>, root: &Path) -> Query {

@@ -14,12 +14,13 @@ fn word(value: impl serde::Serialize) -> String {
 }
 
 pub async fn status(options: &Options) -> Result<()> {
-    let (link, caller) = (options.link()?, Caller::named("cli"));
-    let (status, pid) = match link.call_if_running(&Call::Status, &caller).await {
-        Some(reply) => (reply.status.context("the daemon gave no status")?, Some(reply.pid)),
-        None => (link.workspace(&link.root).await?.status(&caller).await, None),
-    };
-    let log = Endpoint::of(&link.home, &link.root).file("log");
+    let (client, caller) = (options.client()?, Caller::named("cli"));
+    let (status, pid) =
+        match crate::daemon::call_if_running(&client.endpoint(), &Call::Status, &caller).await {
+            Some(reply) => (reply.status.context("the daemon gave no status")?, Some(reply.pid)),
+            None => (client.local_workspace().await?.status(&caller).await, None),
+        };
+    let log = client.endpoint().log_path();
     if options.json {
         let mut whole = serde_json::to_value(&status)?;
         let memory = whole.as_object_mut().and_then(|fields| fields.remove("rssBytes"));
@@ -69,17 +70,17 @@ pub async fn status(options: &Options) -> Result<()> {
 }
 
 pub async fn doctor(options: &Options) -> Result<u8> {
-    let (link, caller) = (options.link()?, Caller::named("cli"));
-    let workspace = link.workspace(&link.root).await?;
+    let (client, caller) = (options.client()?, Caller::named("cli"));
+    let workspace = client.local_workspace().await?;
     let (findings, mistakes) =
         (workspace.doctor(&caller).await, workspace.status(&caller).await.mistakes);
-    link.close().await;
+    client.shutdown().await;
     let code = u8::from(!mistakes.is_empty() || findings.iter().any(|finding| !finding.works));
     if options.json {
         return print_json(&json!({"languages": findings, "mistakes": mistakes})).map(|()| code);
     }
     if findings.is_empty() {
-        say(format!("There is no source code in {}.", link.root.display()))?;
+        say(format!("There is no source code in {}.", client.root.display()))?;
     }
     for finding in findings {
         let verdict = match (&finding.server, finding.works) {
@@ -98,9 +99,9 @@ pub async fn doctor(options: &Options) -> Result<u8> {
 }
 
 pub async fn install(options: &Options) -> Result<u8> {
-    let link = options.link()?;
-    let outcomes = link
-        .workspace(&link.root)
+    let client = options.client()?;
+    let outcomes = client
+        .local_workspace()
         .await?
         .install(&options.texts("names"), &Caller::named("cli"))
         .await;
@@ -128,7 +129,12 @@ fn report(options: &Options, done: &str, count: usize) -> Result<()> {
 }
 
 pub async fn restart(options: &Options) -> Result<()> {
-    let reply = options.link()?.call_if_running(&Call::Restart, &Caller::named("cli")).await;
+    let reply = crate::daemon::call_if_running(
+        &options.client()?.endpoint(),
+        &Call::Restart,
+        &Caller::named("cli"),
+    )
+    .await;
     report(
         options,
         "The servers will start afresh at the next query.",
@@ -143,11 +149,13 @@ pub async fn stop(options: &Options, all: bool) -> Result<()> {
 pub async fn stop_daemons(options: &Options, all: bool) -> Result<usize> {
     let endpoints = match all {
         true => Endpoint::all(&asklsp_engine::Home::from_env()?),
-        false => options.link().map(|link| vec![Endpoint::of(&link.home, &link.root)])?,
+        false => options.client().map(|client| vec![client.endpoint()])?,
     };
     let (caller, mut stopped) = (Caller::named("cli"), 0);
     for endpoint in endpoints {
-        stopped += usize::from(endpoint.call_if_running(&Call::Stop, &caller).await.is_some());
+        stopped += usize::from(
+            crate::daemon::call_if_running(&endpoint, &Call::Stop, &caller).await.is_some(),
+        );
     }
     Ok(stopped)
 }

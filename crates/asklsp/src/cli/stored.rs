@@ -9,21 +9,21 @@ use serde_json::{Value, json};
 use super::{Options, print_json, say, servers::stop_daemons};
 
 pub fn trust(options: &Options) -> Result<()> {
-    let link = options.link()?;
+    let client = options.client()?;
     if options.flag("revoke") {
-        let revoked = trust::revoke(&link.home, &link.root)?;
+        let revoked = trust::revoke(&client.home, &client.root)?;
         return match options.json {
             true => print_json(&json!({"revoked": revoked})),
             false => say(format!(
                 "{} {}",
-                link.root.display(),
+                client.root.display(),
                 if revoked { "is no longer trusted." } else { "was not trusted." }
             )),
         };
     }
     let grants = match options.flag("list") {
-        true => trust::list(&link.home)?,
-        false => vec![trust::grant(&link.home, &link.root)?],
+        true => trust::list(&client.home)?,
+        false => vec![trust::grant(&client.home, &client.root)?],
     };
     if options.json {
         return print_json(&json!({"trusted": grants}));
@@ -41,8 +41,8 @@ pub fn trust(options: &Options) -> Result<()> {
 }
 
 pub fn log(options: &Options) -> Result<()> {
-    let link = options.link()?;
-    let records = audit::read(&link.home, &link.root)?;
+    let client = options.client()?;
+    let records = audit::read(&client.home, &client.root)?;
     let limit = options.matches.get_one("limit").copied().unwrap_or(usize::MAX);
     for line in &records[records.len().saturating_sub(limit)..] {
         if options.json {

@@ -1,6 +1,6 @@
 //! Reaches a workspace's daemon, starting or replacing it as needed.
 
-use std::{io, path::Path, process::Stdio, time::Duration};
+use std::{fs::File, io, path::Path, process::Stdio, time::Duration};
 
 use asklsp_engine::{Caller, home};
 use interprocess::local_socket::tokio::Stream;
@@ -17,75 +17,114 @@ use super::{
 use crate::call::{Call, Reply};
 
 /// A daemon that dies, or makes way for an upgrade, costs one attempt.
-const ATTEMPTS: usize = 4;
-/// A working daemon gives a sign of life every second.
-const SILENCE: Duration = Duration::from_secs(8);
+const MAX_ATTEMPTS: usize = 4;
+/// A working daemon sends a heartbeat at least once a second.
+const HEARTBEAT_TIMEOUT: Duration = Duration::from_secs(8);
+const START_TIMEOUT: Duration = Duration::from_secs(8);
+const READ_BUFFER_BYTES: usize = 64 * 1024;
 
-impl Endpoint {
-    /// Every call only reads, so one that was cut off can be made again.
-    pub async fn call(
-        &self,
-        program: &Path,
-        root: &Path,
-        call: &Call,
-        caller: &Caller,
-    ) -> io::Result<Reply> {
-        for _ in 0..ATTEMPTS {
-            let hello = Hello { build: Some(wire::build_of(program)?) };
-            let stream = match self.connect().await {
-                Ok(stream) => stream,
-                Err(_) => timeout(SILENCE, self.start(program, root)).await??,
-            };
-            match exchange(stream, hello, call, caller).await {
-                Ok(reply) => return Ok(reply),
-                // Without its socket, a daemon that wakes up again will stop.
-                Err(error) if error.kind() == io::ErrorKind::TimedOut => {
-                    return std::fs::remove_file(self.file("sock")).and(Err(error));
-                }
-                Err(_) => {}
+/// Has a daemon of `program`'s build perform the call.
+///
+/// Every call only reads, so one that was cut off can be made again.
+pub async fn call(
+    endpoint: &Endpoint,
+    program: &Path,
+    root: &Path,
+    call: &Call,
+    caller: &Caller,
+) -> io::Result<Reply> {
+    for _ in 0..MAX_ATTEMPTS {
+        let hello = Hello { build: Some(wire::build_id(program)?) };
+        let stream = connect_or_start(endpoint, program, root).await?;
+
+        match exchange(stream, hello, call, caller).await {
+            Ok(reply) => return Ok(reply),
+            Err(error) if error.kind() == io::ErrorKind::TimedOut => {
+                // Without its socket, a hung daemon that wakes up again will stop.
+                std::fs::remove_file(endpoint.socket_path())?;
+                return Err(error);
             }
+            Err(error) => tracing::info!("the daemon stopped, or is of another build: {error}"),
         }
-        Err(io::Error::other("the daemon keeps stopping"))
     }
 
-    pub async fn call_if_running(&self, call: &Call, caller: &Caller) -> Option<Reply> {
-        exchange(self.connect().await.ok()?, Hello { build: None }, call, caller).await.ok()
-    }
-
-    /// Clients take turns here, so that only the first starts a daemon.
-    async fn start(&self, program: &Path, root: &Path) -> io::Result<Stream> {
-        let lock = home::open_private(&self.file("lock"))?;
-        let _lock = tokio::task::spawn_blocking(move || lock.lock().map(|()| lock)).await??;
-        if let Ok(stream) = self.connect().await {
-            return Ok(stream);
-        }
-        let mut command = Command::new(program);
-        command.arg("daemon").arg("--root").arg(root);
-        command
-            .stdin(Stdio::null())
-            .stdout(Stdio::piped())
-            .stderr(home::open_private(&self.file("log"))?);
-        // DETACHED_PROCESS and CREATE_NEW_PROCESS_GROUP.
-        #[cfg(windows)]
-        command.creation_flags(0x208);
-        if let Some(mut listening) = command.spawn()?.stdout.take() {
-            listening.read_u8().await?;
-        }
-        self.connect().await
-    }
+    Err(io::Error::other("the daemon keeps stopping"))
 }
 
+/// Has a daemon of any build perform the call. `None` if none replies; none is started.
+pub async fn call_if_running(endpoint: &Endpoint, call: &Call, caller: &Caller) -> Option<Reply> {
+    let result = match endpoint.connect().await {
+        Ok(stream) => exchange(stream, Hello { build: None }, call, caller).await,
+        Err(error) => Err(error),
+    };
+
+    result.inspect_err(|error| tracing::debug!("no daemon replied: {error}")).ok()
+}
+
+async fn connect_or_start(endpoint: &Endpoint, program: &Path, root: &Path) -> io::Result<Stream> {
+    match endpoint.connect().await {
+        Ok(stream) => return Ok(stream),
+        Err(error) => tracing::debug!("no daemon is listening: {error}"),
+    }
+
+    timeout(START_TIMEOUT, start(endpoint, program, root)).await?
+}
+
+async fn start(endpoint: &Endpoint, program: &Path, root: &Path) -> io::Result<Stream> {
+    // Clients take turns here, so that only the first starts a daemon.
+    let _lock = lock(&endpoint.lock_path()).await?;
+    if let Ok(stream) = endpoint.connect().await {
+        return Ok(stream);
+    }
+
+    let log_file = home::open_private(&endpoint.log_path())?;
+    let mut command = Command::new(program);
+    command.arg("daemon").arg("--root").arg(root);
+    command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(log_file);
+    #[cfg(windows)]
+    {
+        const DETACHED_PROCESS: u32 = 0x8;
+        const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
+        command.creation_flags(DETACHED_PROCESS | CREATE_NEW_PROCESS_GROUP);
+    }
+
+    // The daemon writes one byte once it is listening.
+    let mut daemon = command.spawn()?;
+    if let Some(mut stdout) = daemon.stdout.take() {
+        stdout.read_u8().await?;
+    }
+
+    endpoint.connect().await
+}
+
+/// Waits for a lock that other processes respect. Dropping the file releases it.
+async fn lock(path: &Path) -> io::Result<File> {
+    let file = home::open_private(path)?;
+    tokio::task::spawn_blocking(move || {
+        file.lock()?;
+        Ok(file)
+    })
+    .await?
+}
+
+/// Sends the request, and handles the daemon's messages until the reply comes.
 async fn exchange(stream: Stream, hello: Hello, call: &Call, caller: &Caller) -> io::Result<Reply> {
-    let (mut stream, mut request) = (BufReader::with_capacity(1 << 16, stream), Vec::new());
-    wire::encode(&mut request, &hello)?;
-    wire::encode(&mut request, &Request { call: call.clone(), caller: caller.clone() })?;
-    timeout(SILENCE, stream.write_all(&request)).await??;
+    let request = Request { call: call.clone(), caller: caller.clone() };
+    let mut lines = Vec::new();
+    wire::encode(&mut lines, &hello)?;
+    wire::encode(&mut lines, &request)?;
+
+    let mut stream = BufReader::with_capacity(READ_BUFFER_BYTES, stream);
+    timeout(HEARTBEAT_TIMEOUT, stream.write_all(&lines)).await??;
+
     loop {
-        match timeout(SILENCE, wire::receive(&mut stream, MAX_MESSAGE_BYTES)).await?? {
+        let message = wire::receive(&mut stream, MAX_MESSAGE_BYTES);
+        match timeout(HEARTBEAT_TIMEOUT, message).await?? {
             Message::Done(reply) => return Ok(*reply),
-            Message::Progress(text) => {
-                if let Some((report, text)) = caller.progress.as_ref().zip(text) {
-                    report(text);
+            Message::Progress(None) => {}
+            Message::Progress(Some(text)) => {
+                if let Some(report_progress) = &caller.progress {
+                    report_progress(text);
                 }
             }
         }

@@ -1,7 +1,7 @@
 //! Where a workspace's daemon listens.
 
 use std::{
-    io,
+    fs, io,
     path::{Path, PathBuf},
 };
 
@@ -10,75 +10,117 @@ use interprocess::local_socket::{
     ListenerOptions, Name,
     tokio::{Listener, Stream, prelude::*},
 };
+use tempfile::TempDir;
 
-/// The socket's path, less its extension. Its lock and log are beside it.
-pub struct Endpoint(PathBuf);
+const LOCK_EXTENSION: &str = "lock";
+
+/// A daemon's socket, and the lock and log beside it.
+pub struct Endpoint {
+    /// The path of the three files, less the extension.
+    stem: PathBuf,
+}
+
+/// A name for the socket, which is good until this is dropped.
+struct Address {
+    name: Name<'static>,
+    /// Holds the symlink that the name goes through, if it needs one.
+    _symlink_folder: Option<TempDir>,
+}
 
 impl Endpoint {
-    fn folder(home: &Home) -> PathBuf {
-        home.state().join("run")
-    }
-
     pub fn of(home: &Home, root: &Path) -> Endpoint {
-        Endpoint(Endpoint::folder(home).join(home::key(root)))
+        Endpoint { stem: run_folder(home).join(home::key(root)) }
     }
 
     /// Every workspace that has ever had a daemon.
     pub fn all(home: &Home) -> Vec<Endpoint> {
-        let paths = std::fs::read_dir(Endpoint::folder(home))
-            .into_iter()
+        // Where the folder is missing or cannot be read, there is no daemon to reach.
+        let Ok(entries) = fs::read_dir(run_folder(home)) else {
+            return Vec::new();
+        };
+
+        entries
             .flatten()
-            .flatten()
-            .map(|it| it.path());
-        let locks = paths.filter(|path| path.extension().is_some_and(|it| it == "lock"));
-        locks.map(|lock| Endpoint(lock.with_extension(""))).collect()
+            .map(|entry| entry.path())
+            .filter(|path| path.extension().is_some_and(|extension| extension == LOCK_EXTENSION))
+            .map(|lock_path| Endpoint { stem: lock_path.with_extension("") })
+            .collect()
     }
 
-    pub fn file(&self, extension: &str) -> PathBuf {
-        self.0.with_extension(extension)
+    pub fn log_path(&self) -> PathBuf {
+        self.stem.with_extension("log")
+    }
+
+    pub(super) fn lock_path(&self) -> PathBuf {
+        self.stem.with_extension(LOCK_EXTENSION)
+    }
+
+    pub(super) fn socket_path(&self) -> PathBuf {
+        self.stem.with_extension("sock")
     }
 
     pub(super) async fn connect(&self) -> io::Result<Stream> {
-        let (name, _shortcut) = self.name()?;
-        Stream::connect(name).await
+        let address = self.address()?;
+        Stream::connect(address.name).await
     }
 
     /// Takes over the address, which the caller knows to be dead.
     pub(super) fn listen(&self) -> io::Result<Listener> {
-        let (name, _shortcut) = self.name()?;
-        _ = std::fs::remove_file(self.file("sock"));
-        let listener = ListenerOptions::new().name(name).reclaim_name(false).create_tokio()?;
+        let address = self.address()?;
+
+        // Usually there is no old socket. If one stays in the way, listening fails below.
+        _ = fs::remove_file(self.socket_path());
+        let options = ListenerOptions::new().name(address.name).reclaim_name(false);
+        let listener = options.create_tokio()?;
+
         #[cfg(unix)]
-        std::fs::set_permissions(
-            self.file("sock"),
-            std::os::unix::fs::PermissionsExt::from_mode(0o600),
-        )?;
+        {
+            use std::os::unix::fs::PermissionsExt;
+            fs::set_permissions(self.socket_path(), fs::Permissions::from_mode(0o600))?;
+        }
+
         Ok(listener)
     }
 
     /// A socket's address is short, so a long path is reached through a private symlink.
     #[cfg(unix)]
-    fn name(&self) -> io::Result<(Name<'static>, Option<tempfile::TempDir>)> {
+    fn address(&self) -> io::Result<Address> {
+        use std::os::unix::fs::{PermissionsExt, symlink};
+
         use interprocess::local_socket::GenericFilePath;
+
         const MAX_ADDRESS_BYTES: usize = 100;
-        let socket = self.file("sock");
-        let (Some(folder), Some(name), true) =
-            (socket.parent(), socket.file_name(), socket.as_os_str().len() > MAX_ADDRESS_BYTES)
-        else {
-            return Ok((socket.to_fs_name::<GenericFilePath>()?, None));
-        };
-        let private = std::os::unix::fs::PermissionsExt::from_mode(0o700);
-        let shortcut = tempfile::Builder::new().permissions(private).tempdir_in("/tmp")?;
-        std::os::unix::fs::symlink(folder, shortcut.path().join("run"))?;
-        Ok((
-            shortcut.path().join("run").join(name).to_fs_name::<GenericFilePath>()?,
-            Some(shortcut),
-        ))
+
+        let mut path = self.socket_path();
+        let mut symlink_folder = None;
+
+        if path.as_os_str().len() > MAX_ADDRESS_BYTES
+            && let Some(run_folder) = path.parent()
+            && let Some(file_name) = path.file_name()
+        {
+            let private = fs::Permissions::from_mode(0o700);
+            let folder = tempfile::Builder::new().permissions(private).tempdir_in("/tmp")?;
+            let link = folder.path().join("run");
+            symlink(run_folder, &link)?;
+
+            path = link.join(file_name);
+            symlink_folder = Some(folder);
+        }
+
+        let name = path.to_fs_name::<GenericFilePath>()?;
+        Ok(Address { name, _symlink_folder: symlink_folder })
     }
 
     #[cfg(windows)]
-    fn name(&self) -> io::Result<(Name<'static>, ())> {
-        let name = format!("asklsp-{}", home::key(&self.0));
-        Ok((name.to_ns_name::<interprocess::local_socket::GenericNamespaced>()?, ()))
+    fn address(&self) -> io::Result<Address> {
+        use interprocess::local_socket::GenericNamespaced;
+
+        let pipe_name = format!("asklsp-{}", home::key(&self.stem));
+        let name = pipe_name.to_ns_name::<GenericNamespaced>()?;
+        Ok(Address { name, _symlink_folder: None })
     }
+}
+
+fn run_folder(home: &Home) -> PathBuf {
+    home.state().join("run")
 }

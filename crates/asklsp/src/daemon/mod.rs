@@ -1,8 +1,14 @@
 //! One daemon for each workspace, which keeps its servers warm for every client.
 
 mod client;
+mod connection;
 mod endpoint;
+mod log_file;
 mod server;
 mod wire;
 
-pub use self::{endpoint::Endpoint, server::run};
+pub use self::{
+    client::{call, call_if_running},
+    endpoint::Endpoint,
+    server::run,
+};

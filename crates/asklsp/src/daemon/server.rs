@@ -1,158 +1,196 @@
-//! The daemon itself.
+//! The daemon's life: starting, accepting connections, and stopping.
 
 use std::{
     io::{self, Write},
-    path::{Path, PathBuf},
+    path::Path,
     sync::Arc,
     time::{Duration, SystemTime},
 };
 
-use asklsp_engine::{Home, Workspace, home};
-use interprocess::local_socket::tokio::{Stream, prelude::*};
+use asklsp_engine::{Home, Workspace};
+use interprocess::local_socket::tokio::{Listener, prelude::*};
 use tokio::{
-    io::{AsyncReadExt, BufReader},
-    sync::{mpsc, watch},
+    runtime::{self, Runtime},
     task::JoinSet,
     time::{Instant, interval_at, timeout},
 };
 
 use super::{
     Endpoint,
-    wire::{self, Hello, MAX_REQUEST_BYTES, Message, Request},
+    connection::{self, Connection, Outcome},
+    log_file,
+    wire::{self, Message},
 };
-use crate::call::{Call, Reply};
 
-const TICK: Duration = Duration::from_secs(1);
-const REQUEST_TIMEOUT: Duration = Duration::from_secs(10);
+/// How often the daemon checks whether it is still wanted.
+const CHECK_INTERVAL: Duration = Duration::from_secs(1);
 /// Whatever is left after this dies with the process.
 const SHUTDOWN_TIMEOUT: Duration = Duration::from_secs(7);
 /// Indexing goes on freeing memory for a while after the query that set it off.
 const TRIM_WINDOW: Duration = Duration::from_secs(60);
-const MAX_LOG_BYTES: u64 = 1_000_000;
+const MIN_WORKERS: usize = 2;
 const MAX_WORKERS: usize = 4;
 
 struct Daemon {
     workspace: Workspace,
-    build: String,
-    /// Carries connections that are to be closed once the daemon has stopped listening.
-    farewells: mpsc::UnboundedSender<(BufReader<Stream>, bool)>,
+    endpoint: Endpoint,
+    build: Arc<str>,
+    /// When its socket was made, which tells that socket from a successor's.
+    socket_modified: Option<SystemTime>,
+}
+
+/// Why the daemon stops.
+enum StopReason {
+    /// This client asked it to, and is told once the servers have stopped.
+    Requested(Connection),
+    /// This client is of another build, and starts its own daemon once the connection closes.
+    Replaced(Connection),
+    /// It is idle, or has lost its socket or its workspace.
+    Unneeded,
 }
 
 /// Serves until told to stop, idle, replaced, or left without a workspace.
 pub fn run(root: &Path, home: Home) -> io::Result<()> {
+    detach(root)?;
+
+    let endpoint = Endpoint::of(&home, root);
+    log_file::init(endpoint.log_path());
+
+    let workspace = Workspace::with_home(root, home)?;
+    let runtime = build_runtime()?;
+    let server = runtime.spawn(serve(workspace, endpoint));
+    let result = runtime.block_on(server);
+    runtime.shutdown_background();
+
+    result?
+}
+
+/// Cuts the ties to the client that started this process.
+fn detach(root: &Path) -> io::Result<()> {
+    // This fails only in a process group's leader, such as a daemon that was run by hand.
     #[cfg(unix)]
     let _ = rustix::process::setsid();
+
     // So that it keeps no folder from being removed or unmounted.
-    std::env::set_current_dir(root.ancestors().last().unwrap_or(root))?;
-    let endpoint = Endpoint::of(&home, root);
-    log_to(endpoint.file("log"));
-    let workers = std::thread::available_parallelism().map_or(1, usize::from).clamp(2, MAX_WORKERS);
-    let runtime =
-        tokio::runtime::Builder::new_multi_thread().worker_threads(workers).enable_all().build()?;
-    let served =
-        runtime.block_on(runtime.spawn(listen(Workspace::with_home(root, home)?, endpoint)));
-    runtime.shutdown_background();
-    served?
+    let filesystem_root = root.ancestors().last().unwrap_or(root);
+    std::env::set_current_dir(filesystem_root)
 }
 
-/// glibc keeps the pages that parsing frees, which would double our size.
-#[allow(unsafe_code, reason = "malloc_trim has no preconditions")]
-fn return_free_memory() {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    unsafe {
-        libc::malloc_trim(0);
-    }
+fn build_runtime() -> io::Result<Runtime> {
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    let workers = cores.clamp(MIN_WORKERS, MAX_WORKERS);
+    runtime::Builder::new_multi_thread().worker_threads(workers).enable_all().build()
 }
 
-fn log_to(path: PathBuf) {
-    let writer = move || {
-        if path.metadata().is_ok_and(|log| log.len() > MAX_LOG_BYTES) {
-            _ = home::open_private(&path).and_then(|log| log.set_len(0));
+async fn serve(workspace: Workspace, endpoint: Endpoint) -> io::Result<()> {
+    let build = wire::build_id(&std::env::current_exe()?)?;
+    let listener = endpoint.listen()?;
+    let socket_modified = socket_modified(&endpoint);
+    let daemon = Daemon { workspace, endpoint, build: build.into(), socket_modified };
+    signal_ready()?;
+
+    let mut connections = JoinSet::new();
+    let reason = daemon.accept_until_stopped(&listener, &mut connections).await;
+
+    // The socket goes first, so that a client that is cut off starts a new daemon.
+    daemon.remove_socket();
+    drop(listener);
+    drop(connections);
+
+    match reason {
+        StopReason::Requested(mut client) => {
+            daemon.stop_servers().await;
+            wire::send(&mut client, &Message::Done(Box::default())).await?;
         }
-        io::stderr()
-    };
-    tracing_subscriber::fmt().with_target(false).with_writer(writer).init();
-}
-
-async fn listen(workspace: Workspace, endpoint: Endpoint) -> io::Result<()> {
-    let (farewells, mut leaving) = mpsc::unbounded_channel();
-    let build = wire::build_of(&std::env::current_exe()?)?;
-    let (daemon, listener) = (Arc::new(Daemon { workspace, build, farewells }), endpoint.listen()?);
-    let identity =
-        || -> Option<SystemTime> { endpoint.file("sock").metadata().ok()?.modified().ok() };
-    let own = identity();
-    io::stdout().write_all(b"\n").and_then(|()| io::stdout().flush())?;
-
-    let (mut connections, mut last_used) = (JoinSet::new(), Instant::now());
-    let mut ticks = interval_at(Instant::now() + TICK, TICK);
-    let last_client = loop {
-        tokio::select! {
-            Ok(stream) = listener.accept() => drop(connections.spawn(daemon.clone().serve(stream))),
-            Some(served) = connections.join_next() => {
-                if matches!(served, Ok(Ok(true))) {
-                    last_used = Instant::now();
-                }
-            }
-            client = leaving.recv() => break client,
-            _ = ticks.tick() => {
-                if connections.is_empty() && last_used.elapsed() < TRIM_WINDOW {
-                    return_free_memory();
-                }
-                let is_idle = connections.is_empty() && last_used.elapsed() > daemon.workspace.idle_timeout();
-                if is_idle || identity() != own || !daemon.workspace.root().is_dir() {
-                    break None;
-                }
-            }
+        StopReason::Replaced(client) => {
+            drop(client);
+            daemon.stop_servers().await;
         }
-    };
-    // While the socket is there and alive nobody replaces it, so this removes only our own.
-    if identity() == own {
-        _ = std::fs::remove_file(endpoint.file("sock"));
-    }
-    drop((listener, connections));
-    let waiting = last_client.filter(|(_, waits)| *waits);
-    _ = timeout(SHUTDOWN_TIMEOUT, daemon.workspace.clone().shutdown()).await;
-    if let Some((mut stream, _)) = waiting {
-        wire::send(&mut stream, &Message::Done(Box::<Reply>::default())).await?;
+        StopReason::Unneeded => daemon.stop_servers().await,
     }
     Ok(())
 }
 
+/// Tells the client that started this process that it can connect.
+fn signal_ready() -> io::Result<()> {
+    let mut stdout = io::stdout();
+    stdout.write_all(b"\n")?;
+    stdout.flush()
+}
+
+/// `None` if there is no socket file, as on Windows.
+fn socket_modified(endpoint: &Endpoint) -> Option<SystemTime> {
+    let metadata = endpoint.socket_path().metadata().ok()?;
+    metadata.modified().ok()
+}
+
 impl Daemon {
-    /// Says whether the call counts as use.
-    async fn serve(self: Arc<Daemon>, stream: Stream) -> io::Result<bool> {
-        let mut stream = BufReader::with_capacity(1 << 14, stream);
-        let hello: Hello =
-            timeout(REQUEST_TIMEOUT, wire::receive(&mut stream, MAX_REQUEST_BYTES)).await??;
-        if hello.build.is_some_and(|build| build != self.build) {
-            _ = self.farewells.send((stream, false));
-            return Ok(false);
-        }
-        let Request { call, mut caller } =
-            timeout(REQUEST_TIMEOUT, wire::receive(&mut stream, MAX_REQUEST_BYTES)).await??;
-        if let Call::Stop = call {
-            _ = self.farewells.send((stream, true));
-            return Ok(false);
-        }
-        let (report, progress) = watch::channel(None);
-        caller.progress = Some(Arc::new(move |text| _ = report.send_replace(Some(text))));
-        // In a task of its own, so that signs of life go on however busy it is.
-        let (is_use, workspace) = (!matches!(call, Call::Status), self.workspace.clone());
-        let mut work = JoinSet::new();
-        work.spawn(async move { Box::pin(call.perform(&workspace, &caller)).await });
-        let mut ticks = interval_at(Instant::now() + TICK * 3 / 5, TICK / 2);
-        let reply = loop {
+    async fn accept_until_stopped(
+        &self,
+        listener: &Listener,
+        connections: &mut JoinSet<io::Result<Outcome>>,
+    ) -> StopReason {
+        let mut last_used = Instant::now();
+        let mut checks = interval_at(Instant::now() + CHECK_INTERVAL, CHECK_INTERVAL);
+
+        loop {
             tokio::select! {
-                biased;
-                Some(reply) = work.join_next() => break reply?,
-                _ = stream.read_u8() => return Ok(true),
-                _ = ticks.tick() => {
-                    let text = progress.borrow().clone();
-                    wire::send(&mut stream, &Message::Progress(text)).await?;
+                // After a failure, such as a lack of descriptors, this waits for another branch.
+                Ok(stream) = listener.accept() => {
+                    let workspace = self.workspace.clone();
+                    connections.spawn(connection::serve(stream, workspace, self.build.clone()));
+                }
+                Some(finished) = connections.join_next() => match finished {
+                    Ok(Ok(Outcome::Used)) => last_used = Instant::now(),
+                    Ok(Ok(Outcome::Inspected)) => {}
+                    Ok(Ok(Outcome::Stop(client))) => return StopReason::Requested(client),
+                    Ok(Ok(Outcome::OtherBuild(client))) => return StopReason::Replaced(client),
+                    // The client sees its connection close, and a panic is in the log already.
+                    Ok(Err(_)) | Err(_) => {}
+                },
+                _ = checks.tick() => {
+                    if connections.is_empty() {
+                        let idle_time = last_used.elapsed();
+                        if idle_time < TRIM_WINDOW {
+                            release_free_memory();
+                        }
+                        if idle_time > self.workspace.idle_timeout() {
+                            return StopReason::Unneeded;
+                        }
+                    }
+                    if !self.owns_socket() || !self.workspace.root().is_dir() {
+                        return StopReason::Unneeded;
+                    }
                 }
             }
-        };
-        wire::send(&mut stream, &Message::Done(reply.into())).await?;
-        Ok(is_use)
+        }
+    }
+
+    fn owns_socket(&self) -> bool {
+        socket_modified(&self.endpoint) == self.socket_modified
+    }
+
+    fn remove_socket(&self) {
+        // While the socket is there and alive nobody replaces it, so this removes only our own.
+        if self.owns_socket() {
+            // One that is left behind refuses connections, and the next daemon replaces it.
+            _ = std::fs::remove_file(self.endpoint.socket_path());
+        }
+    }
+
+    async fn stop_servers(&self) {
+        let shutdown = self.workspace.clone().shutdown();
+        if timeout(SHUTDOWN_TIMEOUT, shutdown).await.is_err() {
+            tracing::warn!("shutting down took over {SHUTDOWN_TIMEOUT:?}, and was cut short");
+        }
+    }
+}
+
+/// glibc keeps the pages that parsing frees, which would double our size.
+#[allow(unsafe_code, reason = "malloc_trim has no preconditions")]
+fn release_free_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    unsafe {
+        libc::malloc_trim(0);
     }
 }

@@ -15,7 +15,7 @@ pub const MAX_MESSAGE_BYTES: u64 = 1_000_000_000;
 /// The first line. Its shape never changes, so that any two releases can tell they differ.
 #[derive(Serialize, Deserialize)]
 pub struct Hello {
-    /// `None` is content with any daemon.
+    /// The client's [`build_id`], or `None` if a daemon of any build will do.
     pub build: Option<String>,
 }
 
@@ -27,13 +27,13 @@ pub struct Request {
 
 #[derive(Serialize, Deserialize)]
 pub enum Message {
-    /// Also sent with no text, as a sign of life.
+    /// What the call is waiting for. It is also the heartbeat, and so may have no text.
     Progress(Option<String>),
     Done(Box<Reply>),
 }
 
 /// Differs when the executable has been replaced.
-pub fn build_of(program: &Path) -> io::Result<String> {
+pub fn build_id(program: &Path) -> io::Result<String> {
     let metadata = program.metadata()?;
     Ok(format!("{} {:?}", metadata.len(), metadata.modified()?))
 }
@@ -62,6 +62,7 @@ pub async fn receive<T: DeserializeOwned>(
     if line.pop() != Some(b'\n') {
         return Err(io::ErrorKind::UnexpectedEof.into());
     }
+
     Ok(serde_json::from_slice(&line)?)
 }
 
@@ -73,12 +74,15 @@ mod tests {
     use super::*;
 
     fn read(mut bytes: &[u8], limit: u64) -> io::Result<Request> {
-        tokio::runtime::Builder::new_current_thread().build()?.block_on(receive(&mut bytes, limit))
+        let runtime = tokio::runtime::Builder::new_current_thread().build()?;
+        runtime.block_on(receive(&mut bytes, limit))
     }
 
     fn request(target: &str) -> Vec<u8> {
-        let call = Call::Ask(Query::new(Operation::Hover, [target]).into(), None);
+        let query = Box::new(Query::new(Operation::Hover, [target]));
+        let call = Call::Query { query, listener: None };
         let caller = Caller { env: Default::default(), ..Caller::named("test") };
+
         let mut line = Vec::new();
         encode(&mut line, &Request { call, caller }).unwrap();
         line
@@ -96,7 +100,8 @@ mod tests {
 
         #[test]
         fn any_text_survives_the_wire(target in "(?s).{0,40}") {
-            let Call::Ask(query, _) = read(&request(&target), 4096)?.call else { panic!() };
+            let received = read(&request(&target), 4096)?;
+            let Call::Query { query, .. } = received.call else { panic!() };
             prop_assert_eq!(&query.arguments, &[target]);
         }
 
@@ -105,9 +110,11 @@ mod tests {
             let mut line = request("name");
             let at = at.index(line.len());
             line[at] = byte;
+
             prop_assert!(read(&line[..at], 4096).is_err());
-            if let Ok(read) = read(&line, 4096) {
-                prop_assert!(matches!(read.call, Call::Ask(..)));
+            if let Ok(received) = read(&line, 4096) {
+                let is_query = matches!(received.call, Call::Query { .. });
+                prop_assert!(is_query);
             }
         }
     }

@@ -3,9 +3,10 @@
 mod tool;
 
 use std::{
+    path::Path,
     sync::{
         Arc,
-        atomic::{AtomicU32, Ordering::Relaxed},
+        atomic::{AtomicU32, Ordering},
     },
     time::SystemTime,
 };
@@ -22,43 +23,69 @@ use rmcp::{
     service::RequestContext,
 };
 
-use crate::{call::Call, link::Link};
+use crate::{
+    call::Call,
+    client::{QueryReply, WorkspaceClient},
+};
 
 struct Server {
-    link: Arc<Link>,
+    client: Arc<WorkspaceClient>,
     caller: Caller,
+    /// Unique to this run, so that it is told of each new problem once.
     conversation: String,
     timeout: Option<f64>,
     style: Style,
 }
 
-pub async fn run(link: Link, timeout: Option<f64>, style: Style) -> anyhow::Result<()> {
-    let (link, caller) = (Arc::new(link), Caller::named("mcp"));
-    let conversation = format!("mcp {} {:?}", std::process::id(), SystemTime::now());
-    let server =
-        Server { link: link.clone(), caller: caller.clone(), conversation, timeout, style };
-    let running = server.serve(rmcp::transport::stdio()).await?;
-    // Some hosts start in the home folder, which is no project.
-    let is_project =
-        link.root.parent().is_some() && std::env::home_dir().as_ref() != Some(&link.root);
-    let warm_up = async {
-        if is_project {
-            _ = link.call(&Call::WarmUp, &caller).await;
-        }
-        std::future::pending().await
+/// Serves until the host closes standard input.
+pub async fn run(
+    client: WorkspaceClient,
+    timeout: Option<f64>,
+    style: Style,
+) -> anyhow::Result<()> {
+    let client = Arc::new(client);
+    let caller = Caller::named("mcp");
+    let server = Server {
+        client: client.clone(),
+        caller: caller.clone(),
+        conversation: format!("mcp {} {:?}", std::process::id(), SystemTime::now()),
+        timeout,
+        style,
     };
+
+    let service = server.serve(rmcp::transport::stdio()).await?;
+    let mut closed = std::pin::pin!(service.waiting());
     tokio::select! {
-        ended = running.waiting() => drop(ended?),
-        () = warm_up => {}
-    }
-    link.close().await;
+        result = &mut closed => result?,
+        () = warm_up(&client, &caller) => closed.await?,
+    };
+
+    client.shutdown().await;
     Ok(())
+}
+
+/// Starts the workspace's servers ahead of the first query.
+async fn warm_up(client: &WorkspaceClient, caller: &Caller) {
+    if !is_project(&client.root) {
+        return;
+    }
+
+    // The first query meets the same error, and reports it.
+    if let Err(error) = client.call(&Call::WarmUp, caller).await {
+        tracing::warn!("cannot warm up: {error}");
+    }
+}
+
+/// Some hosts start in the home folder or at the top of the disk.
+fn is_project(root: &Path) -> bool {
+    root.parent().is_some() && std::env::home_dir().as_deref() != Some(root)
 }
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
-        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
-            .with_server_info(Implementation::new("asklsp", env!("CARGO_PKG_VERSION")))
+        let capabilities = ServerCapabilities::builder().enable_tools().build();
+        let implementation = Implementation::new("asklsp", env!("CARGO_PKG_VERSION"));
+        ServerConfig::new(capabilities).with_server_info(implementation)
     }
 
     async fn list_tools(
@@ -68,11 +95,13 @@ impl ServerHandler for Server {
     ) -> Result<ListToolsResult, ErrorData> {
         let mut meta = MetaObject::default();
         meta.insert("anthropic/alwaysLoad".into(), true.into());
+
         let annotations = ToolAnnotations::new().read_only(true).open_world(false);
-        let tool = Tool::new(tool::NAME, tool::DESCRIPTION, tool::schema());
-        Ok(ListToolsResult::with_all_items(vec![
-            tool.with_annotations(annotations).with_meta(meta),
-        ]))
+        let tool = Tool::new(tool::NAME, tool::DESCRIPTION, tool::schema())
+            .with_annotations(annotations)
+            .with_meta(meta);
+
+        Ok(ListToolsResult::with_all_items(vec![tool]))
     }
 
     async fn call_tool(
@@ -81,51 +110,74 @@ impl ServerHandler for Server {
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         if request.name != tool::NAME {
-            return Err(ErrorData::invalid_params(
-                format!("the only tool is `{}`", tool::NAME),
-                None,
-            ));
+            let message = format!("the only tool is `{}`", tool::NAME);
+            return Err(ErrorData::invalid_params(message, None));
         }
-        let mut query = match tool::query(&request.arguments.unwrap_or_default()) {
+
+        let arguments = request.arguments.unwrap_or_default();
+        let mut query = match tool::query(&arguments) {
             Ok(query) => query,
             Err(message) => {
-                return Ok(CallToolResult::error(vec![ContentBlock::text(message)]).into());
+                let content = vec![ContentBlock::text(message)];
+                return Ok(CallToolResult::error(content).into());
             }
         };
         query.timeout = self.timeout;
-        let client = context.client_info().map(|info| info.name.clone()).unwrap_or_default();
-        let host = Host::of_mcp_client(&client).map(|host| host.name().into());
-        let listener = Listener { conversation: self.conversation.clone(), host };
+
+        let client_name = context.client_info().map(|info| info.name.clone()).unwrap_or_default();
+        let listener = Listener {
+            conversation: self.conversation.clone(),
+            host: Host::of_mcp_client(&client_name).map(|host| host.name().into()),
+        };
         let caller = Caller {
-            name: format!("mcp ({client})"),
-            progress: progress(&context),
+            name: format!("mcp ({client_name})"),
+            progress: progress_reporter(&context),
             ..self.caller.clone()
         };
-        let Some((answer, news)) =
-            context.ct.run_until_cancelled(self.link.ask(query, Some(listener), &caller)).await
-        else {
-            return Err(ErrorData::internal_error("cancelled", None));
-        };
-        let news = news.map(|news| format!("\n{}", news.to_news())).unwrap_or_default();
-        let max_chars = self.style.max_chars.saturating_sub(news.chars().count());
-        let content =
-            vec![ContentBlock::text(answer.to_text(Style { max_chars, ..self.style }) + &news)];
-        let result = if answer.status == Status::Error {
-            CallToolResult::error(content)
-        } else {
-            CallToolResult::success(content)
-        };
-        Ok(result.into())
+
+        let reply = self.client.query(query, Some(listener), &caller);
+        match context.ct.run_until_cancelled(reply).await {
+            Some(reply) => Ok(tool_result(reply, self.style).into()),
+            None => Err(ErrorData::internal_error("cancelled", None)),
+        }
     }
 }
 
-fn progress(context: &RequestContext<RoleServer>) -> Option<Progress> {
-    let (token, peer, reports) =
-        (context.meta.get_progress_token()?, context.peer.clone(), AtomicU32::new(1));
+/// The answer and then the new problems, which share the limit on length.
+fn tool_result(reply: QueryReply, style: Style) -> CallToolResult {
+    let new_problems = match reply.new_problems {
+        Some(problems) => format!("\n{}", problems.to_news()),
+        None => String::new(),
+    };
+
+    let max_chars = style.max_chars.saturating_sub(new_problems.chars().count());
+    let text = reply.answer.to_text(Style { max_chars, ..style }) + &new_problems;
+    let content = vec![ContentBlock::text(text)];
+
+    if reply.answer.status == Status::Error {
+        CallToolResult::error(content)
+    } else {
+        CallToolResult::success(content)
+    }
+}
+
+/// `None` if the host did not ask for progress.
+fn progress_reporter(context: &RequestContext<RoleServer>) -> Option<Progress> {
+    let token = context.meta.get_progress_token()?;
+    let peer = context.peer.clone();
+    // MCP wants a number that grows with each notification.
+    let next_number = AtomicU32::new(1);
+
     Some(Arc::new(move |text| {
-        let report =
-            ProgressNotificationParam::new(token.clone(), reports.fetch_add(1, Relaxed).into());
+        let number = next_number.fetch_add(1, Ordering::Relaxed);
+        let notification =
+            ProgressNotificationParam::new(token.clone(), number.into()).with_message(text);
+
         let peer = peer.clone();
-        tokio::spawn(async move { peer.notify_progress(report.with_message(text)).await });
+        tokio::spawn(async move {
+            if let Err(error) = peer.notify_progress(notification).await {
+                tracing::debug!("cannot report progress: {error}");
+            }
+        });
     }))
 }

@@ -1,0 +1,144 @@
+//! Gets a call performed: by the workspace's daemon if there can be one, else in this process.
+
+use std::{
+    collections::HashMap,
+    io,
+    path::{Path, PathBuf},
+};
+
+use asklsp_engine::{Answer, Caller, Detour, Home, Listener, Query, Workspace};
+use tokio::sync::Mutex;
+
+use crate::{
+    call::{Call, Reply},
+    daemon::{self, Endpoint},
+};
+
+/// Where calls are to be performed.
+#[derive(Clone, Copy)]
+pub enum Mode {
+    /// In the daemon, or in this process if there can be none.
+    PreferDaemon,
+    InProcess,
+}
+
+pub struct WorkspaceClient {
+    pub root: PathBuf,
+    pub home: Home,
+    mode: Mode,
+    /// This executable. It is looked up early, since an upgrade that replaces it loses the path.
+    program: io::Result<PathBuf>,
+    /// The workspaces that are open in this process, by root.
+    workspaces: Mutex<HashMap<PathBuf, Workspace>>,
+}
+
+pub struct QueryReply {
+    pub answer: Answer,
+    /// The problems that the listener, if there was one, had not been told of.
+    pub new_problems: Option<Answer>,
+}
+
+impl WorkspaceClient {
+    pub fn new(root: PathBuf, home: Home, mode: Mode) -> WorkspaceClient {
+        let program = std::env::current_exe();
+        WorkspaceClient { root, home, mode, program, workspaces: Mutex::default() }
+    }
+
+    /// Answers a query. One about another work tree goes to that tree's daemon.
+    pub async fn query(
+        &self,
+        query: Query,
+        listener: Option<Listener>,
+        caller: &Caller,
+    ) -> QueryReply {
+        let Some(detour) = Detour::of(&self.root, &query) else {
+            return self.query_at(&self.root, query, listener, caller).await;
+        };
+
+        let reply = self.query_at(&detour.root, detour.query.clone(), listener, caller).await;
+        QueryReply {
+            answer: detour.bring_back(reply.answer),
+            new_problems: reply.new_problems.map(|problems| detour.bring_back(problems)),
+        }
+    }
+
+    pub async fn call(&self, call: &Call, caller: &Caller) -> io::Result<Reply> {
+        self.call_at(&self.root, call, caller).await
+    }
+
+    /// Where this workspace's daemon listens, if it has one.
+    pub fn endpoint(&self) -> Endpoint {
+        Endpoint::of(&self.home, &self.root)
+    }
+
+    /// Opens the workspace in this process, whatever the mode.
+    pub async fn local_workspace(&self) -> io::Result<Workspace> {
+        self.local_workspace_at(&self.root).await
+    }
+
+    /// Stops the servers that were started in this process.
+    pub async fn shutdown(&self) {
+        let mut workspaces = self.workspaces.lock().await;
+        for (_, workspace) in workspaces.drain() {
+            workspace.shutdown().await;
+        }
+    }
+
+    async fn query_at(
+        &self,
+        root: &Path,
+        query: Query,
+        listener: Option<Listener>,
+        caller: &Caller,
+    ) -> QueryReply {
+        let operation = query.operation;
+        let call = Call::Query { query: Box::new(query), listener };
+
+        let message = match self.call_at(root, &call, caller).await {
+            Ok(Reply { answer: Some(answer), new_problems, .. }) => {
+                return QueryReply { answer, new_problems };
+            }
+            Ok(_) => "the daemon gave no answer".to_owned(),
+            Err(error) => format!("cannot open {}: {error}", root.display()),
+        };
+        QueryReply { answer: Answer::error(operation, message), new_problems: None }
+    }
+
+    async fn call_at(&self, root: &Path, call: &Call, caller: &Caller) -> io::Result<Reply> {
+        match (self.mode, &self.program) {
+            (Mode::InProcess, _) => tracing::debug!("running in process: --no-daemon was given"),
+            (Mode::PreferDaemon, Err(error)) => {
+                tracing::warn!("running in process: cannot find this executable: {error}");
+            }
+            (Mode::PreferDaemon, Ok(program)) => {
+                let endpoint = Endpoint::of(&self.home, root);
+                match daemon::call(&endpoint, program, root, call, caller).await {
+                    Ok(reply) => return Ok(reply),
+                    Err(error) => {
+                        tracing::warn!("running in process: cannot use the daemon: {error}");
+                    }
+                }
+            }
+        }
+
+        let workspace = self.local_workspace_at(root).await?;
+        // Boxed, since the future is large and most calls never get here.
+        Ok(Box::pin(call.perform(&workspace, caller)).await)
+    }
+
+    async fn local_workspace_at(&self, root: &Path) -> io::Result<Workspace> {
+        let mut workspaces = self.workspaces.lock().await;
+        if let Some(workspace) = workspaces.get(root) {
+            return Ok(workspace.clone());
+        }
+
+        let workspace = open_workspace(root.to_owned(), self.home.clone()).await?;
+        workspaces.insert(root.to_owned(), workspace.clone());
+        Ok(workspace)
+    }
+}
+
+/// Opening waits for any process that is deleting the workspace's cache, so it gets a thread.
+async fn open_workspace(root: PathBuf, home: Home) -> io::Result<Workspace> {
+    tokio::task::spawn_blocking(move || Workspace::with_home(root, home)).await?
+}
