@@ -4,9 +4,8 @@ mod call;
 mod cli;
 mod client;
 mod daemon;
-mod hook;
 mod mcp;
 
 fn main() -> std::process::ExitCode {
-    cli::main().into()
+    cli::main()
 }

@@ -1,33 +1,42 @@
 //! `asklsp init`, the only command that writes in the workspace.
 
-use anyhow::{Context, Result};
-use asklsp_hosts::{Action, Host};
+use std::path::{Display, Path};
 
-use super::{Options, say};
+use anyhow::Result;
+use asklsp_hosts::Action;
 
-pub fn run(options: &Options) -> Result<()> {
+use super::{
+    Options,
+    args::InitArgs,
+    output::{print_line, print_lines},
+};
+
+pub fn run(args: &InitArgs, options: &Options) -> Result<()> {
     let root = options.client()?.root;
-    let host =
-        options.texts("host").first().and_then(|name| Host::named(name)).context("unknown host")?;
-    let remove = options.flag("remove");
-    let changes = host.plan(&root, if remove { Action::Remove } else { Action::Add })?;
-    let shown =
-        |path: &std::path::Path| path.strip_prefix(&root).unwrap_or(path).display().to_string();
+    let action = if args.remove { Action::Remove } else { Action::Add };
+    let changes = args.host.plan(&root, action)?;
+
     for change in &changes {
-        if options.flag("dry-run") {
-            change.diff(&root).lines().try_for_each(say)?;
+        if args.dry_run {
+            print_lines(&change.diff(&root))?;
         } else {
             change.apply()?;
-            say(format!("{} {}", change.verb(), shown(&change.path)))?;
+            print_line(format!("{} {}", change.verb(), relative(&change.path, &root)))?;
         }
     }
-    for path in host.customised(&root)? {
-        say(format!("kept your own asklsp entry in {}", shown(&path)))?;
+
+    for path in args.host.customised(&root)? {
+        print_line(format!("kept your own asklsp entry in {}", relative(&path, &root)))?;
     }
+
     if changes.is_empty() {
-        say("Nothing to change.")?;
-    } else if !remove && !options.flag("dry-run") {
-        say(host.next_step())?;
+        print_line("Nothing to change.")?;
+    } else if action == Action::Add && !args.dry_run {
+        print_line(args.host.next_step())?;
     }
     Ok(())
+}
+
+fn relative<'a>(path: &'a Path, root: &Path) -> Display<'a> {
+    path.strip_prefix(root).unwrap_or(path).display()
 }

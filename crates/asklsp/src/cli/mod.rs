@@ -1,134 +1,99 @@
 //! Reads the command line, and runs the command.
 
-mod ask;
-mod definition;
+mod args;
+mod audit_log;
+mod cache;
+mod control;
+mod doctor;
+mod failure;
+mod hook;
 mod init;
+mod install;
 mod options;
-mod servers;
-mod stored;
+mod output;
+mod query;
+mod query_command;
+mod status;
+mod trust;
 
-use std::io::{self, Write};
+use std::{
+    io::{self, Write},
+    process::ExitCode,
+};
 
 use anyhow::Result;
-use asklsp_engine::{Answer, Operation, printable};
+use clap::{CommandFactory, Parser};
+use clap_complete::Shell;
 
-pub use self::options::Options;
-use crate::{daemon, hook, mcp};
+use self::{
+    args::{Cli, Command},
+    control::Daemons,
+    options::Options,
+};
+use crate::{daemon, mcp};
 
-const FAILURE: u8 = 2;
+/// The exit code for an error.
+const ERROR: u8 = 2;
 
-pub fn main() -> u8 {
-    let (name, matches) =
-        match definition::command().try_get_matches().map(|mut all| all.remove_subcommand()) {
-            Ok(command) => command.unwrap_or_default(),
-            Err(error) if !error.use_stderr() => error.exit(),
-            Err(error) => {
-                let message = error.to_string();
-                return fail(message.trim_start_matches("error: ").trim_end());
-            }
-        };
-    match run(&name, &Options::new(matches)) {
+pub fn main() -> ExitCode {
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(error) => return failure::report_usage_error(&error),
+    };
+
+    match run(cli.command, &cli.options) {
         Ok(code) => code,
-        Err(error)
-            if error
-                .downcast_ref::<io::Error>()
-                .is_some_and(|it| it.kind() == io::ErrorKind::BrokenPipe) =>
-        {
-            0
-        }
-        Err(error) => fail(&format!("{error:#}")),
+        Err(error) => failure::report_error(&error),
     }
 }
 
-fn operation_named(name: &str) -> Option<Operation> {
-    Operation::ALL.iter().copied().find(|operation| operation.command() == name)
-}
+fn run(command: Command, options: &Options) -> Result<ExitCode> {
+    match command {
+        // These choose their own exit codes.
+        Command::Query(command) => return block_on(query::run(command, options)),
+        Command::Doctor => return block_on(doctor::run(options)),
+        Command::Install { names } => return block_on(install::run(&names, options)),
 
-/// The flags may be what is wrong, so this reads the raw arguments.
-fn fail(message: &str) -> u8 {
-    let words: Vec<_> =
-        std::env::args_os().skip(1).filter_map(|word| word.into_string().ok()).collect();
-    if words.iter().any(|word| word == "--json") {
-        _ = match words.iter().find_map(|word| operation_named(word)) {
-            Some(operation) => print_json(&Answer::error(operation, message)),
-            None => print_json(&serde_json::json!({"status": "error", "notes": [message]})),
-        };
-    } else {
-        let lines: Vec<_> = message.lines().map(printable).collect();
-        _ = writeln!(
-            io::stderr(),
-            "{}{}",
-            if words.is_empty() { "" } else { "error: " },
-            lines.join("\n")
-        );
-    }
-    // To a host, a hook's exit code of 2 means "undo that tool call".
-    if words.first().is_some_and(|word| word == "hook") { 0 } else { FAILURE }
-}
-
-fn print_json(value: &impl serde::Serialize) -> Result<()> {
-    let mut line = serde_json::to_vec(value)?;
-    line.push(b'\n');
-    Ok(io::stdout().write_all(&line)?)
-}
-
-/// Prints a line that may hold users' text.
-fn say(line: impl AsRef<str>) -> Result<()> {
-    Ok(writeln!(io::stdout(), "{}", printable(line.as_ref()))?)
-}
-
-fn run(name: &str, options: &Options) -> Result<u8> {
-    match name {
-        "daemon" => {
-            options.client().and_then(|client| Ok(daemon::run(&client.root, client.home)?))?
+        Command::Mcp => {
+            let client = options.client()?;
+            block_on(mcp::run(client, options.timeout, options.style()))?;
         }
-        "init" => init::run(options)?,
-        "trust" => stored::trust(options)?,
-        "log" => stored::log(options)?,
-        "man" => clap_mangen::Man::new(definition::command()).render(&mut io::stdout())?,
-        "completions" => {
-            let (shell, mut script) =
-                (options.matches.get_one::<clap_complete::Shell>("shell"), Vec::new());
-            shell.inspect(|shell| {
-                clap_complete::generate(**shell, &mut definition::command(), "asklsp", &mut script)
-            });
-            io::stdout().write_all(&script)?;
-        }
-        _ => {
-            let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-            let code = runtime.block_on(run_async(name, options));
-            // A thread that is reading standard input would never end.
-            runtime.shutdown_background();
-            return code;
+        Command::Hook => hook::run(options)?,
+        Command::Init(args) => init::run(&args, options)?,
+        Command::Status => block_on(status::run(options))?,
+        Command::Trust { revoke: true, .. } => trust::revoke(options)?,
+        Command::Trust { list: true, .. } => trust::list(options)?,
+        Command::Trust { .. } => trust::grant(options)?,
+        Command::Restart => block_on(control::restart(options))?,
+        Command::Stop { all: true } => block_on(control::stop(Daemons::All, options))?,
+        Command::Stop { all: false } => block_on(control::stop(Daemons::ThisWorkspace, options))?,
+        Command::Log => audit_log::run(options)?,
+        Command::Cache { clear: true } => cache::clear(options)?,
+        Command::Cache { clear: false } => cache::show(options)?,
+        Command::Completions { shell } => print_completions(shell)?,
+        Command::Man => clap_mangen::Man::new(Cli::command()).render(&mut io::stdout())?,
+        Command::Daemon => {
+            let client = options.client()?;
+            daemon::run(&client.root, client.home)?;
         }
     }
-    Ok(0)
+
+    Ok(ExitCode::SUCCESS)
 }
 
-async fn run_async(name: &str, options: &Options) -> Result<u8> {
-    match name {
-        "mcp" => mcp::run(options.client()?, options.timeout, options.style).await?,
-        "hook" => match hook::run(options).await {
-            Ok(reply) => {
-                reply.into_iter().try_for_each(|reply| writeln!(io::stdout(), "{reply}"))?
-            }
-            Err(error) => {
-                _ = writeln!(io::stderr(), "asklsp hook: {}", printable(&format!("{error:#}")))
-            }
-        },
-        "status" => servers::status(options).await?,
-        "doctor" => return servers::doctor(options).await,
-        "install" => return servers::install(options).await,
-        "restart" => servers::restart(options).await?,
-        "stop" => servers::stop(options, options.flag("all")).await?,
-        "cache" => stored::cache(options).await?,
-        _ => {
-            return ask::run(
-                operation_named(name).ok_or_else(|| anyhow::anyhow!("unknown command"))?,
-                options,
-            )
-            .await;
-        }
-    }
-    Ok(0)
+/// Runs the async part of a command. Slow file work belongs before or after it.
+fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let result = runtime.block_on(work);
+
+    // A thread that is reading standard input would never end.
+    runtime.shutdown_background();
+    result
+}
+
+fn print_completions(shell: Shell) -> io::Result<()> {
+    // Through a buffer, since `generate` panics if a write fails.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "asklsp", &mut script);
+    io::stdout().write_all(&script)
 }

@@ -1,81 +1,106 @@
-//! The flags that every command shares, read once.
+//! The flags that every command shares. The doc comments on the fields are the help.
 
-use std::path::{Path, PathBuf};
+use std::{
+    num::ParseFloatError,
+    path::{Path, PathBuf},
+};
 
 use anyhow::{Context, Result, ensure};
-use asklsp_engine::{Home, Operation, Query, Style, enclosing_root};
-use clap::ArgMatches;
+use asklsp_engine::{Home, Kind, Severity, Style, enclosing_root};
+use clap::Args;
 
 use crate::client::{Mode, WorkspaceClient};
 
 /// Less than this would not hold a header and a summary.
 const MIN_CHARS: usize = 500;
 
+#[derive(Args)]
+#[command(next_help_heading = "Common options")]
 pub struct Options {
+    /// Print the whole answer as JSON
+    #[arg(long, global = true)]
     pub json: bool,
+
+    /// Print only the summary
+    #[arg(long, short, global = true)]
     pub quiet: bool,
+
+    /// The workspace [default: the enclosing git work tree]
+    #[arg(long, global = true, value_name = "DIR")]
+    root: Option<PathBuf>,
+
+    /// Give what is known by then [default: 50]
+    #[arg(long, global = true, value_name = "SECONDS", value_parser = parse_seconds)]
     pub timeout: Option<f64>,
-    pub style: Style,
-    pub matches: ArgMatches,
+
+    /// Give at most N results
+    #[arg(long, global = true, value_name = "N")]
+    pub limit: Option<usize>,
+
+    /// Skip the first N results
+    #[arg(long, global = true, value_name = "N")]
+    pub offset: Option<usize>,
+
+    /// Follow callers or callees N levels
+    #[arg(long, global = true, value_name = "N")]
+    pub depth: Option<usize>,
+
+    /// Keep only results in this file, folder or glob
+    #[arg(long = "path", global = true, value_name = "GLOB")]
+    pub paths: Vec<String>,
+
+    /// Leave out results in tests
+    #[arg(long, global = true)]
+    pub no_tests: bool,
+
+    /// Keep only symbols of this kind, such as class or method
+    #[arg(long, global = true)]
+    pub kind: Option<Kind>,
+
+    /// The mildest problem to report [default: warning]
+    #[arg(long, global = true, value_name = "LEVEL")]
+    pub severity: Option<Severity>,
+
+    /// The length of the text [default: 8000]
+    #[arg(long, global = true, value_name = "N")]
+    max_chars: Option<usize>,
+
+    /// Run servers in this process
+    #[arg(long, global = true)]
+    no_daemon: bool,
 }
 
 impl Options {
-    pub fn new(matches: ArgMatches) -> Options {
-        let max_chars = matches
-            .get_one("max-chars")
-            .map_or(Style::default().max_chars, |&it| MIN_CHARS.max(it));
-        Options {
-            json: matches.get_flag("json"),
-            quiet: matches.get_flag("quiet"),
-            timeout: matches.get_one("timeout").copied(),
-            style: Style { max_chars, colour: false },
-            matches,
-        }
+    pub fn style(&self) -> Style {
+        let max_chars = self.max_chars.unwrap_or(Style::default().max_chars);
+        Style { max_chars: max_chars.max(MIN_CHARS), colour: false }
     }
 
-    pub fn flag(&self, name: &str) -> bool {
-        self.matches.get_flag(name)
-    }
-
-    pub fn texts(&self, name: &str) -> Vec<String> {
-        self.matches.get_many::<String>(name).into_iter().flatten().cloned().collect()
-    }
-
+    /// The workspace is `--root`, else the one that encloses the current folder.
     pub fn client(&self) -> Result<WorkspaceClient> {
-        self.client_from(None)
+        self.client_from(Path::new("."))
     }
 
-    /// The workspace is `--root`, else the one that encloses `folder` or the current one.
-    pub fn client_from(&self, folder: Option<&Path>) -> Result<WorkspaceClient> {
-        let root = match self.matches.get_one::<PathBuf>("root") {
+    /// The workspace is `--root`, else the one that encloses `folder`.
+    pub fn client_from(&self, folder: &Path) -> Result<WorkspaceClient> {
+        let root = match &self.root {
             Some(root) => {
                 dunce::canonicalize(root).with_context(|| format!("--root {}", root.display()))?
             }
-            None => enclosing_root(folder.unwrap_or(".".as_ref())).context("the current folder")?,
+            None => enclosing_root(folder).context("the current folder")?,
         };
         ensure!(root.is_dir(), "--root {} is not a folder", root.display());
+
         let home =
             Home::from_env().context("set ASKLSP_HOME to a folder for asklsp's own files")?;
-        Ok(WorkspaceClient::new(
-            root,
-            home,
-            if self.flag("no-daemon") { Mode::InProcess } else { Mode::PreferDaemon },
-        ))
-    }
+        let mode = if self.no_daemon { Mode::InProcess } else { Mode::PreferDaemon };
 
-    pub fn query(&self, operation: Operation, arguments: Vec<String>, root: &Path) -> Query {
-        let (mut query, matches) = (Query::new(operation, arguments), &self.matches);
-        query.depth = matches.get_one("depth").copied();
-        query.within = self.texts("path");
-        query.no_tests = self.flag("no-tests");
-        query.kind = matches.get_one("kind").copied();
-        query.severity = matches.get_one("severity").copied();
-        query.limit = matches.get_one("limit").copied();
-        query.offset = matches.get_one("offset").copied();
-        query.timeout = self.timeout;
-        query.cwd = dunce::canonicalize(".")
-            .ok()
-            .filter(|cwd| cwd.starts_with(root) && cwd != root && cwd.to_str().is_some());
-        query
+        Ok(WorkspaceClient::new(root, home, mode))
     }
+}
+
+/// JSON has no infinity or NaN, so they become 0, which the engine refuses and audits.
+fn parse_seconds(text: &str) -> Result<f64, ParseFloatError> {
+    let seconds: f64 = text.parse()?;
+    Ok(if seconds.is_finite() { seconds } else { 0.0 })
 }

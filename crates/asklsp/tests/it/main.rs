@@ -23,6 +23,7 @@ macro_rules! on_each_server {
 }
 
 mod baselines;
+mod cli;
 mod completeness;
 mod config;
 mod daemon;

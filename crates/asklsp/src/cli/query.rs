@@ -1,0 +1,143 @@
+//! The commands that ask a question.
+
+use std::{
+    io::{self, IsTerminal, Write},
+    path::{Path, PathBuf},
+    process::ExitCode,
+    sync::Arc,
+};
+
+use anyhow::Result;
+use asklsp_engine::{Answer, Caller, Operation, Query, Status, Style, Takes, printable};
+use indicatif::ProgressBar;
+
+use super::{
+    ERROR, Options,
+    output::{print_json, print_line, print_lines},
+    query_command::QueryCommand,
+};
+use crate::client::WorkspaceClient;
+
+const FOUND: u8 = 0;
+const NOT_FOUND: u8 = 1;
+
+pub async fn run(command: QueryCommand, options: &Options) -> Result<ExitCode> {
+    let client = options.client()?;
+    let operation = command.operation;
+    let mut exit_codes = Vec::new();
+
+    for arguments in arguments_of_each_query(command) {
+        let query = build_query(operation, arguments, &client.root, options);
+        let answer = ask(&client, query, options).await;
+
+        let is_first = exit_codes.is_empty();
+        if !is_first && !options.json && !options.quiet {
+            print_line("")?;
+        }
+        print_answer(&answer, options)?;
+        exit_codes.push(answer.exit_code());
+    }
+
+    client.shutdown().await;
+    Ok(combined_exit_code(&exit_codes).into())
+}
+
+/// An operation that takes one argument answers each of several in turn.
+fn arguments_of_each_query(command: QueryCommand) -> Vec<Vec<String>> {
+    let takes_one =
+        matches!(command.operation.takes(), Takes::Target | Takes::Path | Takes::Pattern);
+
+    if takes_one && command.arguments.len() > 1 {
+        command.arguments.into_iter().map(|argument| vec![argument]).collect()
+    } else {
+        vec![command.arguments]
+    }
+}
+
+fn build_query(
+    operation: Operation,
+    arguments: Vec<String>,
+    root: &Path,
+    options: &Options,
+) -> Query {
+    let mut query = Query::new(operation, arguments);
+    query.depth = options.depth;
+    query.within = options.paths.clone();
+    query.no_tests = options.no_tests;
+    query.kind = options.kind;
+    query.severity = options.severity;
+    query.limit = options.limit;
+    query.offset = options.offset;
+    query.timeout = options.timeout;
+    query.cwd = current_subfolder(root);
+    query
+}
+
+/// The current folder, if it is below `root`. Otherwise paths are read from the root alone.
+fn current_subfolder(root: &Path) -> Option<PathBuf> {
+    // It may have been deleted, which does not matter with `--root`.
+    let folder = dunce::canonicalize(".").ok()?;
+
+    let is_below_root = folder.starts_with(root) && folder != root;
+    let fits_in_json = folder.to_str().is_some();
+    (is_below_root && fits_in_json).then_some(folder)
+}
+
+/// Asks, with a spinner that shows the progress if there is a terminal for it.
+async fn ask(client: &WorkspaceClient, query: Query, options: &Options) -> Answer {
+    let mut caller = Caller::named("cli");
+    let shows_spinner = io::stderr().is_terminal() && !options.quiet;
+    let spinner = shows_spinner.then(ProgressBar::new_spinner);
+    if let Some(spinner) = spinner.clone() {
+        caller.progress = Some(Arc::new(move |text| spinner.set_message(printable(&text))));
+    }
+
+    let reply = client.query(query, None, &caller).await;
+
+    if let Some(spinner) = spinner {
+        spinner.finish_and_clear();
+    }
+    reply.answer
+}
+
+fn print_answer(answer: &Answer, options: &Options) -> Result<()> {
+    if options.json {
+        return print_json(answer);
+    }
+    if options.quiet {
+        return print_line(answer.summary());
+    }
+
+    // The streams drop the colours wherever they are not wanted.
+    let style = Style { colour: true, ..options.style() };
+    if answer.operation == Operation::Rename {
+        print_patch(&answer.content_bytes())?;
+        write!(anstream::stderr(), "{}", answer.to_text_without_content(style))?;
+    } else if answer.status == Status::Error {
+        write!(anstream::stderr(), "{}", answer.to_text(style))?;
+    } else {
+        anstream::stdout().write_all(answer.to_text(style).as_bytes())?;
+    }
+    Ok(())
+}
+
+/// A pipe gets the exact bytes, and a terminal no control characters.
+fn print_patch(patch: &[u8]) -> Result<()> {
+    if io::stdout().is_terminal() {
+        print_lines(&String::from_utf8_lossy(patch))?;
+    } else {
+        io::stdout().write_all(patch)?;
+    }
+    Ok(())
+}
+
+/// As in grep, an error outranks a match, and a match outranks none.
+fn combined_exit_code(codes: &[u8]) -> u8 {
+    if codes.contains(&ERROR) {
+        ERROR
+    } else if codes.contains(&FOUND) {
+        FOUND
+    } else {
+        NOT_FOUND
+    }
+}
