@@ -1,6 +1,6 @@
 //! What a client can ask of a workspace, whether over the daemon's socket or in process.
 
-use std::time::Duration;
+use std::{fmt, time::Duration};
 
 use asklsp_engine::{Answer, Caller, Listener, Query, Workspace, WorkspaceStatus};
 use serde::{Deserialize, Serialize};
@@ -54,5 +54,22 @@ impl Call {
         }
 
         reply
+    }
+}
+
+/// How a call reads in the log.
+impl fmt::Display for Call {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Call::Query { query, .. } => {
+                formatter.write_str(query.operation.command())?;
+                query.arguments.iter().try_for_each(|argument| write!(formatter, " {argument}"))
+            }
+            Call::NewProblems { .. } => formatter.write_str("new problems"),
+            Call::WarmUp => formatter.write_str("warm up"),
+            Call::Status => formatter.write_str("status"),
+            Call::Restart => formatter.write_str("restart"),
+            Call::Stop => formatter.write_str("stop"),
+        }
     }
 }

@@ -8,6 +8,7 @@ use std::{
 
 use asklsp_engine::{Answer, Caller, Detour, Home, Listener, Query, Workspace};
 use tokio::sync::Mutex;
+use tracing::{Instrument, debug_span};
 
 use crate::{
     call::{Call, Reply},
@@ -105,6 +106,11 @@ impl WorkspaceClient {
     }
 
     async fn call_at(&self, root: &Path, call: &Call, caller: &Caller) -> io::Result<Reply> {
+        let span = debug_span!("call", root = %root.display(), "{call}");
+        self.route(root, call, caller).instrument(span).await
+    }
+
+    async fn route(&self, root: &Path, call: &Call, caller: &Caller) -> io::Result<Reply> {
         match (self.mode, &self.program) {
             (Mode::InProcess, _) => tracing::debug!("running in process: --no-daemon was given"),
             (Mode::PreferDaemon, Err(error)) => {

@@ -4,6 +4,7 @@ mod call;
 mod cli;
 mod client;
 mod daemon;
+mod logging;
 mod mcp;
 
 fn main() -> std::process::ExitCode {

@@ -30,7 +30,7 @@ use self::{
     control::Daemons,
     options::Options,
 };
-use crate::{daemon, mcp};
+use crate::{daemon, logging, mcp};
 
 /// The exit code for an error.
 const ERROR: u8 = 2;
@@ -40,6 +40,11 @@ pub fn main() -> ExitCode {
         Ok(cli) => cli,
         Err(error) => return failure::report_usage_error(&error),
     };
+
+    // The daemon inherits the environment of whichever client starts it, and has its own log.
+    if !matches!(cli.command, Command::Daemon) {
+        logging::init_from_env();
+    }
 
     match run(cli.command, &cli.options) {
         Ok(code) => code,

@@ -16,7 +16,7 @@ use super::{
     output::{print_json, print_line, print_lines},
     query_command::QueryCommand,
 };
-use crate::client::WorkspaceClient;
+use crate::{client::WorkspaceClient, logging};
 
 const FOUND: u8 = 0;
 const NOT_FOUND: u8 = 1;
@@ -86,7 +86,8 @@ fn current_subfolder(root: &Path) -> Option<PathBuf> {
 /// Asks, with a spinner that shows the progress if there is a terminal for it.
 async fn ask(client: &WorkspaceClient, query: Query, options: &Options) -> Answer {
     let mut caller = Caller::named("cli");
-    let shows_spinner = io::stderr().is_terminal() && !options.quiet;
+    // A spinner and a log would write over each other.
+    let shows_spinner = io::stderr().is_terminal() && !options.quiet && logging::level().is_none();
     let spinner = shows_spinner.then(ProgressBar::new_spinner);
     if let Some(spinner) = spinner.clone() {
         caller.progress = Some(Arc::new(move |text| spinner.set_message(printable(&text))));

@@ -9,12 +9,16 @@ use tokio::{
     process::Command,
     time::timeout,
 };
+use tracing::{Instrument, debug_span};
 
 use super::{
     Endpoint,
     wire::{self, Hello, MAX_MESSAGE_BYTES, Message, Request},
 };
-use crate::call::{Call, Reply};
+use crate::{
+    call::{Call, Reply},
+    logging,
+};
 
 /// A daemon that dies, or makes way for an upgrade, costs one attempt.
 const MAX_ATTEMPTS: usize = 4;
@@ -35,7 +39,8 @@ pub async fn call(
 ) -> io::Result<Reply> {
     for _ in 0..MAX_ATTEMPTS {
         let hello = Hello { build: Some(wire::build_id(program)?) };
-        let stream = connect_or_start(endpoint, program, root).await?;
+        let span = debug_span!("connect");
+        let stream = connect_or_start(endpoint, program, root).instrument(span).await?;
 
         match exchange(stream, hello, call, caller).await {
             Ok(reply) => return Ok(reply),
@@ -93,6 +98,7 @@ async fn start(endpoint: &Endpoint, program: &Path, root: &Path) -> io::Result<S
     if let Some(mut stdout) = daemon.stdout.take() {
         stdout.read_u8().await?;
     }
+    tracing::info!(pid = daemon.id(), log = %endpoint.log_path().display(), "started a daemon");
 
     endpoint.connect().await
 }
@@ -109,7 +115,8 @@ async fn lock(path: &Path) -> io::Result<File> {
 
 /// Sends the request, and handles the daemon's messages until the reply comes.
 async fn exchange(stream: Stream, hello: Hello, call: &Call, caller: &Caller) -> io::Result<Reply> {
-    let request = Request { call: call.clone(), caller: caller.clone() };
+    let request =
+        Request { call: call.clone(), caller: caller.clone(), log_level: logging::level() };
     let mut lines = Vec::new();
     wire::encode(&mut lines, &hello)?;
     wire::encode(&mut lines, &request)?;
@@ -121,6 +128,7 @@ async fn exchange(stream: Stream, hello: Hello, call: &Call, caller: &Caller) ->
         let message = wire::receive(&mut stream, MAX_MESSAGE_BYTES);
         match timeout(HEARTBEAT_TIMEOUT, message).await?? {
             Message::Done(reply) => return Ok(*reply),
+            Message::Log(line) => logging::print_line(&line),
             Message::Progress(None) => {}
             Message::Progress(Some(text)) => {
                 if let Some(report_progress) = &caller.progress {

@@ -2,7 +2,7 @@
 
 use std::{io, sync::Arc, time::Duration};
 
-use asklsp_engine::Workspace;
+use asklsp_engine::{Caller, Workspace};
 use interprocess::local_socket::tokio::Stream;
 use serde::de::DeserializeOwned;
 use tokio::{
@@ -11,9 +11,13 @@ use tokio::{
     task::JoinSet,
     time::{Instant, interval_at, timeout},
 };
+use tracing::{Instrument, debug_span, instrument::WithSubscriber};
 
-use super::wire::{self, Hello, MAX_REQUEST_BYTES, Message, Request};
-use crate::call::Call;
+use super::{
+    call_log::CallLog,
+    wire::{self, Hello, MAX_REQUEST_BYTES, Message, Request},
+};
+use crate::call::{Call, Reply};
 
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(10);
 /// Just after the engine's first report of progress, so that the heartbeat can carry it.
@@ -64,7 +68,8 @@ async fn respond(
     request: Request,
     workspace: Workspace,
 ) -> io::Result<()> {
-    let Request { call, mut caller } = request;
+    let Request { call, mut caller, log_level } = request;
+    let mut log = log_level.map(CallLog::new);
 
     let (progress_sender, progress) = watch::channel(None);
     caller.progress = Some(Arc::new(move |text| {
@@ -73,7 +78,11 @@ async fn respond(
 
     // A task of its own, so that heartbeats go on however busy it is. Dropping the set cancels it.
     let mut task = JoinSet::new();
-    task.spawn(async move { Box::pin(call.perform(&workspace, &caller)).await });
+    let work = perform(call, workspace, caller);
+    match &log {
+        Some(log) => task.spawn(work.with_subscriber(log.dispatch())),
+        None => task.spawn(work),
+    };
 
     let mut heartbeats = interval_at(Instant::now() + FIRST_HEARTBEAT, HEARTBEAT_INTERVAL);
     let reply = loop {
@@ -86,8 +95,27 @@ async fn respond(
                 let text = progress.borrow().clone();
                 wire::send(connection, &Message::Progress(text)).await?;
             }
+            Some(line) = next_log_line(&mut log) => {
+                wire::send(connection, &Message::Log(line)).await?;
+            }
         }
     };
 
+    if let Some(log) = log {
+        for line in log.finish() {
+            wire::send(connection, &Message::Log(line)).await?;
+        }
+    }
     wire::send(connection, &Message::Done(Box::new(reply))).await
+}
+
+async fn perform(call: Call, workspace: Workspace, caller: Caller) -> Reply {
+    // Made in the task, so that it belongs to the call's subscriber.
+    let span = debug_span!("daemon", pid = std::process::id(), "{call}");
+    Box::pin(call.perform(&workspace, &caller)).instrument(span).await
+}
+
+/// `None` at once if the call is not logged.
+async fn next_log_line(log: &mut Option<CallLog>) -> Option<String> {
+    log.as_mut()?.next_line().await
 }

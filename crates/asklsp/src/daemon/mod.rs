@@ -1,5 +1,6 @@
 //! One daemon for each workspace, which keeps its servers warm for every client.
 
+mod call_log;
 mod client;
 mod connection;
 mod endpoint;

@@ -7,7 +7,10 @@ use asklsp_engine::Caller;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 
-use crate::call::{Call, Reply};
+use crate::{
+    call::{Call, Reply},
+    logging::LogLevel,
+};
 
 pub const MAX_REQUEST_BYTES: u64 = 8_000_000;
 pub const MAX_MESSAGE_BYTES: u64 = 1_000_000_000;
@@ -23,12 +26,16 @@ pub struct Hello {
 pub struct Request {
     pub call: Call,
     pub caller: Caller,
+    /// Asks for the call's log, at this level.
+    pub log_level: Option<LogLevel>,
 }
 
 #[derive(Serialize, Deserialize)]
 pub enum Message {
     /// What the call is waiting for. It is also the heartbeat, and so may have no text.
     Progress(Option<String>),
+    /// A line of the call's log.
+    Log(String),
     Done(Box<Reply>),
 }
 
@@ -84,7 +91,7 @@ mod tests {
         let caller = Caller { env: Default::default(), ..Caller::named("test") };
 
         let mut line = Vec::new();
-        encode(&mut line, &Request { call, caller }).unwrap();
+        encode(&mut line, &Request { call, caller, log_level: None }).unwrap();
         line
     }
 

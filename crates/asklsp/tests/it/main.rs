@@ -32,6 +32,7 @@ mod encodings;
 mod freshness;
 mod indirection;
 mod limits;
+mod logging;
 mod mcp;
 mod news;
 mod processes;
