@@ -7,6 +7,7 @@ use std::{
     collections::BTreeSet,
     env, fs,
     io::{BufRead, BufReader, Write},
+    iter,
     ops::Range,
     path::{Path, PathBuf},
     process::{Command, Stdio},
@@ -17,7 +18,8 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 const PROGRAM: &str = env!("CARGO_BIN_EXE_asklsp");
-const GENERATED: &str = "<!-- generated -->\n";
+const GENERATED_MARKER: &str = "<!-- generated -->\n";
+const EXCERPT_LINES: usize = 8;
 
 fn in_repository(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(name)
@@ -28,191 +30,189 @@ fn read(name: &str) -> String {
 }
 
 fn pages() -> Vec<String> {
-    let entries = fs::read_dir(in_repository("docs")).unwrap();
-    let names = entries.map(|entry| format!("docs/{}", entry.unwrap().file_name().display()));
-    names.filter(|name| name.ends_with(".md")).chain(["README.md".into()]).collect()
+    let mut pages: Vec<String> = fs::read_dir(in_repository("docs"))
+        .unwrap()
+        .map(|entry| format!("docs/{}", entry.unwrap().file_name().display()))
+        .filter(|name| name.ends_with(".md"))
+        .collect();
+
+    pages.push("README.md".to_owned());
+    pages
 }
 
-/// Fails unless the page is `wanted`, or when blessing makes it so.
-fn settle(page: &str, wanted: &str) {
-    let present = read(page);
-    if present == wanted {
+/// Fails unless the page has the expected text. When blessing, gives it that text instead.
+fn assert_or_bless(page: &str, expected: &str) {
+    let actual = read(page);
+    if actual == expected {
         return;
     }
+
     if env::var_os("ASKLSP_BLESS").is_some_and(|value| value == "1") {
         // Replaced in one step, since the other tests are reading it.
         let draft = in_repository(&format!("{page}.new"));
-        fs::write(&draft, wanted).unwrap();
-        return fs::rename(draft, in_repository(page)).unwrap();
+        fs::write(&draft, expected).unwrap();
+        fs::rename(draft, in_repository(page)).unwrap();
+        return;
     }
-    let same = present.lines().zip(wanted.lines()).take_while(|(old, new)| old == new).count();
-    let excerpt = |text: &str| text.lines().skip(same).take(8).collect::<Vec<_>>().join("\n");
+
+    let equal_lines =
+        iter::zip(actual.lines(), expected.lines()).take_while(|(old, new)| old == new).count();
     panic!(
         "{page}:{} is out of date; ASKLSP_BLESS=1 rewrites it.\nIt has:\n{}\nIt should have:\n{}",
-        same + 1,
-        excerpt(&present),
-        excerpt(wanted)
+        equal_lines + 1,
+        excerpt(&actual, equal_lines),
+        excerpt(expected, equal_lines)
     );
 }
 
+fn excerpt(text: &str, skipped_lines: usize) -> String {
+    let lines: Vec<&str> = text.lines().skip(skipped_lines).take(EXCERPT_LINES).collect();
+    lines.join("\n")
+}
+
 /// A fenced block.
-struct Block<'a> {
+struct CodeBlock<'a> {
     language: &'a str,
     /// The file that it shows, if the line before it is a name in backticks and a colon.
     file: Option<&'a str>,
     body: Range<usize>,
 }
 
-fn blocks(text: &str) -> Vec<Block<'_>> {
-    let (mut blocks, mut open) = (Vec::new(), None::<Block<'_>>);
-    let (mut start, mut caption) = (0, "");
+fn code_blocks(text: &str) -> Vec<CodeBlock<'_>> {
+    let mut blocks = Vec::new();
+    let mut open_block: Option<CodeBlock<'_>> = None;
+    let mut previous_text = "";
+    let mut line_start = 0;
+
     for line in text.split_inclusive('\n') {
-        let end = start + line.len();
-        match (line.trim_end().strip_prefix("```"), open.take()) {
-            (Some(language), None) => {
-                let file = caption.strip_prefix('`').and_then(|it| it.strip_suffix("`:"));
-                open = Some(Block { language, file, body: end..end });
+        let line_end = line_start + line.len();
+
+        if let Some(language) = line.trim_end().strip_prefix("```") {
+            if let Some(mut block) = open_block.take() {
+                block.body.end = line_start;
+                blocks.push(block);
+            } else {
+                let file = file_in_caption(previous_text);
+                open_block = Some(CodeBlock { language, file, body: line_end..line_end });
             }
-            (Some(_), Some(block)) => blocks.push(Block { body: block.body.start..start, ..block }),
-            (None, block) => open = block,
         }
+
         if !line.trim().is_empty() {
-            caption = line.trim();
+            previous_text = line.trim();
         }
-        start = end;
+        line_start = line_end;
     }
-    assert!(open.is_none(), "a block is not closed");
+
+    assert!(open_block.is_none(), "a block is not closed");
     blocks
 }
 
-/// The guide's project, committed, with a home of its own.
-struct Sample(TempDir);
+fn file_in_caption(line: &str) -> Option<&str> {
+    line.strip_prefix('`')?.strip_suffix("`:")
+}
 
-impl Sample {
-    fn new() -> Sample {
-        let (sample, guide) = (Sample(tempfile::tempdir().unwrap()), read("docs/guide.md"));
-        for block in blocks(&guide) {
+/// The guide's project, committed, with a home of its own.
+struct SampleProject {
+    folder: TempDir,
+}
+
+impl SampleProject {
+    fn new() -> SampleProject {
+        let project = SampleProject { folder: tempfile::tempdir().unwrap() };
+
+        let guide = read("docs/guide.md");
+        for block in code_blocks(&guide) {
             if let Some(file) = block.file {
-                sample.write(&format!("shop/{file}"), &guide[block.body]);
+                project.write(&format!("shop/{file}"), &guide[block.body]);
             }
         }
+
         let commit = "git init -q && git add . && \
                       git -c user.name=test -c user.email=test@example.com commit -qm sample";
-        assert!(sample.shell(commit).status().unwrap().success());
-        sample
+        assert!(project.shell(commit).status().unwrap().success());
+        project
     }
 
     fn write(&self, name: &str, text: &str) {
-        let path = self.0.path().join(name);
+        let path = self.folder.path().join(name);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(path, text).unwrap();
     }
 
+    /// A script that runs in the project, with the binary under test first on PATH.
     fn shell(&self, script: &str) -> Command {
-        let (top, path) = (self.0.path(), env::var_os("PATH").unwrap());
-        let own = Path::new(PROGRAM).parent().unwrap().to_owned();
-        let path = env::join_paths([own].into_iter().chain(env::split_paths(&path))).unwrap();
+        let mut search_path = vec![Path::new(PROGRAM).parent().unwrap().to_owned()];
+        search_path.extend(env::split_paths(&env::var_os("PATH").unwrap()));
+
+        let folder = self.folder.path();
         let mut command = Command::new("/bin/sh");
-        command.args(["-c", script]).current_dir(top.join("shop")).env_clear().env("PATH", path);
-        command.env("HOME", top.join("home")).env("ASKLSP_HOME", top.join("asklsp"));
+        command
+            .args(["-c", script])
+            .current_dir(folder.join("shop"))
+            .env_clear()
+            .env("PATH", env::join_paths(search_path).unwrap())
+            .env("HOME", folder.join("home"))
+            .env("ASKLSP_HOME", folder.join("asklsp"));
         command
     }
 
     /// What a command line shows in a terminal, without the colours.
     fn run(&self, line: &str) -> String {
-        String::from_utf8(self.shell(&format!("exec 2>&1; {line}")).output().unwrap().stdout)
-            .unwrap()
+        let output = self.shell(&format!("exec 2>&1; {line}")).output().unwrap();
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    /// Runs the commands of a console example, and gives them with what they printed.
+    fn transcript(&self, example: &str) -> String {
+        let mut transcript = String::new();
+
+        for command in example.lines().filter_map(|line| line.strip_prefix("$ ")) {
+            transcript += &format!("$ {command}\n");
+            for line in self.run(command).lines() {
+                // The page is without the space that stands for an empty line in a patch.
+                transcript += line.trim_end();
+                transcript += "\n";
+            }
+        }
+        transcript
     }
 }
 
-impl Drop for Sample {
+impl Drop for SampleProject {
     fn drop(&mut self) {
+        // This must not panic, and a daemon stops by itself once its workspace is gone.
         _ = self.shell("asklsp stop --all").output();
     }
 }
 
 /// Fails unless the page has each name in backticks, alone or before its arguments.
 fn assert_documents<S: AsRef<str>>(page: &str, names: impl IntoIterator<Item = S>) {
-    let text = read(page);
-    let names: BTreeSet<_> = names.into_iter().map(|name| name.as_ref().to_owned()).collect();
+    let names: BTreeSet<String> = names.into_iter().map(|name| name.as_ref().to_owned()).collect();
     assert!(!names.is_empty(), "found no names to look for in {page}");
-    let is_there =
-        |name: &str| ['`', ' '].iter().any(|end| text.contains(&format!("`{name}{end}")));
-    let missing: Vec<_> = names.iter().filter(|name| !is_there(name)).collect();
+
+    let text = read(page);
+    let missing: Vec<_> = names.iter().filter(|name| !has_in_backticks(&text, name)).collect();
     assert!(missing.is_empty(), "{page} lacks {missing:?}");
 }
 
-#[test]
-fn every_console_example_prints_what_it_shows() {
-    for page in pages() {
-        let (text, mut sample) = (read(&page), None);
-        let (mut wanted, mut copied) = (String::new(), 0);
-        for block in blocks(&text).into_iter().filter(|block| block.language == "console") {
-            // The examples of a page follow one another in one project.
-            let sample = sample.get_or_insert_with(Sample::new);
-            wanted += &text[copied..block.body.start];
-            copied = block.body.end;
-            for line in text[block.body].lines().filter_map(|line| line.strip_prefix("$ ")) {
-                wanted += &format!("$ {line}\n");
-                // The page is without the space that stands for an empty line in a patch.
-                wanted.extend(sample.run(line).lines().flat_map(|it| [it.trim_end(), "\n"]));
-            }
-        }
-        assert!(!wanted.contains("No Python server is installed"), "ty must be on PATH");
-        settle(&page, &(wanted + &text[copied..]));
-    }
+fn has_in_backticks(text: &str, name: &str) -> bool {
+    text.contains(&format!("`{name}`")) || text.contains(&format!("`{name} "))
 }
 
-#[test]
-fn every_configuration_example_loads_without_a_mistake() {
-    let mut loaded = 0;
-    for page in pages() {
-        let text = read(&page);
-        let blocks = blocks(&text);
-        for example in blocks.iter().filter(|block| block.language == "toml") {
-            let sample = Sample::new();
-            for block in &blocks {
-                if let Some(file) = block.file.and_then(|file| file.strip_prefix("~/")) {
-                    sample.write(&format!("home/{file}"), &text[block.body.clone()]);
-                }
-            }
-            let (body, is_projects) =
-                (&text[example.body.clone()], example.file == Some(".asklsp.toml"));
-            sample
-                .write(if is_projects { "shop/.asklsp.toml" } else { "asklsp/config.toml" }, body);
-            let status: Value = serde_json::from_str(&sample.run("asklsp status --json")).unwrap();
-            assert_eq!(status["mistakes"], json!([]), "in {page}:\n{body}");
-            loaded += 1;
-        }
-    }
-    assert!(loaded > 0);
+/// What `asklsp help` prints with these arguments.
+fn help(arguments: &[&str]) -> String {
+    let output = Command::new(PROGRAM).arg("help").args(arguments).output().unwrap();
+    String::from_utf8(output.stdout).unwrap()
 }
 
-#[test]
-fn the_reference_has_every_command_and_flag() {
-    let help = |command: &str| {
-        let output = Command::new(PROGRAM).arg("help").args(command.split_whitespace()).output();
-        String::from_utf8(output.unwrap().stdout).unwrap()
-    };
-    let overview = help("");
-    let listed = overview.lines().skip_while(|line| *line != "Commands:").skip(1);
-    let commands: Vec<_> = listed.map_while(|line| line.split_whitespace().next()).collect();
-    assert!(commands.len() > Operation::ALL.len(), "{overview}");
-    assert_documents("docs/reference.md", &commands);
-
-    let all: String = commands.iter().chain(&[""]).map(|command| help(command)).collect();
-    let words = all.split(|c: char| !c.is_ascii_alphanumeric() && c != '-');
-    assert_documents("docs/reference.md", words.filter(|it| it.len() > 2 && it.starts_with("--")));
-}
-
-#[test]
-fn the_reference_has_every_mcp_operation_and_field() {
-    assert_documents("docs/reference.md", Operation::ALL.iter().map(|it| it.name()));
-
-    let sample = Sample::new();
-    let mut command = sample.shell("exec asklsp mcp --no-daemon");
+/// The MCP tool, as `tools/list` gives it.
+fn mcp_tool() -> Value {
+    let project = SampleProject::new();
+    let mut command = project.shell("exec asklsp mcp --no-daemon");
     let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-    let (mut input, output) = (server.stdin.take().unwrap(), server.stdout.take().unwrap());
+    let mut input = server.stdin.take().unwrap();
+    let output = BufReader::new(server.stdout.take().unwrap());
+
     let client = json!({"name": "manual", "version": "1"});
     let hello = json!({"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": client});
     for message in [
@@ -222,12 +222,104 @@ fn the_reference_has_every_mcp_operation_and_field() {
     ] {
         writeln!(input, "{message}").unwrap();
     }
-    let parse = |line: std::io::Result<String>| serde_json::from_str::<Value>(&line.unwrap());
-    let reply = BufReader::new(output).lines().flat_map(parse).find(|reply| reply["id"] == 2);
+
+    let reply = output
+        .lines()
+        .map(|line| serde_json::from_str::<Value>(&line.unwrap()).unwrap())
+        .find(|reply| reply["id"] == 2);
+
     drop(input);
     server.wait().unwrap();
-    let fields = &reply.unwrap()["result"]["tools"][0]["inputSchema"]["properties"];
-    assert_documents("docs/reference.md", fields.as_object().unwrap().keys());
+    reply.unwrap()["result"]["tools"][0].take()
+}
+
+#[test]
+fn every_console_example_prints_what_it_shows() {
+    for page in pages() {
+        let text = read(&page);
+        // The examples of a page follow one another in one project.
+        let mut project = None;
+        let mut expected = String::new();
+        let mut copied_up_to = 0;
+
+        for block in code_blocks(&text).into_iter().filter(|block| block.language == "console") {
+            let project = project.get_or_insert_with(SampleProject::new);
+            expected += &text[copied_up_to..block.body.start];
+            expected += &project.transcript(&text[block.body.clone()]);
+            copied_up_to = block.body.end;
+        }
+        assert!(!expected.contains("No Python server is installed"), "ty must be on PATH");
+
+        expected += &text[copied_up_to..];
+        assert_or_bless(&page, &expected);
+    }
+}
+
+#[test]
+fn every_configuration_example_loads_without_a_mistake() {
+    let mut examples_loaded = 0;
+
+    for page in pages() {
+        let text = read(&page);
+        let blocks = code_blocks(&text);
+
+        for example in blocks.iter().filter(|block| block.language == "toml") {
+            let project = SampleProject::new();
+
+            // An example may refer to a file that the page shows in the user's home.
+            for block in &blocks {
+                if let Some(file) = block.file.and_then(|file| file.strip_prefix("~/")) {
+                    project.write(&format!("home/{file}"), &text[block.body.clone()]);
+                }
+            }
+
+            let config = &text[example.body.clone()];
+            let config_path = match example.file {
+                Some(".asklsp.toml") => "shop/.asklsp.toml",
+                _ => "asklsp/config.toml",
+            };
+            project.write(config_path, config);
+
+            let status: Value = serde_json::from_str(&project.run("asklsp status --json")).unwrap();
+            assert_eq!(status["mistakes"], json!([]), "in {page}:\n{config}");
+            examples_loaded += 1;
+        }
+    }
+
+    assert!(examples_loaded > 0);
+}
+
+#[test]
+fn the_reference_has_every_command_and_flag() {
+    let overview = help(&[]);
+    let commands: Vec<&str> = overview
+        .lines()
+        .skip_while(|line| *line != "Commands:")
+        .skip(1)
+        .map_while(|line| line.split_whitespace().next())
+        .collect();
+    assert!(commands.len() > Operation::ALL.len(), "{overview}");
+    assert_documents("docs/reference.md", &commands);
+
+    let mut all_help = overview.clone();
+    for command in commands {
+        all_help += &help(&[command]);
+    }
+
+    let flags = all_help
+        .split(|character: char| !character.is_ascii_alphanumeric() && character != '-')
+        .filter(|word| word.starts_with("--") && word.len() > 2);
+    assert_documents("docs/reference.md", flags);
+}
+
+#[test]
+fn the_reference_has_every_mcp_operation_and_field() {
+    let operations = Operation::ALL.iter().map(|operation| operation.name());
+    assert_documents("docs/reference.md", operations);
+
+    let tool = mcp_tool();
+    let fields = tool["inputSchema"]["properties"].as_object().unwrap();
+    assert_documents("docs/reference.md", fields.keys());
 }
 
 #[test]
@@ -266,9 +358,8 @@ fn the_limits_page_has_every_public_limit_with_its_value() {
 #[cfg(all(feature = "php", feature = "ruby", feature = "swift"))]
 fn the_table_of_languages_is_current() {
     let text = read("docs/languages.md");
-    let (written, _) = text.split_once(GENERATED).expect("the marker line is there");
-    settle(
-        "docs/languages.md",
-        &format!("{written}{GENERATED}\n{}", asklsp_engine::languages_table()),
-    );
+    let (introduction, _) = text.split_once(GENERATED_MARKER).expect("the marker line is there");
+
+    let table = asklsp_engine::languages_table();
+    assert_or_bless("docs/languages.md", &format!("{introduction}{GENERATED_MARKER}\n{table}"));
 }
