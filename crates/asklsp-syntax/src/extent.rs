@@ -24,7 +24,7 @@ pub(crate) struct Extent {
 }
 
 /// Measures the declarations of one file.
-pub(crate) struct Ruler<'a> {
+pub(crate) struct Extents<'a> {
     tree: &'a Tagged<'a>,
     comments: Vec<Span>,
     line_ends: Vec<u32>,
@@ -35,50 +35,53 @@ pub(crate) fn with_wrappers(tree: &Tagged, id: NodeId) -> impl Iterator<Item = N
     successors(Some(id), |&id| tree.parent(id).filter(|&parent| tree.is(parent, Role::Wrapper)))
 }
 
-impl<'a> Ruler<'a> {
+impl<'a> Extents<'a> {
     pub fn new(tree: &'a Tagged<'a>) -> Self {
-        Ruler {
-            tree,
-            comments: tree
-                .all(Role::Comment)
-                .map(|id| trim_end(tree.text, tree[id].span))
-                .collect(),
-            line_ends: tree.text.match_indices('\n').map(|(at, _)| at as u32).collect(),
-        }
+        let text = tree.text;
+        let comments = tree.all(Role::Comment).map(|id| trim_end(text, tree[id].span)).collect();
+        let line_ends = text.match_indices('\n').map(|(offset, _)| offset as u32).collect();
+        Extents { tree, comments, line_ends }
     }
 
     pub fn measure(&self, declaration: &Declaration) -> Extent {
         let tree = self.tree;
         let mut roles = Roles::default();
-        let (mut outer, mut start) = (declaration.node, u32::MAX);
+        let mut outer = declaration.node;
+        let mut start = u32::MAX;
         for id in with_wrappers(tree, declaration.node) {
             outer = id;
-            let decorators = successors(tree.previous_sibling(id), |&id| tree.previous_sibling(id))
-                .filter(|&id| !tree[id].is_extra)
-                .take_while(|&id| tree.is(id, Role::Decorator));
-            for part in decorators.chain([id]) {
+            for part in decorators_before(tree, id).chain([id]) {
                 roles |= tree.roles(part);
                 start = start.min(tree[part].span.start);
             }
         }
         let span = trim_end(tree.text, Span { start, end: tree[outer].span.end });
+
+        let body = declaration.body.map(|body| body.first);
         let header_start = self.header_start(outer).min(span.end);
-        let header_end = self
-            .header_end(outer, declaration.body.map(|body| body.first))
-            .clamp(header_start, span.end);
+        let header_end = self.header_end(outer, body).clamp(header_start, span.end);
         let header = Span { start: header_start, end: header_end };
+
         Extent { span, doc_start: self.doc_start(start), header, roles }
     }
 
     /// The first line of `span`, and the second too if the name is there, as is common in C.
     pub fn first_line(&self, span: Span, name: Span) -> Span {
-        let line_of = |offset| self.line_ends.partition_point(|&end| end < offset);
-        let first = line_of(span.start);
-        let line = first + usize::from(line_of(name.start) == first + 1);
-        let end = self.line_ends.get(line).map_or(span.end, |&end| end.clamp(span.start, span.end));
+        let mut line = self.line_of(span.start);
+        if self.line_of(name.start) == line + 1 {
+            line += 1;
+        }
+
+        let line_end = self.line_ends.get(line).copied().unwrap_or(span.end);
+        let end = line_end.clamp(span.start, span.end);
         trim_end(self.tree.text, Span { start: span.start, end })
     }
 
+    fn line_of(&self, offset: u32) -> usize {
+        self.line_ends.partition_point(|&end| end < offset)
+    }
+
+    /// Where the first token of `outer` starts, not counting decorators and comments.
     fn header_start(&self, outer: NodeId) -> u32 {
         let tree = self.tree;
         let mut id = outer;
@@ -95,39 +98,52 @@ impl<'a> Ruler<'a> {
         tree[outer].span.start
     }
 
+    /// Where the last token before the body ends, not counting separators and comments.
     fn header_end(&self, outer: NodeId, body: Option<NodeId>) -> u32 {
         let tree = self.tree;
-        // The body's ancestors come before it too, but do not end before it.
-        let (before, limit) = match body {
-            Some(body) => (body, tree[body].span.start),
-            None => (tree[outer].subtree_end, tree[outer].span.end),
-        };
-        let in_comment = |id: NodeId| any_contains(&self.comments, tree[id].span.start);
-        let is_header = |&id: &NodeId| {
-            let text = tree.text_of(id).trim();
-            tree.first_child(id).is_none()
-                && tree[id].span.end <= limit
-                && !(text.is_empty() || SEPARATORS.contains(&text) || in_comment(id))
-        };
-        (outer..before).rev().find(is_header).map_or(limit, |id| tree[id].span.end)
+        let candidates = outer..body.unwrap_or(tree[outer].subtree_end);
+        let limit = body.map_or(tree[outer].span.end, |body| tree[body].span.start);
+
+        let last_token =
+            candidates.rev().find(|&id| tree[id].span.end <= limit && self.can_end_header(id));
+        last_token.map_or(limit, |id| tree[id].span.end)
     }
 
+    fn can_end_header(&self, id: NodeId) -> bool {
+        let tree = self.tree;
+        if !tree.is_leaf(id) {
+            return false;
+        }
+        let token = tree.text_of(id).trim();
+        let is_filler = token.is_empty() || SEPARATORS.contains(&token);
+        !is_filler && !any_contains(&self.comments, tree[id].span.start)
+    }
+
+    /// Moves `start` up over the comments that stand on their own lines directly above it.
     fn doc_start(&self, mut start: u32) -> u32 {
         let text = self.tree.text;
         let before = self.comments.partition_point(|comment| comment.end <= start);
         for comment in self.comments[..before].iter().rev() {
             let gap = text.get(comment.end as usize..start as usize).unwrap_or_default();
-            let touches = gap.trim_end().is_empty() && gap.matches('\n').count() <= 1;
-            let starts_line = || {
-                let head = text.get(..comment.start as usize).unwrap_or_default();
-                let head = head.trim_end_matches([' ', '\t']);
-                head.is_empty() || head.ends_with('\n')
-            };
-            if !touches || !starts_line() {
+            let is_adjacent = gap.trim_end().is_empty() && gap.matches('\n').count() <= 1;
+            if !is_adjacent || !is_first_on_line(text, comment.start) {
                 break;
             }
             start = comment.start;
         }
         start
     }
+}
+
+/// The decorators that directly precede `id` as its siblings, nearest first.
+fn decorators_before(tree: &Tagged, id: NodeId) -> impl Iterator<Item = NodeId> {
+    successors(tree.previous_sibling(id), |&id| tree.previous_sibling(id))
+        .filter(|&id| !tree[id].is_extra)
+        .take_while(|&id| tree.is(id, Role::Decorator))
+}
+
+fn is_first_on_line(text: &str, offset: u32) -> bool {
+    let before = text.get(..offset as usize).unwrap_or_default();
+    let before = before.trim_end_matches([' ', '\t']);
+    before.is_empty() || before.ends_with('\n')
 }

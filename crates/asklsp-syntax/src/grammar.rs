@@ -10,9 +10,9 @@ use std::{
 use asklsp_text::Span;
 
 use crate::{
-    Syntax,
+    Syntax, analysis,
     languages::{LANGUAGES, Language},
-    marks, parser,
+    parser,
     prefilter::Prefilter,
     query::Query,
 };
@@ -31,19 +31,14 @@ impl Grammar {
     /// Every grammar in this build.
     pub fn all() -> impl Iterator<Item = &'static Grammar> {
         static ALL: OnceLock<Vec<Grammar>> = OnceLock::new();
-        let new =
-            |language| Grammar { language, query: OnceLock::new(), prefilter: OnceLock::new() };
-        ALL.get_or_init(|| LANGUAGES.iter().map(new).collect()).iter()
+        ALL.get_or_init(|| LANGUAGES.iter().map(Grammar::new).collect()).iter()
     }
 
     /// The grammar for a file, by its extension or its name.
     pub fn for_path(path: &Path) -> Option<&'static Grammar> {
         let name = path.file_name()?.to_string_lossy();
         let extension = path.extension().and_then(|extension| extension.to_str());
-        Grammar::all().find(|Grammar { language, .. }| {
-            extension.is_some_and(|extension| language.extensions.contains(&extension))
-                || language.file_names.contains(&&*name)
-        })
+        Grammar::all().find(|grammar| grammar.language.covers(&name, extension))
     }
 
     /// The language's name in lower case, such as `rust` or `csharp`.
@@ -64,15 +59,27 @@ impl Grammar {
     /// False only if the word at `name` certainly is not the name of a non-local symbol.
     /// It reads the text around the word and does not parse.
     pub fn may_declare(&self, text: &str, name: Span) -> bool {
-        self.prefilter.get_or_init(|| Prefilter::new(self.language.uses)).may_declare(text, name)
+        let prefilter = self.prefilter.get_or_init(|| Prefilter::new(self.language.uses));
+        prefilter.may_declare(text, name)
+    }
+
+    fn new(language: &'static Language) -> Grammar {
+        Grammar { language, query: OnceLock::new(), prefilter: OnceLock::new() }
     }
 
     fn parse_within(&self, text: &str, limit: Duration) -> Syntax {
-        let query = self.query.get_or_init(|| {
-            Query::new(&self.language.parser.into(), &self.language.queries.concat())
-                .unwrap_or_else(|error| panic!("the built-in {} query: {error}", self.name()))
-        });
-        marks::syntax(&query.run(parser::parse(self.language, text, Instant::now() + limit)), self)
+        // The query is compiled first, so that this does not count against the limit.
+        let query = self.query.get_or_init(|| self.compile_query());
+
+        let tree = parser::parse(self.language, text, Instant::now() + limit);
+        let tagged = query.run(tree);
+        analysis::analyse(&tagged, self)
+    }
+
+    fn compile_query(&self) -> Query {
+        let source = self.language.queries.concat();
+        Query::new(&self.language.parser.into(), &source)
+            .unwrap_or_else(|error| panic!("the built-in {} query: {error}", self.name()))
     }
 }
 
@@ -86,18 +93,23 @@ impl fmt::Debug for Grammar {
 mod tests {
     use super::*;
 
+    fn check_query(language: &Language) -> Result<(), String> {
+        let parser = language.parser.into();
+        let source = language.queries.concat();
+        Query::new(&parser, &source)?;
+        tree_sitter::Query::new(&parser, &source).map_err(|error| error.to_string())?;
+        Ok(())
+    }
+
     /// Tree-sitter's own compiler rejects patterns that no tree can match, which ours cannot see.
     #[test]
     fn every_query_is_possible_in_its_grammar() {
-        let errors: Vec<_> = (LANGUAGES.iter())
-            .filter_map(|language| {
-                let (parser, source) = (language.parser.into(), language.queries.concat());
-                let error = Query::new(&parser, &source).err().or_else(|| {
-                    tree_sitter::Query::new(&parser, &source).err().map(|error| error.to_string())
-                })?;
-                Some(format!("{}: {error}", language.name))
-            })
-            .collect();
+        let mut errors = Vec::new();
+        for language in LANGUAGES {
+            if let Err(error) = check_query(language) {
+                errors.push(format!("{}: {error}", language.name));
+            }
+        }
         assert!(errors.is_empty(), "{}", errors.join("\n"));
     }
 

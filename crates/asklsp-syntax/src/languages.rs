@@ -19,6 +19,14 @@ pub(crate) struct Language {
     pub uses: &'static [Use],
 }
 
+impl Language {
+    /// Whether a file of this name and extension is written in the language.
+    pub fn covers(&self, file_name: &str, extension: Option<&str>) -> bool {
+        extension.is_some_and(|extension| self.extensions.contains(&extension))
+            || self.file_names.contains(&file_name)
+    }
+}
+
 macro_rules! queries {
     ($($name:literal),+) => { &[$(include_str!(concat!("../queries/", $name, ".scm"))),+] };
 }

@@ -10,13 +10,13 @@
 //! ```
 //!
 //! A language is a row of `languages.rs` and a file in `queries/`, whose README lists the
-//! captures. `parser` builds a `tree`, `query` gives its nodes roles, and `marks` and `outline`
+//! captures. `parser` builds a `tree`, `query` gives its nodes roles, and `analysis` and `outline`
 //! turn the roles into a [`Syntax`].
 
+mod analysis;
 mod extent;
 mod grammar;
 mod languages;
-mod marks;
 mod names;
 mod outline;
 mod parser;

@@ -4,7 +4,7 @@ use asklsp_text::Span;
 use regex::bytes::{Regex, RegexBuilder};
 
 /// How far a rule can see on each side, enough for a long list of imports.
-const REACH_BYTES: usize = 1024;
+const CONTEXT_BYTES: usize = 1024;
 
 /// Regular expressions for the text just before and just after a word. Where both match, the
 /// word is not the name of a non-local symbol.
@@ -13,42 +13,57 @@ const REACH_BYTES: usize = 1024;
 /// hold if that evidence is inside a comment or a string: so it cannot reach across the end of one.
 pub(crate) type Use = (&'static str, &'static str);
 
-pub(crate) struct Prefilter(Vec<(Option<Regex>, Option<Regex>)>);
+pub(crate) struct Prefilter {
+    rules: Vec<Rule>,
+}
+
+/// A compiled [`Use`]. A side without a regular expression matches any text.
+struct Rule {
+    before: Option<Regex>,
+    after: Option<Regex>,
+}
 
 impl Prefilter {
     pub fn new(uses: &[Use]) -> Self {
-        let compile = |open: &str, pattern: &str, close: &str| {
-            (!pattern.is_empty()).then(|| {
-                RegexBuilder::new(&format!("{open}(?:{pattern}){close}"))
-                    .unicode(false)
-                    .build()
-                    .expect("built-in rules are valid")
-            })
-        };
-        let rule = |&(before, after): &Use| {
-            (compile("", before, r"[ \t]*\z"), compile(r"\A[ \t]*", after, ""))
-        };
-        Prefilter(uses.iter().map(rule).collect())
+        Prefilter { rules: uses.iter().map(Rule::new).collect() }
     }
 
     pub fn may_declare(&self, text: &str, name: Span) -> bool {
         let text = text.as_bytes();
-        let (Some(before), Some(after)) =
-            (text.get(..name.start as usize), text.get(name.end as usize..))
-        else {
-            return true;
-        };
-        let after = &after[..after.len().min(REACH_BYTES)];
-        // The first line starts after a line break like any other.
+        let Some(before) = text.get(..name.start as usize) else { return true };
+        let Some(after) = text.get(name.end as usize..) else { return true };
+
+        let after = &after[..after.len().min(CONTEXT_BYTES)];
         let padded;
-        let before = match before.len().checked_sub(REACH_BYTES) {
+        let before = match before.len().checked_sub(CONTEXT_BYTES) {
             Some(start) => &before[start..],
             None => {
+                // The first line starts after a line break like any other.
                 padded = [b"\n", before].concat();
                 &padded
             }
         };
-        let fits = |regex: &Option<Regex>, side| regex.as_ref().is_none_or(|it| it.is_match(side));
-        !self.0.iter().any(|rule| fits(&rule.1, after) && fits(&rule.0, before))
+
+        !self.rules.iter().any(|rule| rule.matches(before, after))
     }
+}
+
+impl Rule {
+    fn new(&(before, after): &Use) -> Rule {
+        Rule { before: compile("", before, r"[ \t]*\z"), after: compile(r"\A[ \t]*", after, "") }
+    }
+
+    fn matches(&self, before: &[u8], after: &[u8]) -> bool {
+        self.after.as_ref().is_none_or(|regex| regex.is_match(after))
+            && self.before.as_ref().is_none_or(|regex| regex.is_match(before))
+    }
+}
+
+fn compile(prefix: &str, pattern: &str, suffix: &str) -> Option<Regex> {
+    if pattern.is_empty() {
+        return None;
+    }
+    let anchored = format!("{prefix}(?:{pattern}){suffix}");
+    let regex = RegexBuilder::new(&anchored).unicode(false).build();
+    Some(regex.expect("built-in rules are valid"))
 }

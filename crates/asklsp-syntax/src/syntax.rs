@@ -79,22 +79,8 @@ pub struct Symbol {
 impl Syntax {
     /// Takes symbols that are already in order, and indexes them.
     pub fn with_symbols(symbols: Vec<Symbol>) -> Self {
-        let symbol = |index: u32| &symbols[index as usize];
-        let indices = 0..symbols.len() as u32;
-        let mut by_name: Vec<_> =
-            indices.clone().filter(|&index| symbol(index).kind != Kind::Impl).collect();
-        by_name.sort_by_key(|&index| symbol(index).name_span.start);
-
-        let mut open = Vec::new();
-        let surrounding = indices
-            .map(|index| {
-                let end = symbol(index).span.end;
-                while open.pop_if(|outer| symbol(*outer).span.end <= end).is_some() {}
-                let outer = open.last().copied();
-                open.push(index);
-                outer
-            })
-            .collect();
+        let by_name = order_by_name(&symbols);
+        let surrounding = find_surrounding(&symbols);
         Syntax { symbols, by_name, surrounding, ..Syntax::default() }
     }
 
@@ -120,10 +106,9 @@ impl Syntax {
 
     /// The index of the symbol whose name holds `offset`. It is never a [`Kind::Impl`].
     pub fn declared_at(&self, offset: u32) -> Option<usize> {
-        let name = |index: u32| self.symbols[index as usize].name_span;
-        let started = self.by_name.partition_point(|&index| name(index).start <= offset);
+        let started = self.by_name.partition_point(|&index| self.name_span(index).start <= offset);
         let index = *self.by_name[..started].last()?;
-        name(index).contains(offset).then_some(index as usize)
+        self.name_span(index).contains(offset).then_some(index as usize)
     }
 
     /// The index of the innermost symbol whose span holds `offset`.
@@ -132,10 +117,12 @@ impl Syntax {
         if let Some(index) = self.declared_at(offset) {
             return Some(index);
         }
+
         let started = self.symbols.partition_point(|symbol| symbol.span.start <= offset);
         let mut index = started.checked_sub(1)?;
         while !self.symbols[index].span.contains(offset) {
-            index = (*self.surrounding.get(index)?)? as usize;
+            let outer = self.surrounding.get(index).copied().flatten()?;
+            index = outer as usize;
         }
         Some(index)
     }
@@ -152,15 +139,47 @@ impl Syntax {
         (!path.is_empty()).then(|| path.join("."))
     }
 
+    fn name_span(&self, index: u32) -> Span {
+        self.symbols[index as usize].name_span
+    }
+
+    /// The parts of the symbol's qualified name, outermost first.
     fn path(&self, index: usize) -> Vec<&str> {
-        let parent = |symbol: &&Symbol| symbol.parent.map(|index| &self.symbols[index as usize]);
-        let mut path: Vec<_> = std::iter::successors(Some(&self.symbols[index]), parent)
-            .flat_map(|symbol| [Some(&*symbol.name), symbol.owner.as_deref()])
-            .flatten()
-            .collect();
+        let mut path = Vec::new();
+        let mut next = Some(index);
+        while let Some(index) = next {
+            let symbol = &self.symbols[index];
+            path.push(&*symbol.name);
+            path.extend(symbol.owner.as_deref());
+            next = symbol.parent.map(|parent| parent as usize);
+        }
         path.reverse();
         path
     }
+}
+
+fn order_by_name(symbols: &[Symbol]) -> Vec<u32> {
+    let all = 0..symbols.len() as u32;
+    let mut order: Vec<_> =
+        all.filter(|&index| symbols[index as usize].kind != Kind::Impl).collect();
+    order.sort_by_key(|&index| symbols[index as usize].name_span.start);
+    order
+}
+
+/// For each symbol, the nearest earlier one that ends later.
+fn find_surrounding(symbols: &[Symbol]) -> Vec<Option<u32>> {
+    let mut surrounding = Vec::with_capacity(symbols.len());
+    let mut open: Vec<u32> = Vec::new();
+    for (index, symbol) in symbols.iter().enumerate() {
+        while let Some(&outer) = open.last()
+            && symbols[outer as usize].span.end <= symbol.span.end
+        {
+            open.pop();
+        }
+        surrounding.push(open.last().copied());
+        open.push(index as u32);
+    }
+    surrounding
 }
 
 /// Whether one of the sorted, disjoint `spans` holds `offset`.

@@ -14,6 +14,9 @@ use asklsp_text::Span;
 /// A node's position in pre-order.
 pub(crate) type NodeId = u32;
 
+/// The node above the parsed pieces of a file.
+pub(crate) const ROOT: NodeId = 0;
+
 #[derive(Default)]
 pub(crate) struct Node {
     pub kind: u16,
@@ -28,7 +31,7 @@ pub(crate) struct Node {
     pub subtree_end: NodeId,
     /// The root is its own parent.
     parent: NodeId,
-    /// Zero for a first child: the root is nobody's sibling.
+    /// It is [`ROOT`] for a first child, since the root is nobody's sibling.
     previous: NodeId,
 }
 
@@ -40,6 +43,7 @@ impl Node {
 
 pub(crate) struct Tree<'a> {
     pub text: &'a str,
+    /// Whether parsing ran out of time.
     pub truncated: bool,
     nodes: Vec<Node>,
 }
@@ -55,10 +59,13 @@ impl<'a> Tree<'a> {
     pub fn append(&mut self, piece: &tree_sitter::Tree, offset: usize) {
         let nodes = &mut self.nodes;
         nodes.reserve(piece.root_node().descendant_count());
+
         let mut cursor = piece.walk();
-        let (mut parent, mut previous) = (0, 0);
+        let mut parent = ROOT;
+        let mut previous = ROOT;
         loop {
-            let (id, node) = (nodes.len() as NodeId, cursor.node());
+            let id = nodes.len() as NodeId;
+            let node = cursor.node();
             nodes.push(Node {
                 kind: node.kind_id(),
                 field: cursor.field_id(),
@@ -70,17 +77,22 @@ impl<'a> Tree<'a> {
                 parent,
                 previous,
             });
+
             if cursor.goto_first_child() {
-                (parent, previous) = (id, 0);
+                parent = id;
+                previous = ROOT;
                 continue;
             }
+
+            // Climb to the next sibling, and close each subtree on the way.
             previous = id;
             while !cursor.goto_next_sibling() {
                 nodes[parent as usize].subtree_end = nodes.len() as NodeId;
                 if !cursor.goto_parent() {
                     return;
                 }
-                (parent, previous) = (nodes[parent as usize].parent, parent);
+                previous = parent;
+                parent = nodes[parent as usize].parent;
             }
         }
     }
@@ -94,7 +106,11 @@ impl<'a> Tree<'a> {
     }
 
     pub fn parent(&self, id: NodeId) -> Option<NodeId> {
-        (id != 0).then(|| self[id].parent)
+        (id != ROOT).then(|| self[id].parent)
+    }
+
+    pub fn is_leaf(&self, id: NodeId) -> bool {
+        self.first_child(id).is_none()
     }
 
     pub fn first_child(&self, id: NodeId) -> Option<NodeId> {
@@ -107,7 +123,8 @@ impl<'a> Tree<'a> {
     }
 
     pub fn previous_sibling(&self, id: NodeId) -> Option<NodeId> {
-        Some(self[id].previous).filter(|&previous| previous != 0)
+        let previous = self[id].previous;
+        (previous != ROOT).then_some(previous)
     }
 
     /// `first` and the siblings after it.

@@ -15,7 +15,10 @@ use asklsp_text::Kind;
 use tree_sitter::Language;
 
 pub(crate) use self::capture::{Role, Roles};
-use self::{capture::Capture, pattern::Pattern};
+use self::{
+    capture::Capture,
+    pattern::{Captures, Pattern},
+};
 use crate::tree::{NodeId, Tree};
 
 pub(crate) struct Query {
@@ -55,13 +58,14 @@ pub(crate) struct Body {
 impl Query {
     pub fn new(language: &Language, source: &str) -> Result<Self, String> {
         let patterns = reader::read(language, source)?;
+
         let mut by_kind = vec![Vec::new(); language.node_kind_count()];
         for (index, pattern) in patterns.iter().enumerate() {
             for kind in pattern.first_kinds()? {
-                by_kind
-                    .get_mut(usize::from(kind))
-                    .ok_or("a pattern starts with ERROR")?
-                    .push(index);
+                let Some(candidates) = by_kind.get_mut(usize::from(kind)) else {
+                    return Err("a pattern starts with ERROR".into());
+                };
+                candidates.push(index);
             }
         }
         Ok(Query { patterns, by_kind })
@@ -70,16 +74,19 @@ impl Query {
     pub fn run<'a>(&self, tree: Tree<'a>) -> Tagged<'a> {
         let roles = vec![Roles::default(); tree.ids().len()];
         let mut tagged = Tagged { tree, roles, declarations: Vec::new(), aliases: Vec::new() };
+
         let mut captures = Vec::new();
         for id in tagged.ids() {
             // The kind of an error node is outside the table.
-            for &index in self.by_kind.get(usize::from(tagged[id].kind)).into_iter().flatten() {
+            let Some(candidates) = self.by_kind.get(usize::from(tagged[id].kind)) else { continue };
+            for &index in candidates {
                 captures.clear();
                 if self.patterns[index].matches(&tagged.tree, id, &mut captures) {
                     tagged.record(&captures);
                 }
             }
         }
+
         // The sort is stable, so the first pattern to declare a node wins.
         tagged.declarations.sort_by_key(|declaration| declaration.node);
         tagged.declarations.dedup_by_key(|declaration| declaration.node);
@@ -101,31 +108,41 @@ impl Tagged<'_> {
         self.ids().filter(move |&id| self.is(id, role))
     }
 
-    fn record(&mut self, captures: &[(Capture, NodeId)]) {
-        let all =
-            |wanted| captures.iter().filter(move |found| found.0 == wanted).map(|found| found.1);
+    /// Takes in the captures of one match.
+    fn record(&mut self, captures: &Captures) {
         for &(capture, node) in captures {
             match capture {
                 Capture::Role(role) => self.roles[node as usize] |= role.into(),
                 Capture::Declares(kind) => self.declarations.push(Declaration {
                     node,
                     kind,
-                    names: all(Capture::Name).collect(),
-                    bases: all(Capture::Base).collect(),
-                    title: all(Capture::Title).next(),
-                    body: (all(Capture::Body).map(|node| Body { first: node, ends_with: node }))
-                        .chain(all(Capture::BodyStart).map(|first| Body {
-                            first,
-                            ends_with: self.tree.parent(first).unwrap_or(first),
-                        }))
-                        .next(),
-                    owner: all(Capture::Owner).next(),
+                    names: captured(captures, Capture::Name).collect(),
+                    bases: captured(captures, Capture::Base).collect(),
+                    title: captured(captures, Capture::Title).next(),
+                    body: captured_body(&self.tree, captures),
+                    owner: captured(captures, Capture::Owner).next(),
                 }),
                 _ => {}
             }
         }
-        self.aliases.extend(all(Capture::Original).zip(all(Capture::Local)));
+
+        let originals = captured(captures, Capture::Original);
+        let locals = captured(captures, Capture::Local);
+        self.aliases.extend(originals.zip(locals));
     }
+}
+
+/// The nodes that a match captured as `wanted`.
+fn captured(captures: &Captures, wanted: Capture) -> impl Iterator<Item = NodeId> {
+    captures.iter().filter(move |&&(capture, _)| capture == wanted).map(|&(_, node)| node)
+}
+
+fn captured_body(tree: &Tree, captures: &Captures) -> Option<Body> {
+    if let Some(node) = captured(captures, Capture::Body).next() {
+        return Some(Body { first: node, ends_with: node });
+    }
+    let first = captured(captures, Capture::BodyStart).next()?;
+    Some(Body { first, ends_with: tree.parent(first).unwrap_or(first) })
 }
 
 impl<'a> Deref for Tagged<'a> {

@@ -5,12 +5,14 @@ use std::num::NonZeroU16;
 use regex::bytes::Regex;
 
 use super::capture::Capture;
-use crate::tree::{NodeId, Tree};
+use crate::tree::{Node, NodeId, Tree};
 
-type Captures = Vec<(Capture, NodeId)>;
+pub(super) type Captures = Vec<(Capture, NodeId)>;
 
 /// A node, and any siblings that must follow it directly.
-pub(super) struct Pattern(pub Vec<Step>);
+pub(super) struct Pattern {
+    pub steps: Vec<Step>,
+}
 
 /// What one node must look like.
 #[derive(Default)]
@@ -22,7 +24,7 @@ pub(super) struct Step {
     /// The names of the captures, by which predicates refer to this step.
     pub labels: Vec<String>,
     pub captures: Vec<Capture>,
-    pub tests: Vec<Test>,
+    pub predicates: Vec<Predicate>,
     pub is_optional: bool,
     pub repeats: bool,
     /// After a `.`: it directly follows the step before, or is the first named child.
@@ -41,19 +43,20 @@ pub(super) enum Shape {
     OneOf(Vec<Step>),
 }
 
-/// A predicate on one node.
+/// A condition on one node, such as `#match?`.
 #[derive(Clone)]
-pub(super) enum Test {
+pub(super) enum Predicate {
     AnyOf(Vec<String>),
-    Matches(Regex),
-    Avoids(Regex),
+    Match(Regex),
+    NotMatch(Regex),
     ChildOf(u16),
 }
 
 impl Pattern {
+    /// The kinds of node at which the pattern can start.
     pub fn first_kinds(&self) -> Result<Vec<u16>, String> {
         let mut kinds = Vec::new();
-        let mut pending: Vec<_> = self.0.first().into_iter().collect();
+        let mut pending: Vec<_> = self.steps.first().into_iter().collect();
         while let Some(step) = pending.pop() {
             match &step.shape {
                 Shape::Named(kind) | Shape::Token(kind) => kinds.push(*kind),
@@ -61,73 +64,108 @@ impl Pattern {
                 Shape::Any | Shape::AnyNamed => return Err("a pattern starts with `_`".into()),
             }
         }
+
         kinds.sort_unstable();
         kinds.dedup();
         Ok(kinds)
     }
 
-    pub fn matches(&self, tree: &Tree, id: NodeId, captures: &mut Captures) -> bool {
-        let mut siblings =
-            tree.siblings_from(Some(id)).filter(|&at| at == id || !tree[at].is_extra);
-        self.0.iter().all(|step| siblings.next().is_some_and(|at| step.matches(tree, at, captures)))
+    pub fn matches(&self, tree: &Tree, first: NodeId, captures: &mut Captures) -> bool {
+        let siblings = tree.siblings_from(Some(first));
+        let mut siblings = siblings.filter(|&id| id == first || !tree[id].is_extra);
+        self.steps
+            .iter()
+            .all(|step| siblings.next().is_some_and(|id| step.matches(tree, id, captures)))
     }
 }
 
 impl Step {
     /// Adds to `captures` only if the node matches.
     fn matches(&self, tree: &Tree, id: NodeId, captures: &mut Captures) -> bool {
-        let (node, captured) = (&tree[id], captures.len());
-        let matches = (self.field.is_none() || self.field == node.field)
-            && match &self.shape {
-                Shape::Any => !node.is_extra,
-                Shape::AnyNamed => node.is_named && !node.is_extra,
-                Shape::Named(kind) | Shape::Token(kind) => node.kind == *kind,
-                Shape::OneOf(steps) => steps.iter().any(|step| step.matches(tree, id, captures)),
-            }
-            && (!self.is_last || is_last_named(tree, id))
-            && self.absent_fields.iter().all(|&field| !has_field(tree, id, field))
+        let captured_before = captures.len();
+        let matches = self.node_matches(tree, id, captures)
             && self.children_match(tree, id, captures)
-            && self.tests.iter().all(|test| test.passes(tree, id));
+            && self.predicates.iter().all(|predicate| predicate.holds(tree, id));
+
         if matches {
             captures.extend(self.captures.iter().map(|&capture| (capture, id)));
         } else {
-            captures.truncate(captured);
+            captures.truncate(captured_before);
         }
         matches
+    }
+
+    /// Whether the node has the right field, shape and position.
+    fn node_matches(&self, tree: &Tree, id: NodeId, captures: &mut Captures) -> bool {
+        if self.field.is_some() && self.field != tree[id].field {
+            return false;
+        }
+        if !self.shape.matches(tree, id, captures) {
+            return false;
+        }
+        if self.is_last && !is_last_named(tree, id) {
+            return false;
+        }
+        !self.absent_fields.iter().any(|&field| has_field(tree, id, field))
     }
 
     /// Each step takes the first child that fits after those already taken, or all that do.
     fn children_match(&self, tree: &Tree, parent: NodeId, captures: &mut Captures) -> bool {
         let mut rest = tree.first_child(parent);
-        self.children.iter().enumerate().all(|(index, step)| {
+        for (index, step) in self.children.iter().enumerate() {
             let skips_tokens = index == 0 && !matches!(step.shape, Shape::Token(_));
             let mut found = false;
             for id in tree.siblings_from(rest) {
-                if step.is_anchored && (tree[id].is_extra || skips_tokens && !tree[id].is_named) {
+                // An anchor looks past comments, and past tokens before the first named child.
+                if step.is_anchored && is_skipped(&tree[id], skips_tokens) {
                     continue;
                 }
                 if step.matches(tree, id, captures) {
-                    (found, rest) = (true, tree.next_sibling(id));
+                    found = true;
+                    rest = tree.next_sibling(id);
                 }
-                if step.is_anchored || found && !step.repeats {
+                let is_satisfied = found && !step.repeats;
+                if step.is_anchored || is_satisfied {
                     break;
                 }
             }
-            found || step.is_optional
-        })
+
+            if !found && !step.is_optional {
+                return false;
+            }
+        }
+        true
     }
 }
 
-impl Test {
-    fn passes(&self, tree: &Tree, id: NodeId) -> bool {
-        let text = tree.text_of(id);
+impl Shape {
+    fn matches(&self, tree: &Tree, id: NodeId, captures: &mut Captures) -> bool {
+        let node = &tree[id];
         match self {
-            Test::AnyOf(words) => words.iter().any(|word| word == text),
-            Test::Matches(regex) => regex.is_match(text.as_bytes()),
-            Test::Avoids(regex) => !regex.is_match(text.as_bytes()),
-            Test::ChildOf(kind) => tree.parent(id).is_some_and(|parent| tree[parent].kind == *kind),
+            Shape::Any => !node.is_extra,
+            Shape::AnyNamed => node.is_named && !node.is_extra,
+            Shape::Named(kind) | Shape::Token(kind) => node.kind == *kind,
+            Shape::OneOf(steps) => steps.iter().any(|step| step.matches(tree, id, captures)),
         }
     }
+}
+
+impl Predicate {
+    fn holds(&self, tree: &Tree, id: NodeId) -> bool {
+        let text = tree.text_of(id);
+        match self {
+            Predicate::AnyOf(words) => words.iter().any(|word| word == text),
+            Predicate::Match(regex) => regex.is_match(text.as_bytes()),
+            Predicate::NotMatch(regex) => !regex.is_match(text.as_bytes()),
+            Predicate::ChildOf(kind) => {
+                tree.parent(id).is_some_and(|parent| tree[parent].kind == *kind)
+            }
+        }
+    }
+}
+
+fn is_skipped(node: &Node, skips_tokens: bool) -> bool {
+    node.is_extra || (skips_tokens && !node.is_named)
 }
 
 fn is_last_named(tree: &Tree, id: NodeId) -> bool {

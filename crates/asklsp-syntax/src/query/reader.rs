@@ -7,7 +7,7 @@ use tree_sitter::Language;
 
 use super::{
     capture::Capture,
-    pattern::{Pattern, Shape, Step, Test},
+    pattern::{Pattern, Predicate, Shape, Step},
 };
 
 type Result<T> = std::result::Result<T, String>;
@@ -17,7 +17,8 @@ pub(super) fn read(language: &Language, source: &str) -> Result<Vec<Pattern>> {
     let mut patterns = Vec::new();
     while !reader.peek().is_empty() {
         let first_line = reader.rest.lines().next().unwrap_or_default();
-        patterns.push(reader.pattern().map_err(|error| format!("{error}, in `{first_line}`"))?);
+        let pattern = reader.pattern().map_err(|error| format!("{error}, in `{first_line}`"))?;
+        patterns.push(pattern);
     }
     Ok(patterns)
 }
@@ -26,7 +27,7 @@ struct Reader<'a> {
     language: &'a Language,
     rest: &'a str,
     /// Those of the current pattern, each with the capture that it tests.
-    predicates: Vec<(&'a str, Test)>,
+    predicates: Vec<(&'a str, Predicate)>,
 }
 
 impl<'a> Reader<'a> {
@@ -42,12 +43,13 @@ impl<'a> Reader<'a> {
         if steps.iter().skip(1).any(|step| !step.is_anchored) {
             return Err("siblings need a `.` between them".into());
         }
-        for (label, test) in self.predicates.drain(..) {
-            if attach(&mut steps, label, &test) == 0 {
+
+        for (label, predicate) in self.predicates.drain(..) {
+            if attach(&mut steps, label, &predicate) == 0 {
                 return Err(format!("no capture @{label}"));
             }
         }
-        Ok(Pattern(steps))
+        Ok(Pattern { steps })
     }
 
     fn step(&mut self) -> Result<Step> {
@@ -56,6 +58,7 @@ impl<'a> Reader<'a> {
             step.field = Some(self.field()?);
             self.expect(":")?;
         }
+
         if self.eat("(") {
             step.shape = match self.word() {
                 "_" => Shape::AnyNamed,
@@ -72,16 +75,33 @@ impl<'a> Reader<'a> {
             let token = self.string()?;
             step.shape = Shape::Token(self.kind(&token, false)?);
         }
-        (step.is_optional, step.repeats) =
-            if self.eat("*") { (true, true) } else { (self.eat("?"), self.eat("+")) };
+
+        self.quantifier(&mut step);
+        self.captures(&mut step)?;
+        Ok(step)
+    }
+
+    fn quantifier(&mut self, step: &mut Step) {
+        if self.eat("*") {
+            step.is_optional = true;
+            step.repeats = true;
+        } else {
+            step.is_optional = self.eat("?");
+            step.repeats = self.eat("+");
+        }
+    }
+
+    fn captures(&mut self, step: &mut Step) -> Result<()> {
         while self.eat("@") {
             let label = self.word();
+            // A capture such as `@_name` exists only for a predicate to refer to.
             if !label.starts_with('_') {
-                step.captures.push(Capture::named(label).ok_or(format!("unknown @{label}"))?);
+                let capture = Capture::named(label).ok_or_else(|| format!("unknown @{label}"))?;
+                step.captures.push(capture);
             }
             step.labels.push(label.into());
         }
-        Ok(step)
+        Ok(())
     }
 
     /// Reads up to and including the closing parenthesis.
@@ -99,6 +119,7 @@ impl<'a> Reader<'a> {
                 is_anchored = false;
             }
         }
+
         if let Some(last) = parent.children.last_mut() {
             last.is_last = is_anchored;
         }
@@ -110,25 +131,30 @@ impl<'a> Reader<'a> {
         self.expect("?")?;
         self.expect("@")?;
         let label = self.word();
+
         let mut arguments = Vec::new();
         while !self.eat(")") {
             arguments.push(self.string()?);
         }
-        let test = match (name, arguments.as_slice()) {
-            ("eq", [_]) | ("any-of", _) => Test::AnyOf(arguments),
-            ("match", [pattern]) => Test::Matches(regex(pattern)?),
-            ("not-match", [pattern]) => Test::Avoids(regex(pattern)?),
-            ("child-of", [kind]) => Test::ChildOf(self.kind(kind, true)?),
+
+        let predicate = match (name, arguments.as_slice()) {
+            ("eq", [_]) | ("any-of", _) => Predicate::AnyOf(arguments),
+            ("match", [pattern]) => Predicate::Match(regex(pattern)?),
+            ("not-match", [pattern]) => Predicate::NotMatch(regex(pattern)?),
+            ("child-of", [kind]) => Predicate::ChildOf(self.kind(kind, true)?),
             _ => return Err(format!("unknown #{name}?")),
         };
-        self.predicates.push((label, test));
+        self.predicates.push((label, predicate));
         Ok(())
     }
 
     fn kind(&self, name: &str, is_named: bool) -> Result<u16> {
         let kind = self.language.id_for_node_kind(name, is_named);
-        let is_in_trees = kind != 0 && self.language.node_kind_is_visible(kind);
-        is_in_trees.then_some(kind).ok_or_else(|| format!("unknown node `{name}`"))
+        // A hidden kind never appears in a tree, so no pattern could match it.
+        if kind == 0 || !self.language.node_kind_is_visible(kind) {
+            return Err(format!("unknown node `{name}`"));
+        }
+        Ok(kind)
     }
 
     fn field(&mut self) -> Result<NonZeroU16> {
@@ -137,10 +163,10 @@ impl<'a> Reader<'a> {
     }
 
     fn word(&mut self) -> &'a str {
-        let is_part = |c: char| c.is_alphanumeric() || "_-.".contains(c);
-        let end = self.peek().find(|c| !is_part(c)).unwrap_or(self.rest.len());
-        let word;
-        (word, self.rest) = self.rest.split_at(end);
+        let text = self.peek();
+        let end = text.find(|c| !is_word_char(c)).unwrap_or(text.len());
+        let (word, rest) = text.split_at(end);
+        self.rest = rest;
         word
     }
 
@@ -160,11 +186,14 @@ impl<'a> Reader<'a> {
     }
 
     fn expect(&mut self, token: &str) -> Result<()> {
-        self.eat(token).then_some(()).ok_or_else(|| format!("expected `{token}`"))
+        if self.eat(token) { Ok(()) } else { Err(format!("expected `{token}`")) }
     }
 
+    /// Consumes `token` if it comes next.
     fn eat(&mut self, token: &str) -> bool {
-        self.peek().strip_prefix(token).map(|rest| self.rest = rest).is_some()
+        let Some(rest) = self.peek().strip_prefix(token) else { return false };
+        self.rest = rest;
+        true
     }
 
     /// Skips blanks and comments.
@@ -177,22 +206,26 @@ impl<'a> Reader<'a> {
     }
 }
 
+fn is_word_char(c: char) -> bool {
+    c.is_alphanumeric() || "_-.".contains(c)
+}
+
 fn regex(pattern: &str) -> Result<Regex> {
     RegexBuilder::new(pattern).unicode(false).build().map_err(|error| error.to_string())
 }
 
-/// Gives `test` to each step that captures `label`, so that a child that fails it is passed
-/// over for a later one. Returns how many there are.
-fn attach(steps: &mut [Step], label: &str, test: &Test) -> usize {
+/// Gives `predicate` to each step that captures `label`, so that a child that fails it is passed
+/// over for a later one. Returns how many such steps there are.
+fn attach(steps: &mut [Step], label: &str, predicate: &Predicate) -> usize {
     let mut count = 0;
     for step in steps {
         if step.labels.iter().any(|own| own == label) {
-            step.tests.push(test.clone());
+            step.predicates.push(predicate.clone());
             count += 1;
         }
-        count += attach(&mut step.children, label, test);
+        count += attach(&mut step.children, label, predicate);
         if let Shape::OneOf(choices) = &mut step.shape {
-            count += attach(choices, label, test);
+            count += attach(choices, label, predicate);
         }
     }
     count
