@@ -120,4 +120,21 @@ mod tests {
         assert!(syntax.truncated);
         assert!((1..10_000).contains(&syntax.symbols.len()));
     }
+
+    #[test]
+    fn running_out_of_time_to_recover_from_a_syntax_error_is_reported() {
+        let rust = Grammar::for_path(Path::new("a.rs")).unwrap();
+        // It fits in one chunk, so the first parse reaches its end whatever the limit.
+        let text = "fn broken() {\n    call(\n\nfn after() {}\n\nfn last() {}\n";
+
+        let recovered = rust.parse(text);
+        assert!(!recovered.truncated);
+        assert!(
+            recovered.symbols.iter().any(|symbol| &*symbol.name == "after" && !symbol.is_local)
+        );
+
+        let hurried = rust.parse_within(text, Duration::ZERO);
+        assert!(!hurried.symbols.iter().any(|symbol| &*symbol.name == "after" && !symbol.is_local));
+        assert!(hurried.truncated);
+    }
 }

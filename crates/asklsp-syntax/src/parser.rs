@@ -35,6 +35,8 @@ pub(crate) fn parse<'a>(language: &Language, text: &'a str, deadline: Instant) -
     for end in cuts.into_iter().chain([text.len()]) {
         parse_piece(&mut parser, &mut pieces, start..end, deadline);
         if pieces.truncated || Instant::now() >= deadline {
+            // The first tree reaches the end of the text, but may lack the swallowed declarations.
+            whole.truncated = true;
             return whole;
         }
         start = end;

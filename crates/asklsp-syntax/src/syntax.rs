@@ -24,7 +24,8 @@ pub struct Syntax {
     pub writes: Vec<u32>,
     /// Where each name that is both a key and a value starts, as in `{ a }`, sorted.
     pub shorthands: Vec<u32>,
-    /// Whether parsing ran out of time, so that some or all of the file is not covered.
+    /// Whether parsing, or recovering from a syntax error, ran out of time, so that some or all
+    /// of the file is not covered.
     pub truncated: bool,
     /// Indices into `symbols`, in the order of their names in the text, without impls.
     by_name: Vec<u32>,
