@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use similar::TextDiff;
 
-use crate::error::{Error, Fault};
+use crate::error::{Error, TextError};
 
 const BOM: &str = "\u{feff}";
 
@@ -16,7 +16,7 @@ pub struct Change {
     /// The file, under the root that the plan was given.
     pub path: PathBuf,
     root: PathBuf,
-    /// `None` is no file.
+    /// The text is `None` when there is no file, here and in `after`.
     before: Option<String>,
     after: Option<String>,
 }
@@ -24,15 +24,13 @@ pub struct Change {
 impl Change {
     /// The change as a unified diff, with the path relative to `root`.
     pub fn diff(&self, root: &Path) -> String {
-        let path = self.path.strip_prefix(root).unwrap_or(&self.path).display();
-        let label = |side, text: &Option<String>| match text {
-            Some(_) => format!("{side}/{path}"),
-            None => "/dev/null".to_owned(),
-        };
-        TextDiff::from_lines(self.before.as_deref().unwrap_or_default(), self.text())
-            .unified_diff()
-            .header(&label("a", &self.before), &label("b", &self.after))
-            .to_string()
+        let path = self.path.strip_prefix(root).unwrap_or(&self.path);
+        let old_label = diff_label("a", path, self.before.is_some());
+        let new_label = diff_label("b", path, self.after.is_some());
+
+        let old_text = self.before.as_deref().unwrap_or_default();
+        let diff = TextDiff::from_lines(old_text, self.text());
+        diff.unified_diff().header(&old_label, &new_label).to_string()
     }
 
     /// `created`, `updated` or `removed`.
@@ -55,15 +53,12 @@ impl Change {
         if read(&self.path)? != self.before {
             return Err(Error::Stale { path: self.path.clone() });
         }
+
         if let Some(text) = &self.after {
             return replace(&destination, text).map_err(Error::io(&self.path));
         }
         fs::remove_file(destination).map_err(Error::io(&self.path))?;
-        for folder in self.path.ancestors().skip(1).take_while(|&it| it != self.root) {
-            if fs::remove_dir(folder).is_err() {
-                break;
-            }
-        }
+        self.remove_empty_folders();
         Ok(())
     }
 
@@ -81,17 +76,22 @@ impl Change {
         self.before != self.after
     }
 
-    /// Calls `look` with the text as edited so far, without its BOM.
-    pub(crate) fn inspect<T>(&self, look: impl Fn(&str) -> Result<T, Fault>) -> Result<T, Error> {
-        look(self.body()).map_err(|fault| fault.in_file(&self.path, self.body().as_bytes()))
+    /// Calls `visit` with the text as edited so far, without its BOM.
+    pub(crate) fn inspect<T>(
+        &self,
+        visit: impl Fn(&str) -> Result<T, TextError>,
+    ) -> Result<T, Error> {
+        let body = self.body();
+        visit(body).map_err(|error| error.in_file(&self.path, body.as_bytes()))
     }
 
     pub(crate) fn edit(
         &mut self,
-        edit: impl Fn(&str) -> Result<String, Fault>,
+        edit: impl Fn(&str) -> Result<String, TextError>,
     ) -> Result<(), Error> {
         let bom = if self.text().starts_with(BOM) { BOM } else { "" };
-        self.after = Some(format!("{bom}{}", self.inspect(edit)?));
+        let body = self.inspect(edit)?;
+        self.after = Some(format!("{bom}{body}"));
         Ok(())
     }
 
@@ -112,6 +112,15 @@ impl Change {
         Ok(target)
     }
 
+    fn remove_empty_folders(&self) {
+        for folder in self.path.ancestors().skip(1) {
+            // Removing a folder fails if it holds anything.
+            if folder == self.root || fs::remove_dir(folder).is_err() {
+                break;
+            }
+        }
+    }
+
     fn text(&self) -> &str {
         self.after.as_deref().unwrap_or_default()
     }
@@ -121,6 +130,10 @@ impl Change {
     }
 }
 
+fn diff_label(side: &str, path: &Path, exists: bool) -> String {
+    if exists { format!("{side}/{}", path.display()) } else { "/dev/null".to_owned() }
+}
+
 fn read(path: &Path) -> Result<Option<String>, Error> {
     let bytes = match fs::metadata(path) {
         Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
@@ -128,32 +141,40 @@ fn read(path: &Path) -> Result<Option<String>, Error> {
         Ok(metadata) if !metadata.is_file() => Err(io::Error::other("not a regular file")),
         _ => fs::read(path),
     };
-    String::from_utf8(bytes.map_err(Error::io(path))?).map(Some).map_err(|error| {
-        Fault::at(error.utf8_error().valid_up_to(), "not UTF-8").in_file(path, error.as_bytes())
-    })
+    let bytes = bytes.map_err(Error::io(path))?;
+
+    let text = String::from_utf8(bytes).map_err(|error| {
+        let offset = error.utf8_error().valid_up_to();
+        TextError::at(offset, "not UTF-8").in_file(path, error.as_bytes())
+    })?;
+    Ok(Some(text))
 }
 
 /// Like `canonicalize`, for a path whose last parts may not exist yet.
 fn resolve(path: &Path) -> io::Result<PathBuf> {
-    match (fs::canonicalize(path), path.parent(), path.file_name()) {
-        (Err(error), Some(parent), Some(name)) if error.kind() == ErrorKind::NotFound => {
-            if path.is_symlink() {
-                return Err(io::Error::other("a symbolic link on this path leads nowhere"));
-            }
-            Ok(resolve(parent)?.join(name))
-        }
-        (resolved, ..) => resolved,
+    let not_found = match fs::canonicalize(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => error,
+        resolved => return resolved,
+    };
+    let Some((parent, name)) = path.parent().zip(path.file_name()) else {
+        return Err(not_found);
+    };
+    if path.is_symlink() {
+        return Err(io::Error::other("a symbolic link on this path leads nowhere"));
     }
+    Ok(resolve(parent)?.join(name))
 }
 
 fn replace(path: &Path, text: &str) -> io::Result<()> {
     let folder = path.parent().unwrap_or(path);
     fs::create_dir_all(folder)?;
-    // Opened as any new file is, so that the umask sets its mode.
+
+    // It is opened as any new file is, so that the umask sets its mode.
     let mut new = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
     if let Ok(old) = fs::metadata(path) {
         new.as_file().set_permissions(old.permissions())?;
     }
+
     new.write_all(text.as_bytes())?;
     new.as_file().sync_all()?;
     new.persist(path)?;

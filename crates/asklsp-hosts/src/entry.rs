@@ -4,7 +4,7 @@
 //! parsers' own editors do not: `jsonc-parser` reflows the object that it adds to, and
 //! `toml_edit` prints CRLF as LF.
 
-use crate::error::Fault;
+use crate::error::TextError;
 use crate::json::JsonEntry;
 use crate::toml::TomlEntry;
 
@@ -21,24 +21,22 @@ pub(crate) enum Entry {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum State {
     Absent,
-    /// As we write it, whitespace aside.
+    /// It is as we write it, apart from whitespace.
     Ours,
     Customised,
 }
 
 impl Entry {
-    pub fn state(&self, text: &str) -> Result<State, Fault> {
+    pub fn state(&self, text: &str) -> Result<State, TextError> {
         match self {
             Entry::Json(entry) => entry.state(text),
             Entry::Toml(entry) => entry.state(text),
-            Entry::WholeFile(_) if text.is_empty() => Ok(State::Absent),
-            Entry::WholeFile(ours) if text.lines().eq(ours.lines()) => Ok(State::Ours),
-            Entry::WholeFile(_) => Ok(State::Customised),
+            Entry::WholeFile(ours) => Ok(whole_file_state(text, ours)),
         }
     }
 
-    /// For a text in which the entry is [`State::Absent`].
-    pub fn add(&self, text: &str) -> Result<String, Fault> {
+    /// Adds the entry to a text in which it is [`State::Absent`].
+    pub fn add(&self, text: &str) -> Result<String, TextError> {
         match self {
             Entry::Json(entry) => entry.add(text),
             Entry::Toml(entry) => entry.add(text),
@@ -46,8 +44,8 @@ impl Entry {
         }
     }
 
-    /// For a text in which the entry is [`State::Ours`].
-    pub fn remove(&self, text: &str) -> Result<String, Fault> {
+    /// Removes the entry from a text in which it is [`State::Ours`].
+    pub fn remove(&self, text: &str) -> Result<String, TextError> {
         match self {
             Entry::Json(entry) => entry.remove(text),
             Entry::Toml(entry) => entry.remove(text),
@@ -61,6 +59,16 @@ impl Entry {
             Entry::Json(entry) => entry.is_blank(text),
             Entry::Toml(_) | Entry::WholeFile(_) => text.trim().is_empty(),
         }
+    }
+}
+
+fn whole_file_state(text: &str, ours: &str) -> State {
+    if text.is_empty() {
+        State::Absent
+    } else if text.lines().eq(ours.lines()) {
+        State::Ours
+    } else {
+        State::Customised
     }
 }
 

@@ -12,7 +12,7 @@ pub enum Error {
     Malformed {
         /// The file.
         path: PathBuf,
-        /// The line of the fault, from 1.
+        /// The line of the error, from 1.
         line: usize,
         /// What is wrong there.
         cause: String,
@@ -53,20 +53,21 @@ impl Error {
     }
 }
 
-/// A fault at a byte offset of a text whose file is not known yet.
+/// An error at a byte offset of a text whose file is not known yet.
 #[derive(Debug)]
-pub(crate) struct Fault {
+pub(crate) struct TextError {
     pub offset: usize,
     pub cause: String,
 }
 
-impl Fault {
-    pub fn at(offset: usize, cause: impl ToString) -> Fault {
-        Fault { offset, cause: cause.to_string() }
+impl TextError {
+    pub fn at(offset: usize, cause: impl ToString) -> TextError {
+        TextError { offset, cause: cause.to_string() }
     }
 
     pub fn in_file(self, path: impl Into<PathBuf>, text: &[u8]) -> Error {
-        let line = 1 + text.iter().take(self.offset).filter(|&&byte| byte == b'\n').count();
+        let line_breaks = text.iter().take(self.offset).filter(|&&byte| byte == b'\n').count();
+        let line = line_breaks + 1;
         Error::Malformed { path: path.into(), line, cause: self.cause }
     }
 }

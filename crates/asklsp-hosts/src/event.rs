@@ -1,7 +1,7 @@
-//! Reads a host's after-tool event and words the reply.
+//! Reads a host's after-tool event and formats the reply.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 use serde_json::json;
@@ -21,13 +21,24 @@ const MAX_PATHS: usize = 256;
 
 /// How a host's events look, and how it wants them answered.
 #[derive(Debug)]
-pub(crate) struct Dialect {
+pub(crate) struct HookFormat {
     pub events: &'static [&'static str],
     /// A field that tells this host from another with the same event names.
     pub marker: Option<&'static str>,
     /// Tools that never write, of those that can reach the hook.
-    pub readers: &'static [&'static str],
+    pub read_only_tools: &'static [&'static str],
     pub reply: Reply,
+}
+
+impl HookFormat {
+    fn accepts(&self, name: &str, event: &Fields) -> bool {
+        self.events.contains(&name) && self.marker.is_none_or(|field| event.has(field))
+    }
+
+    fn may_write(&self, call: &Fields) -> bool {
+        let Some(tool) = call.text(&["tool_name"]) else { return true };
+        !self.read_only_tools.contains(&tool.as_str())
+    }
 }
 
 #[derive(Debug)]
@@ -68,6 +79,7 @@ impl HookEvent {
         if input.len() > HookEvent::MAX_BYTES {
             return Err(Error::EventTooLong);
         }
+
         let text = String::from_utf8_lossy(input);
         // PowerShell puts a BOM before what it pipes.
         let event: Fields = serde_json::from_str(text.trim_start_matches('\u{feff}'))
@@ -75,43 +87,29 @@ impl HookEvent {
         let name = event
             .text(&["hook_event_name", "hookEventName"])
             .ok_or_else(|| Error::UnknownEvent("it has no `hook_event_name`".to_owned()))?;
-        let host = Host::all()
-            .iter()
-            .filter(|host| host.dialect.events.contains(&name.as_str()))
-            .filter(|host| host.dialect.marker.is_none_or(|field| event.0.contains_key(field)))
-            .max_by_key(|host| host.dialect.marker.is_some())
+        let host = sender(&name, &event)
             .ok_or_else(|| Error::UnknownEvent(format!("its name is `{name:.60}`")))?;
 
-        let session = event.text(&["conversation_id", "session_id", "sessionId"]);
-        let ids: Vec<_> = session.into_iter().chain(event.text(&["agent_id"])).collect();
-        let root = || event.get::<Vec<String>>("workspace_roots")?.into_iter().next();
-        let cwd = event.text(&["cwd"]).or_else(root).map(PathBuf::from);
+        let conversation = conversation_id(&event);
+        let cwd = working_folder(&event);
 
+        // An event that is no batch describes its one call itself.
         let mut calls = event.get::<Vec<Fields>>("tool_calls").unwrap_or_else(|| vec![event]);
-        calls.retain(|call| {
-            call.text(&["tool_name"]).is_none_or(|it| !host.dialect.readers.contains(&it.as_str()))
-        });
-        let mut edited = Vec::new();
-        let inputs = calls.iter().filter_map(|call| call.get::<Fields>("tool_input"));
-        for path in inputs.flat_map(|input| named_paths(&input)).take(MAX_PATHS) {
-            let path = cwd.clone().unwrap_or_default().join(path);
-            if !edited.contains(&path) {
-                edited.push(path);
-            }
-        }
-        let (conversation, read_only) = (ids.join("/"), calls.is_empty());
-        Ok(HookEvent { host, conversation, cwd, edited, read_only, name })
+        calls.retain(|call| host.hook_format.may_write(call));
+        let edited = edited_paths(&calls, cwd.as_deref());
+
+        Ok(HookEvent { host, conversation, cwd, edited, read_only: calls.is_empty(), name })
     }
 
     /// The JSON to print so that the host shows `text` to the model.
     pub fn reply(&self, text: &str) -> String {
-        match self.host.dialect.reply {
+        let reply = match self.host.hook_format.reply {
             Reply::Nested => json!({
                 "hookSpecificOutput": { "hookEventName": self.name, "additionalContext": text }
             }),
             Reply::Flat => json!({ "additional_context": text }),
-        }
-        .to_string()
+        };
+        reply.to_string()
     }
 }
 
@@ -121,8 +119,13 @@ impl HookEvent {
 struct Fields<'a>(#[serde(borrow)] HashMap<String, &'a RawValue>);
 
 impl<'a> Fields<'a> {
+    fn has(&self, name: &str) -> bool {
+        self.0.contains_key(name)
+    }
+
     fn get<T: Deserialize<'a>>(&self, name: &str) -> Option<T> {
-        serde_json::from_str(self.0.get(name)?.get()).ok()
+        let raw = self.0.get(name)?;
+        serde_json::from_str(raw.get()).ok()
     }
 
     /// The first of these fields that is a string with something in it.
@@ -131,12 +134,53 @@ impl<'a> Fields<'a> {
     }
 }
 
+/// The host that sent the event. One whose marker is present wins over one that has no marker.
+fn sender(name: &str, event: &Fields) -> Option<&'static Host> {
+    Host::all()
+        .iter()
+        .filter(|host| host.hook_format.accepts(name, event))
+        .max_by_key(|host| host.hook_format.marker.is_some())
+}
+
+fn conversation_id(event: &Fields) -> String {
+    let session = event.text(&["conversation_id", "session_id", "sessionId"]);
+    let agent = event.text(&["agent_id"]);
+    let ids: Vec<_> = session.into_iter().chain(agent).collect();
+    ids.join("/")
+}
+
+fn working_folder(event: &Fields) -> Option<PathBuf> {
+    if let Some(cwd) = event.text(&["cwd"]) {
+        return Some(cwd.into());
+    }
+    let roots: Vec<String> = event.get("workspace_roots")?;
+    roots.into_iter().next().map(PathBuf::from)
+}
+
+fn edited_paths(calls: &[Fields], cwd: Option<&Path>) -> Vec<PathBuf> {
+    let cwd = cwd.unwrap_or(Path::new(""));
+    let inputs = calls.iter().filter_map(|call| call.get::<Fields>("tool_input"));
+
+    let mut edited = Vec::new();
+    for path in inputs.flat_map(|input| named_paths(&input)).take(MAX_PATHS) {
+        let path = cwd.join(path);
+        if !edited.contains(&path) {
+            edited.push(path);
+        }
+    }
+    edited
+}
+
+/// The paths in one tool's input.
 fn named_paths(input: &Fields) -> Vec<String> {
     let mut paths: Vec<String> = input.get("files").unwrap_or_default();
     paths.extend(input.text(&PATH_FIELDS));
-    for line in input.text(&PATCH_FIELDS).unwrap_or_default().lines() {
-        let path = PATCH_HEADERS.iter().find_map(|header| line.strip_prefix(header));
-        paths.extend(path.map(|path| path.trim().to_owned()));
+
+    let patch = input.text(&PATCH_FIELDS).unwrap_or_default();
+    for line in patch.lines() {
+        if let Some(path) = PATCH_HEADERS.iter().find_map(|header| line.strip_prefix(header)) {
+            paths.push(path.trim().to_owned());
+        }
     }
     paths
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::change::Change;
 use crate::entry::{Entry, State};
 use crate::error::Error;
-use crate::event::Dialect;
+use crate::event::HookFormat;
 use crate::table::HOSTS;
 
 /// A program that runs a coding agent, such as Claude Code.
@@ -15,7 +15,7 @@ pub struct Host {
     /// How its MCP `clientInfo.name` starts, in lower case.
     pub(crate) mcp_clients: &'static [&'static str],
     pub(crate) files: &'static [File],
-    pub(crate) dialect: Dialect,
+    pub(crate) hook_format: HookFormat,
     pub(crate) next_step: &'static str,
 }
 
@@ -25,6 +25,13 @@ pub(crate) struct File {
     /// The names that the host reads. The first that exists gets the entry, else the first.
     pub paths: &'static [&'static str],
     pub entry: Entry,
+}
+
+/// One of the paths of a [`File`], as it was found.
+struct Candidate {
+    /// The index of its change in the plan.
+    index: usize,
+    state: State,
 }
 
 /// What to do with a project's set-up.
@@ -72,29 +79,27 @@ impl Host {
     /// One file that cannot be read or parsed, or that needs a change and lies outside the
     /// project, refuses the whole plan.
     pub fn plan(&self, root: &Path, action: Action) -> Result<Vec<Change>, Error> {
-        let mut drafts = Vec::new();
-        // All before any edit, or a hook just added would pass for the user's version of the next.
-        let surveys = self.files.iter().map(|file| file.survey(root, &mut drafts));
-        let surveys = surveys.collect::<Result<Vec<_>, _>>()?;
-        for (file, found) in self.files.iter().zip(surveys) {
+        // Every file is read before any edit. Otherwise a hook that was just added would pass
+        // for the user's version of the next one.
+        let mut changes = Vec::new();
+        let mut found = Vec::new();
+        for file in self.files {
+            found.push(file.candidates(root, &mut changes)?);
+        }
+
+        for (file, candidates) in self.files.iter().zip(found) {
             match action {
-                Action::Add if found.iter().all(|&(_, state)| state == State::Absent) => {
-                    let existing = found.iter().find(|&&(index, _)| drafts[index].existed());
-                    let &(index, _) = existing.unwrap_or(&found[0]);
-                    drafts[index].edit(|text| file.entry.add(text))?;
-                }
-                Action::Add => {}
-                Action::Remove => {
-                    for (index, _) in found.into_iter().filter(|&(_, state)| state == State::Ours) {
-                        drafts[index].edit(|text| file.entry.remove(text))?;
-                        drafts[index].delete_if(|text| file.entry.is_blank(text));
-                    }
-                }
+                Action::Add => file.add_entry(&candidates, &mut changes)?,
+                Action::Remove => file.remove_entry(&candidates, &mut changes)?,
             }
         }
-        drafts.retain(Change::differs);
-        drafts.iter().try_for_each(|change| change.destination().map(drop))?;
-        Ok(drafts)
+        changes.retain(Change::differs);
+
+        // A link that leads out of the project refuses the plan before any of it is applied.
+        for change in &changes {
+            change.destination()?;
+        }
+        Ok(changes)
     }
 
     /// The files whose asklsp entry is not the one that [`Action::Add`] writes.
@@ -103,11 +108,12 @@ impl Host {
     ///
     /// If a file cannot be read or parsed.
     pub fn customised(&self, root: &Path) -> Result<Vec<PathBuf>, Error> {
-        let (mut drafts, mut paths) = (Vec::new(), Vec::new());
+        let mut changes = Vec::new();
+        let mut paths = Vec::new();
         for file in self.files {
-            for (index, state) in file.survey(root, &mut drafts)? {
-                if state == State::Customised {
-                    paths.push(drafts[index].path.clone());
+            for candidate in file.candidates(root, &mut changes)? {
+                if candidate.state == State::Customised {
+                    paths.push(changes[candidate.index].path.clone());
                 }
             }
         }
@@ -125,18 +131,41 @@ impl PartialEq for Host {
 impl Eq for Host {}
 
 impl File {
-    /// For each of the paths, its index in `drafts` and the entry's state there.
-    /// Entries that share a file share its draft.
-    fn survey(&self, root: &Path, drafts: &mut Vec<Change>) -> Result<Vec<(usize, State)>, Error> {
-        let mut found = Vec::new();
+    /// Reads the entry's state at each of the paths.
+    fn candidates(&self, root: &Path, changes: &mut Vec<Change>) -> Result<Vec<Candidate>, Error> {
+        let mut candidates = Vec::new();
         for relative in self.paths {
-            let path = root.join(relative);
-            let index = drafts.iter().position(|draft| draft.path == path).unwrap_or(drafts.len());
-            if index == drafts.len() {
-                drafts.push(Change::open(root, path)?);
-            }
-            found.push((index, drafts[index].inspect(|text| self.entry.state(text))?));
+            let index = find_or_open(changes, root, root.join(relative))?;
+            let state = changes[index].inspect(|text| self.entry.state(text))?;
+            candidates.push(Candidate { index, state });
         }
-        Ok(found)
+        Ok(candidates)
     }
+
+    fn add_entry(&self, candidates: &[Candidate], changes: &mut [Change]) -> Result<(), Error> {
+        if candidates.iter().any(|candidate| candidate.state != State::Absent) {
+            return Ok(());
+        }
+        let existing = candidates.iter().find(|candidate| changes[candidate.index].existed());
+        let chosen = existing.unwrap_or(&candidates[0]);
+        changes[chosen.index].edit(|text| self.entry.add(text))
+    }
+
+    fn remove_entry(&self, candidates: &[Candidate], changes: &mut [Change]) -> Result<(), Error> {
+        for candidate in candidates.iter().filter(|candidate| candidate.state == State::Ours) {
+            let change = &mut changes[candidate.index];
+            change.edit(|text| self.entry.remove(text))?;
+            change.delete_if(|text| self.entry.is_blank(text));
+        }
+        Ok(())
+    }
+}
+
+/// The index of the change to `path`. Entries that share a file share its change.
+fn find_or_open(changes: &mut Vec<Change>, root: &Path, path: PathBuf) -> Result<usize, Error> {
+    if let Some(index) = changes.iter().position(|change| change.path == path) {
+        return Ok(index);
+    }
+    changes.push(Change::open(root, path)?);
+    Ok(changes.len() - 1)
 }

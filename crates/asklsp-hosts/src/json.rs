@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use self::document::{Document, Item, items};
 use crate::entry::{NAME, State, newline};
-use crate::error::Fault;
+use crate::error::TextError;
 
 #[derive(Debug)]
 pub(crate) struct JsonEntry {
@@ -42,109 +42,142 @@ impl JsonEntry {
         JsonEntry { header: Some((key, value)), ..self }
     }
 
-    pub fn state(&self, text: &str) -> Result<State, Fault> {
+    pub fn state(&self, text: &str) -> Result<State, TextError> {
         let document = Document::parse(text)?;
-        let trail = self.trail(&document)?;
-        if self.ours(&document, &trail).is_some() {
+        let containers = self.containers(&document)?;
+        if self.find_ours(&document, &containers).is_some() {
             return Ok(State::Ours);
         }
-        let customised = match self.kind {
-            Kind::Server => trail.get(self.keys.len()).and_then(|it| property(it, NAME)).is_some(),
-            // Under any event: the user may have moved it.
-            Kind::Hook => trail.get(1).is_some_and(|&hooks| runs_hook(&hooks.clone().into())),
-        };
-        Ok(if customised { State::Customised } else { State::Absent })
+        Ok(if self.is_present(&containers) { State::Customised } else { State::Absent })
     }
 
-    pub fn add(&self, text: &str) -> Result<String, Fault> {
+    pub fn add(&self, text: &str) -> Result<String, TextError> {
         let document = Document::parse(text)?;
-        let trail = self.trail(&document)?;
-        let Some(&container) = trail.last() else {
-            let nl = newline(text);
-            let gap = if text.is_empty() || text.ends_with('\n') { "" } else { nl };
-            return self.add(&format!("{text}{gap}{{}}{nl}"));
+        let containers = self.containers(&document)?;
+        let Some(&innermost) = containers.last() else {
+            return self.add(&with_empty_root(text));
         };
         if let Some((key, value)) = self.header
-            && document.is_empty(trail[0])
+            && document.is_empty(containers[0])
         {
-            return self.add(&document.append(container, Some(key), &literal(value)));
+            let with_header = document.append(innermost, Some(key), &literal(value));
+            return self.add(&with_header);
         }
+
+        // Wrap the entry in each container that the file lacks, from the inside out.
+        let missing_keys = &self.keys[containers.len() - 1..];
         let mut key = (self.kind == Kind::Server).then_some(NAME);
         let mut value = literal(self.value);
-        for &missing in self.keys[trail.len() - 1..].iter().rev() {
+        for &missing in missing_keys.iter().rev() {
             value = match key {
                 Some(key) => json!({ key: value }),
                 None => json!([value]),
             };
             key = Some(missing);
         }
-        Ok(document.append(container, key, &value))
+        Ok(document.append(innermost, key, &value))
     }
 
-    pub fn remove(&self, text: &str) -> Result<String, Fault> {
+    pub fn remove(&self, text: &str) -> Result<String, TextError> {
         let document = Document::parse(text)?;
-        let trail = self.trail(&document)?;
-        let Some(mut item) = self.ours(&document, &trail) else { return Ok(text.to_owned()) };
+        let containers = self.containers(&document)?;
+        let Some(mut item) = self.find_ours(&document, &containers) else {
+            return Ok(text.to_owned());
+        };
+
         // Containers that hold nothing else go with it.
-        let mut depth = self.keys.len();
-        while depth > 0
-            && items(trail[depth]).len() == 1
-            && !document.has_comments(trail[depth])
-            && let Some(outer) = property(trail[depth - 1], self.keys[depth - 1])
-        {
+        for (depth, key) in self.keys.iter().enumerate().rev() {
+            let Some(outer) = property(containers[depth], key) else { break };
+            if items(outer.value).len() != 1 || document.has_comments(outer.value) {
+                break;
+            }
             item = outer;
-            depth -= 1;
         }
+
         // A merge can leave the same hook twice.
         self.remove(&document.remove(&item))
     }
 
     pub fn is_blank(&self, text: &str) -> bool {
         let Ok(document) = Document::parse(text) else { return false };
-        let is_header = |item: &Item| {
-            self.header.is_some_and(|(key, value)| {
-                item.key == Some(key) && Value::from(item.value.clone()) == literal(value)
-            })
-        };
-        !document.has_any_comments()
-            && document.root().into_iter().flat_map(items).all(|it| is_header(&it))
+        if document.has_any_comments() {
+            return false;
+        }
+        document.root().into_iter().flat_map(items).all(|item| self.is_header(&item))
+    }
+
+    fn is_header(&self, item: &Item) -> bool {
+        let Some((key, value)) = self.header else { return false };
+        item.key == Some(key) && to_value(item.value) == literal(value)
     }
 
     /// The root and the containers along `keys`, as far as they exist.
-    fn trail<'a>(&self, document: &'a Document) -> Result<Vec<&'a Node<'a>>, Fault> {
-        let mut trail = Vec::new();
+    fn containers<'a>(&self, document: &'a Document) -> Result<Vec<&'a Node<'a>>, TextError> {
+        let mut containers = Vec::new();
         let mut next = document.root();
         while let Some(node) = next {
-            let depth = trail.len();
-            let (fits, shape) = if self.kind == Kind::Hook && depth == self.keys.len() {
-                (node.as_array().is_some(), "an array")
-            } else {
-                (node.as_object().is_some(), "an object")
-            };
-            if !fits {
-                let what = match depth {
-                    0 => "the top level".to_owned(),
-                    _ => format!("`{}`", self.keys[..depth].join(".")),
-                };
-                return Err(document::fault(node, format!("{what} must be {shape}")));
-            }
-            trail.push(node);
-            next = self.keys.get(depth).and_then(|key| property(node, key)).map(|it| it.value);
+            let depth = containers.len();
+            self.check_container(node, depth)?;
+            containers.push(node);
+
+            let Some(key) = self.keys.get(depth) else { break };
+            next = property(node, key).map(|item| item.value);
         }
-        Ok(trail)
+        Ok(containers)
     }
 
-    fn ours<'a>(&self, document: &Document, trail: &[&'a Node<'a>]) -> Option<Item<'a>> {
-        let container = trail.get(self.keys.len())?;
+    /// Hooks are kept in an array. Every other container must be an object.
+    fn check_container(&self, node: &Node, depth: usize) -> Result<(), TextError> {
+        let holds_hooks = self.kind == Kind::Hook && depth == self.keys.len();
+        let fits = if holds_hooks { node.as_array().is_some() } else { node.as_object().is_some() };
+        if fits {
+            return Ok(());
+        }
+
+        let expected = if holds_hooks { "an array" } else { "an object" };
+        let place = match depth {
+            0 => "the top level".to_owned(),
+            _ => format!("`{}`", self.keys[..depth].join(".")),
+        };
+        Err(document::error_at(node, format!("{place} must be {expected}")))
+    }
+
+    /// The entry, if it has our value and no comment.
+    fn find_ours<'a>(&self, document: &Document, containers: &[&'a Node<'a>]) -> Option<Item<'a>> {
+        let container = containers.get(self.keys.len())?;
         let candidates = match self.kind {
             Kind::Server => property(container, NAME).into_iter().collect(),
             Kind::Hook => items(container),
         };
+
         let ours = literal(self.value);
         candidates
             .into_iter()
-            .find(|it| Value::from(it.value.clone()) == ours && !document.has_comments(it.value))
+            .find(|item| to_value(item.value) == ours && !document.has_comments(item.value))
     }
+
+    /// Whether the file has the entry in any form.
+    fn is_present(&self, containers: &[&Node]) -> bool {
+        match self.kind {
+            Kind::Server => {
+                let servers = containers.get(self.keys.len());
+                servers.is_some_and(|servers| property(servers, NAME).is_some())
+            }
+            // The user may have moved the hook, so look under every event.
+            Kind::Hook => containers.get(1).is_some_and(|hooks| runs_hook(&to_value(hooks))),
+        }
+    }
+}
+
+/// Appends `{}` to a text that holds at most comments.
+fn with_empty_root(text: &str) -> String {
+    let eol = newline(text);
+    let gap = if text.is_empty() || text.ends_with('\n') { "" } else { eol };
+    format!("{text}{gap}{{}}{eol}")
+}
+
+fn to_value(node: &Node) -> Value {
+    node.clone().into()
 }
 
 fn literal(json: &str) -> Value {
@@ -160,14 +193,19 @@ fn property<'a>(object: &'a Node<'a>, key: &str) -> Option<Item<'a>> {
 fn runs_hook(value: &Value) -> bool {
     match value {
         Value::Array(elements) => elements.iter().any(runs_hook),
-        Value::Object(fields) => {
-            let command = value["command"].as_str().unwrap_or_default();
-            let args = value["args"].as_array().into_iter().flatten().filter_map(Value::as_str);
-            let mut words = command.split([' ', '"', '\'', '\\', ';']).chain(args);
-            let is_program = |word: &str| Path::new(word).file_stem().is_some_and(|it| it == NAME);
-            (words.any(is_program) && words.any(|word| word == "hook"))
-                || fields.values().any(runs_hook)
-        }
+        Value::Object(fields) => is_hook_command(value) || fields.values().any(runs_hook),
         _ => false,
     }
+}
+
+fn is_hook_command(object: &Value) -> bool {
+    let command = object["command"].as_str().unwrap_or_default();
+    let args = object["args"].as_array().into_iter().flatten().filter_map(Value::as_str);
+    let mut words = command.split([' ', '"', '\'', '\\', ';']).chain(args);
+    // The second search goes on where the first stopped, so `hook` must follow the program.
+    words.any(is_our_program) && words.any(|word| word == "hook")
+}
+
+fn is_our_program(word: &str) -> bool {
+    Path::new(word).file_stem().is_some_and(|stem| stem == NAME)
 }

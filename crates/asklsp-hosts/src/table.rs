@@ -3,7 +3,7 @@
 //! Hook timeouts are 15 s, a little above the hook's own deadline of 10 s.
 
 use crate::entry::Entry::{Json, Toml, WholeFile};
-use crate::event::{Dialect, Reply};
+use crate::event::{HookFormat, Reply};
 use crate::host::{File, Host};
 use crate::json::JsonEntry;
 use crate::toml::TomlEntry;
@@ -29,10 +29,18 @@ pub(crate) static HOSTS: &[Host] = &[
                 )),
             },
         ],
-        dialect: Dialect {
+        hook_format: HookFormat {
             events: &["PostToolBatch", "PostToolUse", "PostToolUseFailure"],
             marker: None,
-            readers: &["Read", "Grep", "Glob", "LSP", "WebFetch", "WebSearch", "ToolSearch"],
+            read_only_tools: &[
+                "Read",
+                "Grep",
+                "Glob",
+                "LSP",
+                "WebFetch",
+                "WebSearch",
+                "ToolSearch",
+            ],
             reply: Reply::Nested,
         },
         next_step: "Restart Claude Code in this project and approve the asklsp server when it asks.",
@@ -54,10 +62,10 @@ pub(crate) static HOSTS: &[Host] = &[
                 )),
             },
         ],
-        dialect: Dialect {
+        hook_format: HookFormat {
             events: &["PostToolUse"],
             marker: Some("turn_id"),
-            readers: &[],
+            read_only_tools: &[],
             reply: Reply::Nested,
         },
         next_step: "Restart Codex in this project, trust the project, and approve the hook under /hooks.",
@@ -86,10 +94,10 @@ pub(crate) static HOSTS: &[Host] = &[
                 ),
             },
         ],
-        dialect: Dialect {
+        hook_format: HookFormat {
             events: &["postToolUse", "postToolUseFailure"],
             marker: None,
-            readers: &["Read", "Grep"],
+            read_only_tools: &["Read", "Grep"],
             reply: Reply::Flat,
         },
         next_step: "Reopen this project in Cursor, trust it, and enable asklsp in the MCP settings.",
@@ -112,10 +120,10 @@ pub(crate) static HOSTS: &[Host] = &[
                 )),
             },
         ],
-        dialect: Dialect {
+        hook_format: HookFormat {
             events: &["AfterTool"],
             marker: None,
-            readers: &[],
+            read_only_tools: &[],
             reply: Reply::Nested,
         },
         next_step: "Restart Gemini CLI in this project and trust the folder when it asks.",
@@ -140,10 +148,10 @@ pub(crate) static HOSTS: &[Host] = &[
                 entry: WholeFile(include_str!("opencode.js")),
             },
         ],
-        dialect: Dialect {
+        hook_format: HookFormat {
             events: &["tool.execute.after"],
             marker: None,
-            readers: &[],
+            read_only_tools: &[],
             reply: Reply::Flat,
         },
         next_step: "Restart opencode in this project.",
@@ -165,10 +173,16 @@ pub(crate) static HOSTS: &[Host] = &[
                 )),
             },
         ],
-        dialect: Dialect {
+        hook_format: HookFormat {
             events: &["PostToolUse"],
             marker: Some("timestamp"),
-            readers: &["read_file", "list_dir", "file_search", "grep_search", "semantic_search"],
+            read_only_tools: &[
+                "read_file",
+                "list_dir",
+                "file_search",
+                "grep_search",
+                "semantic_search",
+            ],
             reply: Reply::Nested,
         },
         next_step: "Open this project in VS Code and trust the asklsp server when it asks.",

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use toml_edit::{Document, Item, Value};
+use toml_edit::{Document, Item, TableLike, Value};
 
 use crate::entry::{NAME, State, ends_line, newline};
-use crate::error::Fault;
+use crate::error::TextError;
 
 const FIELDS: [&str; 2] = [r#"command = "asklsp""#, r#"args = ["mcp"]"#];
 
@@ -16,17 +16,19 @@ pub(crate) struct TomlEntry {
 }
 
 impl TomlEntry {
-    pub fn state(&self, text: &str) -> Result<State, Fault> {
+    pub fn state(&self, text: &str) -> Result<State, TextError> {
         let document = self.parse(text)?;
-        Ok(match document.get(self.table).and_then(|servers| servers.get(NAME)) {
-            None => State::Absent,
-            Some(_) if self.ours(&document).is_some() => State::Ours,
-            Some(_) => State::Customised,
-        })
+        let entry = document.get(self.table).and_then(|servers| servers.get(NAME));
+        if entry.is_none() {
+            return Ok(State::Absent);
+        }
+        let is_ours = self.find_ours(&document).is_some();
+        Ok(if is_ours { State::Ours } else { State::Customised })
     }
 
-    pub fn add(&self, text: &str) -> Result<String, Fault> {
+    pub fn add(&self, text: &str) -> Result<String, TextError> {
         let document = self.parse(text)?;
+
         // An inline table cannot be extended from outside its braces.
         if let Some(servers) = document.get(self.table).and_then(Item::as_inline_table)
             && let Some(span) = servers.span()
@@ -35,58 +37,86 @@ impl TomlEntry {
             let comma = if servers.is_empty() { "" } else { "," };
             return Ok(format!("{head} {NAME} = {{ {} }}{comma}{tail}", FIELDS.join(", ")));
         }
-        let nl = newline(text);
-        let table = format!("[{}.{NAME}]{nl}{}", self.table, FIELDS.join(nl));
+
+        let eol = newline(text);
+        let table = format!("[{}.{NAME}]{eol}{}", self.table, FIELDS.join(eol));
         if text.is_empty() {
-            return Ok(table + nl);
+            return Ok(table + eol);
         }
         let (head, tail) = text.split_at(strip_newline(text).len());
-        Ok(format!("{head}{nl}{nl}{table}{tail}"))
+        Ok(format!("{head}{eol}{eol}{table}{tail}"))
     }
 
-    pub fn remove(&self, text: &str) -> Result<String, Fault> {
+    pub fn remove(&self, text: &str) -> Result<String, TextError> {
         let document = self.parse(text)?;
-        let Some(range) = self.ours(&document) else { return Ok(text.to_owned()) };
-        let (head, tail) = (&text[..range.start], &text[range.end..]);
+        let Some(range) = self.find_ours(&document) else { return Ok(text.to_owned()) };
+        let head = &text[..range.start];
+        let tail = &text[range.end..];
+
         if document[self.table].is_inline_table() {
             let head = head.strip_suffix(' ').unwrap_or(head);
-            return Ok(format!("{head}{}", tail.trim_start().strip_prefix(',').unwrap_or(tail)));
+            let tail = tail.trim_start().strip_prefix(',').unwrap_or(tail);
+            return Ok(format!("{head}{tail}"));
         }
-        Ok(match strip_newline(strip_newline(head)) {
-            "" => tail.trim_start().to_owned(),
-            head => format!("{head}{tail}"),
-        })
+
+        // `add` puts two line breaks before the table.
+        let head = strip_newline(strip_newline(head));
+        if head.is_empty() {
+            return Ok(tail.trim_start().to_owned());
+        }
+        Ok(format!("{head}{tail}"))
     }
 
-    fn parse<'a>(&self, text: &'a str) -> Result<Document<&'a str>, Fault> {
-        let start = |span: Option<Range<usize>>| span.map_or(0, |span| span.start);
-        let document = Document::parse(text)
-            .map_err(|error| Fault::at(start(error.span()), error.message()))?;
-        match document.get(self.table) {
-            Some(item) if !item.is_table_like() => {
-                Err(Fault::at(start(item.span()), format!("`{}` must be a table", self.table)))
-            }
-            _ => Ok(document),
+    fn parse<'a>(&self, text: &'a str) -> Result<Document<&'a str>, TextError> {
+        let document =
+            Document::parse(text).map_err(|error| error_at(error.span(), error.message()))?;
+        if let Some(servers) = document.get(self.table)
+            && !servers.is_table_like()
+        {
+            return Err(error_at(servers.span(), &format!("`{}` must be a table", self.table)));
         }
+        Ok(document)
     }
 
     /// Where the entry is, if it has our values, no comment, and a form that we write.
-    fn ours(&self, document: &Document<&str>) -> Option<Range<usize>> {
+    fn find_ours(&self, document: &Document<&str>) -> Option<Range<usize>> {
         let servers = document.get(self.table)?;
         let (key, entry) = servers.as_table_like()?.get_key_value(NAME)?;
-        let fields = entry.as_table_like().filter(|it| it.len() == 2 && !it.is_dotted())?;
-        let (command, args) = (fields.get("command")?, fields.get("args")?);
-        let same = command.as_str() == Some(NAME)
-            && args.as_array()?.iter().map(Value::as_str).eq([Some("mcp")]);
+        let fields = entry.as_table_like()?;
+        if fields.is_dotted() || !has_our_values(fields) {
+            return None;
+        }
+
         let text = document.raw();
         let range = if servers.is_inline_table() {
             key.span()?.start..entry.span()?.end
         } else {
-            let end = command.span()?.end.max(args.span()?.end);
-            Some(entry.as_table()?.span()?.start..end).filter(|_| ends_line(text, end))?
+            table_range(entry, text)?
         };
-        (same && !text[range.clone()].contains('#')).then_some(range)
+        let has_comment = text[range.clone()].contains('#');
+        (!has_comment).then_some(range)
     }
+}
+
+fn has_our_values(fields: &dyn TableLike) -> bool {
+    let command = fields.get("command").and_then(Item::as_str);
+    let Some(args) = fields.get("args").and_then(Item::as_array) else { return false };
+    let runs_mcp = args.iter().map(Value::as_str).eq([Some("mcp")]);
+    fields.len() == FIELDS.len() && command == Some(NAME) && runs_mcp
+}
+
+/// From a table's header to its last value, unless a comment follows that value.
+fn table_range(entry: &Item, text: &str) -> Option<Range<usize>> {
+    let table = entry.as_table()?;
+    let start = table.span()?.start;
+    let command = table.get("command")?.span()?;
+    let args = table.get("args")?.span()?;
+    let end = command.end.max(args.end);
+    ends_line(text, end).then_some(start..end)
+}
+
+fn error_at(span: Option<Range<usize>>, cause: &str) -> TextError {
+    TextError::at(span.map_or(0, |span| span.start), cause)
 }
 
 fn strip_newline(text: &str) -> &str {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use jsonc_parser::ast::Value as Node;
+use jsonc_parser::ast::{ObjectProp, Value as Node};
 use jsonc_parser::common::Ranged;
 use jsonc_parser::tokens::{Token, TokenAndRange};
 use jsonc_parser::{CollectOptions, CommentCollectionStrategy, ParseOptions, parse_to_ast};
@@ -11,7 +11,7 @@ use serde_json::Value;
 use serde_json::ser::{PrettyFormatter, Serializer};
 
 use crate::entry::{ends_line, newline};
-use crate::error::Fault;
+use crate::error::TextError;
 
 /// JSON with comments and trailing commas. No host reads the rest of JSON5.
 const JSONC: ParseOptions = ParseOptions {
@@ -30,7 +30,7 @@ const JSONC: ParseOptions = ParseOptions {
 pub(super) struct Document<'a> {
     text: &'a str,
     root: Option<Node<'a>>,
-    /// Comments included.
+    /// Comments are tokens too.
     tokens: Vec<TokenAndRange<'a>>,
 }
 
@@ -41,28 +41,35 @@ pub(super) struct Item<'a> {
     range: Range<usize>,
 }
 
+impl<'a> Item<'a> {
+    fn property(property: &'a ObjectProp<'a>) -> Item<'a> {
+        let range = property.start()..property.value.end();
+        Item { key: Some(property.name.as_str()), value: &property.value, range }
+    }
+
+    fn element(value: &'a Node<'a>) -> Item<'a> {
+        Item { key: None, value, range: value.start()..value.end() }
+    }
+}
+
 pub(super) fn items<'a>(container: &'a Node<'a>) -> Vec<Item<'a>> {
-    let item = |key, value: &'a Node<'a>, start| Item { key, value, range: start..value.end() };
     match container {
-        Node::Object(object) => {
-            let properties = object.properties.iter();
-            properties.map(|it| item(Some(it.name.as_str()), &it.value, it.start())).collect()
-        }
-        Node::Array(array) => array.elements.iter().map(|it| item(None, it, it.start())).collect(),
+        Node::Object(object) => object.properties.iter().map(Item::property).collect(),
+        Node::Array(array) => array.elements.iter().map(Item::element).collect(),
         _ => Vec::new(),
     }
 }
 
-pub(super) fn fault(node: &Node, cause: String) -> Fault {
-    Fault::at(node.start(), cause)
+pub(super) fn error_at(node: &Node, cause: String) -> TextError {
+    TextError::at(node.start(), cause)
 }
 
 impl<'a> Document<'a> {
-    pub fn parse(text: &'a str) -> Result<Document<'a>, Fault> {
+    pub fn parse(text: &'a str) -> Result<Document<'a>, TextError> {
         let collect =
             CollectOptions { comments: CommentCollectionStrategy::AsTokens, tokens: true };
         let parsed = parse_to_ast(text, &collect, &JSONC)
-            .map_err(|error| Fault::at(error.range().start, error.kind()))?;
+            .map_err(|error| TextError::at(error.range().start, error.kind()))?;
         Ok(Document { text, root: parsed.value, tokens: parsed.tokens.unwrap_or_default() })
     }
 
@@ -75,9 +82,8 @@ impl<'a> Document<'a> {
     }
 
     pub fn has_comments(&self, node: &Node) -> bool {
-        self.tokens
-            .iter()
-            .any(|it| is_comment(it) && (node.start()..node.end()).contains(&it.start()))
+        let range = node.start()..node.end();
+        self.tokens.iter().any(|token| is_comment(token) && range.contains(&token.start()))
     }
 
     pub fn is_empty(&self, container: &Node) -> bool {
@@ -86,67 +92,76 @@ impl<'a> Document<'a> {
 
     /// The text with one more item at the end of `container`, laid out like its neighbours.
     pub fn append(&self, container: &Node, key: Option<&str>, value: &Value) -> String {
-        let text = self.text;
-        let close = container.end() - 1;
-        let after_content = text[..close].trim_end().len();
+        let closing_bracket = container.end() - 1;
+        let content_end = self.text[..closing_bracket].trim_end().len();
+        let is_one_line = !self.text[container.start()..closing_bracket].contains('\n');
         let last = items(container).pop();
-        let label = key.map(|key| format!("{}: ", Value::from(key))).unwrap_or_default();
-        let has_lines = text[container.start()..close].contains('\n');
 
-        let (nl, outer, unit) = (newline(text), self.indent_at(container.start()), self.unit());
-        let mut new = if last.is_some() && !has_lines {
+        let label = key.map(|key| format!("{}: ", Value::from(key))).unwrap_or_default();
+        let mut addition = if last.is_some() && is_one_line {
             format!(" {label}{value}")
         } else {
-            let sibling = last.as_ref().and_then(|last| self.own_indent(last.range.start));
-            let indent = sibling.map_or_else(|| format!("{outer}{unit}"), str::to_owned);
-            format!("\n{label}{}", pretty(value, unit)).replace('\n', &format!("{nl}{indent}"))
+            let indent = self.item_indent(container, last.as_ref());
+            let lines = format!("\n{label}{}", pretty(value, self.indent_unit()));
+            lines.replace('\n', &format!("{}{indent}", newline(self.text)))
         };
-        let mut text = text.to_owned();
-        match last {
-            Some(last) if self.comma_after(last.range.end).is_none() => {
-                text.insert_str(after_content, &new);
-                text.insert(last.range.end, ',');
-                return text;
-            }
-            Some(_) => new.push(','),
-            None if !has_lines => new.extend([nl, outer]),
-            None => {}
+        if last.is_none() && is_one_line {
+            // The closing bracket moves to a line of its own.
+            addition.push_str(newline(self.text));
+            addition.push_str(self.indent_at(container.start()));
         }
-        text.insert_str(after_content, &new);
+
+        let mut text = self.text.to_owned();
+        text.insert_str(content_end, &addition);
+        if let Some(last) = last {
+            // A list that ended with a comma still does.
+            let has_trailing_comma = self.comma_after(last.range.end).is_some();
+            let comma =
+                if has_trailing_comma { content_end + addition.len() } else { last.range.end };
+            text.insert(comma, ',');
+        }
         text
     }
 
     /// The text without `item`, the whitespace before it, and one comma.
     pub fn remove(&self, item: &Item) -> String {
         let Range { start, end } = item.range;
-        let mut before = self.tokens.iter().rev().skip_while(|it| it.start() >= start).peekable();
         let own_comma = self.comma_after(end);
-        let line_end = if own_comma == Some(end) { end + 1 } else { end };
-        let from = match before.peek() {
-            // Without the line break, the comment would swallow what follows the item.
-            Some(it)
-                if matches!(it.token, Token::CommentLine(_)) && !ends_line(self.text, line_end) =>
-            {
-                start
-            }
-            _ => self.text[..start].trim_end().len(),
-        };
+        let end_with_comma = if own_comma == Some(end) { end + 1 } else { end };
+
+        // Without its line break, a comment before the item would swallow what follows the item.
+        let keeps_line_break =
+            self.follows_line_comment(start) && !ends_line(self.text, end_with_comma);
+        let from = if keeps_line_break { start } else { self.text[..start].trim_end().len() };
+
+        // Later text goes first, so that the earlier offsets stay valid.
         let mut text = self.text.to_owned();
         if let Some(comma) = own_comma {
             text.remove(comma);
         }
         text.replace_range(from..end, "");
         if own_comma.is_none()
-            && let Some(previous) = before.find(|it| !is_comment(it))
-            && previous.token == Token::Comma
+            && let Some(comma) = self.comma_before(start)
         {
-            text.remove(previous.start());
+            text.remove(comma);
         }
         text
     }
 
+    fn follows_line_comment(&self, offset: usize) -> bool {
+        let previous = self.tokens.iter().rfind(|token| token.start() < offset);
+        previous.is_some_and(|previous| matches!(previous.token, Token::CommentLine(_)))
+    }
+
+    fn comma_before(&self, offset: usize) -> Option<usize> {
+        let previous =
+            self.tokens.iter().rfind(|token| token.start() < offset && !is_comment(token))?;
+        (previous.token == Token::Comma).then(|| previous.start())
+    }
+
     fn comma_after(&self, offset: usize) -> Option<usize> {
-        let next = self.tokens.iter().find(|it| it.start() >= offset && !is_comment(it))?;
+        let next =
+            self.tokens.iter().find(|token| token.start() >= offset && !is_comment(token))?;
         (next.token == Token::Comma).then(|| next.start())
     }
 
@@ -156,16 +171,26 @@ impl<'a> Document<'a> {
 
     fn indent_at(&self, offset: usize) -> &'a str {
         let line = self.line_before(offset);
-        &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]
+        let content = line.trim_start_matches([' ', '\t']);
+        &line[..line.len() - content.len()]
     }
 
     /// The indentation of what starts at `offset`, if it is the first thing on its line.
     fn own_indent(&self, offset: usize) -> Option<&'a str> {
-        Some(self.indent_at(offset)).filter(|&indent| indent == self.line_before(offset))
+        let indent = self.indent_at(offset);
+        (indent == self.line_before(offset)).then_some(indent)
+    }
+
+    /// The indentation of a new item: that of the last one, or one level inside the container.
+    fn item_indent(&self, container: &Node, last: Option<&Item>) -> String {
+        match last.and_then(|last| self.own_indent(last.range.start)) {
+            Some(indent) => indent.to_owned(),
+            None => format!("{}{}", self.indent_at(container.start()), self.indent_unit()),
+        }
     }
 
     /// One level of the file's indentation.
-    fn unit(&self) -> &'a str {
+    fn indent_unit(&self) -> &'a str {
         let top = self.root().map(items).unwrap_or_default();
         top.iter().find_map(|item| self.own_indent(item.range.start)).unwrap_or("  ")
     }
@@ -175,9 +200,9 @@ fn is_comment(token: &TokenAndRange) -> bool {
     matches!(token.token, Token::CommentLine(_) | Token::CommentBlock(_))
 }
 
-fn pretty(value: &Value, unit: &str) -> String {
-    let mut out =
-        Serializer::with_formatter(Vec::new(), PrettyFormatter::with_indent(unit.as_bytes()));
-    value.serialize(&mut out).expect("a JSON value serialises to memory");
-    String::from_utf8_lossy(&out.into_inner()).into_owned()
+fn pretty(value: &Value, indent_unit: &str) -> String {
+    let formatter = PrettyFormatter::with_indent(indent_unit.as_bytes());
+    let mut serializer = Serializer::with_formatter(Vec::new(), formatter);
+    value.serialize(&mut serializer).expect("a JSON value serialises to memory");
+    String::from_utf8_lossy(&serializer.into_inner()).into_owned()
 }
