@@ -55,7 +55,7 @@ impl Answer {
     pub fn at(self, wanted: &[impl AsRef<str>]) -> Answer {
         let mut wanted: Vec<_> = wanted.iter().map(AsRef::as_ref).collect();
         wanted.sort();
-        assert_eq!(places(&self["results"]), wanted, "{}", self.outline());
+        assert_eq!(places(&self["results"]), wanted, "{}", self.summary());
         self
     }
 
@@ -63,12 +63,13 @@ impl Answer {
     #[track_caller]
     pub fn has_errors(self, wanted: &[&str]) -> Answer {
         let errors = self.results().iter().filter(|item| item["severity"] == "error");
-        let mut lines: Vec<_> =
-            errors.map(|it| format!("{}:{}", it["path"].as_str().unwrap(), it["line"])).collect();
+        let mut lines: Vec<_> = errors.map(path_and_line).collect();
         lines.sort();
         lines.dedup();
         assert_eq!(lines, wanted, "{self}");
-        self.exits(i32::from(!wanted.is_empty()))
+
+        let code = if wanted.is_empty() { 0 } else { 1 };
+        self.exits(code)
     }
 
     /// Asserts that it is certain of there being no error.
@@ -102,9 +103,12 @@ impl Answer {
         self["content"].as_str().unwrap_or_default()
     }
 
-    fn outline(&self) -> String {
-        let (status, source, notes) = (&self["status"], &self["source"], &self["notes"]);
-        format!("{status} from {source}; {notes}; unresolved: {:?}", places(&self["unresolved"]))
+    fn summary(&self) -> String {
+        let status = &self["status"];
+        let source = &self["source"];
+        let notes = &self["notes"];
+        let unresolved = places(&self["unresolved"]);
+        format!("{status} from {source}; {notes}; unresolved: {unresolved:?}")
     }
 }
 
@@ -122,6 +126,10 @@ impl fmt::Display for Answer {
     }
 }
 
+fn path_and_line(item: &Value) -> String {
+    format!("{}:{}", item["path"].as_str().unwrap(), item["line"])
+}
+
 fn sorted(items: &Value, describe: impl Fn(&Value) -> String) -> Vec<String> {
     let mut texts: Vec<_> = items.as_array().into_iter().flatten().map(describe).collect();
     texts.sort();
@@ -130,7 +138,7 @@ fn sorted(items: &Value, describe: impl Fn(&Value) -> String) -> Vec<String> {
 
 /// Each item as `path:line:column`, sorted.
 pub fn places(items: &Value) -> Vec<String> {
-    sorted(items, |it| format!("{}:{}:{}", it["path"].as_str().unwrap(), it["line"], it["column"]))
+    sorted(items, |item| format!("{}:{}", path_and_line(item), item["column"]))
 }
 
 /// The name of each item, sorted.

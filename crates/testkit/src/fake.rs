@@ -18,7 +18,8 @@ impl Fake {
     pub fn new(project: &Project, mut script: Value) -> Fake {
         let log = project.outside.join("fake.jsonl");
         script["log"] = json!(log);
-        Fake { log, args: vec![crate::script("fake_server.py"), script.to_string()] }
+        let args = vec![crate::script("fake_server.py"), script.to_string()];
+        Fake { log, args }
     }
 
     /// Prepares a server, and makes it the user's only setting. `fields` are further TOML.

@@ -2,22 +2,33 @@
 //!
 //! `//- path` starts a file. `‹tag›`, or `‹tag,other›`, names the position that follows it.
 
-/// A marked position: its tag, line and column.
-pub(crate) type Mark = (String, usize, usize);
+/// A marked position. Lines and columns count from 1.
+pub(crate) struct Mark {
+    pub tag: String,
+    pub line: usize,
+    pub column: usize,
+}
 
+/// The path and the text of each file.
 pub(crate) fn files(fixture: &str) -> impl Iterator<Item = (&str, &str)> {
     fixture.split("//- ").skip(1).map(|file| file.split_once('\n').unwrap_or((file, "")))
 }
 
+/// The text without its markers, and the positions that they named.
 pub(crate) fn strip_marks(marked: &str) -> (String, Vec<Mark>) {
     let mut pieces = marked.split('‹');
-    let (mut text, mut marks) = (pieces.next().unwrap_or_default().to_owned(), Vec::new());
+    let mut text = pieces.next().unwrap_or_default().to_owned();
+    let mut marks = Vec::new();
     for piece in pieces {
         let (tags, rest) = piece.split_once('›').expect("a marker is not closed");
+
         let line = text.matches('\n').count() + 1;
-        let before = text.rsplit('\n').next().unwrap_or_default().trim_start_matches('\u{feff}');
-        let column = before.chars().count() + 1;
-        marks.extend(tags.split(',').map(|tag| (tag.to_owned(), line, column)));
+        let last_line = text.rsplit('\n').next().unwrap_or_default();
+        let column = last_line.trim_start_matches('\u{feff}').chars().count() + 1;
+        for tag in tags.split(',') {
+            marks.push(Mark { tag: tag.to_owned(), line, column });
+        }
+
         text.push_str(rest);
     }
     (text, marks)

@@ -35,9 +35,13 @@ impl Language {
 
     /// The file that makes these callers part of the program, in a language that needs one.
     pub fn index<'a>(&self, paths: impl Iterator<Item = &'a str>) -> Option<(&str, String)> {
-        let module = |(number, path)| format!("#[path = \"{path}\"]\npub mod m{number};\n");
-        (self.extension == "rs")
-            .then(|| ("callers.rs", paths.enumerate().map(module).collect::<String>()))
+        if self.extension != "rs" {
+            return None;
+        }
+        let modules = paths
+            .enumerate()
+            .map(|(number, path)| format!("#[path = \"{path}\"]\npub mod m{number};\n"));
+        Some(("callers.rs", modules.collect()))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::{
     io::{BufRead, BufReader, Write},
-    process::{Child, Stdio},
+    process::{Child, ChildStdout, Stdio},
     sync::mpsc::{self, Receiver},
     thread,
 };
@@ -23,15 +23,14 @@ impl Mcp {
     pub fn start(project: &Project, flags: &str) -> Mcp {
         let mut command = project.command(&format!("mcp {flags}"));
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        let (output, (sender, incoming)) = (child.stdout.take().unwrap(), mpsc::channel());
-        thread::spawn(move || {
-            BufReader::new(output).lines().map_while(Result::ok).try_for_each(|it| sender.send(it))
-        });
+        let incoming = read_lines(child.stdout.take().unwrap());
         let mut mcp = Mcp { child, incoming, last_id: 0 };
+
         let client = json!({"name": "testkit", "version": "1"});
-        let hello =
+        let params =
             json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client});
-        assert_eq!(mcp.request("initialize", hello)["result"]["serverInfo"]["name"], "asklsp");
+        let response = mcp.request("initialize", params);
+        assert_eq!(response["result"]["serverInfo"]["name"], "asklsp");
         mcp.notify("notifications/initialized", json!({}));
         mcp
     }
@@ -60,8 +59,13 @@ impl Mcp {
 
     /// The next message that fits. Those before it are dropped.
     pub fn receive(&mut self, fits: impl Fn(&Value) -> bool) -> Value {
-        let lines = std::iter::repeat_with(|| self.incoming.recv_timeout(DEADLINE).unwrap());
-        lines.map(|line| serde_json::from_str(&line).unwrap()).find(fits).unwrap()
+        loop {
+            let line = self.incoming.recv_timeout(DEADLINE).unwrap();
+            let message = serde_json::from_str(&line).unwrap();
+            if fits(&message) {
+                return message;
+            }
+        }
     }
 
     /// The whole response to a request.
@@ -72,12 +76,15 @@ impl Mcp {
 
     /// The result of a call of the tool.
     pub fn call(&mut self, arguments: Value) -> Value {
-        self.request("tools/call", json!({"name": "lsp", "arguments": arguments}))["result"].take()
+        let mut response =
+            self.request("tools/call", json!({"name": "lsp", "arguments": arguments}));
+        response["result"].take()
     }
 
     /// The text of a call about a symbol.
     pub fn ask(&mut self, operation: &str, symbol: &str) -> String {
-        text_of(&self.call(json!({"operation": operation, "symbol": symbol}))).into()
+        let result = self.call(json!({"operation": operation, "symbol": symbol}));
+        text_of(&result).into()
     }
 }
 
@@ -86,6 +93,19 @@ impl Drop for Mcp {
         _ = self.child.kill();
         _ = self.child.wait();
     }
+}
+
+/// Reads on a thread of its own, so that waiting for a line can have a deadline.
+fn read_lines(output: ChildStdout) -> Receiver<String> {
+    let (sender, receiver) = mpsc::channel();
+    thread::spawn(move || {
+        for line in BufReader::new(output).lines().map_while(Result::ok) {
+            if sender.send(line).is_err() {
+                break;
+            }
+        }
+    });
+    receiver
 }
 
 /// The text of a tool's result.

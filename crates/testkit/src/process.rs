@@ -11,6 +11,7 @@ use std::{
 };
 
 pub use rustix::process::Signal;
+use rustix::process::{Pid, kill_process};
 
 /// Only a hang takes this long.
 pub const DEADLINE: Duration = Duration::from_secs(240);
@@ -54,8 +55,10 @@ pub fn run(command: &mut Command, input: &[u8]) -> Output {
 
 /// Waits for a program, and kills it if it hangs.
 pub fn finish(child: Child) -> Output {
-    let (pid, (sender, receiver)) = (child.id(), mpsc::channel());
+    let pid = child.id();
+    let (sender, receiver) = mpsc::channel();
     thread::spawn(move || sender.send(child.wait_with_output().unwrap()));
+
     let Ok(output) = receiver.recv_timeout(DEADLINE) else {
         signal(pid, Signal::KILL);
         panic!("process {pid} hung");
@@ -81,29 +84,39 @@ pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
 
 /// Signals a process, if it is still there.
 pub fn signal(pid: u32, signal: Signal) {
-    _ = rustix::process::kill_process(rustix::process::Pid::from_raw(pid as i32).unwrap(), signal);
+    let pid = Pid::from_raw(pid as i32).unwrap();
+    _ = kill_process(pid, signal);
 }
 
 /// Whether a process runs. A zombie does not.
 pub fn is_alive(pid: u32) -> bool {
-    let state = run(Command::new("ps").args(["-o", "stat=", "-p", &pid.to_string()]), b"").stdout;
-    !state.trim().is_empty() && !state.trim().starts_with('Z')
+    let output = ps(&["-o", "stat=", "-p", &pid.to_string()]);
+    let state = output.trim();
+    !state.is_empty() && !state.starts_with('Z')
 }
 
 /// A process's children, their children and so on, each with its command line.
 pub fn descendants(pid: u32) -> Vec<(u32, String)> {
-    let table = run(Command::new("ps").args(["-Aww", "-o", "pid=,ppid=,args="]), b"").stdout;
-    let (mut found, mut parents) = (Vec::new(), vec![pid]);
+    let table = ps(&["-Aww", "-o", "pid=,ppid=,args="]);
+
+    let mut found = Vec::new();
+    let mut parents = vec![pid];
     while let Some(parent) = parents.pop() {
         for row in table.lines() {
             let ids: Vec<u32> = row.split_whitespace().take(2).flat_map(str::parse).collect();
-            if ids.get(1) == Some(&parent) {
-                parents.push(ids[0]);
-                found.push((ids[0], row.to_owned()));
+            if let [child, its_parent] = ids[..]
+                && its_parent == parent
+            {
+                parents.push(child);
+                found.push((child, row.to_owned()));
             }
         }
     }
     found
+}
+
+fn ps(args: &[&str]) -> String {
+    run(Command::new("ps").args(args), b"").stdout
 }
 
 /// How many files a process has open. Linux only.
@@ -114,6 +127,7 @@ pub fn descriptors(pid: u32) -> usize {
 /// The first program of that name on PATH.
 pub fn which(name: &str) -> PathBuf {
     let path = std::env::var_os("PATH").unwrap_or_default();
-    let found = std::env::split_paths(&path).map(|it| it.join(name)).find(|it| it.is_file());
+    let mut candidates = std::env::split_paths(&path).map(|folder| folder.join(name));
+    let found = candidates.find(|candidate| candidate.is_file());
     found.unwrap_or_else(|| panic!("{name} is not on PATH; scripts/test installs it"))
 }

@@ -44,13 +44,17 @@ impl Project {
     /// Writes a fixture and commits it. `ASKLSP_BIN` takes the place of `program`.
     pub fn new(program: &str, fixture: &str) -> Project {
         let scratch = tempfile::Builder::new().prefix("asklsp-").tempdir().unwrap();
-        let [root, home, outside] = ["work", "home", "outside"].map(|name| {
-            fs::create_dir(scratch.path().join(name)).unwrap();
-            scratch.path().join(name).canonicalize().unwrap()
-        });
-        let program = env::var_os("ASKLSP_BIN").map_or(program.into(), PathBuf::from);
-        let (env, marks) = (environment(&outside), Mutex::default());
-        let project = Project { root, home, outside, program, env, marks, _scratch: scratch };
+        let outside = create_folder(scratch.path(), "outside");
+        let project = Project {
+            root: create_folder(scratch.path(), "work"),
+            home: create_folder(scratch.path(), "home"),
+            program: env::var_os("ASKLSP_BIN").map_or(program.into(), PathBuf::from),
+            env: environment(&outside),
+            outside,
+            marks: Mutex::default(),
+            _scratch: scratch,
+        };
+
         project.configure("");
         project.add(fixture);
         project.git("init -q -b main");
@@ -60,12 +64,14 @@ impl Project {
 
     /// Replaces the user's settings. Queries get a deadline that a busy machine meets.
     pub fn configure(&self, toml: &str) {
-        put(&self.home.join("config.toml"), format!("timeout = 200\n{toml}"));
+        write_file(&self.home.join("config.toml"), format!("timeout = 200\n{toml}"));
     }
 
     /// Writes each file of a fixture.
     pub fn add(&self, fixture: &str) {
-        fixture::files(fixture).for_each(|(path, text)| self.write(path, text));
+        for (path, text) in fixture::files(fixture) {
+            self.write(path, text);
+        }
     }
 
     /// Writes a file, less its markers.
@@ -76,15 +82,17 @@ impl Project {
     /// Writes a file, less its markers, as the bytes that `encode` gives.
     pub fn write_encoded(&self, path: &str, marked: &str, encode: impl Fn(&str) -> Vec<u8>) {
         let (text, marks) = fixture::strip_marks(marked);
-        put(&self.root.join(path), encode(&text));
+        write_file(&self.root.join(path), encode(&text));
         self.marks.lock().unwrap().insert(path.into(), marks);
     }
 
     /// Writes a shell script, at a path that is absolute or from the root.
     pub fn script(&self, path: impl AsRef<Path>, body: &str) -> PathBuf {
         let path = self.root.join(path);
-        // A file that this process has open for writing is busy in every thread's child.
         fs::create_dir_all(path.parent().unwrap()).unwrap();
+
+        // Another process writes it. If this one did, a child that some other thread started
+        // meanwhile would inherit the open file, and the script would be too busy to run.
         let text = format!("#!/bin/sh\n{body}\n");
         process::run(Command::new("tee").arg(&path), text.as_bytes()).success();
         fs::set_permissions(&path, fs::Permissions::from_mode(0o755)).unwrap();
@@ -101,7 +109,7 @@ impl Project {
     pub fn edit(&self, path: &str, old: &str, new: &str) {
         let text = self.read(path);
         assert!(text.contains(old), "{path} has no {old:?}");
-        put(&self.root.join(path), text.replace(old, new));
+        write_file(&self.root.join(path), text.replace(old, new));
     }
 
     /// Deletes a file.
@@ -122,8 +130,9 @@ impl Project {
     pub fn marked(&self, tag: &str) -> Vec<String> {
         let mut places = Vec::new();
         for (path, marks) in self.marks.lock().unwrap().iter() {
-            let tagged = marks.iter().filter(|mark| mark.0 == tag);
-            places.extend(tagged.map(|(_, line, column)| format!("{path}:{line}:{column}")));
+            for mark in marks.iter().filter(|mark| mark.tag == tag) {
+                places.push(format!("{path}:{}:{}", mark.line, mark.column));
+            }
         }
         assert!(!places.is_empty(), "there is no marker {tag}");
         places.sort();
@@ -181,7 +190,9 @@ impl Project {
     /// The answer to a command, with further arguments that may hold spaces.
     #[track_caller]
     pub fn ask_with(&self, words: &str, more: &[&str]) -> Answer {
-        Answer::of(process::run(self.command(words).arg("--json").args(more), b""))
+        let mut command = self.command(words);
+        command.arg("--json").args(more);
+        Answer::of(process::run(&mut command, b""))
     }
 
     /// Trusts the checkout.
@@ -230,12 +241,17 @@ impl Project {
 
     /// Every path below the root, `.git` included, with its size and time of last write.
     pub fn tree(&self) -> Vec<String> {
-        let (mut found, mut folders) = (Vec::new(), vec![self.root.clone()]);
+        let mut found = Vec::new();
+        let mut folders = vec![self.root.clone()];
         while let Some(folder) = folders.pop() {
             for entry in fs::read_dir(folder).unwrap().flatten() {
-                let (path, about) = (entry.path(), entry.metadata().unwrap());
-                found.push(format!("{path:?} {} {:?}", about.len(), about.modified().unwrap()));
-                folders.extend(about.is_dir().then_some(path));
+                let path = entry.path();
+                let metadata = entry.metadata().unwrap();
+                let modified = metadata.modified().unwrap();
+                found.push(format!("{path:?} {} {modified:?}", metadata.len()));
+                if metadata.is_dir() {
+                    folders.push(path);
+                }
             }
         }
         found.sort();
@@ -249,7 +265,13 @@ impl Drop for Project {
     }
 }
 
-fn put(path: &Path, bytes: impl AsRef<[u8]>) {
+fn create_folder(parent: &Path, name: &str) -> PathBuf {
+    let folder = parent.join(name);
+    fs::create_dir(&folder).unwrap();
+    folder.canonicalize().unwrap()
+}
+
+fn write_file(path: &Path, bytes: impl AsRef<[u8]>) {
     fs::create_dir_all(path.parent().unwrap()).unwrap();
     fs::write(path, bytes).unwrap();
 }
@@ -260,9 +282,12 @@ fn environment(user: &Path) -> BTreeMap<String, OsString> {
         .filter_map(|(key, value)| Some((key.into_string().ok()?, value)))
         .filter(|(key, _)| !FOREIGN_PREFIXES.iter().any(|prefix| key.starts_with(prefix)))
         .collect();
+
+    // The toolchain must still be found once `HOME` has moved.
     let rustup = env::home_dir().unwrap_or_default().join(".rustup");
     variables.entry("RUSTUP_HOME".into()).or_insert(rustup.into());
     variables.insert("HOME".into(), user.into());
-    put(&user.join(".gitconfig"), "[user]\nname = Test\nemail = test@example.com\n");
+
+    write_file(&user.join(".gitconfig"), "[user]\nname = Test\nemail = test@example.com\n");
     variables
 }
