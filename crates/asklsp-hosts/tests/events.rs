@@ -11,7 +11,7 @@ fn parse(event: Value) -> HookEvent {
     HookEvent::parse(event.to_string().as_bytes()).unwrap()
 }
 
-/// For an event of conversation `s` in `/p`.
+/// Checks how an event of conversation `s` in `/p` is read and answered.
 fn check(event: Value, host: &str, edited: &[&str], reply: Value) {
     let event = parse(event);
     assert_eq!((event.host.name(), event.conversation.as_str()), (host, "s"));
@@ -36,6 +36,7 @@ fn claude_reports_one_call_or_a_batch() {
             "tool_name": "Edit", "tool_input": {"file_path": "/p/a.py"}});
         check(event, "claude", &["/p/a.py"], nested(name));
     }
+
     let batch = json!({"hook_event_name": "PostToolBatch", "session_id": "s", "cwd": "/p",
     "tool_calls": [
         {"tool_name": "Read", "tool_input": {"file_path": "/p/read.py"}},
@@ -67,6 +68,7 @@ fn gemini_and_vscode_both_send_a_timestamp() {
     let event = json!({"hook_event_name": "AfterTool", "session_id": "s", "timestamp": "t",
         "cwd": "/p", "tool_name": "replace", "tool_input": {"file_path": "a.py"}});
     check(event, "gemini", &["/p/a.py"], nested("AfterTool"));
+
     for (name, session) in [("hook_event_name", "session_id"), ("hookEventName", "sessionId")] {
         let event = json!({name: "PostToolUse", session: "s", "timestamp": "t", "cwd": "/p",
             "tool_name": "editFiles", "tool_input": {"files": ["a.py"]}});

@@ -17,9 +17,12 @@ fn round_trip((host, path): (&str, &str), text: &str) -> String {
     let project = Project::with(&[(path, text)]);
     project.run(host, Add);
     let added = project.files().remove(path).unwrap();
+
+    // The old text must be a subsequence of the new.
     let mut rest = added.chars();
     assert!(text.chars().all(|old| rest.any(|new| new == old)), "{added}");
     assert!(added.contains("asklsp") && project.run(host, Add).is_empty(), "{added}");
+
     project.run(host, Remove);
     assert_eq!(project.files()[path], text, "by way of {added}");
     added
@@ -29,6 +32,18 @@ fn removed((host, path): (&str, &str), text: &str) -> String {
     let project = Project::with(&[(path, text)]);
     project.run(host, Remove);
     project.files().remove(path).unwrap()
+}
+
+/// What is left of VS Code's file, which has our entry in place of `OURS`.
+fn removed_from_json(text: &str) -> String {
+    let ours = r#""asklsp": {"args": ["mcp"], "command": "asklsp", "type": "stdio"}"#;
+    removed(VSCODE, &text.replace("OURS", ours))
+}
+
+/// What is left of Codex's file, which has our entry in place of `OURS`.
+fn removed_from_toml(text: &str) -> String {
+    let ours = "[mcp_servers.asklsp]\nargs = [ 'mcp' ]\ncommand = 'asklsp'";
+    removed(CODEX, &text.replace("OURS", ours))
 }
 
 #[test]
@@ -78,33 +93,33 @@ fn files_survive_as_windows_and_careless_editors_save_them() {
 
 #[test]
 fn a_file_with_no_value_gets_one() {
+    let (host, path) = VSCODE;
     for text in ["", "\n", "// to do"] {
-        let project = Project::with(&[(VSCODE.1, text)]);
-        project.run(VSCODE.0, Add);
-        assert!(project.files()[VSCODE.1].starts_with(text));
-        assert!(project.run(VSCODE.0, Add).is_empty());
-        project.run(VSCODE.0, Remove);
-        assert_eq!(project.files().contains_key(VSCODE.1), text.contains("to do"));
+        let project = Project::with(&[(path, text)]);
+        project.run(host, Add);
+        assert!(project.files()[path].starts_with(text));
+        assert!(project.run(host, Add).is_empty());
+
+        project.run(host, Remove);
+        assert_eq!(project.files().contains_key(path), text.contains("to do"));
     }
 }
 
 #[test]
 fn what_the_user_added_later_survives_removal() {
-    let json = |text: &str| {
-        let ours = r#""asklsp": {"args": ["mcp"], "command": "asklsp", "type": "stdio"}"#;
-        removed(VSCODE, &text.replace("OURS", ours))
-    };
-    assert_eq!(json("{\"servers\": {\n  OURS,\n  \"b\": 1\n}}"), "{\"servers\": {\n  \"b\": 1\n}}");
-    assert_eq!(json("{\"servers\": {\n  OURS // c\n}}"), "{\"servers\": { // c\n}}");
-    assert_eq!(json("{\"servers\": { // c\nOURS, \"b\": 1}}"), "{\"servers\": { // c\n \"b\": 1}}");
-    assert_eq!(json("{\"servers\": {OURS},\n\"b\": 1}"), "{\n\"b\": 1}");
+    assert_eq!(
+        removed_from_json("{\"servers\": {\n  OURS,\n  \"b\": 1\n}}"),
+        "{\"servers\": {\n  \"b\": 1\n}}"
+    );
+    assert_eq!(removed_from_json("{\"servers\": {\n  OURS // c\n}}"), "{\"servers\": { // c\n}}");
+    assert_eq!(
+        removed_from_json("{\"servers\": { // c\nOURS, \"b\": 1}}"),
+        "{\"servers\": { // c\n \"b\": 1}}"
+    );
+    assert_eq!(removed_from_json("{\"servers\": {OURS},\n\"b\": 1}"), "{\n\"b\": 1}");
 
-    let toml = |text: &str| {
-        let ours = "[mcp_servers.asklsp]\nargs = [ 'mcp' ]\ncommand = 'asklsp'";
-        removed(CODEX, &text.replace("OURS", ours))
-    };
-    assert_eq!(toml("OURS\n\n# c\n[b]\n"), "# c\n[b]\n");
-    assert_eq!(toml("a = 1\n# c\nOURS\n[b]\n"), "a = 1\n# c\n[b]\n");
+    assert_eq!(removed_from_toml("OURS\n\n# c\n[b]\n"), "# c\n[b]\n");
+    assert_eq!(removed_from_toml("a = 1\n# c\nOURS\n[b]\n"), "a = 1\n# c\n[b]\n");
 }
 
 /// Objects like a host's settings, with `~` wherever whitespace or a comment may go.

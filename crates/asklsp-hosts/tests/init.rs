@@ -14,18 +14,25 @@ fn refusal(host: &str, project: &Project) -> String {
     error.replace(project.root().to_str().unwrap(), "").replace('\\', "/")
 }
 
+fn refusal_of_file(host: &str, path: &str, text: &str) -> String {
+    refusal(host, &Project::with(&[(path, text)]))
+}
+
 #[test]
 fn every_host_is_set_up_once_and_removed_without_a_trace() {
     let mut written = String::new();
     for host in Host::all() {
-        let (project, name) = (Project::with(&[]), host.name());
+        let project = Project::with(&[]);
+        let name = host.name();
         assert!(project.run(name, Remove).is_empty());
+
         assert!(project.run(name, Add).iter().all(|&verb| verb == "created"));
         assert!(project.run(name, Add).is_empty(), "{name}");
         assert!(host.customised(project.root()).unwrap().is_empty());
         for (path, text) in project.files().iter().filter(|(path, _)| !path.ends_with(".js")) {
             written += &format!("== {name}: {path}\n{text}");
         }
+
         assert!(project.run(name, Remove).iter().all(|&verb| verb == "removed"));
         assert_eq!(fs::read_dir(project.root()).unwrap().count(), 0, "{name}");
     }
@@ -54,14 +61,13 @@ fn a_plan_writes_nothing_and_shows_as_a_diff() {
 
 #[test]
 fn one_bad_file_refuses_the_plan_with_its_line_and_cause() {
-    let refuse = |host, path, text| refusal(host, &Project::with(&[(path, text)]));
-    assert_snapshot!(refuse("claude", ".claude/settings.json", "{\n \"a\": 1\n \"b\": 2\n}"), @"/.claude/settings.json:2: Expected comma; correct the file and run this again");
-    assert_snapshot!(refuse("claude", ".mcp.json", "[]"), @"/.mcp.json:1: the top level must be an object; correct the file and run this again");
-    assert_snapshot!(refuse("claude", ".mcp.json", "{\n\"mcpServers\": null}"), @"/.mcp.json:2: `mcpServers` must be an object; correct the file and run this again");
-    assert_snapshot!(refuse("gemini", ".gemini/settings.json", "{\"hooks\":\n\n{\"AfterTool\": {}}}"), @"/.gemini/settings.json:3: `hooks.AfterTool` must be an array; correct the file and run this again");
-    assert_snapshot!(refuse("codex", ".codex/config.toml", "a = 1\r\na = 2\r\n"), @"/.codex/config.toml:2: duplicate key; correct the file and run this again");
-    assert_snapshot!(refuse("codex", ".codex/config.toml", "\n[[mcp_servers]]\n"), @"/.codex/config.toml:2: `mcp_servers` must be a table; correct the file and run this again");
-    assert_snapshot!(refuse("claude", ".mcp.json/inside", ""), @"/.mcp.json: not a regular file");
+    assert_snapshot!(refusal_of_file("claude", ".claude/settings.json", "{\n \"a\": 1\n \"b\": 2\n}"), @"/.claude/settings.json:2: Expected comma; correct the file and run this again");
+    assert_snapshot!(refusal_of_file("claude", ".mcp.json", "[]"), @"/.mcp.json:1: the top level must be an object; correct the file and run this again");
+    assert_snapshot!(refusal_of_file("claude", ".mcp.json", "{\n\"mcpServers\": null}"), @"/.mcp.json:2: `mcpServers` must be an object; correct the file and run this again");
+    assert_snapshot!(refusal_of_file("gemini", ".gemini/settings.json", "{\"hooks\":\n\n{\"AfterTool\": {}}}"), @"/.gemini/settings.json:3: `hooks.AfterTool` must be an array; correct the file and run this again");
+    assert_snapshot!(refusal_of_file("codex", ".codex/config.toml", "a = 1\r\na = 2\r\n"), @"/.codex/config.toml:2: duplicate key; correct the file and run this again");
+    assert_snapshot!(refusal_of_file("codex", ".codex/config.toml", "\n[[mcp_servers]]\n"), @"/.codex/config.toml:2: `mcp_servers` must be a table; correct the file and run this again");
+    assert_snapshot!(refusal_of_file("claude", ".mcp.json/inside", ""), @"/.mcp.json: not a regular file");
 
     let project = Project::with(&[]);
     fs::write(project.root().join(".mcp.json"), b"{\n// caf\xe9\n}").unwrap();
@@ -127,9 +133,11 @@ fn another_command_that_mentions_asklsp_is_not_our_hook() {
 fn opencode_gets_its_server_in_the_file_that_the_project_has() {
     let project = Project::with(&[("opencode.jsonc", "{\n  // ours\n  \"model\": \"m\"\n}\n")]);
     let before = project.files();
+
     project.run("opencode", Add);
     assert!(project.files()["opencode.jsonc"].contains("asklsp"));
     assert!(!project.files().contains_key("opencode.json"));
+
     project.run("opencode", Remove);
     assert_eq!(project.files(), before);
 }
@@ -165,15 +173,19 @@ mod unix {
 
     use super::*;
 
+    fn mode(project: &Project, path: &str) -> u32 {
+        fs::metadata(project.root().join(path)).unwrap().permissions().mode()
+    }
+
     #[test]
     fn an_old_file_keeps_its_mode_and_a_new_one_gets_the_usual() {
         let project = Project::with(&[(".mcp.json", "{}"), ("usual", "")]);
-        let mode = |path| fs::metadata(project.root().join(path)).unwrap().permissions().mode();
         let private = fs::Permissions::from_mode(0o640);
         fs::set_permissions(project.root().join(".mcp.json"), private).unwrap();
+
         project.run("claude", Add);
-        assert_eq!(mode(".mcp.json") & 0o777, 0o640);
-        assert_eq!(mode(".claude/settings.json"), mode("usual"));
+        assert_eq!(mode(&project, ".mcp.json") & 0o777, 0o640);
+        assert_eq!(mode(&project, ".claude/settings.json"), mode(&project, "usual"));
     }
 
     #[test]

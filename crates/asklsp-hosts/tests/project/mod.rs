@@ -31,13 +31,16 @@ impl Project {
     /// Applies the plan and gives its verbs.
     pub fn run(&self, host: &str, action: Action) -> Vec<&'static str> {
         let plan = self.plan(host, action).unwrap();
-        plan.iter().for_each(|change| change.apply().unwrap());
+        for change in &plan {
+            change.apply().unwrap();
+        }
         plan.iter().map(Change::verb).collect()
     }
 
     /// Every file's text, by relative path.
     pub fn files(&self) -> BTreeMap<String, String> {
-        let (mut files, mut pending) = (BTreeMap::new(), vec![self.root().to_owned()]);
+        let mut files = BTreeMap::new();
+        let mut pending = vec![self.root().to_owned()];
         while let Some(path) = pending.pop() {
             if path.is_dir() {
                 pending.extend(fs::read_dir(path).unwrap().map(|entry| entry.unwrap().path()));

@@ -29,6 +29,7 @@ fn real_code_keeps_the_invariants_and_the_prefilter_is_sound() {
     for path in files(env::split_paths(&folders).collect()) {
         let Some(grammar) = Grammar::for_path(&path) else { continue };
         let Ok(text) = fs::read_to_string(&path) else { continue };
+
         let started = Instant::now();
         let syntax = grammar.parse(&text);
         let total = totals.entry(grammar.name()).or_default();
@@ -44,6 +45,7 @@ fn real_code_keeps_the_invariants_and_the_prefilter_is_sound() {
             denied.push(format!("{}:{line}: {}", path.display(), &text[name.range()]));
         }
     }
+
     for (name, Totals { files, bytes, symbols, time }) in totals {
         let megabytes = bytes as f64 / 1e6;
         let speed = megabytes / time.as_secs_f64();
@@ -55,12 +57,12 @@ fn real_code_keeps_the_invariants_and_the_prefilter_is_sound() {
 fn files(mut pending: Vec<PathBuf>) -> Vec<PathBuf> {
     let mut files = Vec::new();
     while let Some(path) = pending.pop() {
-        match fs::read_dir(&path) {
-            Ok(entries) => {
-                pending.extend(entries.flatten().map(|it| it.path()).filter(|it| !it.is_symlink()));
-            }
-            Err(_) => files.push(path),
-        }
+        let Ok(entries) = fs::read_dir(&path) else {
+            files.push(path);
+            continue;
+        };
+        let children = entries.flatten().map(|entry| entry.path());
+        pending.extend(children.filter(|child| !child.is_symlink()));
     }
     files
 }

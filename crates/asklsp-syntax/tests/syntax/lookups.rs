@@ -1,12 +1,23 @@
 use std::path::Path;
 
-use asklsp_syntax::Grammar;
+use asklsp_syntax::{Grammar, Syntax};
 use asklsp_text::words;
 
 use crate::support::{check_invariants, grammar};
 
 fn offset(text: &str, needle: &str) -> u32 {
     text.find(needle).unwrap() as u32
+}
+
+fn name_and_family(file: &str) -> Option<(&'static str, &'static str)> {
+    let grammar = Grammar::for_path(Path::new(file))?;
+    Some((grammar.name(), grammar.family()))
+}
+
+/// The qualified name of the symbol that encloses `needle`.
+fn enclosing(syntax: &Syntax, text: &str, needle: &str) -> Option<String> {
+    let index = syntax.enclosing(offset(text, needle))?;
+    Some(syntax.qualified(index))
 }
 
 /// Whether `name` may be declared at each place where it stands.
@@ -16,23 +27,22 @@ fn may_declare(file: &str, text: &str) -> Vec<bool> {
 
 #[test]
 fn a_grammar_is_chosen_by_extension_or_file_name() {
-    let of = |file| Grammar::for_path(Path::new(file)).map(|it| (it.name(), it.family()));
-    assert_eq!(of("include/a.h"), Some(("cpp", "c")));
-    assert_eq!(of("a.d.mts"), Some(("typescript", "typescript")));
-    assert_eq!(of("a.jsx"), Some(("javascript", "typescript")));
-    assert_eq!(of("SConstruct"), Some(("python", "python")));
-    assert_eq!(of("notes.txt"), None);
-    assert_eq!(of("rs"), None);
+    assert_eq!(name_and_family("include/a.h"), Some(("cpp", "c")));
+    assert_eq!(name_and_family("a.d.mts"), Some(("typescript", "typescript")));
+    assert_eq!(name_and_family("a.jsx"), Some(("javascript", "typescript")));
+    assert_eq!(name_and_family("SConstruct"), Some(("python", "python")));
+    assert_eq!(name_and_family("notes.txt"), None);
+    assert_eq!(name_and_family("rs"), None);
 }
 
 #[test]
 fn the_enclosing_symbol_is_the_innermost() {
     let text = "impl Square { fn area() { here } /* gap */ fn side() {} } // outside";
     let syntax = grammar("a.rs").parse(text);
-    let around = |needle| syntax.enclosing(offset(text, needle)).map(|it| syntax.qualified(it));
-    assert_eq!(around("here").as_deref(), Some("Square.area"));
-    assert_eq!(around("gap").as_deref(), Some("Square"));
-    assert_eq!(around("outside"), None);
+
+    assert_eq!(enclosing(&syntax, text, "here").as_deref(), Some("Square.area"));
+    assert_eq!(enclosing(&syntax, text, "gap").as_deref(), Some("Square"));
+    assert_eq!(enclosing(&syntax, text, "outside"), None);
     assert_eq!(syntax.declared_at(offset(text, "Square")), None);
     assert_eq!(syntax.declared_at(offset(text, "rea")), Some(1));
     assert_eq!(syntax.container(1).as_deref(), Some("Square"));
@@ -43,9 +53,9 @@ fn the_enclosing_symbol_is_the_innermost() {
 fn a_symbol_can_enclose_one_that_is_not_its_member() {
     let text = "class A { constructor(private side: number) { here } }";
     let syntax = grammar("a.ts").parse(text);
-    let around = |needle| syntax.qualified(syntax.enclosing(offset(text, needle)).unwrap());
-    assert_eq!(around("number"), "A.side");
-    assert_eq!(around("here"), "A.constructor");
+
+    assert_eq!(enclosing(&syntax, text, "number").as_deref(), Some("A.side"));
+    assert_eq!(enclosing(&syntax, text, "here").as_deref(), Some("A.constructor"));
 }
 
 #[test]

@@ -11,19 +11,23 @@ pub fn grammar(file: &str) -> &'static Grammar {
 
 /// The outline and marks of `text`, which must be the same with CRLF line ends.
 pub fn render(file: &str, text: &str) -> String {
-    let [unix, windows] = [text.to_owned(), text.replace('\n', "\r\n")].map(|text| {
-        let syntax = grammar(file).parse(&text);
-        check_invariants(&syntax, &text);
-        assert_eq!(ruled_out(grammar(file), &syntax, &text), []);
-        outline(&syntax, &text) + &marks(&syntax, &text)
-    });
+    let unix = check_and_render(grammar(file), text);
+    let windows = check_and_render(grammar(file), &text.replace('\n', "\r\n"));
     assert_eq!(unix, windows);
     unix
 }
 
+fn check_and_render(grammar: &Grammar, text: &str) -> String {
+    let syntax = grammar.parse(text);
+    check_invariants(&syntax, text);
+    assert_eq!(ruled_out(grammar, &syntax, text), []);
+    outline(&syntax, text) + &marks(&syntax, text)
+}
+
 /// The names that `may_declare` wrongly denies.
 pub fn ruled_out(grammar: &Grammar, syntax: &Syntax, text: &str) -> Vec<Span> {
-    let names = syntax.symbols.iter().filter(|symbol| !symbol.is_local).map(|it| it.name_span);
+    let non_local = syntax.symbols.iter().filter(|symbol| !symbol.is_local);
+    let names = non_local.map(|symbol| symbol.name_span);
     names.filter(|&name| !grammar.may_declare(text, name)).collect()
 }
 
@@ -35,6 +39,7 @@ pub fn check_invariants(syntax: &Syntax, text: &str) {
     for offsets in [&syntax.calls, &syntax.writes, &syntax.shorthands] {
         assert!(offsets.is_sorted_by(|a, b| a < b));
     }
+
     assert!(syntax.symbols.is_sorted_by_key(|symbol| symbol.span.start));
     for (index, symbol) in syntax.symbols.iter().enumerate() {
         assert_eq!(text[symbol.name_span.range()], *symbol.name);
@@ -48,6 +53,7 @@ pub fn check_invariants(syntax: &Syntax, text: &str) {
                 "{symbol:?}"
             );
         }
+
         let declared = syntax.declared_at(symbol.name_span.start);
         assert_eq!(declared == Some(index), symbol.kind != Kind::Impl, "{symbol:?}");
         assert!(syntax.enclosing(symbol.span.end - 1).is_some(), "{symbol:?}");
@@ -57,8 +63,10 @@ pub fn check_invariants(syntax: &Syntax, text: &str) {
 fn outline(syntax: &Syntax, text: &str) -> String {
     let mut out = String::new();
     for (index, symbol) in syntax.symbols.iter().enumerate() {
-        let (name, signature) = (syntax.qualified(index), one_line(text, symbol.signature));
-        writeln!(out, "{} {name} `{signature}`{}", symbol.kind, details(symbol, text)).unwrap();
+        let name = syntax.qualified(index);
+        let signature = one_line(text, symbol.signature);
+        let details = details(symbol, text);
+        writeln!(out, "{} {name} `{signature}`{details}", symbol.kind).unwrap();
     }
     out
 }
@@ -71,10 +79,16 @@ fn details(symbol: &Symbol, text: &str) -> String {
         (symbol.is_test, " test"),
         (symbol.infers_type, " infers"),
     ];
-    let mut out: String = flags.iter().filter(|flag| flag.0).map(|flag| flag.1).collect();
+    let mut out = String::new();
+    for (is_set, label) in flags {
+        if is_set {
+            out.push_str(label);
+        }
+    }
     for base in &symbol.bases {
         write!(out, " <{}", &text[base.range()]).unwrap();
     }
+
     let doc = Span { start: symbol.doc_start, end: symbol.span.start };
     let decorators = Span { start: symbol.span.start, end: symbol.signature.start };
     for (label, span) in [("doc", doc), ("decorators", decorators)] {
@@ -86,33 +100,49 @@ fn details(symbol: &Symbol, text: &str) -> String {
 }
 
 fn marks(syntax: &Syntax, text: &str) -> String {
-    let quoted = |spans: &[Span]| {
-        let texts = spans.iter().map(|&span| one_line(text, span)).filter(|it| !it.is_empty());
-        texts.map(|it| format!("`{it}`")).collect()
-    };
-    let names = |starts: &[u32]| {
-        let name = |&start: &u32| {
-            let word = asklsp_text::words::all(&text[start as usize..]).next().unwrap();
-            text[start as usize..(start + word.end) as usize].to_owned()
-        };
-        starts.iter().map(name).collect()
-    };
-    let aliases = syntax
-        .aliases
-        .iter()
-        .map(|alias| format!("{}->{}", &text[alias.original.range()], &text[alias.local.range()]));
-    let rows: [(&str, Vec<String>); 8] = [
-        ("prose", quoted(&syntax.prose)),
-        ("imports", quoted(&syntax.imports)),
-        ("aliases", aliases.collect()),
-        ("default imports", quoted(&syntax.default_imports)),
-        ("default export", quoted(syntax.default_export.as_slice())),
-        ("calls", names(&syntax.calls)),
-        ("writes", names(&syntax.writes)),
-        ("shorthands", names(&syntax.shorthands)),
+    let rows = [
+        ("prose", quoted(text, &syntax.prose)),
+        ("imports", quoted(text, &syntax.imports)),
+        ("aliases", aliases(syntax, text)),
+        ("default imports", quoted(text, &syntax.default_imports)),
+        ("default export", quoted(text, syntax.default_export.as_slice())),
+        ("calls", names_at(text, &syntax.calls)),
+        ("writes", names_at(text, &syntax.writes)),
+        ("shorthands", names_at(text, &syntax.shorthands)),
     ];
-    let rows = rows.iter().filter(|(_, items)| !items.is_empty());
-    rows.map(|(label, items)| format!("{label}: {}\n", items.join(" "))).collect()
+
+    let mut out = String::new();
+    for (label, items) in rows {
+        if !items.is_empty() {
+            writeln!(out, "{label}: {}", items.join(" ")).unwrap();
+        }
+    }
+    out
+}
+
+fn quoted(text: &str, spans: &[Span]) -> Vec<String> {
+    let lines = spans.iter().map(|&span| one_line(text, span));
+    lines.filter(|line| !line.is_empty()).map(|line| format!("`{line}`")).collect()
+}
+
+fn aliases(syntax: &Syntax, text: &str) -> Vec<String> {
+    let mut aliases = Vec::new();
+    for alias in &syntax.aliases {
+        let original = &text[alias.original.range()];
+        let local = &text[alias.local.range()];
+        aliases.push(format!("{original}->{local}"));
+    }
+    aliases
+}
+
+fn names_at(text: &str, starts: &[u32]) -> Vec<String> {
+    let mut names = Vec::new();
+    for &start in starts {
+        let rest = &text[start as usize..];
+        let word = asklsp_text::words::all(rest).next().unwrap();
+        names.push(rest[..word.end as usize].to_owned());
+    }
+    names
 }
 
 fn one_line(text: &str, span: Span) -> String {
