@@ -16,6 +16,11 @@ fn finds_every_reference(project: &Project) {
     project.ask(&format!("refs {}", project.mark("def"))).complete().at(&project.marked("ref"));
 }
 
+#[track_caller]
+fn total_is_referenced_at(project: &Project, wanted: &[String]) {
+    project.ask("refs shop.py:total").complete().at(wanted);
+}
+
 #[test]
 fn a_query_during_indexing_is_partial_and_a_later_one_is_whole() {
     let (project, fake) = faked(json!({"loading": true}));
@@ -23,6 +28,7 @@ fn a_query_during_indexing_is_partial_and_a_later_one_is_whole() {
         let early = project.ask("refs a.fake:1:5 --timeout 0.3").is("partial");
         early["notes"].to_string().contains("Indexing")
     });
+
     fake.finish_loading();
     finds_every_reference(&project);
     assert_eq!(fake.received("started").len(), 1);
@@ -31,24 +37,29 @@ fn a_query_during_indexing_is_partial_and_a_later_one_is_whole() {
 #[test]
 fn a_checkout_a_stash_and_a_new_ignore_rule_show_at_once() {
     let project = shop("pyright");
-    let refs = || project.ask("refs shop.py:total").complete();
     let before = project.marked("ref");
-    refs().at(&before);
+    total_is_referenced_at(&project, &before);
+
     project.git("checkout -q -b other");
     project.write("extra.py", "import shop\nshop.‹ref›total(2)\n");
     project.commit();
-    refs().at(&project.marked("ref"));
+    total_is_referenced_at(&project, &project.marked("ref"));
+
     project.git("checkout -q main");
-    refs().at(&before);
+    total_is_referenced_at(&project, &before);
+
     project.git("checkout -q other -- extra.py");
-    refs().at(&project.marked("ref"));
+    total_is_referenced_at(&project, &project.marked("ref"));
+
     project.git("stash -q");
-    refs().at(&before);
+    total_is_referenced_at(&project, &before);
+
     project.git("stash pop -q");
     project.git("reset -q");
-    refs().at(&project.marked("ref"));
+    total_is_referenced_at(&project, &project.marked("ref"));
+
     project.write(".gitignore", "extra.py\n");
-    refs().at(&before);
+    total_is_referenced_at(&project, &before);
 }
 
 #[test]
@@ -129,6 +140,7 @@ fn uses_through_an_alias_or_a_reexport_are_found() {
     let rust = "//- Cargo.toml\n[package]\nname = 'm'\nedition = '2021'\n\
         //- src/lib.rs\nmod app;\npub fn ‹def›total() {}\npub use total as gross;\n\
         //- src/app.rs\nfn ‹caller›pay() { crate::‹use›gross(); }\n";
+
     let [native, wrapper] = TYPESCRIPT_SERVERS.map(|server| (server, typescript));
     for (server, fixture) in
         [("ty", python), ("pyright", python), native, wrapper, ("rust-analyzer", rust)]
@@ -160,6 +172,7 @@ fn a_nested_work_tree_and_a_nested_repository_answer_for_themselves() {
     let project = shop("ty");
     project.git("worktree add -q inner");
     project.git("clone -q . vendored");
+
     let outer = project.marked("ref");
     project.ask("refs shop.py:total").complete().at(&outer);
     for tree in ["inner", "vendored"] {
@@ -178,6 +191,7 @@ fn a_package_in_an_unactivated_ignored_venv_resolves_as_external() {
         );
         let packages = crate::virtual_environment(&project, "apps/api/.venv");
         project.write(&format!("{packages}/widget.py"), "def ‹def›spin() -> None: ...\n");
+
         let found = project.ask(&format!("def {}", project.mark("use"))).complete();
         assert_eq!(found.at(&project.marked("def"))["results"][0]["external"], true);
         assert_mentions(project.ask(&format!("show {}", project.mark("def"))).content(), &["spin"]);
@@ -262,9 +276,11 @@ fn respelled_uris_and_a_symlinked_root_match_by_path() {
     Fake::configure(&project, json!({"respell": true}), "");
     let link = project.outside.join("link");
     symlink(&project.root, &link).unwrap();
+
     let target = format!("{}/a.fake:1:5", link.display());
     let mut command = project.command(&format!("refs {target} --json --root {}", link.display()));
-    testkit::Answer::of(process::run(&mut command, b"")).complete().at(&project.marked("ref"));
+    let answer = testkit::Answer::of(process::run(&mut command, b""));
+    answer.complete().at(&project.marked("ref"));
 }
 
 #[test]
@@ -277,6 +293,7 @@ fn tsx_and_jsx_are_opened_as_what_they_are() {
         );
         project
             .write("tsconfig.json", &TSCONFIG.replace("\"types\"", "\"strict\": false, \"types\""));
+
         finds_every_reference(&project);
         project.ask("check button.tsx").clean();
     }
@@ -287,6 +304,7 @@ fn the_projects_own_choice_of_server_comes_first() {
     let project = project("//- a.py\ndef f(): ...\n//- a.ts\nexport function f() {}\n");
     project.ask("refs a.py:f").from("ty");
     project.ask("refs a.ts:f").from("typescript-native");
+
     project.write("pyrightconfig.json", "{}");
     project.write("package.json", r#"{"devDependencies": {"typescript": "^6.0.0"}}"#);
     project.ask("refs a.py:f").from("pyright");

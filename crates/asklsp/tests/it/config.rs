@@ -27,6 +27,7 @@ fn a_mistake_names_its_file_line_and_key_and_spoils_only_its_entry() {
     project.configure(&format!("wach = true\n[servers.other]\nargs = 7\n{row}"));
     project.write(".lsp.json", "{\n  \"third\": {\n    \"maxRestarts\": \"many\"\n  }\n}\n");
     project.write(".asklsp.toml", "prefer = []\nprefer = [\n");
+
     is_served(&project);
     assert_mentions(
         &project.ask("status")["mistakes"].to_string(),
@@ -44,6 +45,7 @@ fn a_mistake_names_its_file_line_and_key_and_spoils_only_its_entry() {
 fn a_change_takes_effect_at_the_next_query_and_the_project_outranks_the_user() {
     let project = shop("ty");
     project.ask("refs shop.py:total").from("ty");
+
     project.write(".asklsp.toml", "prefer = ['pyright']");
     project.ask("refs shop.py:total").from("pyright");
 }
@@ -66,6 +68,7 @@ fn every_field_of_another_tools_file_reaches_the_server() {
         project.write(file, &lsp_json(&fake, fields));
         project.trust();
         project.ask("refs sub/a.fake:1:5").complete().from("fake");
+
         let uri = |path: &str| format!("file://{}/{path}", project.root.display());
         let params = |method: &str| fake.awaits(method)["params"].take();
         assert_eq!(fake.awaits("started")["env"], "set");
@@ -74,7 +77,7 @@ fn every_field_of_another_tools_file_reaches_the_server() {
         assert_eq!(params("textDocument/didOpen")["textDocument"]["languageId"], "dialect");
         assert_eq!(params("solution/open")["solution"], uri("sub/All.sln"));
         assert_eq!(params("project/open")["projects"], json!([uri("sub/One.csproj")]));
-        assert!(fake.messages().iter().any(|it| it["result"] == json!([{"level": 3}])));
+        assert!(fake.messages().iter().any(|message| message["result"] == json!([{"level": 3}])));
     }
 }
 
@@ -88,6 +91,7 @@ fn the_fields_about_time_outs_and_restarts_are_honoured() {
         let project = project(WORDS);
         let fake = Fake::new(&project, script);
         fs::write(project.outside.join(".lsp.json"), lsp_json(&fake, fields)).unwrap();
+
         project.ask("refs a.fake:1:5 --timeout 12").is("partial").notes(&["no restarts left"]);
         assert_eq!(fake.received("started").len(), starts);
     }
@@ -108,9 +112,11 @@ fn a_server_is_reached_over_a_socket() {
     let fake = Fake::new(&project, json!({"listen": true}));
     let server = process::spawn(project.tool("python3").args(&fake.args));
     let address = format!("127.0.0.1:{}", fake.awaits("started")["port"]);
+
     let fields = json!({"command": address, "args": [], "transport": "socket"});
     project.write(".grok/lsp.json", &lsp_json(&fake, fields));
     project.trust();
+
     is_served(&project);
     project.run("stop").success();
     process::finish(server).success();
@@ -124,6 +130,7 @@ fn a_plugin_only_fills_gaps() {
     let servers = lsp_json(&Fake::new(&project, json!({})), extensions);
     project.write("../outside/plugin/.lsp.json", &servers);
     project.configure("plugins = ['~/plugin']");
+
     is_served(&project);
     project.ask("refs a.py:f").from("ty");
 }
@@ -151,6 +158,7 @@ extensions = { ".my" = "mylang" }
     let trust = r#"{"version": 1, "grants": [{"path": "ROOT", "repository": "ROOT/.git", "servers":
         [{"file": ".asklsp.toml", "name": "pyright", "fields": {"max_restarts": 5}}]}]}"#;
     let record = r#"{"version":1,"ts":"2027-01-01T00:00:00.000Z","client":"cli","operation":"findReferences","input":{"operation":"findReferences","arguments":["total"]},"status":"complete","source":"ty","durationMs":2.5,"resultCount":1,"results":["shop.py:1:5"],"notes":[],"replies":[]}"#;
+
     project.write("../home/config.toml", config);
     project
         .write("../home/state/trust.json", &trust.replace("ROOT", project.root.to_str().unwrap()));
@@ -159,7 +167,8 @@ extensions = { ".my" = "mylang" }
 
     assert_eq!(project.ask("refs shop.py:total").complete().from("pyright")["notes"], json!([]));
     let status = project.ask("status");
-    assert_eq!((&status["trusted"], &status["mistakes"]), (&json!(true), &json!([])));
+    assert_eq!(status["trusted"], true);
+    assert_eq!(status["mistakes"], json!([]));
     assert_eq!(project.log().len(), 2);
     assert_eq!(
         project.text("log").lines().next().unwrap(),
@@ -175,6 +184,7 @@ fn a_trust_list_that_cannot_be_read_trusts_nothing_and_is_not_overwritten() {
         let status = project.ask("status");
         assert_eq!(status["trusted"], false);
         assert_mentions(&status["mistakes"].to_string(), &[cause]);
+
         assert_eq!(project.run("trust").code, 2);
         assert_eq!(project.read("../home/state/trust.json"), list);
     }

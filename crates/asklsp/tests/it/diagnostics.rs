@@ -11,6 +11,7 @@ fn servers_that_pull_push_or_push_an_empty_list_first_all_give_the_error() {
         let (project, _) = faked(json!({"diagnostics": diagnostics}));
         project.write("a.fake", "def word\nBAD\n");
         project.ask("check a.fake").complete().has_errors(&["a.fake:2"]);
+
         project.write("a.fake", "def word\nfine\n");
         project.ask("check a.fake").clean();
     }
@@ -28,6 +29,7 @@ fn a_borrow_error_is_found_once_trusted_and_never_passes_for_clean() {
     let project = shop("rust-analyzer");
     project.write("src/stats.rs", "pub fn f(a: String) -> String {\n    drop(a);\n    a\n}\n");
     project.ask("check src/stats.rs").is("partial").exits(2).notes(&["asklsp trust"]);
+
     project.trust();
     let untouched = project.tree();
     let broken = project.ask("check").complete().has_errors(&["src/stats.rs:3"]);
@@ -39,7 +41,8 @@ on_each_server!(from_cold_a_changed_signature_shows_only_what_it_broke);
 fn from_cold_a_changed_signature_shows_only_what_it_broke(server: &str) {
     let language = Language::of(server);
     let project = served_by(server, language.library);
-    let [fine, broken] = ["a", "b"].map(|name| format!("{name}/f.{}", language.extension));
+    let fine = format!("a/f.{}", language.extension);
+    let broken = format!("b/f.{}", language.extension);
     project.write(&fine, &language.caller(1, "Alpha(1)"));
     let call = project.mark("call");
     project.write(&broken, &language.caller(2, "Omega(1, 2, 3)"));
@@ -48,6 +51,7 @@ fn from_cold_a_changed_signature_shows_only_what_it_broke(server: &str) {
     }
     project.commit();
     project.trust();
+
     let [library, old, new] = language.signature;
     project.edit(library, old, new);
     project.ask("check").complete().has_errors(&[call.rsplit_once(':').unwrap().0]);
@@ -65,8 +69,10 @@ fn a_deleted_or_renamed_module_breaks_its_importers() {
         let project = shop(server);
         project.remove(module);
         project.ask("check").complete().has_errors(&[import]);
+
         project.git("checkout -q .");
         project.ask("check").clean();
+
         project.rename(module, &format!("moved/{module}"));
         project.ask("check").complete().has_errors(&[import]);
     }
@@ -88,6 +94,7 @@ fn outside_git_the_baseline_is_the_state_first_seen() {
     let project = served_by("ty", "//- a.py\nold: int = 'a'\n");
     std::fs::remove_dir_all(project.root.join(".git")).unwrap();
     project.ask("check");
+
     project.write("a.py", "old: int = 'a'\nnew: int = 'b'\n");
     project.ask("check").complete().has_errors(&["a.py:2"]);
 }
@@ -98,6 +105,7 @@ fn installing_a_missing_python_package_needs_no_restart() {
         let project = served_by(server, "//- .gitignore\n.venv\n//- a.py\nimport widget\n");
         let packages = crate::virtual_environment(&project, ".venv");
         project.ask("check a.py").has_errors(&["a.py:1"]);
+
         project.write(&format!("{packages}/widget/__init__.py"), "");
         project.ask("check a.py").clean();
     }
@@ -111,6 +119,7 @@ fn installing_a_missing_npm_package_needs_no_restart() {
             "//- .gitignore\nnode_modules\n//- a.ts\nexport { spin } from 'widget';\n",
         );
         project.ask("check a.ts").has_errors(&["a.ts:1"]);
+
         project.write("node_modules/widget/index.d.ts", "export function spin(): void;\n");
         project.ask("check a.ts").clean();
     }
@@ -122,8 +131,11 @@ fn five_thousand_errors_give_bounded_text_and_true_totals() {
     for file in 0..5 {
         project.write(&format!("f{file}.py"), &"print(missing)\n".repeat(1000));
     }
+
     let answer = project.ask("check").exits(1);
-    assert_eq!((answer.results().len(), &answer["resultCount"]), (5000, &5000.into()));
+    assert_eq!(answer.results().len(), 5000);
+    assert_eq!(answer["resultCount"], 5000);
+
     let text = project.text("check");
     assert!(text.chars().count() <= asklsp_engine::limits::TEXT_CHARS);
     assert_mentions(&text.replace(',', ""), &["5000", "5 files", "offset"]);

@@ -13,12 +13,15 @@ fn utf16(text: &str, order: fn(u16) -> [u8; 2]) -> Vec<u8> {
 }
 
 fn gbk(text: &str) -> Vec<u8> {
-    let bytes = |character| match character {
-        '中' => vec![0xd6, 0xd0],
-        '文' => vec![0xce, 0xc4],
-        ascii => vec![ascii as u8],
-    };
-    text.chars().flat_map(bytes).collect()
+    let mut bytes = Vec::new();
+    for character in text.chars() {
+        match character {
+            '中' => bytes.extend([0xd6, 0xd0]),
+            '文' => bytes.extend([0xce, 0xc4]),
+            ascii => bytes.push(ascii as u8),
+        }
+    }
+    bytes
 }
 
 /// A name, a text that the encoding can hold, and the encoder.
@@ -30,7 +33,7 @@ const ENCODINGS: [(&str, &str, Encode); 9] = [
     ("formfeed", "\u{c}", |text| text.into()),
     ("utf16le", "😀", |text| utf16(text, u16::to_le_bytes)),
     ("utf16be", "😀", |text| utf16(text, u16::to_be_bytes)),
-    ("latin1", "déjà vu, très âgé", |text| text.chars().map(|it| it as u8).collect()),
+    ("latin1", "déjà vu, très âgé", |text| text.chars().map(|c| c as u8).collect()),
     ("gbk", "中文中文中文中文", gbk),
 ];
 
@@ -38,13 +41,18 @@ const ODD_NAMES: [&str; 6] = ["with space", "中文", "a#b", "100%41", "[slug]",
 
 /// A file that calls the library's `Alpha` on its first and last lines, after `odd`.
 fn caller(extension: &str, odd: &str) -> String {
-    let line = |n| match extension {
+    let include = if extension == "c" { "#include \"lib.h\"\n" } else { "" };
+    let first = calling_line(extension, odd, 1);
+    let last = calling_line(extension, odd, 2);
+    format!("{include}{first}{last}")
+}
+
+fn calling_line(extension: &str, odd: &str, n: u32) -> String {
+    match extension {
         "py" => format!("s{n} = \"{odd}\"; import lib; lib.‹Alpha›Alpha(1)\n"),
         "ts" => format!("/* {odd} */ import * as l{n} from './lib'; l{n}.‹Alpha›Alpha(1);\n"),
         _ => format!("/* {odd} */ int f{n}(void) {{ return ‹Alpha›Alpha(1); }}\n"),
-    };
-    let include = if extension == "c" { "#include \"lib.h\"\n" } else { "" };
-    format!("{include}{}{}", line(1), line(2))
+    }
 }
 
 fn library(server: &str) -> (Project, &'static str) {
@@ -67,6 +75,7 @@ fn positions_are_right_in_every_encoding(server: &str) {
         project.write_encoded(&format!("{name}.{extension}"), &caller(extension, odd), encode);
     }
     project.write_encoded(&format!("binary.{extension}"), "", |_| (0..=255).collect());
+
     project.ask(&format!("refs {declaration}")).at(&project.marked("Alpha")).complete();
     for place in project.marked("Alpha") {
         project.ask(&format!("def {place}")).complete().at(&[&declaration]);
@@ -81,6 +90,7 @@ fn a_rename_is_exact_to_the_byte_in_every_encoding() {
         project.write_encoded(&format!("{name}.py"), &caller(extension, odd), encode);
     }
     project.commit();
+
     apply_rename(&project, &declaration);
     for (name, odd, encode) in ENCODINGS {
         let wanted = encode(&caller(extension, odd).replace("‹Alpha›Alpha", "Gamma"));
@@ -93,16 +103,19 @@ on_each_server!(odd_paths_are_found_asked_about_and_patched: ty "ty", pyright "p
     clangd "clangd");
 fn odd_paths_are_found_asked_about_and_patched(server: &str) {
     let (mut project, extension) = library(server);
-    let (declaration, root) = (project.mark("Alpha"), project.outside.join("my répo #1 [50%]"));
+    let declaration = project.mark("Alpha");
+    let root = project.outside.join("my répo #1 [50%]");
     fs::rename(&project.root, &root).unwrap();
     project.root = root;
     for name in ODD_NAMES {
         project.write(&format!("{name}.{extension}"), &caller(extension, ""));
     }
+
     project.ask(&format!("refs {declaration}")).at(&project.marked("Alpha")).complete();
     for place in project.marked("Alpha") {
         project.ask_with("def", &[&place]).complete().at(&[&declaration]);
     }
+
     apply_rename(&project, &declaration);
     project.ask("refs Gamma").complete().at(&project.marked("Alpha"));
 }
@@ -120,6 +133,7 @@ fn configuration_is_read_in_every_encoding() {
         for (path, text) in files {
             project.write_encoded(path, text, encode);
         }
+
         let mistakes = project.ask("status")["mistakes"].clone();
         assert_eq!(mistakes.as_array().unwrap().len(), files.len(), "{mistakes}");
         assert_eq!(mistakes.to_string().matches(&format!(":3: `{name}`")).count(), files.len());

@@ -42,21 +42,29 @@ impl Model<'_> {
     /// A new folder, or one that is in use.
     fn some_folder(&mut self) -> usize {
         let known = self.random.choice(&self.callers).map(|caller| caller.folder);
-        known.filter(|_| self.random.bool()).unwrap_or_else(|| self.fresh_id())
+        match known {
+            Some(folder) if self.random.bool() => folder,
+            _ => self.fresh_id(),
+        }
     }
 
     fn save(&mut self, index: usize) {
-        let (caller, path) = (&self.callers[index], self.path(&self.callers[index]));
+        let caller = &self.callers[index];
+        let path = self.path(caller);
         let text = self.language.caller(caller.id, &format!("{}(1)", CALLEES[caller.callee]));
         let text = "\n".repeat(caller.blank_lines) + &text;
+
         let before = text.split('‹').next().unwrap();
-        let (line, column) = (before.lines().count(), before.lines().last().unwrap().len() + 1);
+        let line = before.lines().count();
+        let column = before.lines().last().unwrap().len() + 1;
         self.callers[index].position = format!("{line}:{column}");
         self.project.write(&path, &text);
     }
 
     fn create(&mut self) {
-        let (id, folder, callee) = (self.fresh_id(), self.some_folder(), self.random.usize(..2));
+        let id = self.fresh_id();
+        let folder = self.some_folder();
+        let callee = self.random.usize(..2);
         self.callers.push(Caller { id, folder, callee, blank_lines: 0, position: String::new() });
         self.save(self.callers.len() - 1);
     }
@@ -64,7 +72,9 @@ impl Model<'_> {
     /// Makes one change, and names it.
     fn step(&mut self) -> &'static str {
         let index = self.random.usize(..self.callers.len());
-        let (path, folder) = (self.path(&self.callers[index]), self.callers[index].folder);
+        let path = self.path(&self.callers[index]);
+        let folder = self.callers[index].folder;
+
         match self.random.usize(..6) {
             0 if self.callers.len() < MAX_CALLERS => {
                 self.create();
@@ -83,8 +93,9 @@ impl Model<'_> {
             3 => {
                 let new = self.fresh_id();
                 self.project.rename(&format!("d{folder}"), &format!("d{new}"));
-                let moved = self.callers.iter_mut().filter(|caller| caller.folder == folder);
-                moved.for_each(|caller| caller.folder = new);
+                for caller in self.callers.iter_mut().filter(|caller| caller.folder == folder) {
+                    caller.folder = new;
+                }
                 "folder move"
             }
             4 => {
@@ -123,15 +134,21 @@ impl Model<'_> {
 }
 
 fn stays_fresh(server: &str, settings: &str) {
-    let (language, seed) = (Language::of(server), setting("ASKLSP_SEED", 1));
+    let language = Language::of(server);
+    let seed = setting("ASKLSP_SEED", 1);
     let project = served_by(server, language.library);
     project.configure(&format!("prefer = ['{server}']\n{settings}"));
+
     let random = Rng::with_seed(seed);
     let mut model = Model { project: &project, language, callers: Vec::new(), random, last_id: 0 };
-    (0..4).for_each(|_| model.create());
+    for _ in 0..4 {
+        model.create();
+    }
+
     for step in 0..=setting("ASKLSP_STEPS", 25) {
         let change = if step == 0 { "a cold start" } else { model.step() };
         model.save_index();
+
         // Only the first question after a change can catch a race, so each gets to be first.
         let first = model.random.usize(..2);
         for callee in [first, first ^ 1] {
@@ -155,31 +172,39 @@ fn references_match_the_disk_without_a_watcher() {
     stays_fresh("ty", "watch = false");
 }
 
+/// Writes a Go caller, always with the same old modification time.
+fn write_backdated(project: &Project, callee: &str) {
+    project.write("one/f.go", &Language::of("gopls").caller(1, &format!("{callee}(1)")));
+
+    // gopls believes only a time that is a few seconds past.
+    let long_ago = std::time::UNIX_EPOCH + std::time::Duration::from_secs(1 << 30);
+    let file = File::open(project.root.join("one/f.go")).unwrap();
+    file.set_modified(long_ago).unwrap();
+}
+
+#[track_caller]
+fn count_alpha_references(project: &Project) -> usize {
+    project.ask(&format!("refs {}", project.mark("Alpha"))).complete().results().len()
+}
+
 #[test]
 fn a_file_that_was_rewritten_under_its_old_time_and_then_moved_is_read_again() {
-    let language = Language::of("gopls");
-    let project = served_by("gopls", language.library);
-    // gopls believes only a time that is a few seconds past.
-    let write = |callee: &str| {
-        project.write("one/f.go", &language.caller(1, &format!("{callee}(1)")));
-        let file = File::open(project.root.join("one/f.go")).unwrap();
-        file.set_modified(std::time::UNIX_EPOCH + std::time::Duration::from_secs(1 << 30)).unwrap();
-    };
-    let count =
-        || project.ask(&format!("refs {}", project.mark("Alpha"))).complete().results().len();
-    write("Alpha");
-    assert_eq!(count(), 2);
-    write("Omega");
-    assert_eq!(count(), 1);
+    let project = served_by("gopls", Language::of("gopls").library);
+    write_backdated(&project, "Alpha");
+    assert_eq!(count_alpha_references(&project), 2);
+
+    write_backdated(&project, "Omega");
+    assert_eq!(count_alpha_references(&project), 1);
+
     project.rename("one/f.go", "one/g.go");
-    assert_eq!(count(), 1);
+    assert_eq!(count_alpha_references(&project), 1);
 }
 
 on_each_server!(breaking_and_mending_alternate_strictly);
 fn breaking_and_mending_alternate_strictly(server: &str) {
     let language = Language::of(server);
     let project = served_by(server, language.library);
-    let (path, [library, old, new]) = (format!("d/f.{}", language.extension), language.signature);
+    let path = format!("d/f.{}", language.extension);
     project.write(&path, &language.caller(1, "Alpha(1)"));
     if let Some((index, text)) = language.index([path.as_str()].into_iter()) {
         project.write(index, &text);
@@ -187,15 +212,19 @@ fn breaking_and_mending_alternate_strictly(server: &str) {
     project.commit();
     // Only `cargo check` can call Rust clean.
     project.trust();
+
+    let [library, old, new] = language.signature;
+    let edits = [(&*path, "(1)", "(1, 2, 3)"), (library, old, new)];
     let call = project.mark("call");
     let line = call.rsplit_once(':').unwrap().0;
     for round in 0..setting("ASKLSP_ROUNDS", 4) {
-        // The fault is in the file itself or in the library, asked about by path or not.
-        let (file, good, bad) =
-            [(&*path, "(1)", "(1, 2, 3)"), (library, old, new)][round as usize % 2];
+        // The error comes from the file itself or from the library, asked about by path or not.
+        let (file, good, bad) = edits[round as usize % 2];
         let check = if round % 4 < 2 { "check".into() } else { format!("check {path}") };
+
         project.edit(file, good, bad);
         project.ask(&check).complete().has_errors(&[line]);
+
         project.edit(file, bad, good);
         project.ask(&check).clean();
     }

@@ -18,6 +18,7 @@ fn a_call_in_a_component_or_a_script_is_unresolved_rather_than_absent() {
          //- App.vue\n<script>import { ‹loose›only } from './o'; ‹loose›only()</script>\n",
     );
     leaves_unresolved(&web, "callers o.ts:only");
+
     let script = project(
         "//- shop.py\ndef total(): ...\n//- tool\n#!/usr/bin/env python3\nimport shop\nshop.‹loose›total()\n",
     );
@@ -57,6 +58,7 @@ fn an_installed_copy_of_the_package_makes_answers_partial() {
     project.write(&format!("{packages}/pkg/__init__.py"), "");
     project.write(&format!("{packages}/pkg/core.py"), "def total(): ...\n");
     leaves_unresolved(&project, "refs code/pkg/core.py:total");
+
     project.edit("code/pkg/core.py", "total()", "total(n)");
     project.ask("check").exits(2).notes(&["installed copy"]);
 }

@@ -19,6 +19,11 @@ fn many_callers(files: usize, calls: usize) -> Project {
     project
 }
 
+/// Whether the text after an escape character only sets a colour.
+fn is_colour(sequence: &str) -> bool {
+    sequence.trim_start_matches(|c| "[;0123456789".contains(c)).starts_with('m')
+}
+
 #[test]
 fn arguments_beyond_their_limits_are_refused_with_the_limit() {
     let project = shop("ty");
@@ -41,6 +46,7 @@ fn a_file_that_is_too_large_is_refused_and_makes_a_search_partial() {
     let project = shop("ty");
     let padding = "#".repeat(MAX_FILE_BYTES as usize);
     project.write("huge.py", &format!("from shop import total\n{padding}"));
+
     project.ask("outline huge.py").refused(&["huge.py", "10 MB"]);
     project.ask("refs shop.py:total").is("partial").notes(&["huge.py"]);
     project.ask("check").is("partial").notes(&["huge.py"]);
@@ -61,6 +67,7 @@ fn outside_git_too_much_code_for_a_baseline_subtracts_nothing() {
         let sparse = fs::File::create(project.root.join(format!("f{number}.lua"))).unwrap();
         sparse.set_len(MAX_FILE_BYTES).unwrap();
     }
+
     let limit = format!("{} MB", MAX_SNAPSHOT_BYTES / 1_000_000);
     let answer = project.ask("check").notes(&[&limit]);
     assert!(answer.code != 0 && answer["status"] != "complete", "{answer}");
@@ -81,6 +88,7 @@ fn matches_that_are_too_many_to_check_are_counted() {
             let body = "    untyped.fetch()\n".repeat(calls);
             project.write(&format!("f{file}.py"), &format!("def use(untyped):\n{body}"));
         }
+
         let answer = project.ask("refs Store.fetch").is("partial");
         let counts = answer["mentions"]["unchecked"].as_object().unwrap().values();
         let unchecked = counts.map(|count| count.as_u64().unwrap() as usize).sum::<usize>();
@@ -101,9 +109,10 @@ fn long_lines_and_messages_are_clipped_around_what_matters() {
     let (project, _) = faked(json!({"message": "long ".repeat(MAX_MESSAGE_CHARS)}));
     let filler = "x ".repeat(50_000);
     project.write("a.fake", &format!("{filler}‹bad›BAD {filler}\n"));
+
     let answer = project.ask("check a.fake").at(&project.marked("bad"));
-    let [line, message] =
-        ["text", "message"].map(|key| answer["results"][0][key].as_str().unwrap());
+    let line = answer["results"][0]["text"].as_str().unwrap();
+    let message = answer["results"][0]["message"].as_str().unwrap();
     assert!(line.contains("BAD") && line.chars().count() <= MAX_LINE_CHARS);
     assert!(message.starts_with("long") && message.chars().count() <= MAX_MESSAGE_CHARS);
 }
@@ -112,10 +121,12 @@ fn long_lines_and_messages_are_clipped_around_what_matters() {
 fn a_full_audit_log_is_rotated_and_still_read() {
     let project = shop("ty");
     project.ask("find Square");
+
     let log = crate::audit_file(&project);
     let record = fs::read_to_string(&log).unwrap();
     let records = MAX_AUDIT_BYTES as usize / record.len();
     fs::write(&log, record.repeat(records)).unwrap();
+
     project.ask("find s");
     assert_eq!(fs::read_to_string(&log).unwrap().lines().count(), 1);
     assert_eq!(project.text("log --json").lines().count(), records + 1);
@@ -128,6 +139,7 @@ fn text_keeps_to_its_budget_with_true_totals_but_a_patch_is_never_cut() {
     let docs = "    Much to say.\n".repeat(2000);
     project.write("big.py", &format!("class Big:\n    '''\n{docs}    '''\n{functions}"));
     project.edit("core.py", "return n", "return -n");
+
     for command in [
         "refs total",
         "callers total",
@@ -144,9 +156,11 @@ fn text_keeps_to_its_budget_with_true_totals_but_a_patch_is_never_cut() {
             assert!(length <= budget, "`{command}` gave {length} characters for {budget}");
         }
     }
+
     assert_mentions(&project.text("refs total"), &["901 references in 151 files", "offset"]);
     let patch = project.text("rename total gross");
     assert_eq!(patch.matches("+    core.gross(1)").count(), 900);
+
     let call = json!({"operation": "previewRename", "symbol": "total", "newName": "gross"});
     let summary = Mcp::start(&project, "").call(call);
     assert!(text_of(&summary).chars().count() <= TEXT_CHARS && !text_of(&summary).contains("@@"));
@@ -165,6 +179,7 @@ fn control_characters_never_reach_a_terminal() {
         ".asklsp.toml",
         "\"key\\u001b[2J\" = 1\n[servers.\"s\\u001b[2J\"]\ncommand = \"\\u009b\"\n",
     );
+
     let missing = format!("def missing{escapes}.py:1");
     for command in [
         "refs a.fake:1:5",
@@ -182,8 +197,6 @@ fn control_characters_never_reach_a_terminal() {
         // Off a terminal, escapes would be stripped whatever the answer held.
         let output = process::run(project.command(command).env("CLICOLOR_FORCE", "1"), b"");
         let text = output.stdout + &output.stderr;
-        let is_colour =
-            |rest: &str| rest.trim_start_matches(|it| "[;0123456789".contains(it)).starts_with('m');
         assert!(
             !text.is_empty() && text.split('\u{1b}').skip(1).all(is_colour),
             "{command}: {text:?}"

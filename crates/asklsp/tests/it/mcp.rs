@@ -7,6 +7,10 @@ use testkit::{Mcp, assert_mentions, process, script, text_of};
 
 use crate::{faked, shop};
 
+fn symbol(name: &str) -> Value {
+    json!({"symbol": name})
+}
+
 /// Runs an SDK's driver, which prints what it saw.
 fn sdk_drives_a_session(program: &str, driver: &str, lifecycle: &str) {
     let tools = std::env::var("ASKLSP_TOOLS").expect("scripts/test sets ASKLSP_TOOLS");
@@ -14,8 +18,10 @@ fn sdk_drives_a_session(program: &str, driver: &str, lifecycle: &str) {
     let mut command = project.tool(program.replace("{tools}", &tools));
     command.env("NODE_PATH", PathBuf::from(tools).join("sdk-node/node_modules"));
     command.arg(script(driver)).arg(&project.program).arg(lifecycle);
-    let seen: Value =
-        serde_json::from_str(&process::run(&mut command, b"").success().stdout).unwrap();
+
+    let output = process::run(&mut command, b"").success();
+    let seen: Value = serde_json::from_str(&output.stdout).unwrap();
+
     // Revisions are dates, and this is the first with no `initialize`.
     let is_modern = seen["version"].as_str().unwrap() >= "2026-07-28";
     assert_eq!(is_modern, lifecycle == "discover", "{seen}");
@@ -44,6 +50,7 @@ fn the_one_tool_is_small_flat_and_read_only() {
     let listing = Mcp::start(&project, "").request("tools/list", json!({}));
     let text = listing.to_string();
     assert!(text.len() <= 3000, "{} bytes", text.len());
+
     let [tool] = &listing["result"]["tools"].as_array().unwrap()[..] else { panic!("{text}") };
     assert_eq!(tool["annotations"]["readOnlyHint"], true);
     for field in ["operation", "filePath", "line", "character", "query", "symbol"] {
@@ -57,7 +64,6 @@ fn every_operation_gives_the_text_that_the_cli_gives() {
     let project = shop("ty");
     let mut mcp = Mcp::start(&project, "");
     let call = json!({"filePath": "cart.py", "line": 8, "character": 12});
-    let symbol = |name: &str| json!({"symbol": name});
     for (operation, mut arguments, command) in [
         ("goToDefinition", call.clone(), "def cart.py:8:12"),
         ("findReferences", call.clone(), "refs cart.py:8:12"),
@@ -84,6 +90,7 @@ fn every_operation_gives_the_text_that_the_cli_gives() {
         assert_eq!(text_of(&result), project.text(command));
         assert!(result["isError"] != true && result["structuredContent"].is_null(), "{result}");
     }
+
     let patch =
         mcp.call(json!({"operation": "previewRename", "symbol": "checkout", "newName": "pay"}));
     assert_mentions(text_of(&patch), &[&project.text("rename checkout pay")]);
@@ -113,9 +120,11 @@ fn a_call_reports_progress_while_the_server_loads() {
     let arguments = json!({"operation": "findReferences", "symbol": "a.fake:1:5"});
     let call = json!({"name": "lsp", "arguments": arguments, "_meta": {"progressToken": "mine"}});
     let id = mcp.send("tools/call", call);
+
     let report = mcp.receive(|message| message["params"].to_string().contains("Indexing"));
     assert_eq!(report["method"], "notifications/progress");
     assert_eq!(report["params"]["progressToken"], "mine");
+
     fake.finish_loading();
     let reply = mcp.receive(|message| message["id"] == id);
     assert_mentions(text_of(&reply["result"]), &["2 references", "complete"]);
@@ -127,9 +136,11 @@ fn a_cancellation_reaches_the_server() {
         let (project, fake) = faked(json!({"hangs": ["textDocument/hover"]}));
         project.configure(&format!("{}request_timeout = 600000", fake.row()));
         let mut mcp = Mcp::start(&project, flags);
+
         let arguments = json!({"operation": "hover", "symbol": "a.fake:1:5"});
         let id = mcp.send("tools/call", json!({"name": "lsp", "arguments": arguments}));
         let request = fake.awaits("textDocument/hover");
+
         mcp.notify("notifications/cancelled", json!({"requestId": id}));
         assert_eq!(fake.awaits("$/cancelRequest")["params"]["id"], request["id"]);
         assert_mentions(&mcp.ask("findReferences", "a.fake:1:5"), &["complete"]);
@@ -141,6 +152,6 @@ fn a_session_starts_the_main_server_before_any_question() {
     let project = shop("ty");
     let _session = Mcp::start(&project, "");
     testkit::eventually("ty is ready", || {
-        project.servers().iter().any(|it| it["state"] == "ready")
+        project.servers().iter().any(|server| server["state"] == "ready")
     });
 }

@@ -33,7 +33,8 @@ fn claude_event(project: &Project, session: &str) -> Value {
 #[test]
 fn each_host_is_told_once_and_in_its_own_shape() {
     let project = shop("ty");
-    let (root, nested) = (&project.root, "/hookSpecificOutput/additionalContext");
+    let root = &project.root;
+    let nested = "/hookSpecificOutput/additionalContext";
     let codex = json!({"hook_event_name": "PostToolUse", "session_id": "s", "turn_id": "t",
         "cwd": root, "tool_name": "apply_patch"});
     let gemini = json!({"hook_event_name": "AfterTool", "session_id": "s", "cwd": root,
@@ -43,6 +44,7 @@ fn each_host_is_told_once_and_in_its_own_shape() {
     let opencode = json!({"hook_event_name": "tool.execute.after", "session_id": "s", "cwd": root});
     let vscode = json!({"hook_event_name": "PostToolUse", "session_id": "s", "cwd": root,
         "timestamp": "2027-01-01T00:00:00Z", "tool_name": "run_in_terminal"});
+
     assert_eq!(hook(&project, &codex), Value::Null);
     break_the_caller(&project);
     for (event, field) in [
@@ -55,8 +57,8 @@ fn each_host_is_told_once_and_in_its_own_shape() {
         (opencode, "/additional_context"),
     ] {
         let reply = hook(&project, &event);
-        let news = reply.pointer(field).unwrap_or_else(|| panic!("{event} got {reply}"));
-        assert_mentions(news.as_str().unwrap(), &["cart.py", "rate"]);
+        let report = reply.pointer(field).unwrap_or_else(|| panic!("{event} got {reply}"));
+        assert_mentions(report.as_str().unwrap(), &["cart.py", "rate"]);
         if field == nested {
             assert_eq!(reply["hookSpecificOutput"]["hookEventName"], event["hook_event_name"]);
         }
@@ -71,19 +73,21 @@ fn a_problem_that_was_mended_and_comes_back_is_told_again() {
     for _ in 0..2 {
         break_the_caller(&project);
         assert_mentions(&hook(&project, &event).to_string(), &["cart.py"]);
+
         project.git("checkout -q .");
         assert_eq!(hook(&project, &event), Value::Null);
     }
 }
 
 #[test]
-fn a_flood_of_news_is_cut_to_its_budget() {
+fn a_flood_of_new_problems_is_cut_to_its_budget() {
     let project = shop("ty");
     project.write("many.py", &"print(missing)\n".repeat(500));
+
     let reply = hook(&project, &claude_event(&project, "s"));
-    let news = reply["hookSpecificOutput"]["additionalContext"].as_str().unwrap();
-    assert!(news.chars().count() <= NEWS_CHARS);
-    assert_mentions(news, &["500", "many.py"]);
+    let report = reply["hookSpecificOutput"]["additionalContext"].as_str().unwrap();
+    assert!(report.chars().count() <= NEWS_CHARS);
+    assert_mentions(report, &["500", "many.py"]);
 }
 
 #[test]
@@ -99,21 +103,26 @@ fn what_misses_the_hooks_deadline_is_told_next_time() {
     let (project, fake) = faked(json!({"loading": true}));
     let event = claude_event(&project, "s");
     project.write("a.fake", "BAD\n");
+
     let early =
         process::run(&mut project.command("hook --timeout 0.3"), event.to_string().as_bytes());
     assert_eq!(early.success().stdout, "");
+
     fake.finish_loading();
     assert_mentions(&hook(&project, &event).to_string(), &["a bad word"]);
 }
 
 #[test]
-fn without_a_hook_an_mcp_result_carries_the_news_once() {
+fn without_a_hook_an_mcp_result_carries_new_problems_once() {
     let project = shop("ty");
     let mut mcp = Mcp::start(&project, "");
     let plain = mcp.ask("readSymbol", "Square");
+
     break_the_caller(&project);
-    // A result does not wait long for its news.
-    eventually("the news comes", || mcp.ask("readSymbol", "Square").contains("cart.py"));
+    // A result does not wait long for new problems.
+    eventually("the new problem is reported", || {
+        mcp.ask("readSymbol", "Square").contains("cart.py")
+    });
     assert_eq!(mcp.ask("readSymbol", "Square"), plain);
 }
 
@@ -128,11 +137,16 @@ async fn the_library_announces_each_step_of_a_servers_life() {
     let workspace = open(&project);
     let mut events = workspace.events();
     let mut next = async || timeout(DEADLINE, events.recv()).await.unwrap().unwrap().kind;
+
     let answer = workspace.ask(&Query::new(Operation::References, ["a.fake:1:5"])).await;
-    assert_eq!((answer.status, answer.result_count), (Status::Complete, 2));
+    assert_eq!(answer.status, Status::Complete);
+    assert_eq!(answer.result_count, 2);
     assert_eq!([next().await, next().await], [Starting, Ready]);
-    process::signal(fake.awaits("started")["pid"].as_u64().unwrap() as u32, Signal::KILL);
+
+    let pid = fake.awaits("started")["pid"].as_u64().unwrap() as u32;
+    process::signal(pid, Signal::KILL);
     assert_eq!([next().await, next().await, next().await], [Crashed, Restarted, Ready]);
+
     workspace.shutdown().await;
     assert_eq!(next().await, Stopped);
 }
@@ -143,11 +157,13 @@ async fn the_library_streams_each_new_problem_once() {
     let workspace = open(&project);
     let mut problems = workspace.problems();
     let mut next = async || {
-        let news = timeout(DEADLINE, problems.next()).await.unwrap();
-        news.results.into_iter().map(|item| item.path).collect::<Vec<_>>()
+        let answer = timeout(DEADLINE, problems.next()).await.unwrap();
+        answer.results.into_iter().map(|item| item.path).collect::<Vec<_>>()
     };
+
     break_the_caller(&project);
     assert_eq!(next().await, ["cart.py"]);
+
     project.write("new.py", "print(missing)\n");
     assert_eq!(next().await, ["new.py"]);
     workspace.shutdown().await;

@@ -2,7 +2,7 @@
 
 use std::thread;
 
-use serde_json::json;
+use serde_json::{Value, json};
 use testkit::{
     Fake, Mcp, Project, assert_mentions, eventually,
     process::{self, Signal, descendants, is_alive, signal},
@@ -27,10 +27,22 @@ fn leaves_no_process(fake: &Fake) {
     }
 }
 
+/// The response that the server got to its own request with this id.
+fn response_to(fake: &Fake, id: impl Into<Value>) -> Value {
+    let id = id.into();
+    let mut responses = fake.messages().into_iter().filter(|message| message["method"].is_null());
+    responses.find(|response| response["id"] == id).unwrap()
+}
+
 #[test]
 fn eight_clients_at_once_share_one_daemon_and_one_server() {
     let (project, fake) = faked(json!({}));
-    thread::scope(|scope| (0..8).for_each(|_| _ = scope.spawn(|| answers(&project))));
+    thread::scope(|scope| {
+        for _ in 0..8 {
+            scope.spawn(|| answers(&project));
+        }
+    });
+
     assert_mentions(&Mcp::start(&project, "").ask("findReferences", "a.fake:1:5"), &["complete"]);
     assert_eq!(fake.received("started").len(), 1);
 }
@@ -53,11 +65,14 @@ fn a_cargo_workspace_has_one_server() {
 fn killing_the_daemon_leaves_no_grandchild_and_the_next_call_heals() {
     let (project, fake) = faked(json!({"grandchild": true}));
     answers(&project);
+
     signal(project.daemon_pid().unwrap(), Signal::KILL);
     leaves_no_process(&fake);
+
     // Its socket is still on the disk.
     answers(&project);
     assert!(project.daemon_pid().is_some());
+
     project.run("stop").success();
     leaves_no_process(&fake);
 }
@@ -67,6 +82,7 @@ fn killing_an_in_process_client_leaves_no_grandchild() {
     let (project, fake) = faked(json!({"grandchild": true, "hangs": [REFERENCES]}));
     let client = process::spawn(&mut project.command("refs a.fake:1:5 --no-daemon"));
     fake.awaits(REFERENCES);
+
     signal(client.id(), Signal::KILL);
     process::finish(client);
     leaves_no_process(&fake);
@@ -75,13 +91,16 @@ fn killing_an_in_process_client_leaves_no_grandchild() {
 #[test]
 fn the_death_of_tsserver_behind_its_wrapper_is_no_empty_answer() {
     let project = shop("typescript-language-server");
-    let refs = || project.ask("refs shop.ts:total").complete().at(&project.marked("ref"));
-    refs();
-    let mut family = descendants(project.server_pid());
-    family.retain(|(_, command)| command.contains("tsserver.js"));
-    assert!(!family.is_empty());
-    family.iter().for_each(|(pid, _)| signal(*pid, Signal::KILL));
-    refs();
+    project.ask("refs shop.ts:total").complete().at(&project.marked("ref"));
+
+    let mut tsservers = descendants(project.server_pid());
+    tsservers.retain(|(_, command)| command.contains("tsserver.js"));
+    assert!(!tsservers.is_empty());
+    for (pid, _) in tsservers {
+        signal(pid, Signal::KILL);
+    }
+
+    project.ask("refs shop.ts:total").complete().at(&project.marked("ref"));
 }
 
 #[test]
@@ -98,6 +117,7 @@ fn a_spent_budget_gives_the_last_words_and_the_remedy_and_spares_other_languages
     project.ask("refs a.fake:1:5").is("partial").notes(&["out of cheese", "asklsp restart"]);
     assert_eq!(fake.received("started").len(), 4);
     project.ask("refs a.py:f").complete().from("ty");
+
     project.run("restart").success();
     answers(&project);
 }
@@ -107,14 +127,13 @@ fn the_servers_own_requests_are_answered_whatever_their_ids() {
     let project = project(WORDS);
     let fake = Fake::configure(&project, json!({"inquisitive": true}), "settings.fake.level = 3");
     answers(&project);
-    let reply = |id: serde_json::Value| {
-        fake.messages().into_iter().find(|it| it["id"] == id && it["method"].is_null()).unwrap()
-    };
-    assert_eq!(reply(fake.awaits(REFERENCES)["id"].take())["result"], json!([{"level": 3}]));
-    assert!(reply("register".into())["error"].is_null());
-    assert!(reply("create".into())["error"].is_null());
-    assert_eq!(reply("edit".into())["result"]["applied"], false);
-    assert_eq!(reply("unknown".into())["error"]["code"], -32601);
+
+    let reused_id = fake.awaits(REFERENCES)["id"].take();
+    assert_eq!(response_to(&fake, reused_id)["result"], json!([{"level": 3}]));
+    assert!(response_to(&fake, "register")["error"].is_null());
+    assert!(response_to(&fake, "create")["error"].is_null());
+    assert_eq!(response_to(&fake, "edit")["result"]["applied"], false);
+    assert_eq!(response_to(&fake, "unknown")["error"]["code"], -32601);
 }
 
 #[test]
@@ -142,6 +161,7 @@ fn a_slow_query_holds_up_no_other_and_ending_its_client_cancels_it() {
     let request = fake.awaits("textDocument/hover");
     answers(&project);
     assert!(slow.try_wait().unwrap().is_none());
+
     signal(slow.id(), Signal::TERM);
     process::finish(slow);
     assert_eq!(fake.awaits("$/cancelRequest")["params"]["id"], request["id"]);
@@ -170,6 +190,7 @@ fn a_server_that_stops_reading_gives_a_bounded_answer_and_is_stopped() {
         "shutdown_timeout = 200",
     );
     project.write("a.fake", &format!("def word\n{}", "filler\n".repeat(200_000)));
+
     project.ask("refs a.fake:1:5 --timeout 2").is("partial").notes(&["fake"]);
     project.run("stop").success();
     leaves_no_process(&fake);
@@ -183,6 +204,7 @@ fn an_empty_rustup_proxy_gives_way_to_the_next_candidate_or_to_the_remedy() {
     project.prepend_path(&folder);
     project.ask("refs src/shop.rs:total").from("rust-analyzer").at(&project.marked("ref"));
     project.run("stop").success();
+
     project.restrict_path(&["cargo", "rustc"]);
     project.prepend_path(&folder);
     project
@@ -211,7 +233,9 @@ fn eighty_thousand_ignored_files_do_not_cost_freshness() {
             std::fs::hard_link(folder.join("0.py"), folder.join(format!("{file}.py"))).unwrap();
         }
     }
+
     project.ask("refs shop.py:total").complete().at(&project.marked("ref"));
+
     project.write("new.py", "from shop import ‹ref›total\n");
     project.ask("refs shop.py:total").complete().at(&project.marked("ref"));
 }
@@ -221,6 +245,7 @@ fn few_descriptors_do_not_cost_freshness() {
     let mut project = shop("ty");
     let launcher = format!("ulimit -n 64; exec '{}' \"$@\"", project.program.display());
     project.program = project.script(project.outside.join("limited"), &launcher);
+
     for round in 0..2 {
         for file in 0..150 {
             project.write(&format!("d{file}/f{round}.py"), "from shop import ‹ref›total\n");
@@ -238,8 +263,10 @@ fn running_out_of_watches_does_not_cost_freshness() {
     let program = project.program.display();
     let launcher = format!("exec unshare -Ur sh -c '{limited}' sh '{program}' \"$@\"");
     project.program = project.script(project.outside.join("limited"), &launcher);
+
     project.ask("refs shop.py:total").complete();
     assert_eq!(project.ask("status")["watching"], true);
+
     for round in 0..2 {
         for file in 0..40 {
             project.write(&format!("d{file}/f{round}.py"), "from shop import ‹ref›total\n");
@@ -256,6 +283,7 @@ fn the_least_recently_used_server_makes_room() {
     project.write("a.py", "def f(): ...\n");
     answers(&project);
     let first = project.server_pid();
+
     project.ask("refs a.py:f").complete();
     eventually("the first server stops", || !is_alive(first));
     answers(&project);

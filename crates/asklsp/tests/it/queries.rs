@@ -4,6 +4,8 @@
 //! `namesake`), its caller `checkout` and that one's `test`; the types `base` and `derived`
 //! with their methods `abstract` and `concrete`; and a `value` of the derived type.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
 use insta::assert_snapshot;
 use testkit::{Answer, Project, assert_mentions, names, places, process};
 
@@ -11,6 +13,10 @@ use crate::{project, served_by, shop};
 
 fn path_of(place: &str) -> &str {
     place.split(':').next().unwrap()
+}
+
+fn line_of(place: &str) -> &str {
+    place.rsplit_once(':').unwrap().0
 }
 
 #[track_caller]
@@ -22,14 +28,18 @@ on_each_server!(every_operation_is_answered);
 fn every_operation_is_answered(server: &str) {
     let project = shop(server);
     let untouched = project.tree();
+
     // Each runs even if another fails, and all share the one cold start.
     let checks: [fn(&Project, &str); 7] =
         [references, declarations, target_forms, symbols, calls, types, implementations];
-    let failures = checks.iter().filter(|check| {
-        std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| check(&project, server))).is_err()
-    });
-    let failures = failures.count();
+    let mut failures = 0;
+    for check in checks {
+        if catch_unwind(AssertUnwindSafe(|| check(&project, server))).is_err() {
+            failures += 1;
+        }
+    }
     assert_eq!(project.tree(), untouched, "a query wrote in the workspace");
+
     impact(&project);
     rename(&project);
     assert_eq!(failures, 0);
@@ -52,16 +62,17 @@ fn declarations(project: &Project, server: &str) {
 }
 
 fn target_forms(project: &Project, _: &str) {
-    let (total, call) = (project.mark("total"), project.mark("use"));
-    let line_of = |place: &str| place.rsplit_once(':').unwrap().0.to_owned();
+    let total = project.mark("total");
+    let call = project.mark("use");
     for target in [
         format!("{}:total", path_of(&total)),
         format!("{}:total", line_of(&call)),
         format!("{}/{total}", project.root.display()),
-        line_of(&total),
+        line_of(&total).to_owned(),
     ] {
         project.ask(&format!("refs {target}")).complete().at(&project.marked("ref"));
     }
+
     for target in ["Square.area", "Square::area"] {
         project.ask(&format!("def {target}")).complete().at(&project.marked("concrete"));
     }
@@ -72,6 +83,7 @@ fn target_forms(project: &Project, _: &str) {
 fn symbols(project: &Project, _: &str) {
     project.ask("find Squa").complete();
     assert_eq!(places(&project.ask("find Squa --limit 1")["results"]), project.marked("derived"));
+
     let outline = project.ask(&format!("outline {}", path_of(&project.mark("base")))).complete();
     let base = outline.results().iter().find(|item| item["name"] == "Shape").unwrap();
     assert_eq!(places(&base["children"]), project.marked("abstract"));
@@ -81,13 +93,16 @@ fn calls(project: &Project, _: &str) {
     let callers = about(project, "callers --depth 2", "total").at(&project.marked("checkout"));
     assert_eq!(places(&callers["results"][0]["callSites"]), project.marked("use"));
     assert_eq!(places(&callers["results"][0]["children"]), project.marked("test"));
+
     let callees = places(&about(project, "callees", "checkout")["results"]);
     for tag in ["total", "concrete"] {
         assert!(callees.contains(&project.mark(tag)), "no {tag} in {callees:?}");
     }
+
     let tree = about(project, "callees --depth 2", "test");
     let checkout = tree.results().iter().find(|item| item["name"] == "checkout").unwrap();
     assert!(names(&checkout["children"]).contains(&"total".into()), "{tree}");
+
     about(project, "callers", "namesake").exits(1);
 }
 
@@ -104,6 +119,7 @@ fn implementations(project: &Project, _: &str) {
 
 fn impact(project: &Project) {
     project.ask("impact").complete().exits(1);
+
     project.edit(path_of(&project.mark("total")), "n + 1", "n + 2");
     let changed = project.ask("impact").complete().at(&project.marked("total"));
     let callers = &changed["results"][0]["children"];
@@ -116,6 +132,7 @@ fn rename(project: &Project) {
     project.commit();
     let patch = project.run(&format!("rename {} gross", project.mark("total"))).success();
     assert_eq!(project.git("status --porcelain"), "");
+
     process::run(project.tool("git").arg("apply"), &patch.bytes).success();
     project.ask("refs gross").complete().at(&project.marked("ref"));
     project.ask("def total").complete().at(&project.marked("namesake"));
@@ -164,6 +181,7 @@ fn answers_read_as_a_model_needs_them() {
     3     return n + 1
     "#);
     assert_snapshot!(project.text("refs shop.py:total --quiet"), @"3 references in 2 files (ty, complete)");
+
     project.edit("shop.py", "n: int", "n: int, rate: int");
     assert_snapshot!(project.text("check"), @r"
     1 error in 1 file new since HEAD; 5 files checked (ty, complete)
@@ -179,7 +197,9 @@ fn answers_read_as_a_model_needs_them() {
 fn results_are_paged_and_filtered_with_true_totals() {
     let project = shop("ty");
     let page = project.ask("refs shop.py:total --offset 1 --limit 1").at(&project.marked("use"));
-    assert_eq!((&page["resultCount"], &page["fileCount"]), (&3.into(), &2.into()));
+    assert_eq!(page["resultCount"], 3);
+    assert_eq!(page["fileCount"], 2);
+
     project.ask("refs shop.py:total --path shop.py").at(&project.marked("total"));
     project.ask("refs checkout --no-tests").at(&project.marked("checkout"));
     project.ask("find s --kind class").at(&[project.mark("base"), project.mark("derived")]);
@@ -227,6 +247,7 @@ fn navigates(server: &str, fixture: &str) {
     let project = project(fixture);
     project.configure(&format!("[servers.{server}]\nstartup_timeout = 120000"));
     let untouched = project.tree();
+
     about(&project, "refs", "def").from(server).at(&project.marked("ref"));
     about(&project, "def", "use").from(server).at(&project.marked("def"));
     about(&project, "callers", "def").at(&project.marked("caller"));

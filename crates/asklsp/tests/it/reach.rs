@@ -7,7 +7,9 @@ use crate::{project, served_by};
 /// A project with too many files for `check` to look at them all.
 fn large(extension: &str, filler: &str, fixture: &str) -> Project {
     let project = project(fixture);
-    (0..45).for_each(|n| project.write(&format!("filler{n}.{extension}"), filler));
+    for number in 0..45 {
+        project.write(&format!("filler{number}.{extension}"), filler);
+    }
     project.commit();
     project
 }
@@ -86,6 +88,7 @@ fn an_edit_in_a_submodule_reaches_the_code_around_it() {
     }
     project.commit();
     project.ask("check app.py").clean();
+
     project.edit("sub/lib.py", "g()", "g(n)");
     project.ask("check app.py").has_errors(&["app.py:2"]);
 }
@@ -103,10 +106,13 @@ fn a_server_follows_the_clients_python_path() {
 fn a_repository_with_no_commit_tells_its_latest_problems_unasked() {
     let project = served_by("ty", "");
     project.git("checkout -q --orphan fresh");
-    (0..150).for_each(|n| project.write(&format!("old{n}.py"), "x: int = ''\n"));
+    for number in 0..150 {
+        project.write(&format!("old{number}.py"), "x: int = ''\n");
+    }
+
     let event = br#"{"session_id": "s", "hook_event_name": "PostToolUse", "tool_name": "Edit"}"#;
     eventually("the hook tells of 100 files", || {
-        let told = testkit::process::run(&mut project.command("hook"), event).success();
-        String::from_utf8_lossy(told.stdout.as_ref()).contains("100 new problems")
+        let output = testkit::process::run(&mut project.command("hook"), event).success();
+        output.stdout.contains("100 new problems")
     });
 }

@@ -1,6 +1,6 @@
 //! Getting servers: `install` and `doctor`.
 
-use testkit::{Project, assert_mentions, process};
+use testkit::{assert_mentions, process};
 
 use crate::shop;
 
@@ -13,12 +13,13 @@ fn installs_and_answers(server: &str, target: &str) {
     let folder = project.restrict_path(&["node", "npm", "sh", "uname"]);
     std::os::unix::fs::symlink(python.trim(), folder.join("python3")).unwrap();
 
-    let refs = |project: &Project| project.ask(&format!("refs {target}"));
-    refs(&project).is("partial").from("syntax").notes(&["asklsp install"]);
+    let refs = format!("refs {target}");
+    project.ask(&refs).is("partial").from("syntax").notes(&["asklsp install"]);
     assert!(!project.home.join("servers").join(server).exists());
+
     let untouched = project.tree();
     project.run("install").success();
-    refs(&project).complete().from(server).at(&project.marked("ref"));
+    project.ask(&refs).complete().from(server).at(&project.marked("ref"));
     assert_mentions(&project.text(&format!("install {server}")), &["already"]);
     assert_eq!(project.tree(), untouched);
 }
@@ -39,6 +40,7 @@ fn an_interrupted_install_leaves_nothing_half_usable() {
     let folder = project.restrict_path(&["mkdir", "cp"]);
     let half = "mkdir -p node_modules/.bin; cp \"$0\" node_modules/.bin/pyright-langserver";
     project.script(folder.join("npm"), &format!("{half}; kill -KILL $PPID"));
+
     assert_eq!(project.run("install pyright").code, -1);
     assert!(project.home.join("servers/pyright/node_modules/.bin/pyright-langserver").exists());
     project.ask("refs shop.py:total").from("syntax").notes(&["asklsp install"]);
@@ -60,6 +62,7 @@ fn install_names_what_it_lacks() {
 fn doctor_says_which_server_works_and_how_to_mend_the_others() {
     let mut project = shop("ty");
     assert_mentions(&project.run("doctor").success().stdout, &["Python", "ty works"]);
+
     project.add("//- main.go\npackage main\n//- main.c\nint main(void);\n");
     let folder = project.restrict_path(&["ty"]);
     project.script(folder.join("gopls"), "echo 'libgo is missing' >&2; exit 1");
@@ -76,6 +79,7 @@ fn the_cache_can_be_cleared() {
     let project = shop("gopls");
     project.ask("refs shop.go:total").complete();
     assert!(project.ask("cache")["bytes"].as_u64().unwrap() > 0);
+
     assert_eq!(project.ask("cache --clear")["bytes"], 0);
     project.ask("refs shop.go:total").complete();
 }

@@ -40,6 +40,7 @@ fn runs_only_once_trusted(project: &Project, queries: &[&str]) {
     // Stopping ends whatever a server might still have been about to run.
     project.run("stop").success();
     assert!(!marker(project).exists(), "it ran without trust");
+
     project.trust();
     for query in queries {
         project.ask(query);
@@ -52,10 +53,12 @@ fn with_own_server(file: &str) -> Project {
     let project = project(WORDS);
     let command = trap(&project, "serve", "exec python3 \"$@\"");
     let fake = Fake::new(&project, json!({}));
-    let row = json!({"command": command, "args": fake.args, "extensions": {".fake": "fake"}});
-    match file.ends_with(".toml") {
-        true => project.write(file, &fake.row().replace("python3", command.to_str().unwrap())),
-        false => project.write(file, &json!({"fake": row}).to_string()),
+    if file.ends_with(".toml") {
+        project.write(file, &fake.row().replace("python3", command.to_str().unwrap()));
+    } else {
+        let server =
+            json!({"command": command, "args": fake.args, "extensions": {".fake": "fake"}});
+        project.write(file, &json!({"fake": server}).to_string());
     }
     project
 }
@@ -86,8 +89,10 @@ fn trust_covers_only_the_commands_that_it_showed_and_can_be_revoked() {
     let project = with_own_server(".asklsp.toml");
     assert_mentions(&project.text("trust"), &["fake", ".asklsp.toml", "serve"]);
     assert_mentions(&project.text("trust --list"), &[project.root.to_str().unwrap()]);
+
     project.write(".asklsp.toml", &(project.read(".asklsp.toml") + "env.ADDED = '1'\n"));
     runs_only_once_trusted(&project, &["refs a.fake:1:5"]);
+
     project.run("trust --revoke").success();
     project.ask("refs a.fake:1:5").from("syntax").notes(&["asklsp trust"]);
 }
@@ -182,6 +187,7 @@ fn a_toolchain_override_waits_for_trust() {
         trap(&project, &format!("toolchain/bin/{name}"), &real);
     }
     trap(&project, "toolchain/bin/rust-analyzer", "exit 1");
+
     let toolchain = project.root.join("toolchain");
     project.write("rust-toolchain.toml", &format!("[toolchain]\npath = {toolchain:?}\n"));
     runs_only_once_trusted(&project, &RUST_QUERIES);
@@ -215,6 +221,7 @@ fn git_filters_monitors_and_hooks_never_run() {
     for key in ["filter.trap.clean", "filter.trap.smudge", "diff.trap.textconv", "core.fsmonitor"] {
         project.git(&format!("config {key} {}", program.display()));
     }
+
     project.edit("shop.py", "n + 1", "n + m");
     project.remove("stats.py");
     let untouched = project.tree();
@@ -226,6 +233,7 @@ fn git_filters_monitors_and_hooks_never_run() {
     }
     assert!(!marker(&project).exists());
     assert_eq!(project.tree(), untouched);
+
     project.git("config --unset core.fsmonitor");
     project.git("add -A");
     assert!(marker(&project).exists(), "git itself does not run the trap");
@@ -234,16 +242,19 @@ fn git_filters_monitors_and_hooks_never_run() {
 #[test]
 fn only_the_work_trees_that_a_trusted_repository_lists_share_its_trust() {
     let project = shop("ty");
-    let [listed, claimant, copy] =
-        ["listed", "claimant", "copy"].map(|it| project.outside.join(it));
+    let listed = project.outside.join("listed");
     project.git(&format!("worktree add -q {}", listed.display()));
     project.trust();
+
+    let claimant = project.outside.join("claimant");
+    let copy = project.outside.join("copy");
     for folder in [&claimant, &copy] {
         std::fs::create_dir(folder).unwrap();
     }
     std::fs::write(claimant.join(".git"), format!("gitdir: {}/.git\n", project.root.display()))
         .unwrap();
     std::fs::copy(listed.join(".git"), copy.join(".git")).unwrap();
+
     for (tree, trusted) in [(listed, true), (claimant, false), (copy, false)] {
         assert_eq!(project.ask(&format!("status --root {}", tree.display()))["trusted"], trusted);
     }
@@ -254,14 +265,14 @@ fn a_project_can_neither_widen_the_roots_nor_turn_off_the_audit() {
     let project = shop("ty");
     let other = project.outside.join("other.py");
     std::fs::write(&other, "def f(): ...\n").unwrap();
-    let (roots, outline) = (
-        format!("allowed_roots = [{:?}]\n", project.outside),
-        format!("outline {}", other.display()),
-    );
+    let roots = format!("allowed_roots = [{:?}]\n", project.outside);
+    let outline = format!("outline {}", other.display());
+
     project.write(".asklsp.toml", &format!("{roots}audit = false\n"));
     project.trust();
     project.ask(&outline).refused(&["outside the workspace", ".asklsp.toml:1", ".asklsp.toml:2"]);
     assert_eq!(project.log().len(), 1);
+
     project.configure(&roots);
     project.ask(&outline).complete().exits(0);
 }
@@ -272,6 +283,7 @@ fn only_regular_files_of_the_workspace_can_be_asked_about() {
     std::fs::write(project.outside.join("other.py"), "def f(): ...\n").unwrap();
     symlink(project.outside.join("other.py"), project.root.join("link.py")).unwrap();
     process::run(project.tool("mkfifo").arg("pipe.py"), b"").success();
+
     for (path, cause) in [
         ("../outside/other.py", "outside the workspace"),
         ("link.py", "outside the workspace"),
@@ -293,6 +305,7 @@ fn landlock_keeps_even_a_trusted_server_from_writing_in_the_workspace() {
     trap(&project, "../outside/bin/ty", &rest);
     project.prepend_path(&project.outside.join("bin"));
     project.trust();
+
     let untouched = project.tree();
     project.ask("refs f").complete();
     assert!(marker(&project).exists());
@@ -305,6 +318,7 @@ fn cargos_environment_and_a_linked_project_file_make_the_analyzer_wait() {
     let project = shop("rust-analyzer");
     project.write(".cargo/config.toml", "[env]\nLD_PRELOAD = 'trap.so'\n");
     project.ask(RUST_QUERIES[0]).from("syntax").notes(&[".cargo/config.toml", "asklsp trust"]);
+
     project.remove(".cargo/config.toml");
     project.write("plain.txt", "{}");
     symlink("plain.txt", project.root.join("rust-project.json")).unwrap();
