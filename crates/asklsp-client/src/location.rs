@@ -51,6 +51,10 @@ impl Resource {
         if let Some(path) = uri::to_path(uri) {
             return Resource::File(path);
         }
+        // Some servers give a plain path where the protocol wants a URI.
+        if camino::Utf8Path::new(uri).is_absolute() {
+            return Resource::File(uri.into());
+        }
 
         let without_query = uri.split_once('?').map_or(uri, |(before, _query)| before);
         Resource::Other(without_query.to_owned())
