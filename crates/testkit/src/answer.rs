@@ -36,6 +36,18 @@ impl Answer {
         self.is("complete")
     }
 
+    /// Asserts that it is partial, with a gap of this kind about exactly these paths.
+    #[track_caller]
+    pub fn has_gap(self, kind: &str, paths: &[&str]) -> Answer {
+        let mut gaps = self["gaps"].as_array().into_iter().flatten();
+        let is_there = gaps.any(|gap| {
+            let own_paths = gap["paths"].as_array().map_or(&[][..], Vec::as_slice);
+            gap["kind"] == kind && own_paths == paths
+        });
+        assert!(is_there, "wanted a gap {kind} in {paths:?}: {}", self["gaps"]);
+        self.is("partial")
+    }
+
     /// Asserts that this server gave it.
     #[track_caller]
     pub fn from(self, source: &str) -> Answer {

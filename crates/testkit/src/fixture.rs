@@ -3,19 +3,22 @@
 //! `//- path` starts a file. `‹tag›`, or `‹tag,other›`, names the position that follows it.
 
 /// A marked position. Lines and columns count from 1.
-pub(crate) struct Mark {
+pub struct Mark {
+    /// The name between the marks.
     pub tag: String,
+    /// Its line.
     pub line: usize,
+    /// Its column, in Unicode scalar values.
     pub column: usize,
 }
 
 /// The path and the text of each file.
-pub(crate) fn files(fixture: &str) -> impl Iterator<Item = (&str, &str)> {
+pub fn files(fixture: &str) -> impl Iterator<Item = (&str, &str)> {
     fixture.split("//- ").skip(1).map(|file| file.split_once('\n').unwrap_or((file, "")))
 }
 
 /// The text without its markers, and the positions that they named.
-pub(crate) fn strip_marks(marked: &str) -> (String, Vec<Mark>) {
+pub fn strip_marks(marked: &str) -> (String, Vec<Mark>) {
     let mut pieces = marked.split('‹');
     let mut text = pieces.next().unwrap_or_default().to_owned();
     let mut marks = Vec::new();

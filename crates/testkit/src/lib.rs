@@ -1,15 +1,20 @@
-//! What asklsp's integration tests share. Every helper panics on failure.
+//! What asklsp's tests share. Every helper panics on failure. All that runs a process needs Unix.
 
-#![cfg(unix)]
-
+#[cfg(unix)]
 mod answer;
+#[cfg(unix)]
 mod fake;
-mod fixture;
+pub mod fixture;
+#[cfg(unix)]
 mod language;
+#[cfg(unix)]
 mod mcp;
+#[cfg(unix)]
 pub mod process;
+#[cfg(unix)]
 mod project;
 
+#[cfg(unix)]
 pub use self::{
     answer::{Answer, names, places},
     fake::Fake,
