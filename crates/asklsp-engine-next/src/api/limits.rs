@@ -1,0 +1,38 @@
+//! The bounds on size, depth and count. `docs/limits.md` lists them for users.
+
+/// The largest file that is read.
+pub const MAX_FILE_BYTES: u64 = 10_000_000;
+/// The most files of a workspace that are listed.
+pub const MAX_FILES: usize = 1_000_000;
+/// The largest configuration file.
+pub const MAX_CONFIG_BYTES: u64 = 1_000_000;
+/// The longest target, path, name or revision.
+pub const MAX_ARGUMENT_BYTES: usize = 4096;
+/// The most paths in one query.
+pub const MAX_ARGUMENTS: usize = 10_000;
+/// The longest deadline of a query, in seconds.
+pub const MAX_TIMEOUT_SECONDS: f64 = 86_400.0;
+/// The deepest tree of calls.
+pub const MAX_DEPTH: usize = 10;
+/// The most functions whose calls one tree looks up.
+pub const MAX_TREE_NODES: usize = 200;
+/// How many matches of a name are checked one by one, when none turns out to be a reference.
+pub const MAX_FRUITLESS_CHECKS: usize = 1000;
+/// How many files those matches may be in.
+pub const MAX_FRUITLESS_FILES: usize = 200;
+/// The most files that `check` looks at because they depend on a change.
+pub const MAX_DEPENDENTS: usize = 400;
+/// The most changed files that an unasked check looks at: those that changed last.
+pub const MAX_UNASKED_CHANGES: usize = 100;
+/// The most characters of a source line in a result.
+pub const MAX_LINE_CHARS: usize = 400;
+/// The most characters of a problem's message.
+pub const MAX_MESSAGE_CHARS: usize = 2000;
+/// The size at which the audit log is rotated. One older file is kept.
+pub const MAX_AUDIT_BYTES: u64 = 10_000_000;
+/// The most source that is kept as the first-seen state of a workspace outside git.
+pub const MAX_SNAPSHOT_BYTES: u64 = 300_000_000;
+/// The default length of an answer's text.
+pub const TEXT_CHARS: usize = 8000;
+/// The length of an unasked report of new problems.
+pub const NEWS_CHARS: usize = 2000;

@@ -1,0 +1,288 @@
+//! A question, and the ways to build one.
+
+use std::{ops::RangeInclusive, path::PathBuf, time::Duration};
+
+use asklsp_text::Kind;
+use serde::{Deserialize, Serialize};
+
+use super::{
+    ArgumentKind, Error, Operation, Result, Severity, Target,
+    limits::{MAX_ARGUMENT_BYTES, MAX_ARGUMENTS, MAX_DEPTH, MAX_TIMEOUT_SECONDS},
+};
+
+/// A question about a workspace. Each operation has a constructor, and each option a method.
+///
+/// ```
+/// use asklsp_engine::{Query, Target};
+///
+/// let query = Query::callers(Target::name_in("shop.py", "total")).depth(2).without_tests();
+/// assert_eq!(query.arguments, ["shop.py:total"]);
+/// ```
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Query {
+    /// What is asked.
+    pub operation: Operation,
+    /// What it is asked about, as [`Operation::argument_kind`] says. A [`Target`] is here as text.
+    pub arguments: Vec<String>,
+    /// How many levels of callers or callees to give.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub depth: Option<usize>,
+    /// Keeps only results in these files, folders or globs.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub within: Vec<String>,
+    /// Leaves out results in tests.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub no_tests: bool,
+    /// Keeps only symbols of this kind.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub kind: Option<Kind>,
+    /// The mildest problem to report; by default, warnings.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub severity: Option<Severity>,
+    /// The most results to give.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub limit: Option<usize>,
+    /// How many results to skip.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub offset: Option<usize>,
+    /// Seconds after which what is known is given as partial.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub timeout: Option<f64>,
+    /// The folder for paths that start with a dot, or that the workspace's root lacks.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cwd: Option<PathBuf>,
+    /// Set by an adapter that could not make sense of its input. The query is then refused
+    /// with this message, and audited like any other.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub malformed: Option<String>,
+    /// Whether it runs in the background, and so must not keep a server busy for long.
+    #[serde(skip)]
+    pub(crate) in_background: bool,
+}
+
+impl Query {
+    /// A query with the default options, whose arguments are text as on the command line.
+    pub fn new<S: Into<String>>(
+        operation: Operation,
+        arguments: impl IntoIterator<Item = S>,
+    ) -> Query {
+        Query {
+            operation,
+            arguments: arguments.into_iter().map(Into::into).collect(),
+            depth: None,
+            within: Vec::new(),
+            no_tests: false,
+            kind: None,
+            severity: None,
+            limit: None,
+            offset: None,
+            timeout: None,
+            cwd: None,
+            malformed: None,
+            in_background: false,
+        }
+    }
+
+    pub(crate) fn without_arguments(operation: Operation) -> Query {
+        Query::new::<String>(operation, [])
+    }
+
+    /// Where a symbol is declared.
+    pub fn definition(target: impl Into<Target>) -> Query {
+        Query::new(Operation::Definition, [target.into().to_string()])
+    }
+
+    /// Where a symbol's type is declared.
+    pub fn type_definition(target: impl Into<Target>) -> Query {
+        Query::new(Operation::TypeDefinition, [target.into().to_string()])
+    }
+
+    /// A symbol's type and documentation.
+    pub fn hover(target: impl Into<Target>) -> Query {
+        Query::new(Operation::Hover, [target.into().to_string()])
+    }
+
+    /// A symbol's source.
+    pub fn show(target: impl Into<Target>) -> Query {
+        Query::new(Operation::Show, [target.into().to_string()])
+    }
+
+    /// Every use of a symbol, declarations included.
+    pub fn references(target: impl Into<Target>) -> Query {
+        Query::new(Operation::References, [target.into().to_string()])
+    }
+
+    /// The function, method or type at a target.
+    pub fn callable(target: impl Into<Target>) -> Query {
+        Query::new(Operation::Item, [target.into().to_string()])
+    }
+
+    /// The functions that call a symbol.
+    pub fn callers(target: impl Into<Target>) -> Query {
+        Query::new(Operation::Callers, [target.into().to_string()])
+    }
+
+    /// The functions that a function calls.
+    pub fn callees(target: impl Into<Target>) -> Query {
+        Query::new(Operation::Callees, [target.into().to_string()])
+    }
+
+    /// What implements a type or overrides a method.
+    pub fn implementations(target: impl Into<Target>) -> Query {
+        Query::new(Operation::Implementations, [target.into().to_string()])
+    }
+
+    /// What a type directly extends or implements.
+    pub fn supertypes(target: impl Into<Target>) -> Query {
+        Query::new(Operation::Supertypes, [target.into().to_string()])
+    }
+
+    /// What directly extends or implements a type.
+    pub fn subtypes(target: impl Into<Target>) -> Query {
+        Query::new(Operation::Subtypes, [target.into().to_string()])
+    }
+
+    /// A patch that renames a symbol. Nothing is written.
+    pub fn rename(target: impl Into<Target>, new_name: impl Into<String>) -> Query {
+        Query::new(Operation::Rename, [target.into().to_string(), new_name.into()])
+    }
+
+    /// A file's symbols as a tree, or a folder's top-level ones.
+    pub fn outline(path: impl Into<String>) -> Query {
+        Query::new(Operation::Outline, [path])
+    }
+
+    /// Symbols by a name or part of one, the best first.
+    pub fn find(name: impl Into<String>) -> Query {
+        Query::new(Operation::Find, [name])
+    }
+
+    /// The workspace's top-level symbols, the most used first.
+    pub fn map() -> Query {
+        Query::without_arguments(Operation::Find)
+    }
+
+    /// The problems of files and folders.
+    pub fn check(paths: impl IntoIterator<Item: Into<String>>) -> Query {
+        Query::new(Operation::Check, paths)
+    }
+
+    /// The problems that uncommitted changes caused.
+    pub fn check_changes() -> Query {
+        Query::without_arguments(Operation::Check)
+    }
+
+    /// The symbols changed since HEAD, their users, and the tests that reach them.
+    pub fn impact() -> Query {
+        Query::without_arguments(Operation::Impact)
+    }
+
+    /// Like [`Query::impact`], since a git revision.
+    pub fn impact_since(revision: impl Into<String>) -> Query {
+        Query::new(Operation::Impact, [revision])
+    }
+}
+
+/// The options.
+impl Query {
+    /// Follows callers or callees this many levels.
+    pub fn depth(self, levels: usize) -> Query {
+        Query { depth: Some(levels), ..self }
+    }
+
+    /// Keeps the results in this file, folder or glob. Each call adds one.
+    pub fn within(mut self, path: impl Into<String>) -> Query {
+        self.within.push(path.into());
+        self
+    }
+
+    /// Leaves out results in tests.
+    pub fn without_tests(self) -> Query {
+        Query { no_tests: true, ..self }
+    }
+
+    /// Keeps only symbols of this kind.
+    pub fn kind(self, kind: Kind) -> Query {
+        Query { kind: Some(kind), ..self }
+    }
+
+    /// Reports problems down to this severity.
+    pub fn severity(self, mildest: Severity) -> Query {
+        Query { severity: Some(mildest), ..self }
+    }
+
+    /// Gives at most this many results.
+    pub fn limit(self, results: usize) -> Query {
+        Query { limit: Some(results), ..self }
+    }
+
+    /// Skips this many results.
+    pub fn offset(self, results: usize) -> Query {
+        Query { offset: Some(results), ..self }
+    }
+
+    /// Gives what is known after this long, as a partial answer.
+    pub fn timeout(self, timeout: Duration) -> Query {
+        Query { timeout: Some(timeout.as_secs_f64()), ..self }
+    }
+}
+
+impl Query {
+    /// The argument at an index, or an empty one.
+    pub(crate) fn argument(&self, index: usize) -> &str {
+        self.arguments.get(index).map_or("", String::as_str)
+    }
+
+    pub(crate) fn target(&self) -> Target {
+        self.argument(0).into()
+    }
+
+    pub(crate) fn validate(&self) -> Result<()> {
+        match self.mistake() {
+            Some(message) => Err(Error::Invalid(message)),
+            None => Ok(()),
+        }
+    }
+
+    fn mistake(&self) -> Option<String> {
+        if self.malformed.is_some() {
+            return self.malformed.clone();
+        }
+
+        let (counts, description) = expected_arguments(self.operation.argument_kind());
+        let mut required = self.arguments.iter().take(*counts.start());
+        if !counts.contains(&self.arguments.len()) || required.any(|text| text.trim().is_empty()) {
+            return Some(format!("`{}` takes {description}", self.operation.command()));
+        }
+
+        if self.arguments.iter().chain(&self.within).any(|text| text.len() > MAX_ARGUMENT_BYTES) {
+            return Some(format!("an argument is over the limit of {MAX_ARGUMENT_BYTES} bytes"));
+        }
+        if self.depth.is_some_and(|depth| !(1..=MAX_DEPTH).contains(&depth)) {
+            return Some(format!("the depth must be from 1 to {MAX_DEPTH}"));
+        }
+        if self.timeout.is_some_and(|seconds| !(seconds > 0.0 && seconds <= MAX_TIMEOUT_SECONDS)) {
+            return Some(format!(
+                "the timeout must be above 0 and at most {MAX_TIMEOUT_SECONDS} seconds"
+            ));
+        }
+        None
+    }
+}
+
+/// How many arguments there may be, and what they are in words.
+fn expected_arguments(kind: ArgumentKind) -> (RangeInclusive<usize>, String) {
+    const TARGET: &str =
+        "one target: name, Type.method, path:name, path:line, path:line:name or path:line:column";
+
+    match kind {
+        ArgumentKind::Target => (1..=1, TARGET.into()),
+        ArgumentKind::TargetAndName => (2..=2, format!("{TARGET}; and the new name")),
+        ArgumentKind::Path => (1..=1, "one file or folder".into()),
+        ArgumentKind::Paths => (0..=MAX_ARGUMENTS, format!("at most {MAX_ARGUMENTS} paths")),
+        ArgumentKind::Pattern => (0..=1, "part of one name, or nothing".into()),
+        ArgumentKind::Revision => (0..=1, "one git revision, or nothing".into()),
+    }
+}

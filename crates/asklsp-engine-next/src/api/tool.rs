@@ -1,0 +1,263 @@
+//! asklsp as one tool for a model: its name, its description, its schema, and how a call becomes
+//! a [`Query`]. `Workspace::call_tool` answers a call.
+
+use std::{fmt::Display, str::FromStr};
+
+use asklsp_text::Kind;
+use schemars::JsonSchema;
+use serde::{Deserialize, Deserializer, de::Error as _};
+use serde_json::{Map, Value, json};
+
+use super::{ArgumentKind, Operation, Query, Severity, Target};
+
+/// The tool's name.
+pub const NAME: &str = "lsp";
+
+/// What the tool is for, in words for a model.
+pub const DESCRIPTION: &str = "\
+A compiler's view of this repository, from real language servers. Read-only, and always current \
+with the disk. Choose it over grep and file reads to find a definition, every true use or caller \
+of a symbol (no namesakes), its type or source, or what your edits broke. One call is enough: \
+pass `symbol` alone, such as `total` or `Cart.add`; results carry their source lines.
+`complete` is the whole answer; `partial` says what is missing. It cannot see uses through \
+reflection, strings, templates or untyped values: it counts or lists them as unresolved. Use grep \
+for plain text.
+readSymbol: one symbol's source. workspaceSymbol: by part of a name; with no query, a map of the \
+code. documentSymbol: outline of a file or folder. diagnostics: a path's problems; with no path, \
+what uncommitted changes broke anywhere. previewRename: a patch. impact: changed symbols, their \
+callers and tests.";
+
+/// The tool's reply to one call.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Reply {
+    /// What to show the model.
+    pub text: String,
+    /// Whether the call was refused. The text then says how to call.
+    pub is_error: bool,
+}
+
+// The fields of a call beside `operation`. Their doc comments are what the model reads.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+struct Arguments {
+    /// name, Type.method, path:name, path:line or path:line:column
+    symbol: Field<String>,
+    /// File or folder, absolute or from the root
+    file_path: Field<String>,
+    /// 1-based
+    line: Field<u32>,
+    /// 1-based
+    character: Field<u32>,
+    /// For workspaceSymbol
+    query: Field<String>,
+    /// For previewRename
+    new_name: Field<String>,
+    /// For impact; default HEAD
+    revision: Field<String>,
+    /// Levels of calls
+    depth: Field<usize>,
+    /// Only results in this folder or glob
+    within: Field<String>,
+    /// Leave out tests
+    no_tests: Field<bool>,
+    /// Only this kind: class, function, method...
+    #[schemars(with = "String")]
+    kind: Field<Kind>,
+    /// Mildest to report: error, warning, information, hint
+    #[schemars(with = "String")]
+    severity: Field<Severity>,
+    /// Most results
+    limit: Field<usize>,
+    /// Results to skip
+    offset: Field<usize>,
+}
+
+// An optional field. Models send numbers as strings, and empty values for what they leave out.
+#[derive(JsonSchema)]
+#[schemars(transparent, inline)]
+struct Field<T>(#[schemars(with = "T")] Option<T>);
+
+impl<T> Default for Field<T> {
+    fn default() -> Field<T> {
+        Field(None)
+    }
+}
+
+impl<'de, T: FromStr<Err: Display>> Deserialize<'de> for Field<T> {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Field<T>, D::Error> {
+        let text = match Value::deserialize(input)? {
+            Value::Null => String::new(),
+            Value::String(text) => text,
+            Value::Array(_) | Value::Object(_) => {
+                return Err(D::Error::custom("it takes one value"));
+            }
+            other => other.to_string().trim_end_matches(".0").into(),
+        };
+        if text.is_empty() {
+            return Ok(Field(None));
+        }
+        text.parse().map(Some).map(Field).map_err(D::Error::custom)
+    }
+}
+
+/// The JSON Schema of a call. It is flat, since some hosts refuse unions and references.
+pub fn schema() -> Map<String, Value> {
+    let derived = schemars::schema_for!(Arguments).to_value();
+
+    let mut properties = Map::new();
+    properties.insert("operation".into(), json!({"type": "string", "enum": operation_names()}));
+    for (name, field) in derived["properties"].as_object().into_iter().flatten() {
+        let flat = json!({"type": field["type"], "description": field["description"]});
+        properties.insert(name.clone(), flat);
+    }
+
+    let mut schema = Map::new();
+    schema.insert("type".into(), "object".into());
+    schema.insert("properties".into(), properties.into());
+    schema.insert("required".into(), json!(["operation"]));
+    schema
+}
+
+/// The query that a call stands for. A call with no valid operation gives the reply to send; any
+/// other mistake gives a query that is refused and audited like any other.
+pub fn query(call: &Value) -> Result<Query, Reply> {
+    let name = call["operation"].as_str().unwrap_or_default();
+    let mut operations = Operation::ALL.iter().copied();
+    let Some(operation) = operations.find(|known| known.name() == name || known.command() == name)
+    else {
+        let text = format!("error: `operation` must be one of {}", operation_names().join(", "));
+        return Err(Reply { text, is_error: true });
+    };
+
+    let query = Arguments::read(call).and_then(|arguments| arguments.into_query(operation));
+    Ok(query.unwrap_or_else(|mistake| Query {
+        malformed: Some(mistake),
+        ..Query::without_arguments(operation)
+    }))
+}
+
+fn operation_names() -> Vec<&'static str> {
+    Operation::ALL.iter().map(|operation| operation.name()).collect()
+}
+
+impl Arguments {
+    fn read(call: &Value) -> Result<Arguments, String> {
+        Arguments::deserialize(call).map_err(|error| {
+            // The error does not name its field, so each is tried alone.
+            let mut fields = call.as_object().into_iter().flatten();
+            match fields.find(|(key, value)| Arguments::deserialize(json!({*key: value})).is_err())
+            {
+                Some((key, _)) => format!("`{key}` is not valid: {error}"),
+                None => error.to_string(),
+            }
+        })
+    }
+
+    fn into_query(self, operation: Operation) -> Result<Query, String> {
+        let arguments = self
+            .positional(operation)
+            .map_err(|lack| format!("{} needs {lack}", operation.name()))?;
+
+        // A model that fills in every field sends 0 for "no limit".
+        Ok(Query {
+            depth: self.depth.0.filter(|&depth| depth > 0),
+            within: Vec::from_iter(self.within.0),
+            no_tests: self.no_tests.0.unwrap_or(false),
+            kind: self.kind.0,
+            severity: self.severity.0,
+            limit: self.limit.0.filter(|&limit| limit > 0),
+            offset: self.offset.0,
+            ..Query::new(operation, arguments)
+        })
+    }
+
+    /// The operation's arguments, or the fields that it lacks.
+    fn positional(&self, operation: Operation) -> Result<Vec<String>, &'static str> {
+        let path = self.file_path.0.clone();
+        let symbol = self.symbol.0.clone();
+
+        Ok(match operation.argument_kind() {
+            ArgumentKind::Target => vec![self.target()?.to_string()],
+            ArgumentKind::TargetAndName => {
+                vec![self.target()?.to_string(), self.new_name.0.clone().ok_or("`newName`")?]
+            }
+            ArgumentKind::Path => vec![path.or(symbol).ok_or("`filePath`")?],
+            ArgumentKind::Paths => Vec::from_iter(path),
+            ArgumentKind::Pattern => Vec::from_iter(self.query.0.clone().or(symbol)),
+            ArgumentKind::Revision => Vec::from_iter(self.revision.0.clone()),
+        })
+    }
+
+    /// The most exact target that the fields give.
+    fn target(&self) -> Result<Target, &'static str> {
+        const LACK: &str = "`symbol` (a name, Type.method or path:name), or `filePath` with \
+                            `line` and `character`";
+
+        let name = self.symbol.0.as_deref().or(self.query.0.as_deref());
+        let has_own_path = name.is_some_and(|name| name.replace("::", "").contains(':'));
+        let Some(path) = self.file_path.0.as_ref().filter(|_| !has_own_path) else {
+            return name.map(Target::from).ok_or(LACK);
+        };
+
+        // A model counts lines better than columns, so a name outranks a column.
+        if let Some(symbol) = &self.symbol.0 {
+            return Ok(match self.line.0 {
+                Some(line @ 1..) => Target::name_on_line(path, line, symbol),
+                _ => Target::name_in(path, symbol),
+            });
+        }
+        match (self.line.0, self.character.0, name) {
+            (Some(line), Some(column), _) => Ok(Target::position(path, line, column)),
+            (_, _, Some(name)) => Ok(Target::name_in(path, name)),
+            (Some(line), None, None) => Ok(Target::line(path, line)),
+            (None, _, None) => Err(LACK),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn target(mut call: Value) -> Result<String, String> {
+        call["operation"] = "hover".into();
+        let mut query = query(&call).unwrap();
+        query.malformed.map_or_else(|| Ok(query.arguments.remove(0)), Err)
+    }
+
+    #[test]
+    fn every_mix_of_fields_gives_the_most_exact_target() {
+        for (arguments, wanted) in [
+            (json!({"symbol": "A::b"}), "A::b"),
+            (json!({"filePath": "a.py", "line": 3, "character": "5", "symbol": ""}), "a.py:3:5"),
+            (json!({"filePath": "a.py", "line": 3, "character": 1, "symbol": "b"}), "a.py:3:b"),
+            (json!({"filePath": "a.py", "line": 0, "character": 0, "symbol": "b"}), "a.py:b"),
+            (json!({"filePath": "a.py", "line": 3.0}), "a.py:3"),
+            (json!({"filePath": "a.py", "symbol": "c.py:b"}), "c.py:b"),
+        ] {
+            assert_eq!(target(arguments).as_deref(), Ok(wanted));
+        }
+        assert!(target(json!({"filePath": "a.py"})).unwrap_err().contains("needs `symbol`"));
+        assert!(target(json!({"filePath": "a.py", "line": -1})).unwrap_err().contains("`line`"));
+    }
+
+    #[test]
+    fn the_schema_is_flat_and_small() {
+        let schema = Value::from(schema());
+
+        for (name, field) in schema["properties"].as_object().unwrap() {
+            assert!(field["type"].is_string(), "{name}: {field}");
+            assert!(field["description"].is_string() || name == "operation", "{name}: {field}");
+        }
+        assert_eq!(schema["properties"]["line"]["type"], "integer");
+        assert!(schema.to_string().len() + DESCRIPTION.len() < 3500);
+    }
+
+    #[test]
+    fn a_call_with_no_operation_is_told_the_operations() {
+        let reply = query(&json!("hover")).unwrap_err();
+
+        assert!(reply.is_error && reply.text.contains("findReferences"), "{reply:?}");
+    }
+}
