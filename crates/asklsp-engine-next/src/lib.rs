@@ -3,3 +3,7 @@
 #![allow(dead_code, unused_imports, reason = "the later layers use them")]
 
 mod api;
+
+mod storage;
+
+mod language;

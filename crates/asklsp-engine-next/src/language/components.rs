@@ -1,0 +1,13 @@
+//! Vue, Svelte and Astro, whose files hold TypeScript beside their templates.
+
+use super::{Language, Linkage, strings, typescript};
+
+pub(super) fn language() -> Language {
+    Language {
+        extensions: &["vue", "svelte", "astro"],
+        default_linkage: Linkage { refers_to: strings(&["typescript"]), ..Linkage::default() },
+        folder_modules: &["index"],
+        json_imports: Some(typescript::imported_paths),
+        ..Language::default()
+    }
+}

@@ -1,0 +1,12 @@
+//! Go.
+
+use super::Language;
+
+pub(super) fn language() -> Language {
+    Language { family: "go", json_imports: Some(embedded_paths), ..Language::default() }
+}
+
+fn embedded_paths(text: &str) -> Vec<&str> {
+    let directives = text.lines().filter_map(|line| line.strip_prefix("//go:embed "));
+    directives.flat_map(str::split_whitespace).collect()
+}

@@ -1,0 +1,20 @@
+//! Java, Kotlin and Scala, which can use one another's classes.
+
+use super::{Language, Linkage, strings};
+
+pub(super) fn java() -> Language {
+    Language { family: "java", ..referring_to("kotlin") }
+}
+
+pub(super) fn kotlin() -> Language {
+    Language { family: "kotlin", extensions: &["kt", "kts"], ..referring_to("java") }
+}
+
+pub(super) fn scala() -> Language {
+    Language { extensions: &["scala", "sc"], ..referring_to("java") }
+}
+
+fn referring_to(family: &str) -> Language {
+    let default_linkage = Linkage { refers_to: strings(&[family]), ..Linkage::default() };
+    Language { default_linkage, ..Language::default() }
+}

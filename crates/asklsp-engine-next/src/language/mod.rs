@@ -1,0 +1,238 @@
+//! What is true of each language, whatever server reads it.
+//!
+//! A language needs a file here only where it differs from [`Language::default`]. Its grammar is
+//! in `asklsp-syntax`, and its servers are in `servers.toml`.
+
+mod c;
+mod components;
+mod go;
+mod json;
+mod jvm;
+mod linkage;
+mod lua;
+mod python;
+pub(crate) mod rust;
+mod shell;
+mod test_paths;
+mod typescript;
+
+use std::sync::LazyLock;
+
+use asklsp_syntax::{Grammar, Symbol};
+use asklsp_text::{Kind, words};
+use camino::Utf8Path;
+
+pub(crate) use self::linkage::{Linkage, LinkageOverrides, suffixes};
+
+static ALL: LazyLock<Vec<Language>> = LazyLock::new(|| {
+    vec![
+        python::language(),
+        typescript::language(),
+        rust::language(),
+        go::language(),
+        c::language(),
+        jvm::java(),
+        jvm::kotlin(),
+        jvm::scala(),
+        components::language(),
+        lua::language(),
+        shell::language(),
+        json::language(),
+    ]
+});
+
+static ANY_OTHER: LazyLock<Language> = LazyLock::new(Language::default);
+
+#[derive(Default)]
+pub(crate) struct Language {
+    /// The family of its grammar, as `asklsp-syntax` names it.
+    family: &'static str,
+    /// The extensions by which it is known where there is no grammar.
+    extensions: &'static [&'static str],
+    /// The programs that a `#!` line names to run it, beside the family's own name.
+    interpreters: &'static [&'static str],
+
+    /// How its files refer to one another. A configuration can override this, so read it through
+    /// `File::linkage`.
+    pub default_linkage: Linkage,
+
+    /// The stems of files that are imported by their folder's name.
+    folder_modules: &'static [&'static str],
+    /// The file that makes its folder a package, which an installed copy can then shadow.
+    pub package_marker: Option<&'static str>,
+    /// The variable whose strings name what a module exports.
+    pub export_list: Option<&'static str>,
+    /// Finds the paths by which its text imports JSON.
+    json_imports: Option<fn(&str) -> Vec<&str>>,
+
+    /// The methods that are constructors, though the grammar does not say so.
+    constructors: &'static [&'static str],
+    /// The end of the names that the language uses by itself, so that no user spells them.
+    implicit_name_suffix: Option<&'static str>,
+    /// What a name may start with to set it apart from a keyword.
+    raw_name_prefix: Option<&'static str>,
+
+    /// The stems of files that its test runner reads, beside the usual ones.
+    test_stems: &'static [&'static str],
+
+    /// The folders into which other people's packages are installed.
+    package_folders: &'static [&'static str],
+    /// The folders whose files are never the project's own.
+    generated_folders: &'static [&'static str],
+    /// The files that mark their folder as never the project's own.
+    generated_folder_markers: &'static [&'static str],
+}
+
+impl Language {
+    pub fn of(path: &Utf8Path, grammar: Option<&Grammar>) -> &'static Language {
+        let known = match grammar {
+            Some(grammar) => ALL.iter().find(|language| language.family == grammar.family()),
+            None => {
+                let extension = path.extension().unwrap_or_default();
+                ALL.iter().find(|language| language.extensions.contains(&extension))
+            }
+        };
+        known.unwrap_or(&ANY_OTHER)
+    }
+
+    /// The word by which other files import the one at `path`.
+    pub fn module_name<'a>(&self, path: &'a Utf8Path) -> &'a str {
+        let file_name = path.file_name().unwrap_or_default();
+        let stem = file_name.split('.').next().unwrap_or_default();
+        if !self.folder_modules.contains(&stem) {
+            return stem;
+        }
+        let mut folders = path.iter().rev().skip(1);
+        folders.find(|folder| *folder != "src").unwrap_or(stem)
+    }
+
+    /// Whether a file's path says that it holds tests.
+    pub fn is_test_path(&self, path: &str) -> bool {
+        test_paths::is_test_path(path, self.test_stems)
+    }
+
+    pub fn is_constructor(&self, symbol: &Symbol) -> bool {
+        symbol.kind == Kind::Constructor || self.constructors.contains(&&*symbol.name)
+    }
+
+    /// Whether code uses the symbol without spelling its name, as it does a constructor.
+    pub fn is_used_implicitly(&self, symbol: &Symbol) -> bool {
+        self.is_constructor(symbol)
+            || self.implicit_name_suffix.is_some_and(|suffix| symbol.name.ends_with(suffix))
+    }
+
+    /// Whether a symbol could be given this name.
+    pub fn is_identifier(&self, name: &str) -> bool {
+        let unprefixed = self.raw_name_prefix.and_then(|prefix| name.strip_prefix(prefix));
+        let name = unprefixed.unwrap_or(name);
+        name.starts_with(|first: char| !first.is_ascii_digit())
+            && name.chars().all(|letter| letter == '$' || words::is_word_char(letter))
+    }
+
+    /// The paths, as written, by which `text` may import JSON.
+    pub fn json_imports<'a>(&self, text: &'a str) -> Vec<&'a str> {
+        self.json_imports.map(|find| find(text)).unwrap_or_default()
+    }
+
+    /// Whether `text` is a script whose `#!` line runs this language, of this family.
+    pub fn runs_script(&self, family: &str, text: &str) -> bool {
+        let line = text.strip_prefix("#!").and_then(|rest| rest.lines().next()).unwrap_or_default();
+        words::all(line).any(|word| {
+            let program = line[word.range()].trim_end_matches(|last: char| last.is_ascii_digit());
+            program.eq_ignore_ascii_case(family) || self.interpreters.contains(&program)
+        })
+    }
+}
+
+/// Whether a folder of this name holds other people's code or a tool's output, whatever the
+/// ignore rules say.
+pub(crate) fn is_generated_folder(name: &str) -> bool {
+    const VERSION_CONTROL: [&str; 2] = [".hg", ".jj"];
+    VERSION_CONTROL.contains(&name)
+        || ALL.iter().any(|language| language.generated_folders.contains(&name))
+}
+
+/// Whether a file of this name says the same of the folder that it is in.
+pub(crate) fn marks_generated_folder(name: &str) -> bool {
+    name == "CACHEDIR.TAG"
+        || ALL.iter().any(|language| language.generated_folder_markers.contains(&name))
+}
+
+/// Whether packages are installed into folders of this name.
+pub(crate) fn is_package_folder(name: &str) -> bool {
+    ALL.iter().any(|language| language.package_folders.contains(&name))
+}
+
+/// Whether a file pins the versions of packages, and so names many that have no bearing on code.
+pub(crate) fn is_lock_file(name: &str) -> bool {
+    name.ends_with(".lock") || name.contains("-lock.")
+}
+
+/// What the first group of each match holds.
+fn captured<'a>(regex: &regex::Regex, text: &'a str) -> Vec<&'a str> {
+    let groups = regex.captures_iter(text).filter_map(|found| found.get(1));
+    groups.map(|group| group.as_str()).collect()
+}
+
+fn pattern(regex: &str) -> regex::Regex {
+    regex::Regex::new(regex).expect("a test uses each pattern")
+}
+
+fn strings(texts: &[&str]) -> Vec<String> {
+    texts.iter().map(ToString::to_string).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn language(path: &str) -> &'static Language {
+        Language::of(path.into(), Grammar::for_path(path.as_ref()))
+    }
+
+    #[test]
+    fn a_file_that_stands_for_its_folder_goes_by_the_folders_name() {
+        for (path, module) in [
+            ("shop/__init__.py", "shop"),
+            ("shop/index.py", "index"),
+            ("shop/src/index.d.ts", "shop"),
+            ("shop/src/lib.rs", "shop"),
+            ("shop/cart/mod.rs", "cart"),
+            ("index.ts", "index"),
+        ] {
+            assert_eq!(language(path).module_name(path.into()), module);
+        }
+    }
+
+    #[test]
+    fn json_is_imported_by_imports_and_not_by_any_string() {
+        for (path, text, imports) in [
+            ("a.ts", r#"import a from "./a.json"; read("b.json")"#, &["./a.json"][..]),
+            ("a.js", "require('./a'); await import('../b.json')", &["./a", "../b.json"]),
+            ("a.vue", "import a from './a.json'", &["./a.json"]),
+            ("a.rs", r#"include_str!("a.json"); open("b.json")"#, &["a.json"]),
+            ("a.go", "//go:embed a.json b.json\nvar data string", &["a.json", "b.json"]),
+            ("a.json", r#"{"extends": ["./a", "./b"], "c": "./c.json"}"#, &["./a", "./b"]),
+            ("a.json", r#"{"references": [{"path": "./a.json"}]}"#, &["./a.json"]),
+            ("a.py", r#"open("a.json")"#, &[]),
+        ] {
+            assert_eq!(language(path).json_imports(text), imports, "{text}");
+        }
+    }
+
+    #[test]
+    fn a_script_is_known_by_a_whole_word_of_its_first_line() {
+        assert!(language("a.py").runs_script("python", "#!/usr/bin/env python3.12\n"));
+        assert!(language("a.ts").runs_script("typescript", "#!/usr/bin/env node\n"));
+        assert!(!language("a.go").runs_script("go", "#!/usr/bin/mongo\n"));
+        assert!(!language("a.py").runs_script("python", "\n#!/usr/bin/python\n"));
+    }
+
+    #[test]
+    fn a_raw_name_is_an_identifier_only_in_rust() {
+        assert!(language("a.rs").is_identifier("r#type"));
+        assert!(!language("a.py").is_identifier("r#type"));
+        assert!(language("a.ts").is_identifier("stream$"));
+        assert!(!language("a.ts").is_identifier("1st"));
+    }
+}

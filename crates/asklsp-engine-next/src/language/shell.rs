@@ -1,0 +1,12 @@
+//! Bash, and the POSIX shell.
+
+use super::Language;
+
+pub(super) fn language() -> Language {
+    Language {
+        family: "bash",
+        extensions: &["sh", "bash"],
+        interpreters: &["sh"],
+        ..Language::default()
+    }
+}

@@ -1,0 +1,41 @@
+//! Which git work tree and repository a folder belongs to.
+
+use camino::{Utf8Path, Utf8PathBuf};
+
+use super::disk;
+
+/// The work tree that holds `path`.
+pub(crate) fn work_tree_of(path: &Utf8Path) -> Option<&Utf8Path> {
+    path.ancestors().find(|folder| is_work_tree(folder))
+}
+
+/// The work tree that holds `folder`; outside git, the folder itself.
+pub(crate) fn checkout_of(folder: &Utf8Path) -> &Utf8Path {
+    work_tree_of(folder).unwrap_or(folder)
+}
+
+pub(crate) fn is_work_tree(folder: &Utf8Path) -> bool {
+    let git = folder.join(".git");
+    git.is_file() || git.join("HEAD").is_file()
+}
+
+/// The repository of a work tree, if the repository itself lists that tree. Any folder
+/// can claim to belong to one, so the claim alone counts for nothing.
+pub(crate) fn repository_of(tree: &Utf8Path) -> Option<Utf8PathBuf> {
+    let git = tree.join(".git");
+    if git.symlink_metadata().ok()?.is_dir() {
+        return Some(git);
+    }
+
+    let entry = path_in(&git, "gitdir:")?;
+    let list = entry.parent().filter(|list| list.ends_with("worktrees"))?;
+    let is_listed = path_in(&entry.join("gitdir"), "")? == git;
+    is_listed.then_some(list.parent()?.to_owned())
+}
+
+/// The path that one of git's one-line files gives after `prefix`.
+fn path_in(file: &Utf8Path, prefix: &str) -> Option<Utf8PathBuf> {
+    let text = String::from_utf8(disk::read_small(file).ok()?).ok()?;
+    let path = text.strip_prefix(prefix)?.trim();
+    disk::real_path(file.parent()?.join(path)).ok()
+}

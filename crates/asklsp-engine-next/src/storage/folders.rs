@@ -1,0 +1,89 @@
+//! The folders in which asklsp keeps what it knows of one workspace.
+
+use std::{fs, io, time::SystemTime};
+
+use camino::{Utf8Path, Utf8PathBuf};
+use parking_lot::Mutex;
+use tempfile::TempDir;
+
+use super::{
+    cache,
+    disk::{self, utf8},
+    home::{Home, key},
+};
+
+pub(crate) struct WorkspaceFolders {
+    pub home: Home,
+    pub config_file: Utf8PathBuf,
+    /// What must be kept, such as the audit log.
+    pub state: Utf8PathBuf,
+    /// What can be made again.
+    pub cache: Utf8PathBuf,
+    /// The cache that all workspaces share.
+    pub shared_cache: Utf8PathBuf,
+    /// Where `asklsp install` puts servers.
+    pub servers: Utf8PathBuf,
+    /// A lock that keeps other processes from trimming `cache`.
+    lease: Mutex<Option<fs::File>>,
+    /// Stands in for the user's cache where that cannot be written, as in a sandbox.
+    temporary_cache: Option<TempDir>,
+}
+
+impl WorkspaceFolders {
+    pub fn open(home: Home, root: &Utf8Path) -> io::Result<WorkspaceFolders> {
+        cache::remove_unfiltered_copies(&home);
+
+        let mut caches = utf8(home.cache())?;
+        let lease = take_lease(&caches.join(key(root))).ok();
+        let mut temporary_cache = None;
+        if lease.is_none() {
+            let folder = tempfile::Builder::new().prefix("asklsp").tempdir()?;
+            caches = utf8(folder.path())?;
+            temporary_cache = Some(folder);
+        }
+
+        Ok(WorkspaceFolders {
+            config_file: utf8(home.config_file())?,
+            state: utf8(home.state_of(root.as_std_path()))?,
+            cache: caches.join(key(root)),
+            shared_cache: caches.join(cache::SHARED),
+            servers: utf8(home.servers())?,
+            lease: Mutex::new(lease),
+            temporary_cache,
+            home,
+        })
+    }
+
+    /// The folders that are no part of the workspace, even if they are inside it.
+    pub fn own_folders(&self) -> Vec<Utf8PathBuf> {
+        let folders = [self.home.state(), self.home.cache(), self.home.servers()];
+        folders.into_iter().flat_map(Utf8Path::from_path).map(Utf8Path::to_owned).collect()
+    }
+
+    /// Marks the cache as in use, if it was released.
+    pub fn hold_cache(&self) {
+        let mut lease = self.lease.lock();
+        if lease.is_none() && self.temporary_cache.is_none() {
+            // Without the lease the cache may be trimmed under us, which costs only time.
+            *lease = take_lease(&self.cache).ok();
+        }
+    }
+
+    /// Marks the cache as not in use, and keeps all caches within their limit.
+    pub fn release_cache(&self, megabytes: u64) -> io::Result<()> {
+        if self.temporary_cache.is_some() {
+            return disk::remove(&self.cache).and(disk::remove(&self.shared_cache));
+        }
+        if let Some(lease) = self.lease.lock().take() {
+            lease.unlock()?;
+        }
+        cache::trim_if_due(&self.home, megabytes.saturating_mul(1_000_000))
+    }
+}
+
+fn take_lease(cache: &Utf8Path) -> io::Result<fs::File> {
+    let lease = disk::open_private(cache.with_extension(cache::LEASE).as_std_path())?;
+    lease.lock_shared()?;
+    lease.set_modified(SystemTime::now())?;
+    Ok(lease)
+}
