@@ -7,3 +7,5 @@ mod api;
 mod storage;
 
 mod language;
+
+mod config;
