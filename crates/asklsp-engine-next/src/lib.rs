@@ -9,3 +9,5 @@ mod storage;
 mod language;
 
 mod config;
+
+mod files;

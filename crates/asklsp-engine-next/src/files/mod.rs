@@ -1,0 +1,199 @@
+//! The workspace's files, as the disk has them at the start of each query.
+//!
+//! [`Files`] lives as long as the workspace. Each query reads them through its own [`Reader`].
+
+mod boundary;
+mod file;
+mod ignore_rules;
+mod indexer;
+mod path;
+mod reader;
+mod repository;
+mod scanner;
+mod search;
+mod site;
+mod source;
+mod stamp;
+mod table;
+mod tasks;
+mod walk;
+mod watch;
+mod word_filter;
+mod word_index;
+
+use std::sync::Arc;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use parking_lot::RwLock;
+
+pub(crate) use self::{
+    boundary::{Boundary, absolute_path},
+    file::File,
+    path::WorkspacePath,
+    reader::Reader,
+    repository::{GitIndex, Repository},
+    search::Hit,
+    site::{Site, SiteKey, by_file},
+    source::{Source, bare_item, snap_to_name},
+    stamp::{Stamp, file_clock},
+    table::Change,
+    tasks::blocking,
+};
+use self::{indexer::Indexer, scanner::Scanner, table::Table};
+use crate::{
+    api::{Gap, GapKind, Result},
+    config::Config,
+    storage::disk,
+};
+
+pub(crate) struct Files {
+    /// Absolute, with no symlink in it.
+    pub root: Utf8PathBuf,
+    table: Arc<RwLock<Table>>,
+    scanner: Arc<tokio::sync::Mutex<Scanner>>,
+    indexer: Indexer,
+}
+
+impl Files {
+    /// Nothing is read until the first refresh. The `excluded` folders never are.
+    pub fn new(root: Utf8PathBuf, excluded: Vec<Utf8PathBuf>) -> Files {
+        let scanner = Scanner::new(root.clone(), excluded);
+        Files {
+            root,
+            table: Arc::new(RwLock::new(Table::new())),
+            scanner: Arc::new(scanner.into()),
+            indexer: Indexer::default(),
+        }
+    }
+
+    /// A workspace that is not on disk, and so is never refreshed.
+    #[cfg(test)]
+    pub fn in_memory(root: &Utf8Path, mut contents: Vec<Arc<File>>) -> Files {
+        let files = Files::new(root.to_owned(), Vec::new());
+        contents.sort_by(|a, b| a.name.cmp(&b.name));
+        files.table.write().replace("", contents);
+        files
+    }
+
+    /// Takes in every write that has finished. The `suspects` are looked at regardless.
+    #[tracing::instrument(name = "refresh files", level = "debug", skip_all)]
+    pub async fn refresh(&self, watch: bool, suspects: &[Arc<File>]) {
+        let mut scanner = self.scanner.clone().lock_owned().await;
+        if !watch {
+            scanner.stop_watching();
+        } else if !self.table.read().was_swept {
+            scanner.start_watching();
+        }
+
+        for file in suspects.iter().filter(|file| file.path.starts_with(&self.root)) {
+            scanner.suspect(file.name.as_str());
+        }
+        if scanner.poll(&self.table) {
+            let table = self.table.clone();
+            blocking(move || scanner.scan(&table)).await;
+        }
+    }
+
+    pub async fn is_watching(&self) -> bool {
+        self.scanner.lock().await.is_watching()
+    }
+
+    /// Has the files indexed in the background, if any changed since the last time.
+    pub fn index_later(&self) {
+        self.indexer.wake(&self.table);
+    }
+
+    /// Grows with every change.
+    pub fn generation(&self) -> u64 {
+        self.table.read().generation()
+    }
+
+    /// The changes after a generation, and the generation that they lead to. `None` if
+    /// they are too many to have been kept.
+    pub fn changes_since(&self, generation: u64) -> (Option<Vec<Change>>, u64) {
+        let table = self.table.read();
+        (table.changes_since(generation), table.generation())
+    }
+
+    /// Every followed file in order of name, ignored ones included.
+    pub fn all(&self) -> Arc<[Arc<File>]> {
+        self.table.read().listing()
+    }
+
+    /// The files in a folder that are not ignored.
+    pub fn below(&self, folder: &str) -> Vec<Arc<File>> {
+        let table = self.table.read();
+        let files = table::subtree(&table.files, folder).map(|(_, file)| file);
+        files.filter(|file| !file.external).cloned().collect()
+    }
+
+    /// The followed file that answers print under this name.
+    pub fn named(&self, name: &str) -> Option<Arc<File>> {
+        self.table.read().files.get(name).cloned()
+    }
+
+    /// The regular file at an absolute path, wherever that leads.
+    pub fn at(&self, path: &Utf8Path) -> Option<Arc<File>> {
+        if let Some(known) = self.known_at(path) {
+            return Some(known);
+        }
+
+        let path = disk::real_path(path).ok().filter(|_| path.is_absolute())?;
+        self.known_at(&path).or_else(|| {
+            let metadata = path.metadata().ok().filter(|metadata| metadata.is_file())?;
+            let file = File::on_disk(path.clone(), self.name_of(&path), &metadata, true);
+            Some(self.table.write().unfollowed_files.entry(path).or_insert(file.into()).clone())
+        })
+    }
+
+    fn known_at(&self, path: &Utf8Path) -> Option<Arc<File>> {
+        let table = self.table.read();
+        let followed = table.files.get(&*disk::printed_path(path, &self.root));
+        followed.or_else(|| table.unfollowed_files.get(path)).cloned()
+    }
+
+    pub fn name_of(&self, path: &Utf8Path) -> WorkspacePath {
+        WorkspacePath::from(&*disk::printed_path(path, &self.root))
+    }
+
+    /// The folders and symlinks that are not followed.
+    pub fn unfollowed_entries(&self) -> Vec<WorkspacePath> {
+        self.table.read().unfollowed_entries.keys().cloned().collect()
+    }
+
+    /// `None` outside git.
+    pub fn repository(&self) -> Result<Option<Arc<Repository>>> {
+        Ok(self.table.read().repository.clone()?)
+    }
+
+    pub fn git_index(&self) -> Option<Arc<GitIndex>> {
+        self.table.read().git_index.clone()
+    }
+
+    /// A gap for each place in a folder that may hold source files which are not in the table.
+    pub fn listing_gaps(&self, folder: &str, config: &Config) -> Vec<Gap> {
+        let table = self.table.read();
+
+        let mut gaps = Vec::new();
+        for (name, unlisted) in table::subtree(&table.unlisted, folder) {
+            if unlisted.is_folder || config.routes.is_code(name.file_name().unwrap_or_default()) {
+                gaps.push(unlisted.gap(name));
+            }
+        }
+
+        // A tracked file counts even if a rule ignores it, and only git's index can tell.
+        if let Some(cause) = table.why_no_git_index() {
+            let files = table::subtree(&table.files, folder).map(|(_, file)| file);
+            let ignored: Vec<_> =
+                files.filter(|file| file.external && file.is_source(config)).collect();
+            if !ignored.is_empty() {
+                let message =
+                    format!("Ignored files were left out, though git may track them. {cause}");
+                let gap =
+                    Gap::new(GapKind::Unreadable, message).remedy("See what `git status` says.");
+                gaps.push(gap.paths(ignored.iter().map(|file| &file.name)));
+            }
+        }
+        gaps
+    }
+}

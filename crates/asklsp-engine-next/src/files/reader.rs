@@ -1,0 +1,223 @@
+//! How one query reads files. It remembers what the answer rests on, so that the query can be
+//! run again if any of that changed, and so that no half-parsed file goes unreported.
+
+use std::{cell::RefCell, collections::BTreeSet, ops::Deref, rc::Rc, sync::Arc};
+
+use asklsp_text::{Span, Text};
+use foldhash::HashMap;
+use rayon::prelude::*;
+
+use super::{
+    File, Files, Hit, Site, Source, WorkspacePath, blocking,
+    search::{Attempt, search},
+};
+use crate::{
+    api::{Error, Found, Gap, GapKind, Gaps, Result},
+    config::Config,
+};
+
+/// Less than this is parsed on the spot, which is quicker than waking a thread.
+const MAX_INLINE_PARSE_BYTES: u64 = 20_000;
+
+pub(crate) struct Reader {
+    files: Arc<Files>,
+    config: Arc<Config>,
+    relied_on: RefCell<HashMap<WorkspacePath, Arc<File>>>,
+    half_parsed: RefCell<BTreeSet<WorkspacePath>>,
+    /// Resolving a name and finding its uses both search for it.
+    last_search: RefCell<Option<Search>>,
+}
+
+struct Search {
+    word: String,
+    attempts: Rc<[Attempt<Hit>]>,
+}
+
+/// A reader also gives the table of files, whose look-ups read nothing.
+impl Deref for Reader {
+    type Target = Arc<Files>;
+
+    fn deref(&self) -> &Arc<Files> {
+        &self.files
+    }
+}
+
+impl Reader {
+    pub fn new(files: Arc<Files>, config: Arc<Config>) -> Reader {
+        Reader {
+            files,
+            config,
+            relied_on: RefCell::default(),
+            half_parsed: RefCell::default(),
+            last_search: RefCell::default(),
+        }
+    }
+
+    /// The files that changed while the query was using them, and the gaps in what it parsed.
+    pub fn finish(&self) -> Found<Vec<Arc<File>>> {
+        let mut gaps = Gaps::new();
+        for name in self.half_parsed.take() {
+            let gap = Gap::new(GapKind::Unreadable, format!("{name} took too long to parse."));
+            gaps.add(gap.path(name).remedy("Search it with grep, or have git ignore it."));
+        }
+
+        let mut changed: Vec<_> = self.relied_on.take().into_values().collect();
+        changed.retain(|file| !file.is_current());
+        gaps.extend(changed.iter().map(|file| file.kept_changing()));
+        gaps.with(changed)
+    }
+
+    pub fn rely_on(&self, file: &Arc<File>) {
+        if file.is_on_disk() {
+            self.relied_on.borrow_mut().entry(file.name.clone()).or_insert_with(|| file.clone());
+        }
+    }
+
+    pub fn text(&self, file: &Arc<File>) -> Result<Arc<Text>> {
+        self.rely_on(file);
+        file.text()
+    }
+
+    pub async fn source(&self, file: &Arc<File>) -> Result<Source> {
+        let hit = Hit { file: file.clone(), text: self.text(file)?, spans: Vec::new() };
+        let (source, _) = self.parse(vec![hit]).await.swap_remove(0);
+        Ok(source)
+    }
+
+    /// Gives each hit its syntax.
+    pub async fn parse(&self, hits: Vec<Hit>) -> Vec<(Source, Vec<Span>)> {
+        hits.iter().for_each(|hit| self.rely_on(&hit.file));
+
+        let unparsed = hits.iter().filter(|hit| hit.file.parsed().is_none());
+        let bytes: u64 = unparsed.map(|hit| hit.file.stamp.size).sum();
+        let parsed: Vec<_> = if bytes <= MAX_INLINE_PARSE_BYTES {
+            hits.into_iter().map(parse_hit).collect()
+        } else {
+            let _span = tracing::debug_span!("parse", bytes);
+            blocking(move || hits.into_par_iter().map(parse_hit).collect()).await
+        };
+
+        parsed.iter().for_each(|(source, _)| self.check_parse(source));
+        parsed
+    }
+
+    fn check_parse(&self, source: &Source) {
+        if source.syntax.truncated {
+            self.half_parsed.borrow_mut().insert(source.file.name.clone());
+        }
+    }
+
+    /// The source of each hit.
+    pub async fn sources(&self, hits: Vec<Hit>) -> Vec<Source> {
+        self.parse(hits).await.into_iter().map(|(source, _)| source).collect()
+    }
+
+    /// Every match of the hits.
+    pub async fn sites(&self, hits: Vec<Hit>) -> Vec<Site> {
+        let mut sites = Vec::new();
+        for (source, spans) in self.parse(hits).await {
+            sites.extend(spans.into_iter().map(|span| source.site(span)));
+        }
+        sites
+    }
+
+    /// Reads and parses many files at once. `select` gives the text of those that are wanted.
+    pub async fn select_sources(
+        &self,
+        files: Arc<[Arc<File>]>,
+        select: impl Fn(&File, &Config) -> Result<Option<Arc<Text>>> + Send + Sync + 'static,
+    ) -> Result<Found<Vec<Source>>> {
+        let config = self.config.clone();
+        let attempts = blocking(move || {
+            let attempts = files.par_iter().filter_map(|file| match select(file, &config) {
+                Ok(text) => Some(Ok(Source::parse(file.clone(), text?))),
+                Err(error) => Some(Err((file.clone(), error))),
+            });
+            attempts.collect::<Vec<_>>()
+        });
+
+        let mut gaps = Gaps::new();
+        let sources = self.successes(attempts.await, &mut gaps)?;
+        sources.iter().for_each(|source| self.check_parse(source));
+        Ok(gaps.with(sources))
+    }
+
+    /// The matches of a word in those source files that are `wanted`.
+    pub async fn search_code(
+        &self,
+        word: &str,
+        wanted: impl Fn(&File) -> bool,
+    ) -> Result<Found<Vec<Hit>>> {
+        let attempts = self.search_all_code(word).await;
+        let attempts = attempts.iter().filter(|attempt| match attempt {
+            Ok(Hit { file, .. }) | Err((file, _)) => wanted(file),
+        });
+
+        let mut gaps = Gaps::new();
+        gaps.extend(self.files.listing_gaps("", &self.config));
+        let hits = self.successes(attempts.cloned(), &mut gaps)?;
+        Ok(gaps.with(hits))
+    }
+
+    /// The same in data and documents, which have symbols too if they have a server.
+    pub async fn search_data(
+        &self,
+        word: &str,
+        wanted: impl Fn(&File) -> bool,
+    ) -> Result<Found<Vec<Hit>>> {
+        let attempts =
+            search(&self.files, word, |file| !file.is_source(&self.config) && wanted(file)).await;
+
+        let mut gaps = Gaps::new();
+        gaps.extend(self.files.listing_gaps("", &self.config));
+        let hits = self.successes(attempts, &mut gaps)?;
+        Ok(gaps.with(hits))
+    }
+
+    /// The matches of a word in every file that is not `excluded`, source or not. These are only
+    /// counted for the user, so a file that cannot be read takes nothing from the answer.
+    pub async fn search_rest(&self, word: &str, excluded: impl Fn(&File) -> bool) -> Vec<Hit> {
+        let in_code = self.search_all_code(word).await;
+        let elsewhere = search(&self.files, word, |file| !file.is_source(&self.config)).await;
+
+        let hits = in_code.iter().chain(&elsewhere).flatten();
+        hits.filter(|hit| !excluded(&hit.file)).cloned().collect()
+    }
+
+    async fn search_all_code(&self, word: &str) -> Rc<[Attempt<Hit>]> {
+        if let Some(last) = &*self.last_search.borrow()
+            && last.word == word
+        {
+            return last.attempts.clone();
+        }
+
+        let attempts: Rc<[_]> =
+            search(&self.files, word, |file| file.is_source(&self.config)).await.into();
+        self.last_search.replace(Some(Search { word: word.into(), attempts: attempts.clone() }));
+        attempts
+    }
+
+    /// Each file that could not be read is a gap, and one that changed ends the run.
+    fn successes<T>(
+        &self,
+        attempts: impl IntoIterator<Item = Attempt<T>>,
+        gaps: &mut Gaps,
+    ) -> Result<Vec<T>> {
+        let mut successes = Vec::new();
+        for attempt in attempts {
+            match attempt {
+                Ok(success) => successes.push(success),
+                Err((file, error @ Error::Retry(_))) => {
+                    self.rely_on(&file);
+                    return Err(error);
+                }
+                Err((_, error)) => gaps.add(error.into_gap()?),
+            }
+        }
+        Ok(successes)
+    }
+}
+
+fn parse_hit(hit: Hit) -> (Source, Vec<Span>) {
+    (Source::parse(hit.file, hit.text), hit.spans)
+}

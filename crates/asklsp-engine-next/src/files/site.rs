@@ -1,0 +1,205 @@
+//! A name at one place in a file, and what syntax can tell of it.
+
+use std::sync::Arc;
+
+use asklsp_syntax::Symbol;
+use asklsp_text::{Kind, Span};
+
+use super::{File, Source, WorkspacePath, bare_item};
+use crate::api::{Item, Role};
+
+#[derive(Clone)]
+pub(crate) struct Site {
+    pub source: Source,
+    pub span: Span,
+}
+
+/// Tells one site from another, and sorts them by file and position.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct SiteKey {
+    pub file: WorkspacePath,
+    pub offset: u32,
+}
+
+/// Each run of sites that are in one file.
+pub(crate) fn by_file(sites: &[Site]) -> impl Iterator<Item = &[Site]> {
+    sites.chunk_by(|a, b| a.is_in_file_of(b))
+}
+
+/// Where it is.
+impl Site {
+    pub fn name(&self) -> &str {
+        self.source.text.slice(self.span)
+    }
+
+    pub fn file(&self) -> &Arc<File> {
+        &self.source.file
+    }
+
+    pub fn key(&self) -> SiteKey {
+        SiteKey { file: self.file().name.clone(), offset: self.span.start }
+    }
+
+    pub fn is_in_file_of(&self, other: &Site) -> bool {
+        Arc::ptr_eq(self.file(), other.file()) || self.file().name == other.file().name
+    }
+
+    pub fn is_at(&self, other: &Site) -> bool {
+        self.span.start == other.span.start && self.is_in_file_of(other)
+    }
+
+    /// Whether it stands for its whole file, as the definition of a module does.
+    pub fn is_module(&self) -> bool {
+        self.span == Span::default()
+    }
+
+    pub fn text_before(&self) -> &str {
+        &self.source.text.as_str()[..self.span.start as usize]
+    }
+
+    /// The text after it, from the first character that is not a space.
+    pub fn text_after(&self) -> &str {
+        self.source.text.as_str()[self.span.end as usize..].trim_start_matches(' ')
+    }
+
+    /// The symbols around it, the innermost first.
+    pub fn enclosing(&self) -> impl Iterator<Item = (usize, &Symbol)> {
+        self.source.enclosing(self.span.start)
+    }
+}
+
+/// What is declared here.
+impl Site {
+    pub fn symbol_index(&self) -> Option<usize> {
+        self.source.syntax.declared_at(self.span.start)
+    }
+
+    pub fn symbol(&self) -> Option<&Symbol> {
+        Some(self.source.symbol(self.symbol_index()?))
+    }
+
+    pub fn is_declaration(&self) -> bool {
+        self.symbol_index().is_some()
+    }
+
+    pub fn declares(&self, fits: impl Fn(Kind) -> bool) -> bool {
+        self.symbol().is_some_and(|symbol| fits(symbol.kind))
+    }
+
+    pub fn has_body(&self) -> bool {
+        self.symbol().is_some_and(|symbol| symbol.body.is_some())
+    }
+
+    /// Whether it declares a function whose body is elsewhere, or nowhere.
+    pub fn is_prototype(&self) -> bool {
+        self.declares(Kind::is_callable) && !self.has_body()
+    }
+
+    /// Whether it declares something that is no member of anything.
+    pub fn is_top_level(&self) -> bool {
+        self.symbol().is_some_and(|symbol| symbol.parent.is_none() && symbol.owner.is_none())
+    }
+
+    /// The declaration that this one is nested in.
+    pub fn parent(&self) -> Option<Site> {
+        Some(self.source.symbol_site(self.symbol()?.parent? as usize))
+    }
+
+    pub fn qualified_name(&self) -> Option<String> {
+        Some(self.source.syntax.qualified(self.symbol_index()?))
+    }
+}
+
+/// How the name is used here.
+impl Site {
+    /// Whether it is in a comment or a string.
+    pub fn is_prose(&self) -> bool {
+        self.source.syntax.is_prose(self.span.start)
+    }
+
+    /// Whether a closing quote follows it.
+    pub fn ends_a_string(&self) -> bool {
+        self.text_after().starts_with(['"', '\''])
+    }
+
+    pub fn is_import(&self) -> bool {
+        self.source.syntax.is_import(self.span.start)
+    }
+
+    /// Whether an import or export gives it another name here.
+    pub fn is_renamed(&self) -> bool {
+        let syntax = &self.source.syntax;
+        syntax.aliases.iter().any(|alias| alias.original == self.span)
+            || syntax.default_imports.contains(&self.span)
+            || syntax.default_export == Some(self.span)
+    }
+
+    pub fn is_call(&self) -> bool {
+        self.source.syntax.is_call(self.span.start)
+    }
+
+    pub fn is_write(&self) -> bool {
+        self.source.syntax.is_write(self.span.start)
+    }
+
+    /// Whether it is both a key and a value, as in `{ name }`.
+    pub fn is_shorthand(&self) -> bool {
+        self.source.syntax.shorthands.binary_search(&self.span.start).is_ok()
+    }
+
+    /// Whether it comes after `.` or `->`.
+    pub fn is_member(&self) -> bool {
+        let before = self.text_before();
+        before.ends_with("->") || before.ends_with('.') && !before.ends_with("..")
+    }
+
+    /// Whether it comes after `self.` or `this.`.
+    pub fn is_own_member(&self) -> bool {
+        ["self.", "this."].iter().any(|receiver| self.text_before().ends_with(receiver))
+    }
+
+    pub fn role(&self) -> Option<Role> {
+        if self.is_declaration() {
+            Some(Role::Declaration)
+        } else if self.is_import() {
+            Some(Role::Import)
+        } else if self.is_call() {
+            Some(Role::Call)
+        } else {
+            self.is_write().then_some(Role::Write)
+        }
+    }
+}
+
+/// How an answer shows it.
+impl Site {
+    /// As a use of a symbol.
+    pub fn reference_item(&self) -> Item {
+        let mut item = Item { role: self.role(), ..self.source.item_at(self.span.start) };
+        if let Some(index) = self.symbol_index() {
+            item.container = self.source.syntax.container(index);
+        }
+        item
+    }
+
+    /// As the symbol itself.
+    pub fn declaration_item(&self) -> Item {
+        if let Some(index) = self.symbol_index().or_else(|| self.impl_block_headed()) {
+            return self.source.symbol_item(index);
+        }
+        if self.is_module() {
+            return Item {
+                name: Some(self.file().module_name().into()),
+                kind: Some(Kind::Module),
+                ..bare_item(self.file(), &self.source.text, 0)
+            };
+        }
+        Item { name: Some(self.name().into()), ..self.source.item_at(self.span.start) }
+    }
+
+    /// The `impl` block in whose header it stands.
+    fn impl_block_headed(&self) -> Option<usize> {
+        let (index, symbol) = self.enclosing().next()?;
+        (symbol.kind == Kind::Impl && symbol.signature.covers(self.span)).then_some(index)
+    }
+}
