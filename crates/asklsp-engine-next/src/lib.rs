@@ -11,3 +11,5 @@ mod language;
 mod config;
 
 mod files;
+
+mod history;

@@ -1,0 +1,102 @@
+//! Finds a commit, and reads its files.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use gix::ObjectId;
+
+use crate::{
+    api::{Error, Result},
+    files::Repository,
+};
+
+/// The workspace's files in one commit.
+pub(super) struct Commit {
+    repository: Arc<Repository>,
+    pub blobs: BTreeMap<String, Blob>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Blob {
+    pub id: ObjectId,
+    pub is_link: bool,
+    #[cfg_attr(not(unix), allow(dead_code))]
+    pub is_executable: bool,
+}
+
+/// The commit that is checked out; `None` before the first one.
+pub(crate) fn head(repository: &Repository) -> Result<Option<ObjectId>> {
+    let handle = repository.handle();
+    let head = handle.head().map_err(|error| Repository::unreadable("HEAD", error))?;
+    Ok(head.id().map(gix::Id::detach))
+}
+
+/// The commit that a revision names. `A..` stands for A, and `A...` for the fork point. Either
+/// may go on to name the commit that is checked out.
+pub(super) fn resolve_revision(repository: &Repository, revision: &str) -> Result<ObjectId> {
+    let handle = repository.handle();
+    let Some((start, rest)) = revision.split_once("..") else {
+        return commit_named(&handle, revision);
+    };
+
+    let start = commit_named(&handle, start)?;
+    let head = commit_named(&handle, "HEAD")?;
+    if commit_named(&handle, rest.trim_start_matches('.'))? != head {
+        let message = format!("`{revision}` does not end at HEAD; check its end out first");
+        return Err(Error::Invalid(message));
+    }
+    if !rest.starts_with('.') {
+        return Ok(start);
+    }
+
+    match handle.merge_base(start, head) {
+        Ok(Some(fork_point)) => Ok(fork_point.detach()),
+        Ok(None) => Err(Error::Invalid(format!("`{revision}` has no common ancestor"))),
+        Err(error) => Err(Repository::unreadable("the history", error).into()),
+    }
+}
+
+fn commit_named(handle: &gix::Repository, name: &str) -> Result<ObjectId> {
+    let name = if name.is_empty() { "HEAD" } else { name };
+    match handle.rev_parse_single(format!("{name}^{{commit}}").as_str()) {
+        Ok(id) => Ok(id.detach()),
+        Err(_) => Err(Error::Invalid(format!(
+            "`{name}` is not a commit of this repository; try HEAD~1 or a branch"
+        ))),
+    }
+}
+
+impl Commit {
+    /// With no id, the empty state before the first commit.
+    pub fn read(repository: Arc<Repository>, id: Option<ObjectId>) -> Result<Commit> {
+        let mut blobs = BTreeMap::new();
+        let Some(id) = id else { return Ok(Commit { repository, blobs }) };
+
+        let entries = (repository.handle().find_commit(id))
+            .and_then(|commit| commit.tree())
+            .and_then(|tree| tree.traverse().breadthfirst.files())
+            .map_err(|error| Repository::unreadable(&format!("commit {id}"), error))?;
+
+        for entry in entries.into_iter().filter(|entry| entry.mode.is_blob_or_symlink()) {
+            // A path that is not UTF-8 is left out here, and the walk reports it.
+            let path = str::from_utf8(&entry.filepath).ok();
+            if let Some(name) = path.and_then(|path| path.strip_prefix(&repository.prefix)) {
+                let mode = entry.mode;
+                let blob = Blob {
+                    id: entry.oid,
+                    is_link: mode.is_link(),
+                    is_executable: mode.is_executable(),
+                };
+                blobs.insert(name.to_owned(), blob);
+            }
+        }
+        Ok(Commit { repository, blobs })
+    }
+
+    /// A blob's bytes as they are stored, with no filter applied.
+    pub fn bytes(&self, blob: Blob) -> Result<Vec<u8>> {
+        match self.repository.handle().find_object(blob.id) {
+            Ok(object) => Ok(object.detach().data),
+            Err(error) => Err(Repository::unreadable(&format!("object {}", blob.id), error).into()),
+        }
+    }
+}
