@@ -13,3 +13,5 @@ mod config;
 mod files;
 
 mod history;
+
+mod servers;

@@ -1,0 +1,102 @@
+//! Which servers could take a file, where each would be rooted, and which is the best.
+
+use camino::{Utf8Path, Utf8PathBuf};
+
+use super::Project;
+use crate::{
+    config::{Config, Origin, ServerConfig},
+    storage::{
+        disk,
+        patterns::{self, up_to},
+    },
+};
+
+#[derive(Clone)]
+pub(crate) struct Candidate {
+    pub project: Project,
+    pub reason: Reason,
+}
+
+/// Why a server is tried, in order of precedence.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Reason {
+    /// Its place in `prefer`.
+    Preferred(usize),
+    Configured,
+    /// The project's file that picks it.
+    ChosenBy(String),
+    Default,
+    Plugin,
+}
+
+impl Candidate {
+    pub fn is_linter(&self) -> bool {
+        self.project.config.checks.is_linter
+    }
+
+    /// Whether the user or the project asked for this very server.
+    pub fn was_asked_for(&self) -> bool {
+        self.reason < Reason::Default
+    }
+}
+
+/// The servers for files of this name in `folder`, the best first. A linter is among them only
+/// if it was asked for.
+pub(super) fn rank(
+    file_name: &str,
+    folder: &Utf8Path,
+    workspace: &Utf8Path,
+    config: &Config,
+) -> Vec<Candidate> {
+    let mut candidates = Vec::new();
+    for server in config.routes.servers_for(file_name) {
+        let project = Project { config: server.clone(), root: root_of(server, folder, workspace) };
+        let reason = reason_for(&project, workspace, &config.settings.prefer);
+        candidates.push(Candidate { project, reason });
+    }
+
+    candidates.retain(|candidate| !candidate.is_linter() || candidate.was_asked_for());
+    candidates.sort_by(|a, b| a.reason.cmp(&b.reason));
+    candidates
+}
+
+fn root_of(server: &ServerConfig, folder: &Utf8Path, workspace: &Utf8Path) -> Utf8PathBuf {
+    let markers = &server.project;
+    if let Some(fixed) = &markers.workspace_folder {
+        let fixed = workspace.join(fixed.replace("${CLAUDE_PROJECT_DIR}", "."));
+        return disk::real_path(&fixed).unwrap_or(fixed);
+    }
+
+    let nearest = up_to(folder, workspace).find(|folder| {
+        markers.root_markers.iter().any(|marker| !patterns::expand(folder, marker).is_empty())
+    });
+    let nearest = nearest.unwrap_or(workspace);
+
+    let enclosing = up_to(nearest, workspace).find(|folder| {
+        let mut markers = markers.workspace_markers.iter();
+        markers.any(|(name, regex)| patterns::file_matches(&folder.join(name), regex))
+    });
+    enclosing.unwrap_or(nearest).to_owned()
+}
+
+fn reason_for(project: &Project, workspace: &Utf8Path, prefer: &[String]) -> Reason {
+    let server = &project.config;
+    if server.provenance.origin == Origin::Plugin {
+        return Reason::Plugin;
+    }
+    if let Some(rank) = prefer.iter().position(|name| *name == server.name) {
+        return Reason::Preferred(rank);
+    }
+    if server.provenance.origin != Origin::BuiltIn {
+        return Reason::Configured;
+    }
+
+    for folder in up_to(&project.root, workspace) {
+        for (name, regex) in &server.project.chosen_by {
+            if patterns::file_matches(&folder.join(name), regex) {
+                return Reason::ChosenBy(name.clone());
+            }
+        }
+    }
+    Reason::Default
+}

@@ -1,0 +1,208 @@
+//! Runs a compiler that prints Cargo's JSON. Its exit is the one sure sign that all was said.
+
+use std::{collections::BTreeMap, fmt::Display, fs, rc::Rc, sync::Arc};
+
+use asklsp_client::process::{Launch, Output};
+use async_trait::async_trait;
+use camino::Utf8PathBuf;
+use tokio::time::timeout_at;
+
+use super::{Checker, FileDiagnostics, Project, Report, lsp_server::Launcher, plan::Plan};
+use crate::{
+    api::{Error, Found, Gap, GapKind, Gaps, Result, count},
+    files::{File, Stamp, file_clock},
+    language::rust::cargo::{self, Build},
+    storage::disk,
+};
+
+pub(super) struct CargoChecker {
+    pub launcher: Rc<Launcher>,
+    pub plan: Arc<Plan>,
+    pub launch: Launch,
+}
+
+/// One run of the compiler.
+struct Run {
+    output: Output,
+    build: Build,
+}
+
+#[async_trait(?Send)]
+impl Checker for CargoChecker {
+    fn project(&self) -> &Project {
+        &self.plan.project
+    }
+
+    fn fingerprint(&self) -> u64 {
+        self.plan.fingerprint
+    }
+
+    fn is_compiler(&self) -> bool {
+        true
+    }
+
+    async fn check(&self, _files: &[Arc<File>]) -> Result<Found<Report>> {
+        self.plan.prepare().map_err(failed)?;
+        let started = file_clock();
+        let Run { output, mut build } = self.run_on_present_text(started).await?;
+
+        let diagnostics = self.by_file(&mut build);
+        let mut all = diagnostics.iter().flat_map(|in_file| &in_file.diagnostics);
+        if !output.success && all.all(|diagnostic| diagnostic.severity != 1) {
+            return Err(failed(output.stderr));
+        }
+
+        let mut report =
+            Report { diagnostics, stopped_early: build.stopped_early, ..Report::default() };
+        report.checked.extend(report.diagnostics.iter().map(|in_file| in_file.file.name.clone()));
+        let compiled = self.compiled_files(&build, &output, started);
+        report.checked.extend(compiled.iter().map(|file| file.name.clone()));
+
+        // What depends on a crate that fails is not compiled at all.
+        if !output.success {
+            let mut own = self.sources().into_iter().filter(|file| self.is_in_project(file));
+            report.stopped_early |= own.any(|file| !report.checked.contains(&file.name));
+        }
+        Ok(unread_messages(&build, &output).with(report))
+    }
+
+    async fn check_under(&self, _: &[Arc<File>], _: &[Arc<File>]) -> Result<Option<Found<Report>>> {
+        Ok(None)
+    }
+}
+
+impl CargoChecker {
+    /// Cargo goes by times of modification, and so misses a write that sets one back. After
+    /// such a write, what it took to be up to date is removed and built again.
+    async fn run_on_present_text(&self, started: i64) -> Result<Run> {
+        let mark = self.plan.data.join("checked");
+        let last_run =
+            fs::read_to_string(&mark).ok().and_then(|time| time.parse().ok()).unwrap_or(0);
+        let mut run = self.run().await?;
+
+        let mut stamps = self.sources().into_iter().map(|file| file.stamp);
+        if stamps.any(|stamp| stamp.changed >= last_run && stamp.is_backdated()) {
+            let reused = run.build.reused_files(&self.plan.project.root);
+            if !reused.is_empty() {
+                reused.into_iter().try_for_each(disk::remove).map_err(failed)?;
+                run = self.run().await?;
+            }
+        }
+
+        fs::write(mark, started.to_string()).map_err(failed)?;
+        Ok(run)
+    }
+
+    /// The compiler has a task of its own, so that a long build goes on past the deadline.
+    #[tracing::instrument(name = "cargo check", level = "debug", skip_all)]
+    async fn run(&self) -> Result<Run> {
+        let pool = &self.launcher.pool;
+        let launch = self.launch.clone();
+        let stop = pool.compiler_stop_signal();
+        let in_turn = async {
+            let turn = pool.compiler_turn.clone().lock_owned().await;
+            tokio::spawn(async move {
+                let _turn = turn;
+                stop.run_until_cancelled(launch.output()).await
+            })
+            .await
+        };
+
+        let Ok(finished) = timeout_at(self.launcher.deadline, in_turn).await else {
+            let gap = Gap::new(GapKind::Timeout, "Time ran out while `cargo check` is building.");
+            return Err(gap.remedy("It goes on, so ask again.").into());
+        };
+        let Some(output) = finished.map_err(failed)? else {
+            let gap = Gap::new(GapKind::ServerError, "`cargo check` was stopped.");
+            return Err(Error::Retry(gap.remedy("Ask again.")));
+        };
+        let output = output.map_err(failed)?;
+
+        let workspace = &self.launcher.files.root;
+        let folders = cargo::Folders { cargo_root: &self.plan.project.root, workspace };
+        Ok(Run { build: Build::read(&output.stdout, folders), output })
+    }
+
+    fn sources(&self) -> Vec<Arc<File>> {
+        let all = self.launcher.files.all();
+        all.iter()
+            .filter(|file| self.plan.config().project.takes(file.file_name()))
+            .cloned()
+            .collect()
+    }
+
+    fn is_in_project(&self, file: &File) -> bool {
+        !file.external && file.path.starts_with(&self.plan.project.root)
+    }
+
+    /// Takes the diagnostics out of the build. One whose file has gone since has no place.
+    fn by_file(&self, build: &mut Build) -> Vec<FileDiagnostics> {
+        let mut by_name = BTreeMap::new();
+        for (path, diagnostic) in std::mem::take(&mut build.diagnostics) {
+            let Some(file) = self.launcher.files.at(&path) else {
+                build.unplaced_errors.push(diagnostic.message);
+                continue;
+            };
+            let in_file = by_name.entry(file.name.clone()).or_insert_with(|| FileDiagnostics {
+                file,
+                diagnostics: Vec::new(),
+                is_stale: false,
+            });
+
+            // A library and its tests are compiled apart, and report the same problem.
+            let mut known = in_file.diagnostics.iter();
+            if !known.any(|known| {
+                known.extent == diagnostic.extent && known.message == diagnostic.message
+            }) {
+                in_file.diagnostics.push(diagnostic);
+            }
+        }
+        by_name.into_values().collect()
+    }
+
+    fn compiled_files(&self, build: &Build, output: &Output, started: i64) -> Vec<Arc<File>> {
+        let mut dependency_files = build.dependency_files();
+        if let Some(target) = self.launch.env.get("CARGO_TARGET_DIR").filter(|_| !output.success) {
+            let all = cargo::all_dependency_files(target.as_ref()).into_iter();
+            let new =
+                all.filter(|path| Stamp::at(path).is_some_and(|stamp| stamp.modified >= started));
+            dependency_files.extend(new);
+        }
+
+        let files = &self.launcher.files;
+        let sources = dependency_files.iter().flat_map(|path| cargo::sources_in(path));
+        let paths = sources.map(|source| -> Utf8PathBuf { self.plan.project.root.join(source) });
+        paths
+            .filter(|path| path.starts_with(&files.root))
+            .filter_map(|path| files.at(&path))
+            .collect()
+    }
+}
+
+fn unread_messages(build: &Build, output: &Output) -> Gaps {
+    const REMEDY: &str = "Run `cargo check` to see all.";
+
+    let mut gaps = Gaps::new();
+    if let Some(first) = build.unplaced_errors.first() {
+        let errors = count(build.unplaced_errors.len(), "error");
+        let message =
+            format!("`cargo check` has {errors} outside the workspace's files, such as: {first}.");
+        gaps.add(Gap::new(GapKind::Unchecked, message).remedy(REMEDY));
+    }
+    if build.malformed > 0 {
+        let message =
+            format!("`cargo check` printed {}.", count(build.malformed, "malformed message"));
+        gaps.add(Gap::new(GapKind::ServerError, message).remedy(REMEDY));
+    }
+    if output.truncated {
+        gaps.add(
+            Gap::new(GapKind::Limit, "`cargo check` printed too much to read.").remedy(REMEDY),
+        );
+    }
+    gaps
+}
+
+fn failed(why: impl Display) -> Error {
+    let gap = Gap::new(GapKind::Unchecked, format!("`cargo check` failed: {why}."));
+    gap.remedy("Mend that, and ask again.").into()
+}

@@ -1,0 +1,307 @@
+//! Real servers, as one query sees them: which one answers for a file, and why.
+
+use std::{cell::RefCell, rc::Rc, sync::Arc};
+
+use async_trait::async_trait;
+use camino::{Utf8Path, Utf8PathBuf};
+use foldhash::HashMap;
+use indexmap::IndexMap;
+use tokio::time::Instant;
+
+use super::{
+    Checker, Job, Planner, Project, Reason, Semantics, Server,
+    candidates::{self, Candidate},
+    cargo_checker::CargoChecker,
+    lsp_checker::LspChecker,
+    lsp_server::{Launcher, LspServer},
+    plan::{Obstacle, Plan},
+};
+use crate::{
+    api::{Found, Gap, GapKind, Gaps, Notes, Result},
+    config::ServerConfig,
+    files::{File, Files},
+};
+
+/// A folder, and the address of the list of servers that take a kind of file.
+type CandidatesKey = (Utf8PathBuf, *const Arc<ServerConfig>);
+/// A root, and the address of a server's configuration.
+type PlanKey = (Utf8PathBuf, *const ServerConfig);
+
+pub(crate) struct LiveServers {
+    planner: Rc<Planner>,
+    launcher: Rc<Launcher>,
+    notes: Rc<Notes>,
+    /// Both of these look at the disk, so each query works them out once.
+    candidates: RefCell<HashMap<CandidatesKey, Rc<[Candidate]>>>,
+    plans: tokio::sync::Mutex<HashMap<PlanKey, Result<Arc<Plan>, Obstacle>>>,
+}
+
+impl LiveServers {
+    pub fn new(
+        planner: Rc<Planner>,
+        files: Arc<Files>,
+        notes: Rc<Notes>,
+        deadline: Instant,
+    ) -> LiveServers {
+        let launcher = Launcher {
+            pool: planner.pool.clone(),
+            config: planner.config.clone(),
+            files,
+            deadline,
+            last_to_answer: RefCell::default(),
+        };
+        LiveServers {
+            planner,
+            launcher: Rc::new(launcher),
+            notes,
+            candidates: RefCell::default(),
+            plans: Default::default(),
+        }
+    }
+
+    /// The name of the server that last answered a request.
+    pub fn last_to_answer(&self) -> Option<String> {
+        self.launcher.last_to_answer.borrow().as_ref().map(|server| server.name.clone())
+    }
+
+    /// The servers that could take a file, the best first.
+    pub fn candidates(&self, file: &File) -> Rc<[Candidate]> {
+        let workspace = &self.launcher.files.root;
+        let folder = file.path.parent().filter(|folder| folder.starts_with(workspace));
+        let folder: &Utf8Path = folder.unwrap_or(workspace);
+        let config = &self.planner.config;
+
+        let key = (folder.to_owned(), config.routes.servers_for(file.file_name()).as_ptr());
+        let mut known = self.candidates.borrow_mut();
+        let ranked = known.entry(key).or_insert_with(|| {
+            candidates::rank(file.file_name(), folder, workspace, config).into()
+        });
+        ranked.clone()
+    }
+
+    async fn plan(&self, project: &Project) -> Result<Arc<Plan>, Obstacle> {
+        let key = (project.root.clone(), Arc::as_ptr(&project.config));
+        let mut plans = self.plans.lock().await;
+        if let Some(known) = plans.get(&key) {
+            return known.clone();
+        }
+
+        let plan = self.planner.plan(project, &self.launcher.files).await.map(Arc::new);
+        if let Err(obstacle) = &plan {
+            tracing::debug!("{} is passed over: {obstacle:?}", project.config.name);
+        }
+        plans.entry(key).or_insert(plan).clone()
+    }
+
+    /// The executable that a project's server runs, if it can run.
+    pub async fn program(&self, project: &Project) -> Option<Utf8PathBuf> {
+        Some(self.plan(project).await.ok()?.launch.program.clone())
+    }
+
+    /// The best server for a file that is installed and may run.
+    async fn best_plan(&self, file: &File) -> Result<Arc<Plan>> {
+        for candidate in self.candidates(file).iter().filter(|candidate| !candidate.is_linter()) {
+            if let Ok(plan) = self.plan(&candidate.project).await {
+                return Ok(plan);
+            }
+        }
+        Err(self.why_no_server(file).await.into())
+    }
+
+    /// The best server that turns out to find definitions, or else the best that runs at all.
+    async fn navigator(&self, file: &File) -> Result<LspServer> {
+        let mut fallback = None;
+        for candidate in self.candidates(file).iter().filter(|candidate| !candidate.is_linter()) {
+            if let Some(plan) = self.plan_for_dependency(file, candidate).await {
+                return self.launcher.start(plan).await;
+            }
+            let Some(plan) = self.usable_plan(candidate).await else { continue };
+
+            let server = self.launcher.start(plan).await?;
+            if !server.can_navigate() {
+                // It may register the method while it loads.
+                server.ask(server.client().ready()).await?;
+            }
+            if server.can_navigate() {
+                return Ok(server);
+            }
+            fallback.get_or_insert(server);
+        }
+
+        match fallback {
+            Some(server) => Ok(server),
+            None => Err(self.why_no_server(file).await.into()),
+        }
+    }
+
+    /// A dependency's file belongs to no root, so it goes to the server that was last asked.
+    async fn plan_for_dependency(&self, file: &File, candidate: &Candidate) -> Option<Arc<Plan>> {
+        let files = &self.launcher.files;
+        if !file.external || files.named(file.name.as_str()).is_some() {
+            return None;
+        }
+        let config = candidate.project.config.clone();
+        let root = self.planner.pool.last_root(&config.name, files)?;
+        self.plan(&Project { config, root }).await.ok()
+    }
+
+    /// Tells the user if what they asked for is held back, since another server takes its place.
+    async fn usable_plan(&self, candidate: &Candidate) -> Option<Arc<Plan>> {
+        let name = &candidate.project.config.name;
+        match self.plan(&candidate.project).await {
+            Ok(plan) => {
+                if self.planner.config.unapproved.contains(name) {
+                    self.notes.add(format!(
+                        "This checkout's settings for {name} wait for `asklsp trust`."
+                    ));
+                }
+                Some(plan)
+            }
+            Err(obstacle @ Obstacle::NeedsTrust(_)) if candidate.was_asked_for() => {
+                self.notes.add(obstacle.into_gap(&candidate.project.config).to_string());
+                None
+            }
+            Err(_) => None,
+        }
+    }
+
+    async fn why_no_server(&self, file: &File) -> Gap {
+        let candidates = self.candidates(file);
+        let mut obstacles = Vec::new();
+        for candidate in candidates.iter().filter(|candidate| !candidate.is_linter()) {
+            if let Err(obstacle) = self.plan(&candidate.project).await {
+                obstacles.push((obstacle, &candidate.project.config));
+            }
+        }
+        // The user is about to mend it, perhaps without touching the program.
+        self.planner.pool.probes.forget_failures();
+
+        // A server that is there and cannot run says more than one that is not there.
+        let most_telling = obstacles
+            .into_iter()
+            .min_by_key(|(obstacle, _)| matches!(obstacle, Obstacle::NotInstalled));
+        let gap = match most_telling {
+            Some((obstacle, server)) => obstacle.into_gap(server),
+            None => Gap::new(
+                GapKind::NoServer,
+                format!("No language server is known for {}.", file.name),
+            )
+            .remedy(format!("Add one under [servers] in {}.", self.planner.folders.config_file)),
+        };
+        gap.path(&file.name)
+    }
+}
+
+/// Who checks a file.
+impl LiveServers {
+    /// The language's own server, and then any linters.
+    async fn checking_plans(&self, file: &File) -> Result<Found<Vec<Arc<Plan>>>> {
+        let mut main = self.best_plan(file).await?;
+        if main.compiler.is_none() {
+            main = self.navigator(file).await?.plan().clone();
+        }
+        if !main.config().checks.is_enabled() {
+            let message = format!("The diagnostics of {} are turned off.", main.config().name);
+            let gap = Gap::new(GapKind::Unchecked, message);
+            return Err(gap.remedy("Set its `diagnostics` to true.").into());
+        }
+
+        let mut gaps = Gaps::new();
+        let mut plans = vec![main.clone()];
+        let mut outranks_main = true;
+        for candidate in self.candidates(file).iter() {
+            outranks_main &= candidate.project.config.name != main.config().name;
+            if candidate.project.config.checks.is_enabled()
+                && (outranks_main || candidate.is_linter())
+            {
+                plans.extend(gaps.recover(self.linter_plan(candidate).await)?.flatten());
+            }
+        }
+        Ok(gaps.with(plans))
+    }
+
+    /// A server that finds no definitions is a linter, whether or not it is marked as one.
+    async fn linter_plan(&self, candidate: &Candidate) -> Result<Option<Arc<Plan>>> {
+        let is_users_own = matches!(candidate.reason, Reason::Preferred(_) | Reason::Configured);
+        match self.plan(&candidate.project).await {
+            Ok(plan) if candidate.is_linter() => Ok(Some(plan)),
+            Ok(plan) => {
+                let server = self.launcher.start(plan.clone()).await?;
+                Ok((!server.can_navigate()).then_some(plan))
+            }
+            // Whoever asked for a linter takes a clean verdict to include it.
+            Err(obstacle) if candidate.is_linter() && is_users_own => {
+                Err(obstacle.into_gap(&candidate.project.config).into())
+            }
+            Err(_) => Ok(None),
+        }
+    }
+
+    fn checker(&self, plan: Arc<Plan>) -> Box<dyn Checker> {
+        let launcher = self.launcher.clone();
+        let (Some(mut launch), Some(config)) =
+            (plan.compiler.clone(), &plan.config().checks.checker)
+        else {
+            return Box::new(LspChecker { launcher, plan });
+        };
+
+        let is_export = launcher.files.root != self.planner.workspace;
+        launch.args.extend_from_slice(if is_export {
+            &config.baseline_args
+        } else {
+            &config.present_args
+        });
+        Box::new(CargoChecker { launcher, plan, launch })
+    }
+}
+
+#[async_trait(?Send)]
+impl Semantics for LiveServers {
+    async fn project_of(&self, file: &File) -> Result<Project> {
+        Ok(self.best_plan(file).await?.project.clone())
+    }
+
+    async fn start_early(&self, file: &File) {
+        // Whoever needs the server later hears why there is none.
+        if !file.external
+            && let Ok(plan) = self.best_plan(file).await
+        {
+            self.launcher.launch(plan);
+        }
+    }
+
+    async fn server_for(&self, file: &File) -> Result<Rc<dyn Server>> {
+        Ok(Rc::new(self.navigator(file).await?))
+    }
+
+    async fn check_jobs(&self, files: &[Arc<File>]) -> Result<Found<Vec<Job>>> {
+        let mut alike = IndexMap::<_, Vec<Arc<File>>>::new();
+        for file in files {
+            alike.entry(self.candidates(file).as_ptr()).or_default().push(file.clone());
+        }
+
+        let mut gaps = Gaps::new();
+        let mut jobs = IndexMap::<*const Plan, Job>::new();
+        for files in alike.into_values() {
+            let plans = match self.checking_plans(&files[0]).await {
+                Ok(plans) => plans.take(&mut gaps),
+                Err(error) => {
+                    gaps.add(error.into_gap()?.paths(files.iter().map(|file| &file.name)));
+                    continue;
+                }
+            };
+            for plan in plans {
+                let job = jobs
+                    .entry(Arc::as_ptr(&plan))
+                    .or_insert_with(|| Job { checker: self.checker(plan), files: Vec::new() });
+                job.files.extend_from_slice(&files);
+            }
+        }
+        Ok(gaps.with(jobs.into_values().collect()))
+    }
+
+    fn over(&self, files: Arc<Files>) -> Box<dyn Semantics> {
+        let notes = Rc::default();
+        Box::new(LiveServers::new(self.planner.clone(), files, notes, self.launcher.deadline))
+    }
+}

@@ -1,0 +1,233 @@
+//! A query's hold on a running language server.
+
+use std::{
+    cell::RefCell,
+    rc::Rc,
+    sync::{Arc, atomic::Ordering::Relaxed},
+};
+
+use asklsp_client::{Client, Document, Edit, Listing, Location, Method, ServerSymbol};
+use async_trait::async_trait;
+use tokio::time::{Instant, timeout_at};
+
+use super::{
+    Pool, Project, Request, Server,
+    instance::{Instance, document},
+    pipeline,
+    plan::Plan,
+    supervisor::{Lease, Supervisor},
+};
+use crate::{
+    api::{Error, Found, Gap, GapKind, Gaps, Result, count, one_line},
+    config::{Config, ServerConfig},
+    files::{File, Files, Site, Source},
+};
+
+type Reply<T> = Result<T, asklsp_client::Error>;
+
+/// Gets one query its running servers.
+pub(super) struct Launcher {
+    pub pool: Arc<Pool>,
+    /// The tree that they serve.
+    pub files: Arc<Files>,
+    pub config: Arc<Config>,
+    pub deadline: Instant,
+    pub last_to_answer: RefCell<Option<Arc<ServerConfig>>>,
+}
+
+pub(super) struct LspServer {
+    launcher: Rc<Launcher>,
+    supervisor: Arc<Supervisor>,
+    pub instance: Arc<Instance>,
+    _lease: Lease,
+}
+
+impl Launcher {
+    /// Has a server started, without waiting for it.
+    pub fn launch(&self, plan: Arc<Plan>) -> Arc<Supervisor> {
+        self.pool.supervisor(plan, &self.files, &self.config.settings)
+    }
+
+    pub async fn start(self: &Rc<Launcher>, plan: Arc<Plan>) -> Result<LspServer> {
+        let supervisor = self.launch(plan);
+        let _lease = supervisor.lease();
+
+        let _span = supervisor.is_starting().then(|| tracing::debug_span!("start the server"));
+        let started = timeout_at(self.deadline, supervisor.instance()).await;
+        let instance = started.map_err(|_| out_of_time(&supervisor))??;
+        Ok(LspServer { launcher: self.clone(), supervisor, instance, _lease })
+    }
+}
+
+fn out_of_time(supervisor: &Supervisor) -> Gap {
+    let gap = Gap::new(GapKind::Timeout, format!("Time ran out: {}.", supervisor.activity()));
+    gap.remedy("It goes on, so ask again.")
+}
+
+impl LspServer {
+    pub fn client(&self) -> &Client {
+        &self.instance.client
+    }
+
+    pub fn plan(&self) -> &Arc<Plan> {
+        &self.supervisor.plan
+    }
+
+    fn document(&self, source: &Source) -> Document {
+        document(self.plan().config(), &source.file, source.text.clone())
+    }
+
+    /// Runs a request of [`LspServer::client`], once the server has heard of every change.
+    pub async fn ask<T>(&self, request: impl Future<Output = Reply<T>>) -> Result<T> {
+        self.within_deadline(async {
+            let _gate = self.instance.gate.read().await;
+            self.sync().await?;
+            request.await
+        })
+        .await
+    }
+
+    pub async fn sync(&self) -> Reply<()> {
+        self.instance.sync(&self.supervisor, &self.launcher.config).await
+    }
+
+    pub async fn within_deadline<T>(&self, request: impl Future<Output = Reply<T>>) -> Result<T> {
+        let deadline = self.launcher.deadline;
+        if Instant::now() >= deadline {
+            return Err(out_of_time(&self.supervisor).into());
+        }
+
+        let reply =
+            timeout_at(deadline, request).await.map_err(|_| out_of_time(&self.supervisor))?;
+        let reply = reply.map_err(|error| self.explain(&error))?;
+        self.instance.answers.fetch_add(1, Relaxed);
+        self.launcher.last_to_answer.replace(Some(self.project().config.clone()));
+        Ok(reply)
+    }
+
+    fn explain(&self, error: &asklsp_client::Error) -> Error {
+        use asklsp_client::Error::{
+            Malformed, Refused, Stopped, Superseded, TimedOut, Unsettled, Unsupported,
+        };
+
+        let message = format!("{} {}.", self.name(), self.tidy(&error.to_string()));
+        match error {
+            Stopped(_) => {
+                Error::Retry(Gap::new(GapKind::ServerError, message).remedy("Ask again."))
+            }
+            Superseded => Error::Retry(Gap::new(GapKind::Changed, message).remedy("Ask again.")),
+            Unsupported(_) => Error::Refused(
+                Gap::new(GapKind::Unsupported, message).remedy("Try `refs`, or another server."),
+            ),
+            Refused { .. } | Malformed(_) => {
+                Error::Refused(Gap::new(GapKind::ServerError, message))
+            }
+            Unsettled => Gap::new(GapKind::Timeout, message).remedy("Ask again.").into(),
+            TimedOut(..) => Gap::new(GapKind::Timeout, message)
+                .remedy("Ask again, or raise its `request_timeout`.")
+                .into(),
+        }
+    }
+
+    /// The server's own words, on one line and with paths as we print them.
+    fn tidy(&self, message: &str) -> String {
+        let root = &self.supervisor.files.root;
+        let message = message.replace(&format!("{}/", asklsp_text::uri::from_path(root)), "");
+        one_line(&message.replace(&format!("{root}/"), ""))
+    }
+
+    /// What it says is wrong with the project.
+    pub fn project_error(&self) -> Option<Gap> {
+        let complaint = self.tidy(&self.client().complaint()?);
+        let gap = Gap::new(GapKind::Setup, format!("{} has a complaint: {complaint}", self.name()));
+        Some(gap.remedy("Once it is mended, run `asklsp restart`."))
+    }
+
+    /// The items of a reply, with a gap for those that could not be read.
+    pub fn items<T>(&self, listing: Listing<T>, about: Option<&File>) -> Found<Vec<T>> {
+        let mut gaps = Gaps::new();
+        if listing.malformed > 0 {
+            let items = count(listing.malformed, "malformed item");
+            let gap =
+                Gap::new(GapKind::ServerError, format!("{} replied with {items}.", self.name()));
+            let remedy = "`asklsp log --json` shows its reply.";
+            gaps.add(gap.paths(about.map(|file| &file.name)).remedy(remedy));
+        }
+        gaps.with(listing.items)
+    }
+
+    async fn request_locations(&self, request: Request, site: &Site) -> Reply<Listing<Location>> {
+        let client = self.client();
+        let document = self.document(&site.source);
+        let offset = site.span.start;
+
+        let method = match request {
+            Request::Definition => Method::Definition,
+            Request::Declaration => Method::Declaration,
+            Request::TypeDefinition => Method::TypeDefinition,
+            Request::Implementations => Method::Implementation,
+            Request::References => Method::References,
+            Request::Supertypes => return client.supertypes(&document, offset).await,
+            Request::Subtypes => return client.subtypes(&document, offset).await,
+            Request::IncomingCalls => return client.incoming_calls(&document, offset).await,
+        };
+        client.locations(method, &document, offset).await
+    }
+}
+
+#[async_trait(?Send)]
+impl Server for LspServer {
+    fn project(&self) -> &Project {
+        &self.plan().project
+    }
+
+    fn can_navigate(&self) -> bool {
+        self.client().supports(Method::Definition)
+    }
+
+    fn limitations(&self) -> Vec<String> {
+        let project_error = self.project_error().map(|gap| gap.to_string());
+        self.plan().limitations.iter().cloned().chain(project_error).collect()
+    }
+
+    fn is_open(&self, file: &File) -> bool {
+        self.client().is_open(&file.path)
+    }
+
+    async fn open(&self, sources: &[&Source]) -> Result<()> {
+        let documents: Vec<_> = sources.iter().map(|source| self.document(source)).collect();
+        let loads = documents.iter().map(|document| self.ask(self.client().load(document)));
+        pipeline(loads).await.into_iter().collect()
+    }
+
+    async fn locations(&self, request: Request, site: &Site) -> Result<Found<Vec<Location>>> {
+        let listing = self.ask(self.request_locations(request, site)).await?;
+        Ok(self.items(listing, Some(site.file())))
+    }
+
+    async fn outgoing_calls(&self, function: &Site) -> Result<Found<Vec<(u32, Location)>>> {
+        let document = self.document(&function.source);
+        let listing =
+            self.ask(self.client().outgoing_calls(&document, function.span.start)).await?;
+        Ok(self.items(listing, Some(function.file())))
+    }
+
+    async fn hover(&self, site: &Site) -> Result<String> {
+        self.ask(self.client().hover(&self.document(&site.source), site.span.start)).await
+    }
+
+    async fn document_symbols(&self, source: &Source) -> Result<Found<Vec<ServerSymbol>>> {
+        let listing = self.ask(self.client().document_symbols(&self.document(source))).await?;
+        Ok(self.items(listing, Some(&source.file)))
+    }
+
+    async fn workspace_symbols(&self, name: &str) -> Result<Found<Vec<ServerSymbol>>> {
+        let listing = self.ask(self.client().workspace_symbols(name)).await?;
+        Ok(self.items(listing, None))
+    }
+
+    async fn rename(&self, site: &Site, new_name: &str) -> Result<Vec<Edit>> {
+        let document = self.document(&site.source);
+        self.ask(self.client().rename(&document, site.span.start, new_name)).await
+    }
+}

@@ -1,0 +1,79 @@
+//! The exact process to start for a server, or the reason why there is none.
+
+use std::{fs, io};
+
+use asklsp_client::{Spec, process::Launch};
+use camino::Utf8PathBuf;
+
+use super::Project;
+use crate::{
+    api::{Gap, GapKind},
+    config::ServerConfig,
+    storage::disk,
+};
+
+pub(crate) struct Plan {
+    pub project: Project,
+    pub spec: Spec,
+    /// The process; for a server behind a socket, only its surroundings.
+    pub launch: Launch,
+    /// The server's own writable folder.
+    pub data: Utf8PathBuf,
+    /// The compiler that checks in its place, if it has one and that is installed.
+    pub compiler: Option<Launch>,
+    /// What it has to do without, each with its remedy.
+    pub limitations: Vec<String>,
+    /// A running server whose plan had another fingerprint is replaced.
+    pub fingerprint: u64,
+}
+
+#[derive(Debug, Clone)]
+pub(super) enum Obstacle {
+    NotInstalled,
+    /// It is there, but does not work.
+    Broken(String),
+    NeedsTrust(String),
+}
+
+impl Plan {
+    pub fn config(&self) -> &ServerConfig {
+        &self.project.config
+    }
+
+    /// Makes the server's folders, and brings its copies of the workspace's files up to date.
+    pub(super) fn prepare(&self) -> io::Result<()> {
+        for folder in self.launch.writable.iter().chain([&self.data.join("tmp")]) {
+            disk::create_private_folder(folder.as_std_path())?;
+        }
+
+        let launch = &self.config().launch;
+        for (name, content) in &launch.files {
+            disk::replace(self.data.join(name), content.as_bytes())?;
+        }
+        for name in &launch.copies {
+            let original = self.project.root.join(name);
+            if original.is_file() {
+                disk::replace(self.data.join(name), &fs::read(original)?)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Obstacle {
+    pub fn into_gap(self, server: &ServerConfig) -> Gap {
+        let remedy = format!("To mend it, {}.", server.how_to_install());
+        match self {
+            Obstacle::NotInstalled => {
+                let what = if server.checks.is_linter { &server.name } else { server.language() };
+                Gap::new(GapKind::NoServer, format!("No {what} server is installed."))
+                    .remedy(remedy)
+            }
+            Obstacle::Broken(why) => Gap::new(GapKind::NoServer, format!("{why}.")).remedy(remedy),
+            Obstacle::NeedsTrust(why) => {
+                Gap::new(GapKind::Untrusted, format!("{why}, and waits for `asklsp trust`."))
+                    .remedy("Run that if you would build this checkout anyway.")
+            }
+        }
+    }
+}

@@ -1,0 +1,283 @@
+//! Turns a server's configuration into a [`Plan`].
+
+use std::{
+    hash::{DefaultHasher, Hash, Hasher},
+    sync::Arc,
+    time::Duration,
+};
+
+use asklsp_client::{Spec, Transport, process::Launch};
+use camino::{Utf8Path, Utf8PathBuf};
+
+use super::{
+    Pool, Project,
+    environment::{self, SearchPath},
+    plan::{Obstacle, Plan},
+    program, safety,
+    variables::Variables,
+};
+use crate::{
+    api::Env,
+    config::{CheckerConfig, Config, Origin, ServerConfig, TransportKind, Variable},
+    files::{Files, Stamp},
+    storage::{WorkspaceFolders, checkout, home, patterns::up_to},
+};
+
+const STARTUP_TIMEOUT_MS: u64 = 15_000;
+const REQUEST_TIMEOUT_MS: u64 = 30_000;
+const SHUTDOWN_TIMEOUT_MS: u64 = 5000;
+
+/// What a plan depends on, beside the server itself.
+pub(crate) struct Planner {
+    pub config: Arc<Config>,
+    /// The caller's environment.
+    pub env: Arc<Env>,
+    pub folders: Arc<WorkspaceFolders>,
+    pub pool: Arc<Pool>,
+    pub workspace: Utf8PathBuf,
+    /// The whole work tree that holds the workspace.
+    pub checkout: Utf8PathBuf,
+}
+
+/// The folders that a server may write in.
+struct Writable {
+    data: Utf8PathBuf,
+    build: Utf8PathBuf,
+}
+
+impl Planner {
+    /// `files` is the tree to serve: the workspace, or an export of it.
+    #[tracing::instrument(level = "debug", skip_all, fields(server = project.config.name))]
+    pub(super) async fn plan(&self, project: &Project, files: &Files) -> Result<Plan, Obstacle> {
+        let server = &*project.config;
+        if server.provenance.awaits_trust {
+            let why = format!("{} is new or changed in this checkout's own config", server.name);
+            return Err(Obstacle::NeedsTrust(why));
+        }
+
+        let bases: Vec<_> = up_to(&project.root, &files.root).collect();
+        let writable = self.writable_folders(project, files);
+        let mut launch = self.surroundings(project, files, &writable);
+        let search_path = self.search_path(server, &launch.env, &bases);
+        let mut variables = self.built_in_variables(project, files, &writable, &launch.env);
+
+        if socket_address(server).is_none() {
+            launch.program =
+                program::find(self, server, &search_path, &mut variables, &launch).await?;
+        }
+        if !self.config.trusted {
+            safety::check(project, files, &self.checkout).map_err(Obstacle::NeedsTrust)?;
+        }
+        self.set_own_variables(server, &bases, &search_path, &launch, &mut variables).await?;
+
+        if self.config.trusted {
+            launch.cwd = project.root.clone();
+        }
+        launch.args = variables.fill_all(&server.launch.args);
+        let temporary = writable.data.join("tmp");
+        launch.env.extend(["TMPDIR", "TEMP", "TMP"].map(|key| (key.into(), temporary.to_string())));
+        launch.env.extend(variables.fill_env(&server.launch.env));
+
+        let checker = server.checks.checker.as_ref();
+        Ok(Plan {
+            project: project.clone(),
+            spec: spec(project, &launch, &variables),
+            compiler: checker
+                .and_then(|checker| compiler(checker, project, &search_path, &launch, &variables)),
+            limitations: limitations(server, &variables),
+            fingerprint: self.fingerprint(server, &launch, &variables, &bases),
+            data: writable.data,
+            launch,
+        })
+    }
+
+    fn writable_folders(&self, project: &Project, files: &Files) -> Writable {
+        let cache = &self.folders.cache;
+        // The build folder is the same for the workspace and for an export of it.
+        let build_key = home::key(files.name_of(&project.root).as_str());
+        Writable {
+            data: cache.join(home::key(project.root.join(&project.config.name))),
+            build: cache.join(format!("build-{build_key}")),
+        }
+    }
+
+    /// All of a launch but the program and its arguments. Probes run in it too.
+    fn surroundings(&self, project: &Project, files: &Files, writable: &Writable) -> Launch {
+        let trusted = self.config.trusted;
+        let env = if trusted {
+            Env::clone(&self.env)
+        } else {
+            environment::without_checkout(&self.env, &self.checkout)
+        };
+
+        let mut read_only = vec![self.checkout.clone(), files.root.clone()];
+        read_only.extend(checkout::repository_of(&self.checkout));
+
+        Launch {
+            program: Utf8PathBuf::new(),
+            args: Vec::new(),
+            env,
+            // A launcher reads the folder that it starts in for a toolchain to run.
+            cwd: project.root.ancestors().last().unwrap_or(&project.root).to_owned(),
+            read_only,
+            // A checkout's compiler flags can name any file as an output.
+            confined: !trusted && project.config.provenance.origin == Origin::BuiltIn,
+            writable: vec![
+                writable.data.clone(),
+                self.folders.shared_cache.clone(),
+                writable.build.clone(),
+            ],
+        }
+    }
+
+    fn search_path(&self, server: &ServerConfig, env: &Env, bases: &[&Utf8Path]) -> SearchPath {
+        let local = if self.config.trusted { bases } else { &[] };
+        let installed = self.folders.servers.join(&server.name);
+        SearchPath::of(env).after_local(local).before_installed(&installed)
+    }
+
+    fn built_in_variables(
+        &self,
+        project: &Project,
+        files: &Files,
+        writable: &Writable,
+        env: &Env,
+    ) -> Variables {
+        let plugin = project.config.provenance.plugin.as_ref();
+
+        let mut variables = Variables::default();
+        variables.set("root", &project.root);
+        variables.set("root_uri", asklsp_text::uri::from_path(&project.root));
+        variables.set("data", &writable.data);
+        variables.set("build", &writable.build);
+        variables.set("shared", &self.folders.shared_cache);
+        variables.set("CLAUDE_PROJECT_DIR", &files.root);
+        variables.set("CLAUDE_PLUGIN_DATA", &writable.data);
+        variables.set("CLAUDE_PLUGIN_ROOT", plugin.unwrap_or(&files.root));
+        if project.config.launch.variables.contains_key("venv") {
+            variables.set_if_known("VIRTUAL_ENV", env.get("VIRTUAL_ENV"));
+        }
+        variables
+    }
+
+    /// Fails if one that the server needs stays unset.
+    async fn set_own_variables(
+        &self,
+        server: &ServerConfig,
+        bases: &[&Utf8Path],
+        search_path: &SearchPath,
+        surroundings: &Launch,
+        variables: &mut Variables,
+    ) -> Result<(), Obstacle> {
+        let needs = &server.launch.needs;
+        for (name, variable) in &server.launch.variables {
+            let value = match variable {
+                Variable::Paths(patterns) => patterns
+                    .iter()
+                    .find_map(|pattern| variables.expand(pattern, bases).into_iter().next()),
+                Variable::Output { run } => self.output_of(run, search_path, surroundings).await,
+            };
+
+            // What a server needs is what it runs, so without trust it must come from elsewhere.
+            let must_be_outside = !self.config.trusted && needs.contains_key(name);
+            let value = value
+                .filter(|path| !must_be_outside || !environment::is_inside(path, &self.checkout));
+            variables.set_if_known(name, value);
+        }
+
+        match needs.iter().find(|(name, _)| variables.get(name).is_none()) {
+            Some((_, message)) => Err(Obstacle::Broken(message.clone())),
+            None => Ok(()),
+        }
+    }
+
+    /// A command that fails leaves its variable unset, which `needs` and `wants` report.
+    async fn output_of(
+        &self,
+        command: &[String],
+        search_path: &SearchPath,
+        surroundings: &Launch,
+    ) -> Option<Utf8PathBuf> {
+        let (name, args) = command.split_first()?;
+        let program = search_path.find(name, &surroundings.cwd).next()?;
+        let launch = Launch { program, args: args.into(), ..surroundings.clone() };
+        self.pool.probes.output(launch).await.ok().map(Utf8PathBuf::from)
+    }
+
+    fn fingerprint(
+        &self,
+        server: &ServerConfig,
+        launch: &Launch,
+        variables: &Variables,
+        bases: &[&Utf8Path],
+    ) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        (server.provenance.digest, self.config.trusted, variables).hash(&mut hasher);
+        (&launch.program, Stamp::at(&launch.program)).hash(&mut hasher);
+
+        for key in &server.supervision.reads_env {
+            launch.env.get(key).hash(&mut hasher);
+        }
+        for pattern in &server.supervision.restart_on {
+            for path in variables.expand(pattern, bases) {
+                (Stamp::at(&path), path).hash(&mut hasher);
+            }
+        }
+        hasher.finish()
+    }
+}
+
+/// Claude Code accepts `"transport": "socket"` beside a program, and then runs that on stdio.
+fn socket_address(server: &ServerConfig) -> Option<&String> {
+    let (_, port) = server.program.command.rsplit_once(':')?;
+    let is_address =
+        server.program.transport == TransportKind::Socket && port.parse::<u16>().is_ok();
+    is_address.then_some(&server.program.command)
+}
+
+fn spec(project: &Project, launch: &Launch, variables: &Variables) -> Spec {
+    let Project { config: server, root } = project;
+    let supervision = &server.supervision;
+    let to_open = &server.launch.workspace_open;
+
+    Spec {
+        transport: match socket_address(server) {
+            Some(address) => Transport::Socket(address.clone()),
+            None => Transport::Stdio(launch.clone()),
+        },
+        root: root.clone(),
+        initialization_options: variables.fill_json(&server.launch.initialization_options).into(),
+        settings: variables.fill_json(&server.launch.settings).into(),
+        solution: to_open.solution.as_ref().map(|path| root.join(path)),
+        projects: to_open.projects.iter().map(|path| root.join(path)).collect(),
+        readiness: server.loading.readiness.clone(),
+        diagnostics_mode: server.checks.mode.clone(),
+        fatal_logs: supervision.fatal_logs.clone(),
+        startup_timeout: milliseconds(supervision.startup_timeout, STARTUP_TIMEOUT_MS),
+        request_timeout: milliseconds(supervision.request_timeout, REQUEST_TIMEOUT_MS),
+        shutdown_timeout: milliseconds(supervision.shutdown_timeout, SHUTDOWN_TIMEOUT_MS),
+    }
+}
+
+fn milliseconds(configured: Option<u64>, default: u64) -> Duration {
+    Duration::from_millis(configured.unwrap_or(default))
+}
+
+/// `None` if the compiler is not installed.
+fn compiler(
+    checker: &CheckerConfig,
+    project: &Project,
+    search_path: &SearchPath,
+    server: &Launch,
+    variables: &Variables,
+) -> Option<Launch> {
+    let program = search_path.find(&checker.command, &project.root).next()?;
+    let mut launch = Launch { program, args: checker.args.clone(), ..server.clone() };
+    launch.env.extend(variables.fill_env(&checker.env));
+    Some(launch)
+}
+
+fn limitations(server: &ServerConfig, variables: &Variables) -> Vec<String> {
+    let lacking = server.launch.wants.iter().filter(|(name, _)| variables.get(name).is_none());
+    lacking.map(|(_, note)| note).chain(&server.safety.without_trust).cloned().collect()
+}

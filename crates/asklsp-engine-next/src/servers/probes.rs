@@ -1,0 +1,52 @@
+//! Runs short commands such as `--version`, each only once.
+
+use std::{collections::HashMap, time::Duration};
+
+use asklsp_client::process::Launch;
+use camino::Utf8PathBuf;
+use parking_lot::Mutex;
+
+use crate::files::Stamp;
+
+const PROBE_TIMEOUT: Duration = Duration::from_secs(10);
+
+#[derive(Default)]
+pub(super) struct Probes(Mutex<HashMap<Command, Result<String, String>>>);
+
+#[derive(PartialEq, Eq, Hash)]
+struct Command {
+    program: Utf8PathBuf,
+    /// An upgrade changes this, and so is probed again.
+    stamp: Option<Stamp>,
+    args: Vec<String>,
+}
+
+impl Probes {
+    pub fn forget(&self) {
+        self.0.lock().clear();
+    }
+
+    pub fn forget_failures(&self) {
+        self.0.lock().retain(|_, output| output.is_ok());
+    }
+
+    /// What the command prints, or why it failed.
+    pub async fn output(&self, launch: Launch) -> Result<String, String> {
+        let stamp = Stamp::at(&launch.program);
+        let command = Command { program: launch.program.clone(), stamp, args: launch.args.clone() };
+        if let Some(known) = self.0.lock().get(&command) {
+            return known.clone();
+        }
+
+        let _span = tracing::debug_span!("probe", program = %launch.program);
+        let output = match tokio::time::timeout(PROBE_TIMEOUT, launch.output()).await {
+            Ok(Ok(output)) if output.success => Ok(output.stdout.trim().to_owned()),
+            Ok(Ok(output)) => Err(output.stderr),
+            Ok(Err(error)) => Err(error.to_string()),
+            // The machine may only be busy, so this is not kept.
+            Err(_) => return Err("it did not answer".into()),
+        };
+        self.0.lock().insert(command, output.clone());
+        output
+    }
+}

@@ -1,0 +1,88 @@
+//! Finds a server's executable.
+
+use std::iter::once;
+
+use asklsp_client::process::Launch;
+use camino::{Utf8Path, Utf8PathBuf};
+
+use super::{
+    Planner,
+    environment::{SearchPath, is_inside},
+    plan::Obstacle,
+    variables::Variables,
+};
+use crate::{
+    config::ServerConfig,
+    storage::{disk, home},
+};
+
+/// The first program of the server's that is there, may be run, and passes its probe. This sets
+/// the variable `program`.
+pub(super) async fn find(
+    planner: &Planner,
+    server: &ServerConfig,
+    search_path: &SearchPath,
+    variables: &mut Variables,
+    surroundings: &Launch,
+) -> Result<Utf8PathBuf, Obstacle> {
+    let commands = once(&server.program.command).chain(&server.program.other_commands);
+    let commands: Vec<_> = commands.filter_map(|command| variables.fill(command)).collect();
+    let programs = commands.iter().flat_map(|command| {
+        search_path.find(home::expand_tilde(command, &planner.env).as_str(), &planner.workspace)
+    });
+
+    let mut obstacle = None;
+    for program in programs {
+        if !may_run(planner, &program) {
+            obstacle = Some(supplied_by_checkout(planner, &program));
+            continue;
+        }
+
+        let program = behind_launcher(program, server, variables);
+        let Some(probe) = &server.program.probe else { return Ok(program) };
+        let launch =
+            Launch { program: program.clone(), args: probe.args.clone(), ..surroundings.clone() };
+        match planner.pool.probes.output(launch).await {
+            Ok(output) if output.contains(&probe.prints) => return Ok(program),
+            // It is another program of the same name.
+            Ok(_) => {}
+            Err(stderr) => obstacle = Some(Obstacle::Broken(format!("{program} fails: {stderr}"))),
+        }
+    }
+    Err(obstacle.or_else(|| waiting_in_checkout(planner, server)).unwrap_or(Obstacle::NotInstalled))
+}
+
+fn may_run(planner: &Planner, program: &Utf8Path) -> bool {
+    planner.config.trusted
+        || program.starts_with(&planner.folders.servers)
+        || !is_inside(program, &planner.checkout)
+}
+
+/// Starting the real program saves starting the interpreter of its launcher script.
+fn behind_launcher(
+    program: Utf8PathBuf,
+    server: &ServerConfig,
+    variables: &mut Variables,
+) -> Utf8PathBuf {
+    let real = disk::real_path(&program).unwrap_or_else(|_| program.clone());
+    variables.set_if_known("program", real.parent());
+
+    let mut patterns = server.program.native.iter();
+    patterns.find_map(|pattern| variables.expand(pattern, &[]).pop()).unwrap_or(program)
+}
+
+/// Without trust the checkout's own programs are not looked for, but the user should hear of one.
+fn waiting_in_checkout(planner: &Planner, server: &ServerConfig) -> Option<Obstacle> {
+    if planner.config.trusted {
+        return None;
+    }
+    let whole_path = SearchPath::of(&planner.env).after_local(&[&planner.workspace]);
+    let mut programs = whole_path.find(&server.program.command, &planner.workspace);
+    let program = programs.find(|program| program.starts_with(&planner.checkout))?;
+    Some(supplied_by_checkout(planner, &program))
+}
+
+fn supplied_by_checkout(planner: &Planner, program: &Utf8Path) -> Obstacle {
+    let program = disk::printed_path(program, &planner.workspace);
+    Obstacle::NeedsTrust(format!("{program} is inside this checkout"))
+}
