@@ -15,3 +15,5 @@ mod files;
 mod history;
 
 mod servers;
+
+mod analysis;

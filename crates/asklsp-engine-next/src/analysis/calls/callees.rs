@@ -1,0 +1,135 @@
+//! Where each call in a function leads.
+
+use indexmap::IndexMap;
+
+use super::Node;
+use crate::{
+    analysis::{
+        Scope,
+        definitions::{Definitions, definitions},
+        places::{Places, places_of},
+    },
+    api::{Found, Gap, GapKind, Gaps, Item, Result},
+    config::IndexScope,
+    files::Site,
+    servers::pipeline,
+};
+
+const MAX_CALLS: usize = 5000;
+
+struct Call {
+    site: Site,
+    /// Empty if it is not known.
+    callee: Places,
+}
+
+/// The workspace's own come first, by file.
+#[tracing::instrument(level = "debug", skip_all, fields(name = function.name()))]
+pub(crate) async fn callees_of(scope: &Scope<'_>, function: &Site) -> Result<Found<Vec<Node>>> {
+    let mut gaps = Gaps::new();
+    let calls = if function.file().grammar.is_some() {
+        calls_by_syntax(scope, function, &mut gaps).await?
+    } else {
+        calls_by_server(scope, function, &mut gaps).await?
+    };
+
+    let mut by_target = IndexMap::<String, Node>::new();
+    let mut unresolved = Vec::new();
+    for call in calls {
+        let Some(node) = callee_node(&call) else {
+            unresolved.push(call.site.reference_item());
+            continue;
+        };
+        if declaration_among(&call).is_none_or(|callee| scope.filter.keeps(callee)) {
+            let node = by_target.entry(node.item.target()).or_insert(node);
+            node.item.call_sites.push(call.site.reference_item());
+        }
+    }
+
+    let message = "An unresolved call leads somewhere unknown (untyped or inactive code).";
+    gaps.add_unresolved(
+        Gap::new(GapKind::Unresolved, message).remedy("Read it to be sure."),
+        unresolved,
+    );
+
+    let mut nodes: Vec<_> = by_target.into_values().collect();
+    nodes.sort_by(|a, b| (a.item.external, &a.item.path).cmp(&(b.item.external, &b.item.path)));
+    Ok(gaps.with(nodes))
+}
+
+/// A definition that ends at an import was not followed to its end.
+fn declaration_among(call: &Call) -> Option<&Site> {
+    let sites = &call.callee.sites;
+    let best = sites.iter().find(|site| site.name() == call.site.name()).or(sites.first());
+    best.filter(|site| !site.is_import() || site.is_declaration())
+}
+
+fn callee_node(call: &Call) -> Option<Node> {
+    if let Some(callee) = declaration_among(call) {
+        let declaration = callee.is_declaration().then(|| callee.clone());
+        return Some(Node { item: callee.declaration_item(), declaration });
+    }
+    let item = Item { name: Some(call.site.name().into()), ..call.callee.opaque.first()?.clone() };
+    Some(Node { item, declaration: None })
+}
+
+async fn calls_by_server(scope: &Scope<'_>, function: &Site, gaps: &mut Gaps) -> Result<Vec<Call>> {
+    let server = scope.servers.server_for(function.file()).await?;
+
+    let mut calls = Vec::new();
+    for (offset, location) in server.outgoing_calls(function).await?.take(gaps) {
+        let site = function.source.name_at(offset);
+        let callee = places_of(scope, vec![location], site.name()).await?.take(gaps);
+        calls.push(Call { site, callee });
+    }
+    Ok(calls)
+}
+
+async fn calls_by_syntax(scope: &Scope<'_>, function: &Site, gaps: &mut Gaps) -> Result<Vec<Call>> {
+    let function = with_body(scope, function, gaps).await?;
+    let Some(symbol) = function.symbol() else { return Ok(Vec::new()) };
+
+    let all = &function.source.syntax.calls;
+    let first = all.partition_point(|&offset| offset < symbol.span.start);
+    let end = all.partition_point(|&offset| offset < symbol.span.end);
+    if end - first > MAX_CALLS {
+        let gap =
+            Gap::new(GapKind::Limit, format!("Only the first {MAX_CALLS} calls were followed."));
+        gaps.add(gap.path(&function.file().name).remedy("Ask about a smaller part of it."));
+    }
+
+    let offsets = all[first..end].iter().take(MAX_CALLS);
+    let sites: Vec<_> = offsets.map(|&offset| function.source.name_at(offset)).collect();
+    let replies = pipeline(sites.iter().map(|site| definitions(scope, site))).await;
+
+    let mut calls = Vec::new();
+    for (site, reply) in sites.into_iter().zip(replies) {
+        let callee =
+            gaps.recover_found(reply)?.map(|found| credible(found, &site)).unwrap_or_default();
+        calls.push(Call { site, callee });
+    }
+    Ok(calls)
+}
+
+/// Where it could not parse a call, clangd gives the one around it.
+fn credible(Definitions { server, mut places }: Definitions, call: &Site) -> Places {
+    if server.index_scope() == IndexScope::OpenFiles {
+        places.sites.retain(|site| site.name() == call.name());
+    }
+    places
+}
+
+/// From a prototype, the definition.
+async fn with_body(scope: &Scope<'_>, function: &Site, gaps: &mut Gaps) -> Result<Site> {
+    if !function.is_prototype() {
+        return Ok(function.clone());
+    }
+
+    let found = gaps.recover_found(definitions(scope, function).await)?;
+    let definition = found.and_then(|found| found.places.sites.into_iter().find(Site::has_body));
+    if definition.is_none() {
+        let gap = Gap::new(GapKind::Unresolved, format!("`{}` has no body here.", function.name()));
+        gaps.add(gap.path(&function.file().name).remedy("See `impls`."));
+    }
+    Ok(definition.unwrap_or_else(|| function.clone()))
+}

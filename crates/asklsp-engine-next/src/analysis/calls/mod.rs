@@ -1,0 +1,13 @@
+//! Who calls whom.
+
+mod callees;
+mod callers;
+mod removed;
+mod tree;
+
+pub(crate) use self::{
+    callees::callees_of,
+    callers::{Callers, callers_of},
+    removed::users_of_removed,
+    tree::{Direction, Node, grow},
+};

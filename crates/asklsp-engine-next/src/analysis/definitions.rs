@@ -1,0 +1,207 @@
+//! Where the name at a site is declared.
+
+use std::rc::Rc;
+
+use asklsp_text::Kind;
+
+use super::{
+    Scope,
+    outlines::outlined_or_bare,
+    places::{self, Places},
+    resolve::{describe_line, may_declare},
+};
+use crate::{
+    api::{Error, Found, Gap, GapKind, Gaps, Item, Result},
+    config::IndexScope,
+    files::{Site, Source},
+    servers::{Request, Server},
+};
+
+/// How many files that declare a name are opened to help a server find it.
+const MAX_OPENED_DECLARERS: usize = 16;
+/// How many words of a declaration are looked up to find its type.
+const MAX_TYPE_WORDS: usize = 32;
+
+pub(crate) struct Definitions {
+    pub server: Rc<dyn Server>,
+    pub places: Places,
+}
+
+/// What the server says, after it was given any file that it may have overlooked. An empty list
+/// is no gap here, since what that means is for the caller to say.
+pub(crate) async fn definitions(scope: &Scope<'_>, site: &Site) -> Result<Found<Definitions>> {
+    let mut gaps = Gaps::new();
+    let server = scope.servers.server_for(site.file()).await?;
+    let mut places =
+        places::request(scope, &*server, Request::Definition, site).await?.take(&mut gaps);
+
+    if is_doubtful(&places, &*server) {
+        let declarers = declarations_named(scope, site).await?.take(&mut gaps);
+        let mut unseen = overlooked(&*server, declarers.iter().chain(&places.sites));
+        let left_out = unseen.split_off(unseen.len().min(MAX_OPENED_DECLARERS));
+        if !unseen.is_empty() {
+            server.open(&Vec::from_iter(&unseen)).await?;
+            places =
+                places::request(scope, &*server, Request::Definition, site).await?.take(&mut gaps);
+        }
+        if !left_out.is_empty() && !places.is_empty() && is_doubtful(&places, &*server) {
+            gaps.add(too_many_declarers(site, &left_out));
+        }
+    }
+
+    // Asked at a definition, clangd gives the prototype, and some servers give nothing.
+    let is_defined_here = site.has_body() || site.is_declaration() && places.sites.is_empty();
+    if is_defined_here && !places.sites.iter().any(|found| found.is_at(site)) {
+        places = Places::from_iter([site.clone()]);
+    }
+    Ok(gaps.with(Definitions { server, places }))
+}
+
+/// Whether the server gave nothing, or nothing better than it could give without the right file.
+fn is_doubtful(places: &Places, server: &dyn Server) -> bool {
+    places.opaque.is_empty()
+        && places.sites.iter().all(|found| {
+            server.index_scope() == IndexScope::OpenFiles
+                && !found.file().external
+                && (found.is_prototype() || !server.is_open(found.file()))
+        })
+}
+
+/// The files of these sites that the server may not have read as we do.
+pub(super) fn overlooked<'a>(
+    server: &dyn Server,
+    sites: impl Iterator<Item = &'a Site>,
+) -> Vec<Source> {
+    let mut sources: Vec<_> = sites.map(|site| &site.source).collect();
+    sources.dedup_by(|a, b| a.file.name == b.file.name);
+    sources.retain(|source| {
+        let has_read_it = server.index_scope() == IndexScope::Everything && source.text.is_plain();
+        !has_read_it && !server.is_open(&source.file)
+    });
+    sources.into_iter().cloned().collect()
+}
+
+fn too_many_declarers(site: &Site, left_out: &[Source]) -> Gap {
+    let message = format!(
+        "Only {MAX_OPENED_DECLARERS} of the files that declare `{}` were opened.",
+        site.name()
+    );
+    let gap = Gap::new(GapKind::Limit, message).remedy("Ask again, which opens the next ones.");
+    gap.paths(left_out.iter().map(|source| &source.file.name))
+}
+
+/// Every declaration of the site's name in its family of languages, by syntax alone.
+pub(crate) async fn declarations_named(scope: &Scope<'_>, site: &Site) -> Result<Found<Vec<Site>>> {
+    let mut gaps = Gaps::new();
+    let family = site.file().family(scope.config);
+    let search = scope.files.search_code(site.name(), |file| file.family(scope.config) == family);
+    let mut hits = search.await?.take(&mut gaps);
+    hits.retain(may_declare);
+
+    let mut sites = scope.files.sites(hits).await;
+    sites.retain(Site::is_declaration);
+    Ok(gaps.with(sites))
+}
+
+/// What a site's name stands for.
+#[expect(clippy::large_enum_variant, reason = "a query has one, and takes it apart at once")]
+pub(crate) enum Declaration {
+    At(Site),
+    /// A gap says why there is no site. This is the place, if only its text is missing.
+    Unknown(Option<Item>),
+}
+
+/// A server is asked only if the site is a use.
+pub(crate) async fn declaration_of(scope: &Scope<'_>, site: &Site) -> Result<Found<Declaration>> {
+    let mut gaps = Gaps::new();
+    let site = with_outline(scope, site.clone()).await?;
+    if site.is_declaration() {
+        return Ok(gaps.with(Declaration::At(site)));
+    }
+
+    let Some(Definitions { server, places }) =
+        gaps.recover_found(definitions(scope, &site).await)?
+    else {
+        return Ok(gaps.with(Declaration::Unknown(None)));
+    };
+    if let Some(found) = places.sites.into_iter().next() {
+        return Ok(gaps.with(Declaration::At(with_outline(scope, found).await?)));
+    }
+
+    let opaque = places.opaque.into_iter().next();
+    gaps.add(match &opaque {
+        Some(Item { path, .. }) => {
+            let gap = Gap::new(GapKind::Unreadable, format!("Its source cannot be read: {path}."));
+            gap.path(path).remedy("Try `hover`.")
+        }
+        None => nothing_at(&*server, &site, "no definition"),
+    });
+    Ok(gaps.with(Declaration::Unknown(opaque)))
+}
+
+async fn with_outline(scope: &Scope<'_>, site: Site) -> Result<Site> {
+    Ok(outlined_or_bare(scope, site.source).await?.site(site.span))
+}
+
+/// A type counts, since making one runs code, and so does a variable, which may hold a function.
+pub(crate) fn expect_callable(site: &Site) -> Result<()> {
+    if site.is_declaration() {
+        return Ok(());
+    }
+
+    let place = site.declaration_item().target();
+    let mut message = format!("`{}` at {place} is not a function, a method or a type", site.name());
+    if let Some((index, _)) = site.enclosing().next() {
+        message +=
+            &format!("; the symbol around it is {}", site.source.symbol_item(index).target());
+    }
+    Err(Error::Invalid(message))
+}
+
+/// The types that a declaration's header or line names, for a server that cannot tell its type.
+pub(crate) async fn types_named_in(scope: &Scope<'_>, declaration: &Site) -> Result<Found<Places>> {
+    let source = &declaration.source;
+    let line = source.text.line_span(source.text.line_of(declaration.span.start));
+    let header = declaration.symbol().map_or(line, |symbol| symbol.signature);
+    let words: Vec<_> = source.identifiers(header).collect();
+
+    let mut gaps = Gaps::new();
+    if words.len() > MAX_TYPE_WORDS {
+        let message =
+            format!("Only the first {MAX_TYPE_WORDS} words of its declaration were tried.");
+        gaps.add(Gap::new(GapKind::Limit, message).path(&source.file.name).remedy("Try `hover`."));
+    }
+
+    let mut types = Places::default();
+    for word in words.into_iter().take(MAX_TYPE_WORDS) {
+        let found = definitions(scope, &source.site(word)).await?.take(&mut gaps).places.sites;
+        let new_type = found.into_iter().find(|found| {
+            found.declares(Kind::is_type) && !types.sites.iter().any(|known| known.is_at(found))
+        });
+        types.sites.extend(new_type);
+    }
+    Ok(gaps.with(types))
+}
+
+/// The gap that is left when a server has nothing to say about a site.
+pub(crate) fn nothing_at(server: &dyn Server, site: &Site, lack: &str) -> Gap {
+    const USUAL_CAUSES: &str =
+        "It may be a keyword, untyped, in inactive code, or from a missing dependency.";
+
+    let cause = if site.is_prose() {
+        "It is in a comment or a string.".into()
+    } else {
+        server.limitations().pop().unwrap_or_else(|| USUAL_CAUSES.into())
+    };
+    let message = format!("{} has {lack} for `{}`. {cause}", server.name(), site.name());
+
+    let line = site.source.text.line_of(site.span.start) + 1;
+    let gap = Gap::new(GapKind::Unresolved, message).path(&site.file().name);
+    gap.remedy(describe_line(&site.source, line))
+}
+
+/// The gap for matches that no server could attribute.
+pub(crate) fn unresolved_matches() -> Gap {
+    let message = "An unresolved match may or may not be this symbol (untyped or inactive code).";
+    Gap::new(GapKind::Unresolved, message).remedy("Read it to be sure.")
+}

@@ -1,0 +1,43 @@
+//! Works out what the code means: symbols, uses, inheritance, calls and problems.
+//!
+//! Each function here takes a [`Scope`] and returns a `Found`: a value, with the gaps in it. None
+//! knows whether a real server is answering, so each is tested in memory, with `testing`.
+
+pub(crate) mod calls;
+pub(crate) mod definitions;
+mod filter;
+pub(crate) mod inheritance;
+pub(crate) mod name_match;
+pub(crate) mod outlines;
+pub(crate) mod patch;
+pub(crate) mod places;
+pub(crate) mod problems;
+pub(crate) mod ranking;
+pub(crate) mod rename;
+pub(crate) mod resolve;
+mod stubs;
+pub(crate) mod symbols;
+#[cfg(test)]
+pub(crate) mod testing;
+pub(crate) mod uses;
+
+use tokio::time::Instant;
+
+pub(crate) use self::filter::Filter;
+use crate::{
+    api::Notes,
+    config::Config,
+    files::{Boundary, Reader},
+    servers::Semantics,
+};
+
+/// What one run of a query can look at. It has no methods: the work is in functions.
+pub(crate) struct Scope<'a> {
+    pub files: &'a Reader,
+    pub servers: &'a dyn Semantics,
+    pub config: &'a Config,
+    pub boundary: &'a Boundary<'a>,
+    pub filter: &'a Filter,
+    pub notes: &'a Notes,
+    pub deadline: Instant,
+}

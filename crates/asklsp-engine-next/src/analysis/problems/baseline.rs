@@ -1,0 +1,246 @@
+//! The problems that files had before the changes.
+//!
+//! The quick way to them is to lay the old text over the changed files in the running server.
+//! Where that would not be the old state, a second server checks an export of it.
+
+use std::{
+    collections::{BTreeMap, HashMap},
+    sync::Arc,
+};
+
+use asklsp_text::words;
+use parking_lot::Mutex;
+
+use super::{Past, find_difference, matching, verdict::problem_item};
+use crate::{
+    analysis::Scope,
+    api::{Error, Gap, GapKind, Item, Result},
+    files::{File, WorkspacePath},
+    history::Difference,
+    servers::{Job, Report},
+};
+
+/// More than this would push all other documents out of the running server.
+const MAX_OVERLAID: usize = asklsp_client::MAX_OPEN_DOCUMENTS / 2;
+const MAX_KEPT_FILES: usize = 20_000;
+
+type ByFile = HashMap<WorkspacePath, Arc<[Item]>>;
+
+/// The old problems that a workspace has worked out so far.
+#[derive(Default)]
+pub(crate) struct OldProblems(Mutex<HashMap<CacheKey, Arc<[Item]>>>);
+
+#[derive(PartialEq, Eq, Hash)]
+struct CacheKey {
+    base_id: String,
+    checker: String,
+    fingerprint: u64,
+    file: WorkspacePath,
+}
+
+/// The earlier state, as one checker sees it.
+pub(super) struct Baseline<'a> {
+    pub past: Past<'a>,
+    pub base_id: &'a str,
+    pub differences: &'a [&'a Difference],
+    pub job: &'a Job,
+}
+
+/// A file that has problems now, and what it was before.
+struct Versions {
+    new: Arc<File>,
+    old: Arc<File>,
+}
+
+impl Baseline<'_> {
+    /// Takes out of `problems` those that were there before. On failure it takes out none.
+    #[tracing::instrument(name = "baseline", level = "debug", skip_all)]
+    pub async fn take_out_old(&self, scope: &Scope<'_>, problems: &mut Vec<Item>) -> Result<()> {
+        let mut by_file = BTreeMap::<String, Vec<Item>>::new();
+        for problem in problems.iter() {
+            by_file.entry(problem.path.clone()).or_default().push(problem.clone());
+        }
+
+        let mut versions = Vec::new();
+        for new in by_file.keys().filter_map(|name| scope.files.named(name)) {
+            versions.extend(self.earlier_version(&new)?.map(|old| Versions { new, old }));
+        }
+        let old_problems = self.old_problems(scope, &versions).await?;
+
+        let deleted = self.differences.iter().filter(|difference| difference.is_deletion());
+        let deleted_modules: Vec<_> =
+            deleted.map(|difference| difference.file().module_name()).collect();
+        for Versions { new, old } in &versions {
+            // A file that was in no build then had no problems.
+            let Some(before) = old_problems.get(&old.name) else { continue };
+            let Some(now) = by_file.get_mut(new.name.as_str()) else { continue };
+            matching::keep_new(
+                now,
+                &*scope.files.text(new)?,
+                before,
+                &*old.text()?,
+                &deleted_modules,
+            );
+        }
+
+        *problems = by_file.into_values().flatten().collect();
+        Ok(())
+    }
+
+    /// `None` for a file that is new.
+    fn earlier_version(&self, file: &Arc<File>) -> Result<Option<Arc<File>>> {
+        match find_difference(self.differences, file.name.as_str()) {
+            None => Ok(Some(file.clone())),
+            Some(Difference { old: Some(old), .. }) => Ok(Some(old.clone())),
+            Some(_) => matching::moved_from(file, self.differences),
+        }
+    }
+
+    async fn old_problems(&self, scope: &Scope<'_>, versions: &[Versions]) -> Result<ByFile> {
+        let mut problems = ByFile::new();
+        let mut unknown = Vec::new();
+        for Versions { old, .. } in versions {
+            match self.past.problems.0.lock().get(&self.cache_key(&old.name)) {
+                Some(known) => _ = problems.insert(old.name.clone(), known.clone()),
+                None => unknown.push(old.clone()),
+            }
+        }
+        if unknown.is_empty() {
+            return Ok(problems);
+        }
+
+        let found = match self.by_overlay(&unknown).await? {
+            Some(found) => found,
+            None => self.by_export(scope, &unknown).await?,
+        };
+
+        let mut kept = self.past.problems.0.lock();
+        if kept.len() > MAX_KEPT_FILES {
+            kept.clear();
+        }
+        kept.extend(found.iter().map(|(name, items)| (self.cache_key(name), items.clone())));
+        problems.extend(found);
+        Ok(problems)
+    }
+
+    fn cache_key(&self, file: &WorkspacePath) -> CacheKey {
+        CacheKey {
+            base_id: self.base_id.into(),
+            checker: self.job.checker.project().config.name.clone(),
+            fingerprint: self.job.checker.fingerprint(),
+            file: file.clone(),
+        }
+    }
+
+    /// `None` where the running server cannot be shown the old state.
+    async fn by_overlay(&self, files: &[Arc<File>]) -> Result<Option<ByFile>> {
+        if !self.overlay_is_the_old_state(files)? {
+            return Ok(None);
+        }
+        let Some(report) = self.job.checker.check_under(&self.overlay(), files).await? else {
+            return Ok(None);
+        };
+
+        // Whatever changed meanwhile was not given its old text.
+        let now = self.past.history.changes(None).await?.whole()?;
+        let mut edits = now.differences.iter().filter(|difference| self.is_edit(difference));
+        if let Some(missed) =
+            edits.find(|edit| find_difference(self.differences, edit.name.as_str()).is_none())
+        {
+            return Err(Error::Retry(missed.file().kept_changing()));
+        }
+        by_file(report.whole()?).map(Some)
+    }
+
+    /// An overlay cannot bring back a deleted file, nor an old manifest.
+    fn overlay_is_the_old_state(&self, files: &[Arc<File>]) -> Result<bool> {
+        if self.differences.len() > MAX_OVERLAID
+            || !self.differences.iter().all(|each| self.is_edit(each))
+        {
+            return Ok(false);
+        }
+
+        // Even emptied, a new file would still hide a library of the same name.
+        let added: Vec<_> =
+            self.differences.iter().filter(|difference| difference.old.is_none()).collect();
+        for file in files.iter().filter(|_| !added.is_empty()) {
+            let text = file.text()?;
+            let mut modules = added.iter().map(|difference| difference.file().module_name());
+            if modules.any(|module| words::occurrences(text.as_str(), module).next().is_some()) {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// Whether it is a source file of the checker's, and is still there.
+    fn is_edit(&self, difference: &Difference) -> bool {
+        let project = &self.job.checker.project().config.project;
+        difference.new.as_ref().is_some_and(|file| project.takes(file.file_name()))
+    }
+
+    /// The old text of every edited file. That of a new one is empty.
+    fn overlay(&self) -> Vec<Arc<File>> {
+        let edits = self.differences.iter().filter(|difference| self.is_edit(difference));
+        edits.map(|edit| edit.old.clone().unwrap_or_else(|| emptied(edit.file()))).collect()
+    }
+
+    async fn by_export(&self, scope: &Scope<'_>, files: &[Arc<File>]) -> Result<ByFile> {
+        let export = self.past.history.export(self.base_id).await?;
+        let exported: Vec<_> =
+            files.iter().filter_map(|file| export.files.named(file.name.as_str())).collect();
+        let servers = scope.servers.over(export.files.clone());
+
+        // A checker that the old state did not have, such as a new linter, had found nothing.
+        let name = &self.job.checker.project().config.name;
+        let mut jobs = servers.check_jobs(&exported).await?.whole()?;
+        jobs.retain(|job| job.checker.project().config.name == *name);
+
+        let mut problems = ByFile::new();
+        for job in jobs {
+            problems.extend(by_file(self.check_export(&job).await?)?);
+        }
+
+        // Messages are compared, and some hold a path.
+        for problem in problems.values_mut().flat_map(Arc::make_mut) {
+            let message = problem.message.as_deref().unwrap_or_default();
+            problem.message =
+                Some(message.replace(export.files.root.as_str(), scope.files.root.as_str()));
+        }
+        Ok(problems)
+    }
+
+    async fn check_export(&self, job: &Job) -> Result<Report> {
+        if job.checker.is_compiler() {
+            return job.checker.check(&job.files).await?.whole();
+        }
+
+        // An absolute include path or an editable install leads from the export back to the
+        // workspace, so every edit there is covered too.
+        match job.checker.check_under(&self.overlay(), &job.files).await? {
+            Some(report) => report.whole(),
+            None => {
+                Err(Gap::new(GapKind::Timeout, "The server is busy.").remedy("Ask again.").into())
+            }
+        }
+    }
+}
+
+fn emptied(file: &File) -> Arc<File> {
+    Arc::new(File::in_memory(file.path.clone(), file.name.clone(), String::new().into()))
+}
+
+fn by_file(report: Report) -> Result<ByFile> {
+    let mut problems: ByFile =
+        report.checked.into_iter().map(|name| (name, Arc::default())).collect();
+    for in_file in report.diagnostics.into_iter().filter(|in_file| !in_file.diagnostics.is_empty())
+    {
+        let text = in_file.file.text()?;
+        let items = in_file
+            .diagnostics
+            .iter()
+            .map(|diagnostic| problem_item(&in_file.file, &text, diagnostic));
+        problems.insert(in_file.file.name.clone(), items.collect());
+    }
+    Ok(problems)
+}

@@ -1,0 +1,160 @@
+//! The problems of given files, and the problems that changes have caused.
+
+mod affected_names;
+mod baseline;
+mod dependents;
+mod installed_copies;
+mod matching;
+#[cfg(test)]
+mod tests;
+mod verdict;
+
+use std::{collections::BTreeSet, sync::Arc};
+
+use self::{
+    baseline::Baseline,
+    verdict::{Verdict, verdict_of},
+};
+pub(crate) use self::{
+    baseline::OldProblems, installed_copies::installed_copy, matching::description,
+};
+use super::Scope;
+use crate::{
+    api::{Found, Gap, GapKind, Gaps, Item, Result, Severity},
+    files::{File, WorkspacePath},
+    history::{Difference, History},
+    servers::Job,
+};
+
+#[derive(Default)]
+pub(crate) struct Problems {
+    /// The worst first.
+    pub items: Vec<Item>,
+    /// The names of the servers that were asked.
+    pub checkers: BTreeSet<String>,
+    /// What they are new since, if older ones were taken out.
+    pub since: Option<String>,
+    checked: BTreeSet<WorkspacePath>,
+    /// The files on which at least one of their checkers gave no verdict.
+    unchecked: BTreeSet<WorkspacePath>,
+    may_hide_errors: bool,
+}
+
+/// What there is to compare with.
+#[derive(Clone, Copy)]
+pub(crate) struct Past<'a> {
+    pub history: &'a dyn History,
+    pub problems: &'a OldProblems,
+}
+
+/// Whether anyone is waiting for a check.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Priority {
+    Asked,
+    /// It must not keep a server busy for long.
+    Background,
+}
+
+/// Every problem of these files, old or new.
+pub(crate) async fn problems_in(
+    scope: &Scope<'_>,
+    files: &[Arc<File>],
+    mildest: Severity,
+) -> Result<Found<Problems>> {
+    let mut gaps = Gaps::new();
+    let mut problems = Problems::default();
+    let asked: BTreeSet<_> = files.iter().map(|file| file.name.as_str()).collect();
+
+    for job in scope.servers.check_jobs(files).await?.take(&mut gaps) {
+        let mut verdict = verdict_of(scope, &job, mildest, |_| true).await?.take(&mut gaps);
+        // A compiler speaks of its whole project.
+        verdict.problems.retain(|problem| asked.contains(problem.path.as_str()));
+        verdict.checked.retain(|name| asked.contains(name.as_str()));
+        problems.add(&job, verdict);
+    }
+    Ok(problems.finish(gaps))
+}
+
+/// The problems that are new, in the changed files and in those that depend on them.
+pub(crate) async fn new_problems(
+    scope: &Scope<'_>,
+    past: Past<'_>,
+    mildest: Severity,
+    priority: Priority,
+) -> Result<Found<Problems>> {
+    let mut gaps = Gaps::new();
+    let changes = past.history.changes(None).await?.take(&mut gaps);
+    let mut problems = Problems { since: Some(changes.base_title.clone()), ..Problems::default() };
+
+    for (family, differences) in
+        dependents::by_family(scope, &changes.differences).await?.take(&mut gaps)
+    {
+        let affected =
+            dependents::affected(scope, family, &differences, priority).await?.take(&mut gaps);
+        let jobs = scope.servers.check_jobs(&affected.files).await?.take(&mut gaps);
+        // A compiler checks the files that were cut off anyway.
+        if jobs.is_empty() || !jobs.iter().all(|job| job.checker.is_compiler()) {
+            gaps.extend(affected.cut_off);
+        }
+
+        for job in jobs {
+            let is_changed =
+                |file: &File| find_difference(&differences, file.name.as_str()).is_some();
+            let mut verdict = verdict_of(scope, &job, mildest, is_changed).await?.take(&mut gaps);
+            installed_copies::check(scope, &job, &differences).await?.take(&mut gaps);
+
+            let baseline =
+                Baseline { past, base_id: &changes.base_id, differences: &differences, job: &job };
+            if let Err(error) = baseline.take_out_old(scope, &mut verdict.problems).await {
+                problems.since = None;
+                gaps.add(may_be_old(error.into_gap()?, &verdict.problems));
+            }
+            problems.add(&job, verdict);
+        }
+    }
+    Ok(problems.finish(gaps))
+}
+
+/// Looks in a list that is in order of name.
+fn find_difference<'a>(differences: &[&'a Difference], name: &str) -> Option<&'a Difference> {
+    let index = differences.binary_search_by(|difference| difference.name.as_str().cmp(name));
+    Some(differences[index.ok()?])
+}
+
+fn may_be_old(cause: Gap, problems: &[Item]) -> Gap {
+    let gap = Gap { kind: GapKind::NoBaseline, paths: Vec::new(), ..cause };
+    gap.context("Some of these may be old problems.")
+        .paths(problems.iter().map(|problem| &problem.path))
+}
+
+impl Problems {
+    fn add(&mut self, job: &Job, verdict: Verdict) {
+        self.checkers.insert(job.checker.project().config.name.clone());
+        let names = job.files.iter().map(|file| &file.name);
+        self.unchecked.extend(names.filter(|name| !verdict.checked.contains(*name)).cloned());
+        self.checked.extend(verdict.checked);
+        self.items.extend(verdict.problems);
+        self.may_hide_errors |= verdict.stopped_early;
+    }
+
+    fn finish(mut self, mut gaps: Gaps) -> Found<Problems> {
+        self.items.sort_by(|a, b| {
+            (a.severity, a.place(), &a.message).cmp(&(b.severity, b.place(), &b.message))
+        });
+        self.items.dedup();
+
+        if self.may_hide_errors && !self.items.iter().any(Item::is_error) {
+            let gap = Gap::new(
+                GapKind::Unchecked,
+                "Other errors stop the compiler early, and may hide more.",
+            );
+            gaps.add(gap.paths(&self.unchecked).remedy("`check .` shows them."));
+        }
+        gaps.with(self)
+    }
+
+    /// The files on which all of their checkers gave a verdict.
+    pub fn checked_files(&self) -> impl Iterator<Item = &WorkspacePath> {
+        self.checked.difference(&self.unchecked)
+    }
+}

@@ -1,0 +1,181 @@
+use super::{Purpose, Subject, resolve};
+use crate::{
+    analysis::testing::{Fixture, Outcome, Reply},
+    api::{Error, GapKind, Item, Result},
+    servers::Request::Definition,
+};
+
+const SHOP: &str = "
+//- shop.py
+def ‹total›total(n): ...
+
+class ‹cart›Cart:
+    @cached
+    def ‹checkout›checkout(self):
+        return ‹call›total(price)
+//- stats.py
+def ‹other›total(values): ...
+";
+
+async fn try_resolve(
+    fixture: &Fixture,
+    target: &str,
+    purpose: Purpose,
+) -> Result<Outcome<Subject>> {
+    fixture.try_run(async |scope, _| resolve(scope, &target.into(), purpose).await).await
+}
+
+async fn resolved(fixture: &Fixture, target: &str) -> Outcome<Subject> {
+    try_resolve(fixture, target, Purpose::Ask).await.unwrap()
+}
+
+async fn assert_means(fixture: &Fixture, target: &str, tag: &str) {
+    assert_eq!(
+        [resolved(fixture, target).await.whole().site.key()],
+        *fixture.keys(&[tag]),
+        "{target}"
+    );
+}
+
+async fn candidates(fixture: &Fixture, target: &str) -> Vec<String> {
+    match try_resolve(fixture, target, Purpose::Ask).await {
+        Err(Error::Ambiguous(items)) => items.iter().map(Item::target).collect(),
+        _ => panic!("`{target}` is not ambiguous"),
+    }
+}
+
+async fn refusal(fixture: &Fixture, target: &str) -> String {
+    match try_resolve(fixture, target, Purpose::Ask).await {
+        Err(Error::Invalid(message)) => message,
+        _ => panic!("`{target}` is not refused"),
+    }
+}
+
+#[tokio::test]
+async fn every_form_of_target_finds_its_symbol() {
+    let fixture = Fixture::new(SHOP);
+    for (target, tag) in [
+        ("checkout", "checkout"),
+        ("Cart.checkout", "checkout"),
+        ("shop::Cart::checkout", "checkout"),
+        ("stats.total", "other"),
+        ("shop.py:total", "total"),
+        ("shop.py:3", "cart"),
+        ("shop.py:4", "checkout"),
+        ("shop.py:6", "call"),
+        ("shop.py:6:total", "call"),
+        ("shop.py:6:18", "call"),
+    ] {
+        assert_means(&fixture, target, tag).await;
+    }
+}
+
+#[tokio::test]
+async fn for_reading_a_line_means_the_symbol_around_it() {
+    let fixture = Fixture::new(SHOP);
+
+    let subject = try_resolve(&fixture, "shop.py:6", Purpose::Read).await.unwrap().whole();
+
+    assert_eq!(subject.site.name(), "checkout");
+}
+
+#[tokio::test]
+async fn a_name_with_two_symbols_is_ambiguous() {
+    assert_eq!(candidates(&Fixture::new(SHOP), "total").await, ["shop.py:1:5", "stats.py:1:5"]);
+}
+
+#[tokio::test]
+async fn a_prototype_and_its_definition_are_one_symbol_but_two_statics_are_not() {
+    let fixture = Fixture::new(
+        "//- a.h\nint total(void);\n\
+         //- a.c\nint ‹body›total(void) { return 0; }\nstatic int own(void) { return 0; }\n\
+         //- b.c\nstatic int own(void) { return 1; }\n",
+    );
+
+    assert_means(&fixture, "total", "body").await;
+    assert_eq!(candidates(&fixture, "own").await, ["a.c:2:12", "b.c:1:12"]);
+}
+
+#[tokio::test]
+async fn a_stub_is_no_second_symbol() {
+    let fixture =
+        Fixture::new("//- a.py\ndef ‹code›total(): ...\n//- a.pyi\ndef total() -> int: ...\n");
+
+    assert_means(&fixture, "total", "code").await;
+}
+
+#[tokio::test]
+async fn a_misspelled_name_is_refused_with_the_near_ones() {
+    assert_eq!(
+        refusal(&Fixture::new(SHOP), "chekout").await,
+        "no symbol is named `chekout`. Near names: checkout."
+    );
+}
+
+const HEIR: &str = "
+//- base.py
+class ‹base›Base:
+    def ‹member›area(self): ...
+//- square.py
+class Square(‹extends›Base): ...
+";
+
+#[tokio::test]
+async fn an_inherited_member_is_found_through_the_server() {
+    let fixture = Fixture::new(HEIR);
+    fixture.script.on(Definition, "extends", Reply::At(&["base"]));
+
+    assert_means(&fixture, "Square.area", "member").await;
+}
+
+#[tokio::test]
+async fn a_member_that_was_not_found_for_lack_of_an_answer_is_refused_with_that_cause() {
+    let fixture = Fixture::new(HEIR);
+    fixture.script.on(Definition, "extends", Reply::Late);
+
+    assert!(refusal(&fixture, "Square.area").await.contains("did not answer in time"));
+}
+
+const TWO_USES: &str = "//- a.py\n‹first›dump(1)\n//- b.py\n‹second›dump(2)\n";
+
+#[tokio::test]
+async fn uses_that_lead_to_different_archives_are_ambiguous() {
+    let fixture = Fixture::new(TWO_USES);
+    fixture.script.on(Definition, "first", Reply::Uri("zip:/json"));
+    fixture.script.on(Definition, "second", Reply::Uri("zip:/yaml"));
+
+    assert_eq!(candidates(&fixture, "dump").await, ["a.py:1:1", "b.py:1:1"]);
+}
+
+#[tokio::test]
+async fn a_use_that_could_not_be_compared_with_the_others_is_a_gap() {
+    let fixture = Fixture::new(TWO_USES);
+    fixture.script.on(Definition, "first", Reply::Uri("zip:/json"));
+    fixture.script.on(Definition, "second", Reply::Late);
+
+    resolved(&fixture, "dump").await.with_gaps(&[(GapKind::Timeout, "")]);
+}
+
+#[tokio::test]
+async fn a_file_that_cannot_be_read_may_declare_a_bare_name_but_not_one_with_a_path() {
+    let fixture = Fixture::new(SHOP).with_unreadable("huge.py");
+
+    resolved(&fixture, "checkout").await.with_gaps(&[(GapKind::Unreadable, "huge.py")]);
+    assert_means(&fixture, "shop.py:checkout", "checkout").await;
+}
+
+#[tokio::test]
+async fn a_file_that_was_parsed_only_in_part_may_declare_the_name() {
+    let fixture = Fixture::new(SHOP);
+    fixture.file("stats.py").run_out_of_time();
+
+    resolved(&fixture, "total").await.with_gaps(&[(GapKind::Unreadable, "stats.py")]);
+}
+
+#[tokio::test]
+async fn a_file_with_no_grammar_and_no_server_may_declare_the_name() {
+    let fixture = Fixture::new("//- a.py\ndef total(): ...\n//- b.zig\nfn total() void {}\n");
+    fixture.script.not_installed.borrow_mut().push("zig");
+
+    resolved(&fixture, "total").await.with_gaps(&[(GapKind::NoServer, "b.zig")]);
+}

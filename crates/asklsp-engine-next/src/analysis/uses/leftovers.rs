@@ -1,0 +1,301 @@
+//! Asks where each leftover match is defined, and judges it by that.
+
+use std::{
+    collections::{BTreeMap, HashSet},
+    iter::Peekable,
+};
+
+use asklsp_client::{Location, Resource};
+use camino::{Utf8Path, Utf8PathBuf};
+
+use super::{
+    references::root_of,
+    scoping,
+    table::{MatchTable, Verdict},
+};
+use crate::{
+    analysis::{Scope, problems::installed_copy, stubs},
+    api::{
+        Error, Found, Gaps, Result,
+        limits::{MAX_FRUITLESS_CHECKS, MAX_FRUITLESS_FILES},
+    },
+    config::IndexScope,
+    files::{File, Site, SiteKey, WorkspacePath, by_file, snap_to_name},
+    language,
+    servers::{Request, pipeline},
+    storage::checkout,
+};
+
+/// How many servers one query may start to check other roots of the repository.
+const MAX_ROOTS: usize = 6;
+
+/// A leftover, and where the server says that it is defined.
+struct Lookup {
+    site: Site,
+    destinations: Vec<Destination>,
+}
+
+enum Destination {
+    /// A place that could be the symbol, or an import of it.
+    Site(SiteKey),
+    /// A dependency, or another file outside the workspace.
+    Outside(WorkspacePath),
+    /// Build output, which may well have been made from the symbol.
+    Generated,
+    /// Something that we cannot look at, such as an archive. It may be anything.
+    Unknown,
+}
+
+/// Gives a verdict on each leftover among `matches`, as far as the limits allow.
+#[tracing::instrument(name = "check leftovers", level = "debug", skip_all)]
+pub(super) async fn check(
+    scope: &Scope<'_>,
+    matches: &[Site],
+    table: &mut MatchTable,
+    gaps: &mut Gaps,
+) -> Result<()> {
+    let leftovers = table.leftovers_among(matches, scope.filter);
+    if leftovers.is_empty() {
+        return Ok(());
+    }
+
+    let mut undecided = Vec::new();
+    for sites in by_root(scope, &leftovers, &table.symbol).await.into_iter().take(MAX_ROOTS) {
+        let mut queue = sites.into_iter().peekable();
+        while queue.peek().is_some() {
+            let batch = next_batch(&mut queue);
+            let batch_size = batch.len();
+            let lookups = look_up_all(scope, batch, &table.symbol, gaps).await?;
+            let server_kept_up = lookups.len() == batch_size;
+
+            undecided.extend(lookups);
+            if !take_references(&mut undecided, table) || !server_kept_up {
+                break;
+            }
+        }
+    }
+
+    judge(scope, matches, undecided, table, gaps);
+    Ok(())
+}
+
+/// The leftovers of each root, the symbol's own first. Within a root, files that name the
+/// symbol's type or module come first, since they are the likeliest to use it.
+async fn by_root(scope: &Scope<'_>, leftovers: &[Site], symbol: &Site) -> Vec<Vec<Site>> {
+    let own_root = root_of(scope, symbol.file()).await;
+    let mut roots = BTreeMap::<(bool, Option<Utf8PathBuf>), Vec<&[Site]>>::new();
+    for in_file in by_file(leftovers) {
+        let root = root_of(scope, in_file[0].file()).await;
+        roots.entry((root != own_root, root)).or_default().push(in_file);
+    }
+
+    let container = symbol.symbol_index().and_then(|index| symbol.source.syntax.container(index));
+    let owner = container.as_deref().unwrap_or_else(|| symbol.file().module_name());
+    for files in roots.values_mut() {
+        files.sort_by_cached_key(|in_file| !in_file[0].source.mentions(owner));
+    }
+    roots.into_values().map(|files| files.concat()).collect()
+}
+
+fn next_batch(queue: &mut Peekable<impl Iterator<Item = Site>>) -> Vec<Site> {
+    let mut batch = Vec::new();
+    let mut files = HashSet::new();
+    while let Some(next) = queue.peek() {
+        files.insert(next.file().name.clone());
+        if batch.len() == MAX_FRUITLESS_CHECKS || files.len() > MAX_FRUITLESS_FILES {
+            break;
+        }
+        batch.extend(queue.next());
+    }
+    batch
+}
+
+/// A site that the server turned down leads nowhere. One that it did not get to is left out.
+async fn look_up_all(
+    scope: &Scope<'_>,
+    sites: Vec<Site>,
+    symbol: &Site,
+    gaps: &mut Gaps,
+) -> Result<Vec<Lookup>> {
+    let replies = pipeline(sites.iter().map(|site| look_up(scope, site, symbol.file()))).await;
+
+    let mut lookups = Vec::new();
+    for (site, reply) in sites.into_iter().zip(replies) {
+        match reply {
+            Ok(destinations) => {
+                lookups.push(Lookup { site, destinations: destinations.take(gaps) })
+            }
+            Err(Error::Refused(gap)) => {
+                gaps.add(gap.path(&site.file().name));
+                lookups.push(Lookup { site, destinations: Vec::new() });
+            }
+            Err(error) => gaps.add(error.into_gap()?.path(&site.file().name)),
+        }
+    }
+    Ok(lookups)
+}
+
+async fn look_up(
+    scope: &Scope<'_>,
+    site: &Site,
+    own_file: &File,
+) -> Result<Found<Vec<Destination>>> {
+    // A file with no server of its own is no reason to stop.
+    if let Err(error) = scope.servers.project_of(site.file()).await {
+        return Err(Error::Refused(error.into_gap()?));
+    }
+    let server = scope.servers.server_for(site.file()).await?;
+
+    let mut gaps = Gaps::new();
+    let mut locations = server.locations(Request::Definition, site).await?.take(&mut gaps);
+    if server.index_scope() == IndexScope::OpenFiles && !locations.is_empty() {
+        // In code that it skipped, clangd guesses a definition from the spelling, but has no hover.
+        if server.hover(site).await?.is_empty() {
+            return Ok(gaps.with(Vec::new()));
+        }
+        locations.extend(server.locations(Request::Declaration, site).await?.take(&mut gaps));
+    }
+
+    let mut destinations = Vec::new();
+    for location in locations {
+        let destination = gaps.recover(destination_of(scope, location, site.name(), own_file))?;
+        destinations.push(destination.unwrap_or(Destination::Unknown));
+    }
+    if !gaps.is_empty() {
+        destinations.push(Destination::Unknown);
+    }
+    Ok(gaps.with(destinations))
+}
+
+fn destination_of(
+    scope: &Scope<'_>,
+    location: Location,
+    name: &str,
+    own_file: &File,
+) -> Result<Destination> {
+    let Resource::File(path) = &location.resource else { return Ok(Destination::Unknown) };
+    let Some(file) = scope.files.at(path) else { return Ok(Destination::Unknown) };
+
+    if file.external && is_build_output(&file.path, &scope.files.root) {
+        return Ok(Destination::Generated);
+    }
+    if file.external && file.name != own_file.name {
+        return Ok(Destination::Outside(file.name.clone()));
+    }
+    let text = scope.files.text(&file)?;
+    let offset = snap_to_name(&text, location.extent.span(&text), name).start;
+    Ok(Destination::Site(SiteKey { file: file.name.clone(), offset }))
+}
+
+/// An ignored file is that, unless it is an installed package or another repository's.
+fn is_build_output(path: &Utf8Path, root: &Utf8Path) -> bool {
+    path.starts_with(root)
+        && !path.iter().any(language::is_package_folder)
+        && checkout::work_tree_of(path).is_none_or(|tree| root.starts_with(tree))
+}
+
+/// Makes a reference of each lookup that leads to one, again and again, and says if any did.
+fn take_references(undecided: &mut Vec<Lookup>, table: &mut MatchTable) -> bool {
+    let before = undecided.len();
+    loop {
+        let found: Vec<_> =
+            undecided.extract_if(.., |lookup| leads_to_reference(lookup, table)).collect();
+        if found.is_empty() {
+            return undecided.len() < before;
+        }
+        table.add_overlooked(found.into_iter().map(|lookup| lookup.site));
+    }
+}
+
+fn leads_to_reference(lookup: &Lookup, table: &MatchTable) -> bool {
+    lookup.destinations.iter().any(|destination| {
+        let Destination::Site(key) = destination else { return false };
+        // `{ name }` also declares a property, which is another symbol.
+        table.reference_at(key).is_some_and(|reference| !reference.is_shorthand())
+    })
+}
+
+fn judge(
+    scope: &Scope<'_>,
+    matches: &[Site],
+    lookups: Vec<Lookup>,
+    table: &mut MatchTable,
+    gaps: &mut Gaps,
+) {
+    let judge = Judge::new(scope, matches, &table.symbol);
+    for lookup in lookups {
+        if let Some(copy) = judge.installed_copy_among(&lookup.destinations) {
+            gaps.add(installed_copy(copy).path(&lookup.site.file().name));
+        }
+        table.judge([lookup.site.key()], judge.verdict(&lookup));
+    }
+}
+
+/// A match is another symbol only if it led to a declaration that cannot be ours.
+struct Judge {
+    own_name: Option<String>,
+    /// The last folder and the name of the symbol's file, which an installed copy would share.
+    own_path_end: Option<Utf8PathBuf>,
+    is_injected: bool,
+    /// Imports that were not followed, and stubs that may describe the symbol.
+    dead_ends: HashSet<SiteKey>,
+}
+
+impl Judge {
+    fn new(scope: &Scope<'_>, matches: &[Site], symbol: &Site) -> Judge {
+        let own_name = symbol.qualified_name();
+        let dead_ends = matches.iter().filter(|site| {
+            let may_describe_it = site.is_declaration()
+                && stubs::is_in_stub(site, scope.config)
+                && site.qualified_name() == own_name;
+            site.is_import() || may_describe_it
+        });
+
+        let file = symbol.file();
+        let folder = file.name.parent().and_then(Utf8Path::file_name).filter(|_| !file.external);
+        Judge {
+            dead_ends: dead_ends.map(Site::key).collect(),
+            own_path_end: folder.map(|folder| Utf8Path::new(folder).join(file.file_name())),
+            is_injected: scoping::is_injected(symbol, file.linkage(scope.config)),
+            own_name,
+        }
+    }
+
+    fn verdict(&self, Lookup { site, destinations }: &Lookup) -> Verdict {
+        // A declaration of the same qualified name may be this symbol on another platform.
+        if site.is_declaration() && site.qualified_name() != self.own_name {
+            return Verdict::OtherSymbol;
+        }
+
+        let may_be_injected = self.is_injected && !site.is_member() && !site.is_declaration();
+        let may_be_anything = destinations.iter().any(|to| matches!(to, Destination::Unknown));
+        if may_be_injected || may_be_anything || destinations.iter().all(|to| self.is_dead_end(to))
+        {
+            Verdict::Unresolved
+        } else {
+            Verdict::OtherSymbol
+        }
+    }
+
+    fn is_dead_end(&self, destination: &Destination) -> bool {
+        match destination {
+            Destination::Site(key) => self.dead_ends.contains(key),
+            Destination::Outside(path) => self.is_installed_copy(path),
+            Destination::Generated | Destination::Unknown => true,
+        }
+    }
+
+    fn is_installed_copy(&self, path: &Utf8Path) -> bool {
+        self.own_path_end.as_ref().is_some_and(|end| path.ends_with(end))
+    }
+
+    fn installed_copy_among<'a>(
+        &self,
+        destinations: &'a [Destination],
+    ) -> Option<&'a WorkspacePath> {
+        destinations.iter().find_map(|destination| match destination {
+            Destination::Outside(path) if self.is_installed_copy(path) => Some(path),
+            _ => None,
+        })
+    }
+}

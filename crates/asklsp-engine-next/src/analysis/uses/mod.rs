@@ -1,0 +1,260 @@
+//! Finds a symbol's references, and accounts for every other match of its name.
+//!
+//! A ready server still misses references, and does not say so. The text is the check: each
+//! whole-word match must end as a reference, another symbol, a comment or a string. A match that
+//! ends as none of these is a gap.
+
+mod aliases;
+mod leftovers;
+mod macros;
+mod matches;
+mod references;
+mod scoping;
+mod table;
+#[cfg(test)]
+mod tests;
+
+use std::{
+    collections::{BTreeMap, HashSet},
+    rc::Rc,
+};
+
+use tokio::time::{Instant, timeout_at};
+
+use self::{matches::matches_of, references::Origin, table::MatchTable};
+use super::{
+    Scope,
+    definitions::{Definitions, definitions, nothing_at, unresolved_matches},
+    resolve::Subject,
+    stubs,
+};
+use crate::{
+    api::{Found, Gap, GapKind, Gaps, Item, Mentions, Result, count},
+    files::{Site, SiteKey},
+    servers::Server,
+};
+
+/// The share of the time left that checking may take, so that the operation can still finish.
+const CHECKING_SHARE: f32 = 0.8;
+
+/// Which uses an operation needs.
+#[derive(Clone, Copy)]
+pub(crate) struct Wanted {
+    /// The matches that are worth checking. Others are references only if the server says so.
+    pub matters: fn(&Site) -> bool,
+    /// Whether to ask for all references, rather than only check the matches that matter.
+    pub ask_for_all: bool,
+}
+
+impl Wanted {
+    pub const ALL: Wanted = Wanted { matters: |_| true, ask_for_all: true };
+}
+
+pub(crate) struct Uses {
+    /// The declaration if it is known, else the site that was asked about.
+    pub symbol: Site,
+    pub declaration_is_known: bool,
+    /// In order of file and position.
+    pub references: Vec<Site>,
+    /// The references that the server left out, and that we found ourselves.
+    pub overlooked: HashSet<SiteKey>,
+    pub mentions: Mentions,
+    /// The matches in the code of unrelated languages, by file.
+    pub in_other_code: BTreeMap<String, usize>,
+    /// `None` if no server could answer, so that only the declarations are known.
+    pub server: Option<Rc<dyn Server>>,
+}
+
+impl Uses {
+    /// The references that do something with the symbol, rather than declare or import it.
+    pub fn real_uses(&self) -> impl Iterator<Item = &Site> {
+        self.references.iter().filter(|site| {
+            !site.is_declaration()
+                && !site.is_import()
+                && !site.is_prose()
+                && !site.is_at(&self.symbol)
+        })
+    }
+}
+
+#[tracing::instrument(level = "debug", skip_all, fields(name = subject.site.name()))]
+pub(crate) async fn uses_of(
+    scope: &Scope<'_>,
+    subject: &Subject,
+    wanted: Wanted,
+) -> Result<Found<Uses>> {
+    let mut gaps = Gaps::new();
+    let mut table = MatchTable::new(subject.site.clone(), wanted);
+
+    let (server, why_unresolved) = match ask_server(scope, subject, &mut table, &mut gaps).await {
+        Ok(origin) => {
+            add_other_declarations(scope, subject, &origin, &mut table, &mut gaps).await?;
+            scoping::narrow(&mut table, origin.server.index_scope(), scope.config);
+            account_for_the_rest(scope, &origin, &mut table, &mut gaps).await?;
+            (Some(origin.server), unresolved_matches())
+        }
+        Err(error) => {
+            let why_no_server = error.into_gap()?;
+            gaps.add(why_no_server.clone());
+            by_syntax_alone(scope, subject, &mut table, &mut gaps).await?;
+            (None, why_no_server)
+        }
+    };
+
+    let (uses, unresolved) = table.finish(scope, server);
+    if let Some(server) = uses.server.as_ref().filter(|_| !unresolved.is_empty()) {
+        scope.notes.add_all(server.limitations());
+    }
+    gaps.extend(left_unchecked(&uses));
+    let name = Some(uses.symbol.name().to_owned());
+    let items = unresolved.iter().map(|site| Item { name: name.clone(), ..site.reference_item() });
+    gaps.add_unresolved(why_unresolved, items);
+    Ok(gaps.with(uses))
+}
+
+/// Asks for the references while the text is searched.
+async fn ask_server(
+    scope: &Scope<'_>,
+    subject: &Subject,
+    table: &mut MatchTable,
+    gaps: &mut Gaps,
+) -> Result<Origin> {
+    let site = site_to_ask_at(scope, &subject.site, table, gaps).await?;
+
+    let ask_for_all = table.wanted.ask_for_all;
+    let asking = async {
+        let origin =
+            Origin { server: scope.servers.server_for(site.file()).await?, site: site.clone() };
+        let references = if ask_for_all { Some(origin.references(scope).await?) } else { None };
+        Result::<_>::Ok((origin, references))
+    };
+    let (asked, matches) = tokio::join!(asking, matches_of(scope, site.name(), &site));
+    table.set_matches(matches?.take(gaps));
+
+    let (origin, references) = asked?;
+    if let Some(references) = references {
+        table.add(references.take(gaps));
+    }
+    table.add([site]);
+    Ok(origin)
+}
+
+/// From a use, goes to the declaration: servers know most about a symbol there.
+async fn site_to_ask_at(
+    scope: &Scope<'_>,
+    site: &Site,
+    table: &mut MatchTable,
+    gaps: &mut Gaps,
+) -> Result<Site> {
+    if site.is_declaration() {
+        return Ok(site.clone());
+    }
+
+    let Definitions { server, mut places } = definitions(scope, site).await?.take(gaps);
+    if places.is_empty() && server.can_navigate() {
+        gaps.add(nothing_at(&*server, site, "no definition"));
+        table.declaration_is_known = false;
+    }
+    let origin = match places.sites.as_slice() {
+        [only] if !only.file().external && !only.is_module() => only.clone(),
+        _ => site.clone(),
+    };
+
+    let declaration = places.sites.iter().find(|found| found.name() == origin.name());
+    table.symbol = declaration.unwrap_or(&origin).clone();
+    places.sites.retain(|found| !found.name().is_empty());
+    table.add(places.sites);
+    Ok(origin)
+}
+
+/// Overloads, prototypes and stubs declare the same symbol, though a server may keep them apart.
+async fn add_other_declarations(
+    scope: &Scope<'_>,
+    subject: &Subject,
+    origin: &Origin,
+    table: &mut MatchTable,
+    gaps: &mut Gaps,
+) -> Result<()> {
+    if origin.site.file().linkage(scope.config).has_headers() {
+        table.add_overlooked(scoping::prototypes(table));
+        return Ok(());
+    }
+
+    let stub_or_code = table.matches.iter().filter(|site| {
+        stubs::describes(site, &origin.site, scope.config)
+            || stubs::describes(&origin.site, site, scope.config)
+    });
+    let others: Vec<_> = subject.other_declarations.iter().chain(stub_or_code).cloned().collect();
+    for site in others {
+        if table.is_reference(&site) {
+            continue;
+        }
+        if table.wanted.ask_for_all {
+            let other = Origin { server: origin.server.clone(), site: site.clone() };
+            table.add(gaps.recover_found(other.references(scope).await)?.unwrap_or_default());
+        }
+        table.add_overlooked([site]);
+    }
+    Ok(())
+}
+
+/// Whatever is still open when this fails or runs out of time is counted as unchecked.
+async fn account_for_the_rest(
+    scope: &Scope<'_>,
+    origin: &Origin,
+    table: &mut MatchTable,
+    gaps: &mut Gaps,
+) -> Result<()> {
+    let now = Instant::now();
+    let cut_off = now + scope.deadline.saturating_duration_since(now).mul_f32(CHECKING_SHARE);
+
+    let accounting = async {
+        if table.wanted.ask_for_all {
+            references::open_overlooked_files(scope, origin, table, gaps).await?;
+            macros::follow(scope, origin, table, gaps).await?;
+        }
+        let matches = table.matches.clone();
+        leftovers::check(scope, &matches, table, gaps).await?;
+        table.add_overlooked(scoping::exported_strings(table));
+        aliases::follow(scope, table, gaps).await
+    };
+
+    match timeout_at(cut_off, accounting).await {
+        Ok(finished) => _ = gaps.recover(finished)?,
+        Err(_) => {
+            let message =
+                format!("Time ran out while {} was checking matches.", origin.server.name());
+            gaps.add(Gap::new(GapKind::Timeout, message).remedy("Ask again."));
+        }
+    }
+    Ok(())
+}
+
+/// With no server, all that syntax can tell is a declaration from a use.
+async fn by_syntax_alone(
+    scope: &Scope<'_>,
+    subject: &Subject,
+    table: &mut MatchTable,
+    gaps: &mut Gaps,
+) -> Result<()> {
+    if table.matches.is_empty() {
+        let symbol = table.symbol.clone();
+        table.set_matches(matches_of(scope, symbol.name(), &symbol).await?.take(gaps));
+    }
+    table.declaration_is_known = false;
+
+    let declarations = std::iter::once(&subject.site).chain(&subject.other_declarations);
+    table.add(declarations.filter(|site| site.is_declaration()).cloned());
+    table.judge_by_syntax();
+    Ok(())
+}
+
+fn left_unchecked(uses: &Uses) -> Option<Gap> {
+    let by_file = &uses.mentions.unchecked;
+    let total: usize = by_file.values().sum();
+    let files = count(by_file.len(), "file");
+    let message =
+        format!("Matches of `{}` left unchecked: {total}, in {files}.", uses.symbol.name());
+    let gap = Gap::new(GapKind::Limit, message).remedy("Narrow the query by path to check them.");
+    (total > 0).then(|| gap.paths(by_file.keys()))
+}

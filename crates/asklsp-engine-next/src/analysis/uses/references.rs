@@ -1,0 +1,86 @@
+//! The references that a server lists.
+
+use std::rc::Rc;
+
+use camino::Utf8PathBuf;
+
+use super::table::MatchTable;
+use crate::{
+    analysis::{Scope, definitions::overlooked, places},
+    api::{Found, Gaps, Result, if_supported},
+    config::IndexScope,
+    files::{File, Site, Source},
+    servers::{Request, Server},
+};
+
+/// This is under the cap on open documents, so that a whole batch is open at once.
+const OPEN_BATCH_FILES: usize = asklsp_client::MAX_OPEN_DOCUMENTS * 3 / 4;
+
+/// The server that is asked for the references, and where.
+pub(super) struct Origin {
+    pub server: Rc<dyn Server>,
+    pub site: Site,
+}
+
+impl Origin {
+    /// What the server lists, less what it may be wrong about. A match that is dropped here, or
+    /// that the server cannot list at all, is a leftover and is checked by itself.
+    pub async fn references(&self, scope: &Scope<'_>) -> Result<Found<Vec<Site>>> {
+        let reply = places::request(scope, &*self.server, Request::References, &self.site).await;
+        let Some(places) = if_supported(reply)? else { return Ok(Gaps::new().with(Vec::new())) };
+        Ok(places
+            .map(|places| places.sites.into_iter().filter(|site| self.is_credible(site)).collect()))
+    }
+
+    fn is_credible(&self, site: &Site) -> bool {
+        if site.name().trim().is_empty() {
+            return false;
+        }
+        // A server that reads a file in another encoding counts other columns.
+        let is_in_place = site.name() == self.site.name() || site.source.text.is_plain();
+        let may_be_stale = self.server.index_scope() == IndexScope::OpenFiles;
+        is_in_place && !may_be_stale || self.server.is_open(site.file())
+    }
+}
+
+/// Opens the files with leftovers that the server may not have read, and asks again.
+pub(super) async fn open_overlooked_files(
+    scope: &Scope<'_>,
+    origin: &Origin,
+    table: &mut MatchTable,
+    gaps: &mut Gaps,
+) -> Result<()> {
+    let sources = overlooked(&*origin.server, table.leftovers(scope.filter).iter());
+    open_and_ask_again(scope, origin, &sources, table, gaps).await
+}
+
+/// Stops at the first batch of files that adds no reference. The matches in the later ones stay
+/// leftovers.
+pub(super) async fn open_and_ask_again(
+    scope: &Scope<'_>,
+    origin: &Origin,
+    sources: &[Source],
+    table: &mut MatchTable,
+    gaps: &mut Gaps,
+) -> Result<()> {
+    let own_root = Some(&origin.server.project().root);
+    let mut unseen = Vec::new();
+    for source in sources.iter().filter(|source| !origin.server.is_open(&source.file)) {
+        if root_of(scope, &source.file).await.as_ref() == own_root {
+            unseen.push(source);
+        }
+    }
+
+    for batch in unseen.chunks(OPEN_BATCH_FILES) {
+        origin.server.open(batch).await?;
+        if table.add(origin.references(scope).await?.take(gaps)) == 0 {
+            break;
+        }
+    }
+    Ok(())
+}
+
+/// `None` for a file with no server. The gap comes when a match in it is checked.
+pub(super) async fn root_of(scope: &Scope<'_>, file: &File) -> Option<Utf8PathBuf> {
+    Some(scope.servers.project_of(file).await.ok()?.root)
+}

@@ -1,0 +1,167 @@
+//! What a language's rules of scope say of a match, without asking a server.
+
+use std::collections::HashSet;
+
+use asklsp_syntax::Symbol;
+use asklsp_text::{Kind, words};
+
+use super::table::{MatchTable, Verdict};
+use crate::{
+    config::{Config, IndexScope},
+    files::{Site, SiteKey, by_file},
+    language::Linkage,
+};
+
+/// Settles the matches that cannot be of the symbol.
+pub(super) fn narrow(table: &mut MatchTable, index_scope: IndexScope, config: &Config) {
+    let symbol = table.symbol.clone();
+    if let Some(function) = confining_function(table, &symbol, index_scope) {
+        keep_to_function(table, function);
+        return;
+    }
+    if !symbol.is_top_level() {
+        return;
+    }
+
+    let linkage = symbol.file().linkage(config);
+    if linkage.imports_names && !is_injected(&symbol, linkage) {
+        table.judge(unimported(table), Verdict::OtherSymbol);
+    }
+    table.judge(hidden_by_statics(table, linkage), Verdict::OtherSymbol);
+}
+
+/// For a local variable or a parameter, the outermost function around it.
+fn confining_function<'a>(
+    table: &MatchTable,
+    site: &'a Site,
+    index_scope: IndexScope,
+) -> Option<&'a Symbol> {
+    let (_, function) = site.enclosing().filter(|(_, symbol)| symbol.kind.is_callable()).last()?;
+    if !table.declaration_is_known || !looks_local(site) {
+        return None;
+    }
+
+    // A server that has not seen every file cannot vouch that a property stays inside.
+    let may_be_property = site.text_after().starts_with([':', '('])
+        || site.is_shorthand()
+        || function.kind == Kind::Constructor;
+    if may_be_property && index_scope != IndexScope::Everything {
+        return None;
+    }
+
+    let is_parameter = function.signature.covers(site.span);
+    let mut references = table.references();
+    let stays_inside =
+        references.all(|found| found.is_in_file_of(site) && function.span.covers(found.span));
+    (is_parameter || stays_inside).then_some(function)
+}
+
+fn looks_local(site: &Site) -> bool {
+    let is_local_symbol = site.symbol().is_none_or(|symbol| {
+        symbol.is_local && symbol.parent.is_some() && symbol.kind != Kind::Method
+    });
+
+    // A member of a local class can be used wherever its objects go.
+    let mut before_function = site.enclosing().take_while(|(_, symbol)| !symbol.kind.is_callable());
+    let is_directly_in_function = before_function.all(|(_, symbol)| symbol.name_span == site.span);
+
+    is_local_symbol && is_directly_in_function && !site.is_member() && !site.is_import()
+}
+
+/// Outside its function, only a parameter can be named: in a call of that function.
+fn keep_to_function(table: &mut MatchTable, function: &Symbol) {
+    let symbol = table.symbol.clone();
+    let is_parameter = function.signature.covers(symbol.span);
+
+    table.elsewhere.clear();
+    table.matches.retain(|site| {
+        if site.is_in_file_of(&symbol) && function.span.covers(site.span) {
+            return true;
+        }
+        is_parameter
+            && names_an_argument(site)
+            && words::occurrences(site.text_before(), &function.name).next().is_some()
+    });
+}
+
+/// Where names must be imported, a bare one is not a top-level symbol of another file unless
+/// its own file imports it, and the name of an argument never is.
+fn unimported(table: &MatchTable) -> Vec<SiteKey> {
+    let mut others = Vec::new();
+    for in_file in by_file(&table.matches).filter(|in_file| in_file[0].file().grammar.is_some()) {
+        let is_bound = in_file.iter().any(|site| site.is_import() || table.is_reference(site))
+            || in_file[0].source.has_wildcard_import();
+        for site in in_file {
+            let is_qualified = site.text_before().trim_end_matches([' ', '\t']).ends_with('.');
+            if !is_bound && !is_qualified || names_an_argument(site) {
+                others.push(site.key());
+            }
+        }
+    }
+    others
+}
+
+/// In a file with a `static` of its own by that name, every match means that one.
+fn hidden_by_statics(table: &MatchTable, linkage: &Linkage) -> Vec<SiteKey> {
+    let hidden = by_file(&table.matches).filter(|in_file| {
+        let mut symbols = in_file.iter().filter_map(Site::symbol);
+        symbols.any(|symbol| symbol.is_static && symbol.parent.is_none())
+            && !linkage.is_header(in_file[0].file().file_name())
+            && !in_file[0].is_in_file_of(&table.symbol)
+    });
+    hidden.flatten().map(Site::key).collect()
+}
+
+/// Such as the first `name` in `call(name=name)`.
+fn names_an_argument(site: &Site) -> bool {
+    let is_assigned = site.text_after().starts_with('=') && !site.text_after().starts_with("==");
+    is_assigned && site.text_before().trim_end().ends_with(['(', ',']) && !site.is_write()
+}
+
+/// Whether a framework passes the symbol to any parameter of its name.
+pub(super) fn is_injected(site: &Site, linkage: &Linkage) -> bool {
+    let Some(symbol) = site.symbol() else { return false };
+    let decorators = &site.text_before()[symbol.span.start as usize..];
+    linkage
+        .injectors
+        .iter()
+        .any(|injector| words::occurrences(decorators, injector).next().is_some())
+}
+
+/// The name in a list of exports such as `__all__`, in a file that declares or imports the symbol.
+pub(super) fn exported_strings(table: &MatchTable) -> Vec<Site> {
+    let Some(list) = table.symbol.file().language().export_list else { return Vec::new() };
+
+    let binding_files = by_file(&table.matches).filter(|in_file| {
+        in_file
+            .iter()
+            .any(|site| table.is_reference(site) && (site.is_import() || site.is_top_level()))
+    });
+    let listed = binding_files.flatten().filter(|site| {
+        site.is_prose()
+            && site.ends_a_string()
+            && site.enclosing().any(|(_, symbol)| *symbol.name == *list)
+    });
+    listed.cloned().collect()
+}
+
+/// Where headers are pasted, all declarations of a global function's name are of one symbol,
+/// unless several files define it.
+pub(super) fn prototypes(table: &MatchTable) -> Vec<Site> {
+    let global = table
+        .symbol
+        .symbol()
+        .filter(|own| own.kind.is_callable() && !own.is_static && !own.is_local);
+    let Some(own) = global else { return Vec::new() };
+
+    let name = table.symbol.qualified_name();
+    let namesakes = table.matches.iter().filter(|site| {
+        site.symbol().is_some_and(|symbol| !symbol.is_static && symbol.kind == own.kind)
+            && site.qualified_name() == name
+    });
+    let namesakes: Vec<_> = namesakes.cloned().collect();
+
+    let definitions = namesakes.iter().filter(|site| site.has_body());
+    let defining_files: HashSet<_> = definitions.map(|site| &site.file().name).collect();
+    if defining_files.len() > 1 { Vec::new() } else { namesakes }
+}

@@ -1,0 +1,188 @@
+//! The matches of a name, and what each has turned out to be.
+
+use std::{
+    collections::{BTreeMap, HashMap, HashSet},
+    rc::Rc,
+};
+
+use super::{Uses, Wanted, matches::Matches};
+use crate::{
+    analysis::{Filter, Scope},
+    api::Mentions,
+    files::{Site, SiteKey},
+    servers::Server,
+};
+
+/// What a match is, if it is no reference.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Verdict {
+    OtherSymbol,
+    Unresolved,
+}
+
+pub(super) struct MatchTable {
+    pub symbol: Site,
+    pub declaration_is_known: bool,
+    pub wanted: Wanted,
+    /// Those of one file are together.
+    pub matches: Vec<Site>,
+    /// The matches in files that cannot use the symbol.
+    pub elsewhere: BTreeMap<String, usize>,
+    references: BTreeMap<SiteKey, Site>,
+    overlooked: HashSet<SiteKey>,
+    verdicts: HashMap<SiteKey, Verdict>,
+}
+
+impl MatchTable {
+    pub fn new(symbol: Site, wanted: Wanted) -> MatchTable {
+        MatchTable {
+            symbol,
+            declaration_is_known: true,
+            wanted,
+            matches: Vec::new(),
+            elsewhere: BTreeMap::new(),
+            references: BTreeMap::new(),
+            overlooked: HashSet::new(),
+            verdicts: HashMap::new(),
+        }
+    }
+
+    pub fn set_matches(&mut self, matches: Matches) {
+        self.matches = matches.own;
+        self.elsewhere = matches.elsewhere;
+        self.add_unresolved(matches.foreign);
+    }
+
+    /// Adds matches that no server can be asked about.
+    pub fn add_unresolved(&mut self, sites: Vec<Site>) {
+        for site in sites {
+            if self.verdicts.insert(site.key(), Verdict::Unresolved).is_none() {
+                self.matches.push(site);
+            }
+        }
+    }
+
+    /// Adds references, and says how many were new.
+    pub fn add(&mut self, sites: impl IntoIterator<Item = Site>) -> usize {
+        let before = self.references.len();
+        self.references.extend(sites.into_iter().map(|site| (site.key(), site)));
+        self.references.len() - before
+    }
+
+    /// Adds references that the server did not list.
+    pub fn add_overlooked(&mut self, sites: impl IntoIterator<Item = Site>) {
+        for site in sites {
+            self.overlooked.insert(site.key());
+            self.references.insert(site.key(), site);
+        }
+    }
+
+    pub fn references(&self) -> impl Iterator<Item = &Site> {
+        self.references.values()
+    }
+
+    pub fn reference_at(&self, key: &SiteKey) -> Option<&Site> {
+        self.references.get(key)
+    }
+
+    pub fn is_reference(&self, site: &Site) -> bool {
+        self.references.contains_key(&site.key())
+    }
+
+    pub fn judge(&mut self, keys: impl IntoIterator<Item = SiteKey>, verdict: Verdict) {
+        self.verdicts.extend(keys.into_iter().map(|key| (key, verdict)));
+    }
+
+    /// Takes a declaration to be another symbol, and leaves every use unresolved.
+    pub fn judge_by_syntax(&mut self) {
+        let open = self.matches.iter().filter(|site| self.is_open(site));
+        let (declarations, uses): (Vec<_>, Vec<_>) = open.cloned().partition(Site::is_declaration);
+        self.judge(declarations.iter().map(Site::key), Verdict::OtherSymbol);
+        self.judge(uses.iter().map(Site::key), Verdict::Unresolved);
+    }
+
+    /// Forgets the matches from `first` on that are other symbols.
+    pub fn forget_other_symbols(&mut self, first: usize) {
+        let mut later = self.matches.split_off(first);
+        later.retain(|site| self.verdicts.get(&site.key()) != Some(&Verdict::OtherSymbol));
+        self.matches.append(&mut later);
+    }
+
+    fn is_open(&self, site: &Site) -> bool {
+        !self.is_reference(site) && !site.is_prose() && !self.verdicts.contains_key(&site.key())
+    }
+
+    fn counts(&self, site: &Site, filter: &Filter) -> bool {
+        (self.wanted.matters)(site) && filter.keeps(site)
+    }
+
+    /// Those of `matches` that are in code and not yet accounted for. An alias that does not
+    /// matter itself may still lead to a use that does.
+    pub fn leftovers_among(&self, matches: &[Site], filter: &Filter) -> Vec<Site> {
+        let open = matches.iter().filter(|site| self.is_open(site));
+        open.filter(|site| self.counts(site, filter) || site.is_renamed()).cloned().collect()
+    }
+
+    pub fn leftovers(&self, filter: &Filter) -> Vec<Site> {
+        self.leftovers_among(&self.matches, filter)
+    }
+
+    /// The uses, and the matches that are unresolved.
+    pub fn finish(
+        mut self,
+        scope: &Scope<'_>,
+        server: Option<Rc<dyn Server>>,
+    ) -> (Uses, Vec<Site>) {
+        let (mut mentions, unresolved) = self.sort_the_rest(scope.filter);
+
+        let mut in_other_code = BTreeMap::new();
+        for (name, number) in std::mem::take(&mut self.elsewhere) {
+            let Some(file) = scope.files.named(&name).filter(|file| scope.filter.keeps_file(file))
+            else {
+                continue;
+            };
+            if file.is_source(scope.config) {
+                in_other_code.insert(name.clone(), number);
+            }
+            mentions.other_files.insert(name, number);
+        }
+
+        let (ignored, mut references): (Vec<_>, Vec<_>) =
+            self.references.into_values().partition(|site| site.file().external);
+        mentions.ignored = ignored.iter().filter(|site| !site.is_at(&self.symbol)).count();
+        references.retain(|site| scope.filter.keeps(site));
+
+        let uses = Uses {
+            symbol: self.symbol,
+            declaration_is_known: self.declaration_is_known,
+            references,
+            overlooked: self.overlooked,
+            mentions,
+            in_other_code,
+            server,
+        };
+        (uses, unresolved)
+    }
+
+    fn sort_the_rest(&self, filter: &Filter) -> (Mentions, Vec<Site>) {
+        let mut mentions = Mentions::default();
+        let mut unresolved = Vec::new();
+
+        for site in &self.matches {
+            if self.is_reference(site) || !self.counts(site, filter) {
+                continue;
+            }
+            let by_file = match self.verdicts.get(&site.key()) {
+                _ if site.is_prose() => &mut mentions.comments_and_strings,
+                Some(Verdict::OtherSymbol) => &mut mentions.other_symbols,
+                None => &mut mentions.unchecked,
+                Some(Verdict::Unresolved) => {
+                    unresolved.push(site.clone());
+                    continue;
+                }
+            };
+            *by_file.entry(site.file().name.as_str().into()).or_default() += 1;
+        }
+        (mentions, unresolved)
+    }
+}
