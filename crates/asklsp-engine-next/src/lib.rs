@@ -17,3 +17,7 @@ mod history;
 mod servers;
 
 mod analysis;
+
+mod operations;
+
+mod render;

@@ -1,0 +1,23 @@
+//! `item`.
+
+use crate::{
+    analysis::{
+        Scope,
+        definitions::{Declaration, declaration_of, expect_callable},
+        resolve::{Purpose, resolve},
+    },
+    api::{Findings, Found, Gaps, Query, Result},
+};
+
+pub(super) async fn run(scope: &Scope<'_>, query: &Query) -> Result<Found<Findings>> {
+    let mut gaps = Gaps::new();
+    let subject = resolve(scope, &query.target(), Purpose::Ask).await?.take(&mut gaps);
+    let function = match declaration_of(scope, &subject.site).await?.take(&mut gaps) {
+        Declaration::At(site) => site,
+        Declaration::Unknown(place) => return Ok(gaps.with(Findings::about(place, Vec::new()))),
+    };
+    expect_callable(&function)?;
+
+    let item = function.declaration_item();
+    Ok(gaps.with(Findings::about(item.clone(), vec![item])))
+}

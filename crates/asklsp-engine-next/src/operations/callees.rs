@@ -1,0 +1,29 @@
+//! `callees`.
+
+use crate::{
+    analysis::{
+        Scope,
+        calls::{Direction, callees_of, grow},
+        definitions::{Declaration, declaration_of, expect_callable},
+        resolve::{Purpose, resolve},
+    },
+    api::{Findings, Found, Gaps, Query, Result},
+};
+
+pub(super) async fn run(scope: &Scope<'_>, query: &Query) -> Result<Found<Findings>> {
+    let mut gaps = Gaps::new();
+    let subject = resolve(scope, &query.target(), Purpose::Ask).await?.take(&mut gaps);
+    let function = match declaration_of(scope, &subject.site).await?.take(&mut gaps) {
+        Declaration::At(site) => site,
+        Declaration::Unknown(place) => return Ok(gaps.with(Findings::about(place, Vec::new()))),
+    };
+    expect_callable(&function)?;
+
+    let callees = gaps.recover_found(callees_of(scope, &function).await)?.unwrap_or_default();
+    let further_levels = query.depth.unwrap_or(1) - 1;
+    let tree = grow(scope, Direction::Callees, Some(&function), callees, further_levels)
+        .await?
+        .take(&mut gaps);
+
+    Ok(gaps.with(Findings::about(function.declaration_item(), tree)))
+}

@@ -1,0 +1,116 @@
+//! `impls`, `subtypes` and `supertypes`: what the references show, and what the server says.
+
+use asklsp_text::Kind;
+
+use crate::{
+    analysis::{
+        Scope,
+        definitions::{Declaration, declaration_of},
+        inheritance::{self, Depth},
+        places::{self, Places},
+        resolve::{Purpose, resolve},
+    },
+    api::{Error, Findings, Found, Gaps, Item, Query, Result, if_supported},
+    files::Site,
+    servers::Request,
+};
+
+pub(super) async fn implementations(scope: &Scope<'_>, query: &Query) -> Result<Found<Findings>> {
+    run(scope, query, Request::Implementations).await
+}
+
+pub(super) async fn subtypes(scope: &Scope<'_>, query: &Query) -> Result<Found<Findings>> {
+    run(scope, query, Request::Subtypes).await
+}
+
+pub(super) async fn supertypes(scope: &Scope<'_>, query: &Query) -> Result<Found<Findings>> {
+    run(scope, query, Request::Supertypes).await
+}
+
+async fn run(scope: &Scope<'_>, query: &Query, request: Request) -> Result<Found<Findings>> {
+    let mut gaps = Gaps::new();
+    let subject = resolve(scope, &query.target(), Purpose::Ask).await?.take(&mut gaps);
+    let declaration = match declaration_of(scope, &subject.site).await?.take(&mut gaps) {
+        Declaration::At(site) => site,
+        Declaration::Unknown(place) => return Ok(gaps.with(Findings::about(place, Vec::new()))),
+    };
+    if request != Request::Implementations {
+        expect_type(&declaration)?;
+    }
+
+    // A server knows a dependency's symbol better from a use in the workspace.
+    let origin = if declaration.file().external { &subject.site } else { &declaration };
+    let mut found = by_references(scope, &declaration, origin, request).await?.take(&mut gaps);
+    if let Some(said) = gaps.recover_found(by_server(scope, &declaration, origin, request).await)? {
+        found.sites.extend(said.sites);
+        found.opaque.extend(said.opaque);
+    }
+
+    found.sites.retain(|site| !site.is_at(&declaration) && scope.filter.keeps(site));
+    let mut items = distinct(found.declaration_items());
+    if request != Request::Supertypes {
+        leave_out_external(scope, &mut items);
+    }
+    Ok(gaps.with(Findings::about(declaration.declaration_item(), items)))
+}
+
+fn expect_type(site: &Site) -> Result<()> {
+    match site.symbol().filter(|symbol| symbol.kind.is_callable()) {
+        Some(symbol) => Err(Error::Invalid(format!(
+            "`{}` is a {}, not a type; `impls` finds what overrides a method",
+            symbol.name, symbol.kind
+        ))),
+        None => Ok(()),
+    }
+}
+
+async fn by_references(
+    scope: &Scope<'_>,
+    declaration: &Site,
+    origin: &Site,
+    request: Request,
+) -> Result<Found<Places>> {
+    let depth = match request {
+        Request::Supertypes => return inheritance::supertypes(scope, declaration).await,
+        Request::Subtypes => Depth::Direct,
+        _ if declaration.declares(Kind::is_type) => Depth::Any,
+        _ => return Ok(inheritance::overrides(scope, declaration).await?.map(Places::from_iter)),
+    };
+    let subtypes = inheritance::subtypes(scope, origin, depth).await?;
+    Ok(subtypes.map(|subtypes| subtypes.into_iter().map(|subtype| subtype.site).collect()))
+}
+
+async fn by_server(
+    scope: &Scope<'_>,
+    declaration: &Site,
+    origin: &Site,
+    request: Request,
+) -> Result<Found<Places>> {
+    let server = scope.servers.server_for(origin.file()).await?;
+    let reply = places::request(scope, &*server, request, origin).await;
+
+    // With a grammar, the references stand in for a request that the server lacks.
+    if declaration.file().grammar.is_none() {
+        return reply;
+    }
+    Ok(if_supported(reply)?.unwrap_or_else(|| Gaps::new().with(Places::default())))
+}
+
+/// A server may point at another word of a header that syntax has found already.
+fn distinct(mut items: Vec<Item>) -> Vec<Item> {
+    items.sort_by_cached_key(|item| {
+        (item.path.clone(), item.line, item.kind.is_none(), item.column)
+    });
+    items.dedup_by(|later, first| {
+        let is_same_line = later.path == first.path && later.line == first.line;
+        is_same_line && (later.kind.is_none() || later.column == first.column)
+    });
+    items
+}
+
+fn leave_out_external(scope: &Scope<'_>, items: &mut Vec<Item>) {
+    let left_out = items.extract_if(.., |item| item.external).count();
+    if left_out > 0 {
+        scope.notes.add(format!("{left_out} more are in ignored files or dependencies."));
+    }
+}

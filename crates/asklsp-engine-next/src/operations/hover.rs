@@ -1,0 +1,59 @@
+//! `hover`.
+
+use asklsp_text::Span;
+
+use crate::{
+    analysis::{
+        Scope,
+        definitions::{declarations_named, nothing_at},
+        resolve::{Purpose, resolve},
+    },
+    api::{Content, Findings, Found, Gaps, Query, Result},
+    files::Site,
+};
+
+pub(super) async fn run(scope: &Scope<'_>, query: &Query) -> Result<Found<Findings>> {
+    let mut gaps = Gaps::new();
+    let site = resolve(scope, &query.target(), Purpose::Ask).await?.take(&mut gaps).site;
+
+    let description = match gaps.recover_found(by_server(scope, &site).await)? {
+        Some(description) => description,
+        None => by_syntax(scope, &site).await?.take(&mut gaps),
+    };
+
+    let symbol = site.declaration_item();
+    let results = Vec::from_iter(description.is_some().then(|| symbol.clone()));
+    Ok(gaps.with(Findings {
+        content: description.map(Content::Text),
+        ..Findings::about(symbol, results)
+    }))
+}
+
+async fn by_server(scope: &Scope<'_>, site: &Site) -> Result<Found<Option<String>>> {
+    let mut gaps = Gaps::new();
+    let server = scope.servers.server_for(site.file()).await?;
+
+    let description = Some(server.hover(site).await?).filter(|text| !text.is_empty());
+    if description.is_none() {
+        gaps.add(nothing_at(&*server, site, "no description"));
+    }
+    Ok(gaps.with(description))
+}
+
+/// With no server, the header of the only declaration that the name can have.
+async fn by_syntax(scope: &Scope<'_>, site: &Site) -> Result<Found<Option<String>>> {
+    if site.is_declaration() {
+        return Ok(Gaps::new().with(header(site)));
+    }
+    let namesakes = declarations_named(scope, site).await?;
+    Ok(namesakes.map(|namesakes| match namesakes.as_slice() {
+        [only] => header(only),
+        _ => None,
+    }))
+}
+
+/// The comments and the signature of a declaration.
+fn header(site: &Site) -> Option<String> {
+    let symbol = site.symbol()?;
+    Some(site.source.text.slice(Span { start: symbol.doc_start, end: symbol.signature.end }).into())
+}

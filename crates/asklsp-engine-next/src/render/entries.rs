@@ -1,0 +1,209 @@
+//! How one result is written, for each operation. A brevity of 0 gives every detail, and each
+//! step up gives less.
+
+use super::page::{Page, Tone};
+use crate::api::{Item, Operation, Severity, clip, one_line};
+
+const LINE_CHARS: usize = 160;
+const CONTAINER_CHARS: usize = 100;
+const MESSAGE_CHARS: usize = 400;
+const MAX_CALL_SITES: usize = 8;
+const MAX_RELATED: usize = 2;
+
+/// How much of a tree of calls is shown, at each brevity.
+const TREE_SIZES: [TreeSize; 7] = [
+    TreeSize { depth: usize::MAX, children: usize::MAX },
+    TreeSize { depth: usize::MAX, children: usize::MAX },
+    TreeSize { depth: 6, children: 12 },
+    TreeSize { depth: 4, children: 6 },
+    TreeSize { depth: 3, children: 4 },
+    TreeSize { depth: 2, children: 5 },
+    TreeSize { depth: 1, children: 0 },
+];
+
+struct TreeSize {
+    depth: usize,
+    children: usize,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Shape {
+    Reference,
+    Declaration,
+    Outline,
+    Calls,
+    Problem,
+    /// A declaration on a line of its own, with its whole target.
+    Candidate,
+}
+
+impl Shape {
+    pub fn of(operation: Operation) -> Shape {
+        match operation {
+            Operation::References | Operation::Rename => Shape::Reference,
+            Operation::Outline => Shape::Outline,
+            Operation::Callers | Operation::Callees | Operation::Impact => Shape::Calls,
+            Operation::Check => Shape::Problem,
+            _ => Shape::Declaration,
+        }
+    }
+
+    pub fn max_brevity(self) -> usize {
+        match self {
+            Shape::Outline => 3,
+            Shape::Calls => TREE_SIZES.len() - 1,
+            Shape::Problem => 1,
+            _ => 0,
+        }
+    }
+
+    /// An item is headed by its file, unless the one before it is in the same.
+    pub fn entry(self, item: &Item, previous: Option<&Item>, brevity: usize) -> Page {
+        let mut page = Page::default();
+        let previous = previous.filter(|previous| previous.path == item.path);
+        if previous.is_none() && !matches!(self, Shape::Candidate | Shape::Outline) {
+            page.push(Tone::Path, &item.path, if item.external { " (external)" } else { "" });
+        }
+
+        match self {
+            Shape::Reference => write_reference(&mut page, item, previous),
+            Shape::Declaration => page.push(Tone::Position, position(item), declaration(item)),
+            Shape::Candidate => page.push(Tone::Position, item.target(), declaration(item)),
+            Shape::Outline => write_outline(&mut page, item, 0, brevity),
+            Shape::Calls => write_calls(&mut page, item, 1, brevity),
+            Shape::Problem => write_problem(&mut page, item, brevity),
+        }
+        page
+    }
+}
+
+/// References in one function are indented under the first, which names it.
+fn write_reference(page: &mut Page, item: &Item, previous: Option<&Item>) {
+    let continues =
+        item.container.is_some() && previous.is_some_and(|last| last.container == item.container);
+    if continues {
+        page.push(Tone::Position, format!("  {}", position(item)), format!(" {}", excerpt(item)));
+    } else {
+        page.push(Tone::Position, position(item), format!(" {}{}", container(item), excerpt(item)));
+    }
+}
+
+/// At a brevity of 1 the members are only named, at 2 so is the symbol, and at 3 the members go.
+fn write_outline(page: &mut Page, item: &Item, depth: usize, brevity: usize) {
+    let mut lines = format!("{}{}", "  ".repeat(depth), item.line);
+    if let Some(end) = item.end_line.filter(|&end| end > item.line) {
+        lines += &format!("-{end}");
+    }
+    let text = if brevity < 2 { signature(item) } else { name(item).into() };
+    page.push(Tone::Position, lines, format!(" {}", clip(&text, LINE_CHARS)));
+
+    if brevity == 0 {
+        for child in &item.children {
+            write_outline(page, child, depth + 1, brevity);
+        }
+    } else if brevity < 3 && !item.children.is_empty() {
+        let members: Vec<_> =
+            item.children.iter().map(|child| format!("{}:{}", name(child), child.line)).collect();
+        page.plain(format!("  {}", members.join(" ")));
+    }
+}
+
+fn write_calls(page: &mut Page, item: &Item, depth: usize, brevity: usize) {
+    let indent = "  ".repeat(depth);
+    let call_sites = &item.call_sites[..item.call_sites.len().min(MAX_CALL_SITES)];
+
+    // At the top of a tree, the file has a line of its own.
+    let place = if depth == 1 { position(item) } else { format!("{indent}{}", item.target()) };
+    let mut text = format!(" {}", qualified_name(item));
+    text += if item.removed { " (removed)" } else { "" };
+    text += if item.test { " (test)" } else { "" };
+    if brevity > 0 && !call_sites.is_empty() {
+        let lines: Vec<_> = call_sites.iter().map(|site| site.line.to_string()).collect();
+        text += &format!(", at {}", lines.join(" "));
+    }
+    page.push(Tone::Position, place, text);
+
+    for site in call_sites.iter().filter(|_| brevity == 0) {
+        let place = format!("{indent}  at {}:{}", site.line, site.column);
+        page.push(Tone::Faint, place, format!(" {}", excerpt(site)));
+    }
+    if item.call_sites.len() > MAX_CALL_SITES {
+        page.plain(format!("{indent}  and {} more calls", item.call_sites.len() - MAX_CALL_SITES));
+    }
+
+    let size = &TREE_SIZES[brevity];
+    let shown = if depth < size.depth { size.children.min(item.children.len()) } else { 0 };
+    for child in &item.children[..shown] {
+        write_calls(page, child, depth + 1, brevity);
+    }
+    if shown < item.children.len() {
+        page.plain(format!("{indent}  and {} more below it", item.children.len() - shown));
+    }
+}
+
+fn write_problem(page: &mut Page, item: &Item, brevity: usize) {
+    let severity = item.severity.unwrap_or(Severity::Error);
+    let tone = if severity == Severity::Error { Tone::Error } else { Tone::Warning };
+    let code = item.code.as_ref().map(|code| format!("[{}]", clip(code, 60))).unwrap_or_default();
+    let stale = if item.stale { " (stale)" } else { "" };
+    page.push(tone, format!("{} {}{code}{stale}", position(item), severity.name()), message(item));
+
+    if !item.text.trim().is_empty() {
+        page.plain(format!("    {}", excerpt(item)));
+    }
+    for related in item.related.iter().take(MAX_RELATED).filter(|_| brevity == 0) {
+        page.push(Tone::Faint, format!("    see {}", related.target()), message(related));
+    }
+}
+
+fn position(item: &Item) -> String {
+    format!("  {}:{}", item.line, item.column)
+}
+
+fn name(item: &Item) -> &str {
+    item.name.as_deref().unwrap_or_default()
+}
+
+pub(super) fn qualified_name(item: &Item) -> String {
+    // The container of what is no symbol is only where it stands.
+    match item.container.as_ref().filter(|_| item.kind.is_some()) {
+        Some(container) => clip(&format!("{container}.{}", name(item)), LINE_CHARS),
+        None => clip(name(item), LINE_CHARS),
+    }
+}
+
+fn container(item: &Item) -> String {
+    item.container
+        .as_ref()
+        .map(|name| format!("{}: ", clip(name, CONTAINER_CHARS)))
+        .unwrap_or_default()
+}
+
+fn declaration(item: &Item) -> String {
+    format!(" {}{}", container(item), signature(item))
+}
+
+fn signature(item: &Item) -> String {
+    match &item.signature {
+        Some(signature) => clip(signature, 2 * LINE_CHARS),
+        None => excerpt(item),
+    }
+}
+
+fn message(item: &Item) -> String {
+    format!(": {}", clip(&one_line(item.message.as_deref().unwrap_or_default()), MESSAGE_CHARS))
+}
+
+/// The source line, or the part of it around the column.
+fn excerpt(item: &Item) -> String {
+    let text = item.text.trim();
+    let indentation = item.text.len() - item.text.trim_start().len();
+    let column = (item.column as usize).saturating_sub(indentation);
+
+    let would_be_cut_off = text.chars().count() > LINE_CHARS && column > LINE_CHARS * 2 / 3;
+    if !would_be_cut_off || text.starts_with('…') {
+        return clip(text, LINE_CHARS);
+    }
+    let start = text.char_indices().nth(column - LINE_CHARS / 3).map_or(0, |(start, _)| start);
+    format!("…{}", clip(&text[start..], LINE_CHARS))
+}
