@@ -21,8 +21,9 @@ async fn main() -> Result<(), Box<dyn Error>> {
     for line in std::io::stdin().lines() {
         let Line { operation, target, new_name } = serde_json::from_str(&line?)?;
         let target = Some(target).filter(|target| !target.is_empty());
-        let (query, started) =
-            (Query::new(operation, target.into_iter().chain(new_name)), Instant::now());
+        let query = Query::new(operation, target.into_iter().chain(new_name));
+
+        let started = Instant::now();
         workspace.ask_as(&query, &caller).await;
         println!("{}", started.elapsed().as_secs_f64() * 1000.0);
     }

@@ -2,68 +2,66 @@
 //! says whether the answer is whole. Nothing is ever written in the workspace.
 //!
 //! ```
-//! use asklsp_engine::{Home, Operation, Query, Status, Style, Workspace};
+//! use asklsp_engine::{Home, Query, Status, Style, Workspace};
 //!
 //! # #[tokio::main]
 //! # async fn main() -> std::io::Result<()> {
-//! # let (project, home) = (tempfile::tempdir()?, tempfile::tempdir()?);
+//! # let project = tempfile::tempdir()?;
+//! # let home = tempfile::tempdir()?;
 //! std::fs::write(project.path().join("shop.py"), "def total(n):\n    return n + 1\n")?;
 //! // `Workspace::open(folder)` would use the user's own settings.
 //! let workspace = Workspace::with_home(project.path(), Home::at(home.path()))?;
 //!
-//! let answer = workspace.ask(&Query::new(Operation::Find, ["total"])).await;
-//! assert_eq!(answer.status, Status::Complete);
-//! assert_eq!(answer.results[0].target(), "shop.py:1:5");
-//! print!("{}", answer.to_text(Style::default()));
+//! let found = workspace.ask(&Query::find("total")).await;
+//! assert_eq!(found.status, Status::Complete);
+//! assert!(found.gaps.is_empty());
+//!
+//! // Any result is a target for the next question.
+//! let shown = workspace.ask(&Query::show(&found.results[0])).await;
+//! assert!(shown.to_text(Style::default()).contains("return n + 1"));
 //!
 //! workspace.shutdown().await;
 //! # Ok(())
 //! # }
 //! ```
+//!
+//! A partial [`Answer`] lists its [`Gap`]s. To offer all of this to a model, see [`tool`].
 
-mod accounting;
-mod answer;
-mod ask;
-pub mod audit;
-mod boundary;
-mod bridge;
-mod check;
+// The layers, in order: each may use only those before it. `tests/layers.rs` holds them to that.
+mod api;
+
+mod storage;
+
+mod language;
+
 mod config;
-mod context;
-mod detour;
-mod fault;
+
 mod files;
-mod filter;
-mod git;
+
 mod history;
-pub mod home;
-pub mod limits;
-mod news;
-mod operation;
-mod operations;
-mod query;
-mod render;
-mod resolve;
+
 mod servers;
-mod setup;
-mod source;
-mod target;
-mod tasks;
-pub mod trust;
+
+mod analysis;
+
+mod operations;
+
+mod render;
+
 mod workspace;
 
 pub use asklsp_text::Kind;
 
-use self::tasks::{blocking, pipeline};
 pub use self::{
-    answer::{Answer, Checked, Item, Mentions, Role, Severity, Status},
-    detour::Detour,
-    home::Home,
-    news::{Listener, Problems},
-    operation::{Operation, Takes},
-    query::{Caller, Progress, Query},
+    api::{
+        Answer, ArgumentKind, Caller, Checked, Gap, GapKind, Item, Mentions, Operation, Progress,
+        Query, Role, Selector, Severity, Status, Target, limits, tool,
+    },
     render::{Style, printable},
     servers::{Event, EventKind, ServerState, ServerStatus},
-    setup::{Finding, cache, languages_table},
-    workspace::{Workspace, WorkspaceStatus, enclosing_root},
+    storage::{audit, cache, home, home::Home},
+    workspace::{
+        Conversation, Finding, Problems, Redirect, Workspace, WorkspaceStatus, enclosing_root,
+        languages_table, trust,
+    },
 };

@@ -2,20 +2,20 @@
 
 use std::{fmt, time::Duration};
 
-use asklsp_engine::{Answer, Caller, Listener, Query, Workspace, WorkspaceStatus};
+use asklsp_engine::{Answer, Caller, Conversation, Query, Workspace, WorkspaceStatus};
 use serde::{Deserialize, Serialize};
 
 /// `Status`, `Restart` and `Stop` are also sent to daemons of other releases, so keep their names.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub enum Call {
-    /// With a listener, any new problems come back too.
+    /// With a conversation, any new problems come back too.
     Query {
         query: Box<Query>,
-        listener: Option<Listener>,
+        conversation: Option<Conversation>,
     },
-    /// The problems that the listener has not been told of.
+    /// The problems that the conversation has not been told of.
     NewProblems {
-        listener: Listener,
+        conversation: Conversation,
         timeout: Option<Duration>,
     },
     WarmUp,
@@ -38,15 +38,16 @@ impl Call {
         let mut reply = Reply { pid: std::process::id(), ..Reply::default() };
 
         match self {
-            Call::Query { query, listener } => {
-                let answer = workspace.ask_as(query, caller).await;
-                if let Some(listener) = listener {
-                    reply.new_problems = workspace.news_after(&answer, listener, caller).await;
+            Call::Query { query, conversation } => {
+                let answer = workspace.ask_here(query, caller).await;
+                if let Some(conversation) = conversation {
+                    reply.new_problems =
+                        workspace.new_problems_after(&answer, conversation, caller).await;
                 }
                 reply.answer = Some(answer);
             }
-            Call::NewProblems { listener, timeout } => {
-                reply.new_problems = workspace.news(listener, caller, *timeout).await;
+            Call::NewProblems { conversation, timeout } => {
+                reply.new_problems = workspace.new_problems(conversation, caller, *timeout).await;
             }
             Call::WarmUp => workspace.warm_up(caller).await,
             Call::Status => reply.status = Some(workspace.status(caller).await),

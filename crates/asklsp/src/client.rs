@@ -6,7 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use asklsp_engine::{Answer, Caller, Detour, Home, Listener, Query, Workspace};
+use asklsp_engine::{Answer, Caller, Conversation, Home, Query, Redirect, Workspace};
 use tokio::sync::Mutex;
 use tracing::{Instrument, debug_span};
 
@@ -35,7 +35,7 @@ pub struct WorkspaceClient {
 
 pub struct QueryReply {
     pub answer: Answer,
-    /// The problems that the listener, if there was one, had not been told of.
+    /// The problems that the conversation, if there was one, had not been told of.
     pub new_problems: Option<Answer>,
 }
 
@@ -49,17 +49,18 @@ impl WorkspaceClient {
     pub async fn query(
         &self,
         query: Query,
-        listener: Option<Listener>,
+        conversation: Option<Conversation>,
         caller: &Caller,
     ) -> QueryReply {
-        let Some(detour) = Detour::of(&self.root, &query) else {
-            return self.query_at(&self.root, query, listener, caller).await;
+        let Some(redirect) = Redirect::of(&self.root, &query) else {
+            return self.query_at(&self.root, query, conversation, caller).await;
         };
 
-        let reply = self.query_at(&detour.root, detour.query.clone(), listener, caller).await;
+        let reply =
+            self.query_at(redirect.root(), redirect.query.clone(), conversation, caller).await;
         QueryReply {
-            answer: detour.bring_back(reply.answer),
-            new_problems: reply.new_problems.map(|problems| detour.bring_back(problems)),
+            answer: redirect.bring_back(reply.answer),
+            new_problems: reply.new_problems.map(|problems| redirect.bring_back(problems)),
         }
     }
 
@@ -89,11 +90,11 @@ impl WorkspaceClient {
         &self,
         root: &Path,
         query: Query,
-        listener: Option<Listener>,
+        conversation: Option<Conversation>,
         caller: &Caller,
     ) -> QueryReply {
         let operation = query.operation;
-        let call = Call::Query { query: Box::new(query), listener };
+        let call = Call::Query { query: Box::new(query), conversation };
 
         let message = match self.call_at(root, &call, caller).await {
             Ok(Reply { answer: Some(answer), new_problems, .. }) => {

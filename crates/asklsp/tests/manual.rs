@@ -322,23 +322,66 @@ fn the_reference_has_every_mcp_operation_and_field() {
     assert_documents("docs/reference.md", fields.keys());
 }
 
+/// The keys that users can write for the structs in one of the engine's files. Those of nested
+/// tables, such as `install`, are left out.
+fn configuration_keys(file: &str) -> Vec<String> {
+    let source = read(&format!("crates/asklsp-engine/src/{file}"));
+    let mut keys = Vec::new();
+    for definition in source.split("\n\n#[derive").chain(source.split("\n\n///")) {
+        let Some((head, fields)) = definition.split_once(" {\n") else { continue };
+        let is_top_level = head.contains("#[serde(default)]") || head.ends_with("struct Settings");
+        if is_top_level {
+            keys.extend(keys_of_fields(fields.split("\n}").next().unwrap()));
+        }
+    }
+    keys
+}
+
+fn keys_of_fields(fields: &str) -> Vec<String> {
+    let mut keys = Vec::new();
+    let mut previous = "";
+    for line in fields.lines().map(str::trim) {
+        if let Some((name, _)) = line.strip_prefix("pub ").and_then(|field| field.split_once(':'))
+            && !matches!(previous, "#[serde(skip)]" | "#[serde(flatten)]")
+        {
+            let renamed = previous.strip_prefix("#[serde(rename = \"");
+            keys.push(renamed.map_or(name, |key| key.trim_end_matches("\")]")).to_owned());
+        }
+        previous = line;
+    }
+    keys
+}
+
 #[test]
 fn the_configuration_page_has_every_setting_and_server_field() {
-    for (file, header) in [("settings.rs", "struct Settings {"), ("row.rs", "struct Row {")] {
-        let source = read(&format!("crates/asklsp-engine/src/config/{file}"));
-        let lines = source.lines().skip_while(|line| !line.ends_with(header)).skip(1);
-        let lines: Vec<_> = lines.take_while(|line| *line != "}").map(str::trim).collect();
-        let fields = lines.iter().zip([""].iter().chain(&lines)).filter_map(|(line, before)| {
-            let (name, _) = line.strip_prefix("pub ")?.split_once(':')?;
-            (*before != "#[serde(skip)]").then_some(name)
-        });
-        assert_documents("docs/configuration.md", fields);
+    for file in ["config/settings.rs", "config/server.rs", "language/linkage.rs"] {
+        assert_documents("docs/configuration.md", configuration_keys(file));
     }
 }
 
 #[test]
+fn every_server_field_on_the_configuration_page_is_known() {
+    let page = read("docs/configuration.md");
+    let tables = page.split("\n\n").filter(|block| block.starts_with("| Field |"));
+    let first_cells = tables.flat_map(str::lines).filter_map(|row| row.split('|').nth(1));
+    let keys: Vec<_> = first_cells.flat_map(|cell| cell.split('`').skip(1).step_by(2)).collect();
+    assert!(keys.len() > 50, "{keys:?}");
+
+    // Whatever else is wrong with each of these servers, its one key must not be.
+    let sample = SampleProject::new();
+    let servers =
+        keys.iter().chain(&["misspelled"]).map(|key| format!("[servers.{key}]\n{key} = 0.5\n"));
+    sample.write("asklsp/config.toml", &servers.collect::<String>());
+    let status = sample.run("asklsp status");
+
+    let unknown: Vec<_> = status.lines().filter(|line| line.contains("unknown field")).collect();
+    assert!(unknown.len() == 1 && unknown[0].contains("misspelled"), "{unknown:#?}");
+}
+
+#[test]
 fn the_limits_page_has_every_public_limit_with_its_value() {
-    let (source, page) = (read("crates/asklsp-engine/src/limits.rs"), read("docs/limits.md"));
+    let source = read("crates/asklsp-engine/src/api/limits.rs");
+    let page = read("docs/limits.md");
     let constants = source.lines().filter_map(|line| line.strip_prefix("pub const "));
     let constants: Vec<_> = constants.map(|line| line.split_once(':').unwrap()).collect();
     assert_documents("docs/limits.md", constants.iter().map(|(name, _)| name));

@@ -1,19 +1,23 @@
 //! Reads one configuration file, in TOML or JSON, so that a mistake costs only its entry.
 
-use std::path::Path;
-
 use asklsp_text::Text;
+use camino::Utf8Path;
+use heck::ToSnakeCase;
 use jsonc_parser::{ast, common::Ranged};
 use serde::{Deserialize, de::IntoDeserializer};
 use serde_json::{Map, Value, json};
 use toml::de::{DeTable, DeValue};
 
 use super::{
-    Row,
+    Origin,
+    layers::{brief, read_fields},
     settings::{PROJECT_KEYS, Settings},
 };
 
 pub(super) type Fields = Map<String, Value>;
+
+/// Deep enough for `servers`, a server, and its fields.
+const LISTED_DEPTH: usize = 3;
 
 /// The sound parts of a file, and a message for each of the others.
 #[derive(Default)]
@@ -31,66 +35,63 @@ struct Entry {
     inner: Vec<Entry>,
 }
 
-/// Deep enough for `servers`, a server, and its fields.
-const LISTED_DEPTH: usize = 3;
+/// Another tool's file may have fields that only that tool knows.
+#[derive(Clone, Copy, PartialEq)]
+enum UnknownFields {
+    Report,
+    Ignore,
+}
 
-struct Reader<'a> {
-    path: &'a Path,
+struct Parser<'a> {
+    path: &'a Utf8Path,
+    origin: Origin,
     text: Text,
     document: Document,
 }
 
 impl Document {
-    pub fn read(path: &Path, bytes: &[u8], is_projects: bool) -> Document {
-        let (text, document) = (Text::decode(bytes.to_vec()), Document::default());
-        let mut reader = Reader { path, text, document };
-        if path.extension().is_some_and(|extension| extension == "json") {
-            reader.read_json();
+    pub fn parse(path: &Utf8Path, bytes: Vec<u8>, origin: Origin) -> Document {
+        let text = Text::decode(bytes);
+        let mut parser = Parser { path, origin, text, document: Document::default() };
+        if path.extension() == Some("json") {
+            parser.parse_json();
         } else {
-            reader.read_toml(is_projects);
+            parser.parse_toml();
         }
-        reader.document
+        parser.document
     }
 }
 
-impl Reader<'_> {
+impl Parser<'_> {
     fn mistake(&mut self, offset: usize, message: String) {
         let line = self.text.line_of(offset as u32) + 1;
-        self.document.mistakes.push(format!("{}:{line}: {message}", self.path.display()));
+        self.document.mistakes.push(format!("{}:{line}: {message}", self.path));
     }
 
-    fn read_toml(&mut self, is_projects: bool) {
+    fn parse_toml(&mut self) {
         let parsed = DeTable::parse(self.text.as_str());
         let entries = match parsed.map(|table| toml_entries(table.get_ref(), LISTED_DEPTH)) {
             Ok(entries) => entries,
             Err(error) => {
-                let message = format!("{}; the file is skipped", error.message());
-                return self.mistake(error.span().map_or(0, |span| span.start), message);
+                let offset = error.span().map_or(0, |span| span.start);
+                return self.mistake(offset, format!("{}; the file is skipped", error.message()));
             }
         };
+
         for entry in entries {
-            let key = snake_case(&entry.key);
-            let verdict = if key == "servers" && entry.value.is_object() {
-                entry.inner.into_iter().for_each(|server| self.read_server(server, true));
-                continue;
-            } else if let Err(error) = Settings::deserialize(json!({&key: &entry.value})) {
-                brief(&error)
-            } else if is_projects && !PROJECT_KEYS.contains(&key.as_str()) {
-                "only the user's own config.toml may set this".into()
+            if entry.key.to_snake_case() == "servers" && entry.value.is_object() {
+                for server in entry.inner {
+                    self.add_server(server, UnknownFields::Report);
+                }
             } else {
-                self.document.settings.insert(key, entry.value);
-                continue;
-            };
-            self.mistake(entry.offset, format!("`{}`: {verdict}; it is skipped", entry.key));
+                self.add_setting(entry);
+            }
         }
     }
 
-    fn read_json(&mut self) {
-        let parsed = jsonc_parser::parse_to_ast(
-            self.text.as_str(),
-            &Default::default(),
-            &Default::default(),
-        );
+    fn parse_json(&mut self) {
+        let text = self.text.as_str();
+        let parsed = jsonc_parser::parse_to_ast(text, &Default::default(), &Default::default());
         let entries = match parsed.map(|parsed| parsed.value) {
             Ok(None) => return,
             Ok(Some(ast::Value::Object(object))) => json_entries(&object, LISTED_DEPTH),
@@ -100,64 +101,92 @@ impl Reader<'_> {
                 return self.mistake(error.range().start, message);
             }
         };
+
         for entry in entries.into_iter().filter(|entry| entry.key != "$schema") {
             let servers = if entry.key == "lspServers" { entry.inner } else { vec![entry] };
-            servers.into_iter().for_each(|server| self.read_server(server, false));
+            for server in servers {
+                self.add_server(server, UnknownFields::Ignore);
+            }
         }
     }
 
-    /// Another tool's file is not `strict`: it may have fields that only that tool knows.
-    fn read_server(&mut self, server: Entry, strict: bool) {
+    fn add_setting(&mut self, entry: Entry) {
+        let key = entry.key.to_snake_case();
+        match check_setting(&key, &entry.value, self.origin) {
+            Ok(()) => _ = self.document.settings.insert(key, entry.value),
+            Err(why) => {
+                self.mistake(entry.offset, format!("`{}`: {why}; it is skipped", entry.key))
+            }
+        }
+    }
+
+    fn add_server(&mut self, server: Entry, unknown_fields: UnknownFields) {
         let name = server.key;
         if !server.value.is_object() {
             return self.mistake(server.offset, format!("`{name}`: expected a server's fields"));
         }
+
         let mut fields = Fields::new();
         for field in server.inner.into_iter().filter(|field| !field.value.is_null()) {
-            let (key, value) = match (snake_case(&field.key), field.value) {
-                (key, Value::Object(map)) if key.starts_with("extension") => {
-                    let dotted =
-                        |(it, id): (String, _)| (format!(".{}", it.trim_start_matches('.')), id);
-                    ("extensions".into(), map.into_iter().map(dotted).collect())
-                }
-                other => other,
+            let (key, value) = normalize_field(&field.key, field.value);
+            let Err(why) = check_field(&key, &value) else {
+                fields.insert(key, value);
+                continue;
             };
-            let alone = if is_overlay(&key) { value.clone() } else { json!({&key: &value}) };
-            match Row::deserialize(alone).map_err(|error| brief(&error)) {
-                Ok(_) => _ = fields.insert(key, value),
-                Err(verdict) if !strict && verdict == format!("unknown field `{key}`") => {}
-                Err(verdict) => {
-                    let key = field.key;
-                    let message = format!("`{name}.{key}`: {verdict}; this entry is skipped");
-                    return self.mistake(field.offset, message);
-                }
+
+            let is_unknown = why == format!("unknown field `{key}`");
+            if !is_unknown || unknown_fields == UnknownFields::Report {
+                let message = format!("`{name}.{}`: {why}; this entry is skipped", field.key);
+                return self.mistake(field.offset, message);
             }
         }
         self.document.servers.push((name, fields));
     }
 }
 
-fn is_overlay(key: &str) -> bool {
-    matches!(key, "trusted" | "untrusted")
+fn check_setting(key: &str, value: &Value, origin: Origin) -> Result<(), String> {
+    Settings::deserialize(json!({key: value})).map_err(|error| brief(&error))?;
+    if origin == Origin::Project && !PROJECT_KEYS.contains(&key) {
+        return Err("only the user's own config.toml may set this".into());
+    }
+    Ok(())
 }
 
-/// serde would list every field there is.
-fn brief(error: &serde_json::Error) -> String {
-    let message = error.to_string();
-    match message.split_once(", expected") {
-        Some((unknown, _)) if unknown.starts_with("unknown field") => unknown.into(),
-        _ => message,
+/// Other tools spell the map of extensions in several ways, with or without the dots.
+fn normalize_field(key: &str, value: Value) -> (String, Value) {
+    let key = key.to_snake_case();
+    match value {
+        Value::Object(ids) if key.starts_with("extension") => {
+            let dotted = ids.into_iter().map(|(extension, language_id)| {
+                (format!(".{}", extension.trim_start_matches('.')), language_id)
+            });
+            ("extensions".into(), dotted.collect())
+        }
+        value => (key, value),
     }
 }
 
-fn snake_case(key: &str) -> String {
-    heck::ToSnakeCase::to_snake_case(key)
+fn check_field(key: &str, value: &Value) -> Result<(), String> {
+    let holds_further_fields = matches!(key, "trusted" | "untrusted");
+    let alone = if holds_further_fields { value.clone() } else { json!({key: value}) };
+    let server = read_fields(&alone)?;
+
+    // A pattern that cannot match would silently turn off whatever it guards.
+    if let Some(regex) = server.regexes().find(|regex| regex::Regex::new(regex).is_err()) {
+        return Err(format!("`{regex}` is not a valid regex"));
+    }
+    let patterns = server.project.manifest_patterns().chain(&server.supervision.restart_on);
+    for pattern in patterns.filter(|pattern| pattern.contains('*')) {
+        globset::Glob::new(pattern).map_err(|error| error.to_string())?;
+    }
+    Ok(())
 }
 
 fn toml_entries(table: &DeTable<'_>, depth: usize) -> Vec<Entry> {
     let entries = table.iter().map(|(key, value)| Entry {
         key: key.get_ref().to_string(),
         offset: key.span().start,
+        // Only a number that JSON cannot hold fails here, and no setting takes one.
         value: Value::deserialize(value.clone().into_deserializer()).unwrap_or_default(),
         inner: match value.get_ref() {
             DeValue::Table(inner) if depth > 1 => toml_entries(inner, depth - 1),
@@ -178,4 +207,45 @@ fn json_entries(object: &ast::Object<'_>, depth: usize) -> Vec<Entry> {
         },
     });
     entries.collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn parse(name: &str, text: &str) -> Document {
+        Document::parse(name.into(), text.into(), Origin::User)
+    }
+
+    #[test]
+    fn a_mistake_costs_only_its_server() {
+        let document = parse("a.toml", "[servers.a]\ncomand = 'a'\n[servers.b]\ncommand = 'b'\n");
+
+        assert_eq!(document.servers.len(), 1);
+        assert_eq!(
+            document.mistakes,
+            ["a.toml:2: `a.comand`: unknown field `comand`; this entry is skipped"]
+        );
+    }
+
+    #[test]
+    fn another_tools_file_may_have_comments_and_fields_of_its_own() {
+        let text = r#"{"a": {"command": "a", "theirs": 1, /* why */ "extensionToLanguage": {"my": "my"}}}"#;
+
+        let document = parse("a.json", text);
+
+        assert_eq!(document.mistakes, [""; 0]);
+        assert_eq!(
+            json!(document.servers[0].1),
+            json!({"command": "a", "extensions": {".my": "my"}})
+        );
+    }
+
+    #[test]
+    fn a_guard_whose_regex_is_not_valid_is_a_mistake() {
+        let document = parse("a.toml", "[servers.a]\nunsafe_with = { 'a.cfg' = 'plugin(' }\n");
+
+        assert!(document.servers.is_empty());
+        assert!(document.mistakes[0].contains("`plugin(` is not a valid regex"));
+    }
 }

@@ -3,126 +3,208 @@
 use std::{
     fs::{self, Metadata},
     io::{self, Read},
-    path::{Path, PathBuf},
     sync::{
         Arc, OnceLock, Weak,
         atomic::{AtomicBool, Ordering::SeqCst},
     },
-    time::SystemTime,
+    time::{Duration, Instant, SystemTime},
 };
 
 use asklsp_syntax::{Grammar, Syntax};
 use asklsp_text::Text;
+use camino::{Utf8Path, Utf8PathBuf};
 use memchr::memmem::Finder;
 use parking_lot::Mutex;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Stamp, stamp::has_other_links, word_filter::WordFilter};
+use super::{Stamp, WorkspacePath, stamp::has_other_links, word_filter::WordFilter};
 use crate::{
-    fault::{Fault, Outcome},
-    limits::{MAX_CONFIG_BYTES, MAX_FILE_BYTES},
+    api::{Error, Gap, GapKind, Result, limits::MAX_FILE_BYTES},
+    config::Config,
+    language::{Language, Linkage},
+    storage::disk,
 };
 
-/// How far into a file a NUL byte marks it as binary; git's rule.
+/// How far into a file a NUL byte marks it as binary. This is git's rule.
 const BINARY_PROBE_BYTES: usize = 8000;
+/// A parse that ran out of time is tried again after this, since the machine may have been busy.
+const PARSE_RETRY_INTERVAL: Duration = Duration::from_secs(30);
 
 pub(crate) struct File {
-    pub path: PathBuf,
-    /// The path as answers print it.
-    pub name: Arc<str>,
+    pub path: Utf8PathBuf,
+    pub name: WorkspacePath,
     pub stamp: Stamp,
-    /// Ignored, or outside the workspace.
+    /// Whether it is ignored, or outside the workspace.
     pub external: bool,
     pub grammar: Option<&'static Grammar>,
+    /// Set once the table has a later version.
     pub superseded: Arc<AtomicBool>,
     pub(super) has_other_links: bool,
-    /// The content's hash, for as long as the stamp could miss a write.
-    racy_hash: Mutex<Option<u64>>,
-    text: Mutex<Weak<Text>>,
     pub(super) words: OnceLock<WordFilter>,
+    content: Content,
     syntax: OnceLock<Arc<Syntax>>,
+    unfinished_syntax: Mutex<Option<(Instant, Arc<Syntax>)>>,
+}
+
+enum Content {
+    OnDisk {
+        /// The content's hash, for as long as the stamp could miss a write.
+        racy_hash: Mutex<Option<u64>>,
+        /// The text, for as long as anyone is using it.
+        text: Mutex<Weak<Text>>,
+    },
+    InMemory(Arc<Text>),
 }
 
 impl File {
-    pub fn new(path: PathBuf, name: Arc<str>, metadata: &Metadata, external: bool) -> File {
-        let (stamp, has_other_links) = (Stamp::of(metadata), has_other_links(metadata));
-        let racy_hash =
-            Mutex::new(stamp.is_racy_at(SystemTime::now()).then(|| content_hash(&path)));
-        File { stamp, external, has_other_links, racy_hash, ..File::past(path, name) }
+    pub fn on_disk(
+        path: Utf8PathBuf,
+        name: WorkspacePath,
+        metadata: &Metadata,
+        external: bool,
+    ) -> File {
+        let stamp = Stamp::of(metadata);
+        let racy_hash = stamp.is_racy_at(SystemTime::now()).then(|| content_hash(&path));
+        let content = Content::OnDisk { racy_hash: racy_hash.into(), text: Mutex::default() };
+        let has_other_links = has_other_links(metadata);
+        File { stamp, external, has_other_links, ..File::new(path, name, content) }
     }
 
-    /// A version that is not on disk, whose text the caller has.
-    pub fn past(path: PathBuf, name: Arc<str>) -> File {
+    /// A version that is not on disk, such as an earlier one.
+    pub fn in_memory(path: Utf8PathBuf, name: WorkspacePath, text: Text) -> File {
+        let stamp = Stamp { size: text.as_str().len() as u64, ..Stamp::default() };
+        File { stamp, ..File::new(path, name, Content::InMemory(text.into())) }
+    }
+
+    fn new(path: Utf8PathBuf, name: WorkspacePath, content: Content) -> File {
         File {
-            racy_hash: Mutex::default(),
-            grammar: Grammar::for_path(&path),
-            has_other_links: false,
+            grammar: Grammar::for_path(path.as_std_path()),
             path,
             name,
             stamp: Stamp::default(),
             external: false,
             superseded: Arc::default(),
-            text: Mutex::default(),
+            has_other_links: false,
             words: OnceLock::new(),
+            content,
             syntax: OnceLock::new(),
+            unfinished_syntax: Mutex::default(),
         }
     }
+}
 
+/// What its name says.
+impl File {
     pub fn file_name(&self) -> &str {
-        self.name.rsplit(['/', std::path::MAIN_SEPARATOR]).next().unwrap_or_default()
+        self.name.file_name().unwrap_or_default()
     }
 
-    pub fn is_too_large(&self) -> bool {
-        self.stamp.size > MAX_FILE_BYTES
+    pub fn language(&self) -> &'static Language {
+        Language::of(&self.name, self.grammar)
     }
 
-    /// Whether this version is the one on disk, which has `stamp`.
-    pub(super) fn matches(&self, stamp: Stamp) -> bool {
-        if stamp != self.stamp || self.superseded.load(SeqCst) {
-            return false;
+    /// The word by which other files import it.
+    pub fn module_name(&self) -> &str {
+        self.language().module_name(&self.name)
+    }
+
+    pub fn is_test(&self) -> bool {
+        self.language().is_test_path(self.name.as_str())
+    }
+
+    pub fn is_source(&self, config: &Config) -> bool {
+        self.grammar.is_some() || config.routes.is_code(self.file_name())
+    }
+
+    /// The group of languages whose files can refer to this one; `None` for no language.
+    pub fn family<'a>(&self, config: &'a Config) -> Option<&'a str> {
+        if let Some(grammar) = self.grammar {
+            return Some(grammar.family());
         }
-        let (mut racy_hash, now) = (self.racy_hash.lock(), SystemTime::now());
-        let same = racy_hash.is_none_or(|hash| hash == content_hash(&self.path));
-        if same && !stamp.is_racy_at(now) {
-            *racy_hash = None;
-        }
-        same
+        let mut servers = config.routes.servers_for(self.file_name()).iter();
+        servers.find(|server| !server.checks.is_linter).map(|server| server.language())
+    }
+
+    pub fn linkage<'a>(&self, config: &'a Config) -> &'a Linkage {
+        config.routes.linkage(self.file_name()).unwrap_or(&self.language().default_linkage)
+    }
+}
+
+/// Whether it is still the version on disk.
+impl File {
+    pub(super) fn is_on_disk(&self) -> bool {
+        matches!(self.content, Content::OnDisk { .. })
+    }
+
+    pub fn is_superseded(&self) -> bool {
+        self.superseded.load(SeqCst)
     }
 
     pub fn is_current(&self) -> bool {
         Stamp::at(&self.path).is_some_and(|stamp| self.matches(stamp))
     }
 
-    pub fn changed_meanwhile(&self) -> Fault {
-        Fault::Disturbed(format!("{} kept changing", self.name))
+    /// Whether this version is the one on disk, which has `stamp`.
+    pub(super) fn matches(&self, stamp: Stamp) -> bool {
+        let Content::OnDisk { racy_hash, .. } = &self.content else { return false };
+        if stamp != self.stamp || self.is_superseded() {
+            return false;
+        }
+
+        let mut racy_hash = racy_hash.lock();
+        let now = SystemTime::now();
+        let is_same = racy_hash.is_none_or(|hash| hash == content_hash(&self.path));
+        if is_same && !stamp.is_racy_at(now) {
+            *racy_hash = None;
+        }
+        is_same
     }
 
-    pub fn bytes(&self) -> Outcome<Vec<u8>> {
-        match read(&self.path, self.stamp.size, MAX_FILE_BYTES) {
-            Ok((bytes, stamp))
-                if stamp == self.stamp
-                    && self.racy_hash.lock().is_none_or(|hash| hash == xxh3_64(&bytes)) =>
-            {
-                Ok(bytes)
-            }
-            Err(error) if error.kind() != io::ErrorKind::NotFound => {
-                Err(Fault::Invalid(format!("cannot read {}: {error}", self.name)))
-            }
-            _ => Err(self.changed_meanwhile()),
+    pub fn kept_changing(&self) -> Gap {
+        let gap = Gap::new(GapKind::Changed, format!("{} kept changing.", self.name));
+        gap.path(&self.name).remedy("Ask again.")
+    }
+}
+
+/// Its content.
+impl File {
+    pub fn is_too_large(&self) -> bool {
+        self.stamp.size > MAX_FILE_BYTES
+    }
+
+    pub fn bytes(&self) -> Result<Vec<u8>> {
+        let racy_hash = match &self.content {
+            Content::OnDisk { racy_hash, .. } => *racy_hash.lock(),
+            Content::InMemory(text) => return Ok(text.as_str().into()),
+        };
+
+        let (bytes, stamp) =
+            read(&self.path, self.stamp.size).map_err(|error| self.unreadable(&error))?;
+        if stamp != self.stamp || racy_hash.is_some_and(|hash| hash != xxh3_64(&bytes)) {
+            return Err(Error::Retry(self.kept_changing()));
         }
+        Ok(bytes)
+    }
+
+    fn unreadable(&self, error: &io::Error) -> Error {
+        if error.kind() == io::ErrorKind::NotFound {
+            return Error::Retry(self.kept_changing());
+        }
+        let gap = Gap::new(GapKind::Unreadable, format!("Cannot read {}: {error}.", self.name));
+        gap.path(&self.name).remedy("Search it with grep, or have git ignore it.").into()
     }
 
     /// A binary file of no known language has no text.
-    pub fn text(&self) -> Outcome<Arc<Text>> {
-        if let Some(text) = self.text.lock().upgrade() {
-            return Ok(text);
+    pub fn text(&self) -> Result<Arc<Text>> {
+        match self.text_in_use() {
+            Some(text) => Ok(text),
+            None => Ok(self.decode(self.bytes()?)),
         }
-        Ok(self.decode(self.bytes()?))
     }
 
     /// The text, unless the bytes show without decoding that `word` is not in it.
-    pub(super) fn text_if_it_may_hold(&self, word: &Finder<'_>) -> Outcome<Option<Arc<Text>>> {
-        if let Some(text) = self.text.lock().upgrade() {
+    pub(super) fn text_if_it_may_hold(&self, word: &Finder<'_>) -> Result<Option<Arc<Text>>> {
+        if let Some(text) = self.text_in_use() {
             return Ok(Some(text));
         }
         let bytes = self.bytes()?;
@@ -130,24 +212,71 @@ impl File {
         Ok(may_hold.then(|| self.decode(bytes)))
     }
 
-    fn decode(&self, bytes: Vec<u8>) -> Arc<Text> {
-        let blank = self.grammar.is_none() && is_binary(&bytes);
-        let text = Arc::new(Text::decode(if blank { Vec::new() } else { bytes }));
-        *self.text.lock() = Arc::downgrade(&text);
-        text
+    fn text_in_use(&self) -> Option<Arc<Text>> {
+        match &self.content {
+            Content::OnDisk { text, .. } => text.lock().upgrade(),
+            Content::InMemory(text) => Some(text.clone()),
+        }
     }
 
+    fn decode(&self, bytes: Vec<u8>) -> Arc<Text> {
+        let has_no_text = self.grammar.is_none() && is_binary(&bytes);
+        let decoded = Arc::new(Text::decode(if has_no_text { Vec::new() } else { bytes }));
+        if let Content::OnDisk { text, .. } = &self.content {
+            *text.lock() = Arc::downgrade(&decoded);
+        }
+        decoded
+    }
+}
+
+/// Its syntax.
+impl File {
+    /// The syntax, if the whole file has been parsed already.
     pub fn parsed(&self) -> Option<&Arc<Syntax>> {
         self.syntax.get()
     }
 
     /// Empty for a language with no grammar.
     pub fn syntax(&self, text: &Text) -> Arc<Syntax> {
-        // Parsed outside the cell, so that no query waits for the low-priority indexer.
-        self.parsed().cloned().unwrap_or_else(|| {
-            let syntax = self.grammar.map(|grammar| grammar.parse(&text.unambiguous()));
-            self.syntax.get_or_init(|| Arc::new(syntax.unwrap_or_default())).clone()
-        })
+        if let Some(whole) = self.parsed() {
+            return whole.clone();
+        }
+        if let Some((parsed_at, unfinished)) = &*self.unfinished_syntax.lock()
+            && parsed_at.elapsed() < PARSE_RETRY_INTERVAL
+        {
+            return unfinished.clone();
+        }
+
+        let syntax = self.parse(text);
+        if syntax.truncated {
+            *self.unfinished_syntax.lock() = Some((Instant::now(), syntax.clone()));
+        }
+        syntax
+    }
+
+    /// For the indexer, whose low priority is no reason for a query to get half a file.
+    pub(super) fn parse_ahead(&self) {
+        if self.grammar.is_some()
+            && self.parsed().is_none()
+            && let Ok(text) = self.text()
+        {
+            self.parse(&text);
+        }
+    }
+
+    /// The parser runs outside the cell, so that no query waits for the indexer.
+    fn parse(&self, text: &Text) -> Arc<Syntax> {
+        let parsed = self.grammar.map(|grammar| grammar.parse(&text.unambiguous()));
+        let syntax = Arc::new(parsed.unwrap_or_default());
+        if syntax.truncated { syntax } else { self.syntax.get_or_init(|| syntax).clone() }
+    }
+
+    /// As if a parse had just run out of time, with nothing to show.
+    #[cfg(test)]
+    pub fn run_out_of_time(&self) {
+        let mut syntax = Syntax::default();
+        syntax.truncated = true;
+        *self.unfinished_syntax.lock() = Some((Instant::now(), syntax.into()));
     }
 }
 
@@ -156,33 +285,46 @@ fn is_utf16(bytes: &[u8]) -> bool {
 }
 
 fn is_binary(bytes: &[u8]) -> bool {
-    !is_utf16(bytes) && memchr::memchr(0, &bytes[..bytes.len().min(BINARY_PROBE_BYTES)]).is_some()
+    let start = &bytes[..bytes.len().min(BINARY_PROBE_BYTES)];
+    !is_utf16(bytes) && memchr::memchr(0, start).is_some()
 }
 
-fn content_hash(path: &Path) -> u64 {
+/// 0 for a file that cannot be read. Whoever needs its content gets the error.
+fn content_hash(path: &Utf8Path) -> u64 {
     let size = Stamp::at(path).unwrap_or_default().size;
-    read(path, size, MAX_FILE_BYTES).map_or(0, |(bytes, _)| xxh3_64(&bytes))
+    read(path, size).map_or(0, |(bytes, _)| xxh3_64(&bytes))
 }
 
 /// A file's bytes, and its stamp once they were read.
-fn read(path: &Path, size: u64, limit: u64) -> io::Result<(Vec<u8>, Stamp)> {
-    if size > limit {
-        let megabytes = limit / 1_000_000;
-        return Err(io::Error::other(format!("it is over the limit of {megabytes} MB")));
+fn read(path: &Utf8Path, size: u64) -> io::Result<(Vec<u8>, Stamp)> {
+    if size > MAX_FILE_BYTES {
+        return Err(disk::over_limit(MAX_FILE_BYTES));
     }
-    let (mut file, mut bytes) = (fs::File::open(path)?, vec![0; size as usize]);
-    // A file that shrank has another stamp, which the caller sees.
-    file.read_exact(&mut bytes).or_else(|error| {
-        if error.kind() == io::ErrorKind::UnexpectedEof { Ok(()) } else { Err(error) }
-    })?;
-    Ok((bytes, Stamp::of(&file.metadata()?)))
+
+    let mut file = fs::File::open(path)?;
+    let mut bytes = vec![0; size as usize];
+    match file.read_exact(&mut bytes) {
+        // A file that shrank has another stamp, which the caller sees.
+        Err(error) if error.kind() != io::ErrorKind::UnexpectedEof => Err(error),
+        _ => Ok((bytes, Stamp::of(&file.metadata()?))),
+    }
 }
 
-/// Reads a configuration file, which in a checkout could be a pipe or have no end.
-pub(crate) fn read_small(path: &Path) -> io::Result<Vec<u8>> {
-    let metadata = path.metadata()?;
-    if !metadata.is_file() {
-        return Err(io::Error::other("it is not a regular file"));
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_parse_that_ran_out_of_time_is_never_kept_as_whole_and_is_tried_again() {
+        let text = Text::from("def total(): ...\n".to_owned());
+        let file = File::in_memory("/a.py".into(), "a.py".into(), text);
+        let text = file.text().unwrap();
+        file.run_out_of_time();
+
+        assert!(file.syntax(&text).truncated);
+        assert!(file.parsed().is_none());
+
+        file.unfinished_syntax.lock().as_mut().unwrap().0 -= PARSE_RETRY_INTERVAL;
+        assert_eq!(file.syntax(&text).symbols.len(), 1);
     }
-    Ok(read(path, metadata.len(), MAX_CONFIG_BYTES)?.0)
 }

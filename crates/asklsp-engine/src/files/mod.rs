@@ -1,56 +1,92 @@
 //! The workspace's files, as the disk has them at the start of each query.
+//!
+//! [`Files`] lives as long as the workspace. Each query reads them through its own [`Reader`].
 
+mod boundary;
 mod file;
+mod ignore_rules;
 mod indexer;
+mod path;
+mod reader;
+mod repository;
 mod scanner;
 mod search;
+mod site;
+mod source;
 mod stamp;
 mod table;
+mod tasks;
 mod walk;
 mod watch;
 mod word_filter;
 mod word_index;
 
-use std::{
-    path::{Path, PathBuf},
-    sync::Arc,
-};
+use std::sync::Arc;
 
+use camino::{Utf8Path, Utf8PathBuf};
 use parking_lot::RwLock;
 
 pub(crate) use self::{
-    file::{File, read_small},
-    search::{Hit, Matches},
-    stamp::{Stamp, nanos},
+    boundary::{Boundary, absolute_path},
+    file::File,
+    path::WorkspacePath,
+    reader::Reader,
+    repository::{GitIndex, Repository},
+    search::Hit,
+    site::{Site, SiteKey, by_file},
+    source::{Source, bare_item, snap_to_name},
+    stamp::{Stamp, file_clock},
     table::Change,
+    tasks::blocking,
 };
 use self::{indexer::Indexer, scanner::Scanner, table::Table};
 use crate::{
-    blocking,
-    git::{Git, Index},
+    api::{Gap, GapKind, Result},
+    config::Config,
+    storage::disk,
 };
 
 pub(crate) struct Files {
     /// Absolute, with no symlink in it.
-    pub root: PathBuf,
+    pub root: Utf8PathBuf,
     table: Arc<RwLock<Table>>,
     scanner: Arc<tokio::sync::Mutex<Scanner>>,
     indexer: Indexer,
 }
 
 impl Files {
-    pub fn new(root: PathBuf, excluded: Vec<PathBuf>) -> Files {
-        let scanner = Arc::new(Scanner::new(root.clone(), excluded).into());
-        Files { root, table: Arc::new(Table::new().into()), scanner, indexer: Indexer::default() }
+    /// Nothing is read until the first refresh. The `excluded` folders never are.
+    pub fn new(root: Utf8PathBuf, excluded: Vec<Utf8PathBuf>) -> Files {
+        let scanner = Scanner::new(root.clone(), excluded);
+        Files {
+            root,
+            table: Arc::new(RwLock::new(Table::new())),
+            scanner: Arc::new(scanner.into()),
+            indexer: Indexer::default(),
+        }
     }
 
-    /// Takes in every write that has finished. `doubted` files are looked at regardless.
-    pub async fn refresh(&self, watch: bool, doubted: &[Arc<File>]) {
+    /// A workspace that is not on disk, and so is never refreshed.
+    #[cfg(test)]
+    pub fn in_memory(root: &Utf8Path, mut contents: Vec<Arc<File>>) -> Files {
+        let files = Files::new(root.to_owned(), Vec::new());
+        contents.sort_by(|a, b| a.name.cmp(&b.name));
+        files.table.write().replace("", contents);
+        files
+    }
+
+    /// Takes in every write that has finished. The `suspects` are looked at regardless.
+    #[tracing::instrument(name = "refresh files", level = "debug", skip_all)]
+    pub async fn refresh(&self, watch: bool, suspects: &[Arc<File>]) {
         let mut scanner = self.scanner.clone().lock_owned().await;
-        let first = !self.table.read().swept;
-        scanner.set_watching(watch, first);
-        for file in doubted.iter().filter(|file| file.path.starts_with(&self.root)) {
-            scanner.suspect(&file.name);
+        if !watch {
+            scanner.stop_watching();
+        } else if !self.table.read().was_swept {
+            scanner.start_watching();
+        }
+
+        for file in suspects.iter().filter(|file| file.path.starts_with(&self.root)) {
+            scanner.suspect(file.name.as_str());
         }
         if scanner.poll(&self.table) {
             let table = self.table.clone();
@@ -60,6 +96,11 @@ impl Files {
 
     pub async fn is_watching(&self) -> bool {
         self.scanner.lock().await.is_watching()
+    }
+
+    /// Has the files indexed in the background, if any changed since the last time.
+    pub fn index_later(&self) {
+        self.indexer.wake(&self.table);
     }
 
     /// Grows with every change.
@@ -82,82 +123,77 @@ impl Files {
     /// The files in a folder that are not ignored.
     pub fn below(&self, folder: &str) -> Vec<Arc<File>> {
         let table = self.table.read();
-        let names = table::subtree(&table.files, folder);
-        let files = names.iter().filter_map(|name| table.files.get(name));
+        let files = table::subtree(&table.files, folder).map(|(_, file)| file);
         files.filter(|file| !file.external).cloned().collect()
     }
 
+    /// The followed file that answers print under this name.
     pub fn named(&self, name: &str) -> Option<Arc<File>> {
         self.table.read().files.get(name).cloned()
     }
 
-    /// The folders and symlinks that are not followed.
-    pub fn closed(&self) -> Vec<Arc<str>> {
-        self.table.read().closed.keys().cloned().collect()
-    }
-
-    pub fn git(&self) -> Result<Option<Arc<Git>>, String> {
-        self.table.read().git.clone()
-    }
-
-    pub fn git_index(&self) -> Option<Arc<Index>> {
-        self.table.read().index.clone()
-    }
-
-    pub fn name_of(&self, path: &Path) -> String {
-        display(path, &self.root)
-    }
-
     /// The regular file at an absolute path, wherever that leads.
-    pub fn at(&self, path: &Path) -> Option<Arc<File>> {
-        let known = |path: &Path| {
-            let table = self.table.read();
-            let walked = table.files.get(self.name_of(path).as_str());
-            walked.or_else(|| table.loose.get(path)).cloned()
-        };
-        known(path).or_else(|| {
-            let path = dunce::canonicalize(path).ok().filter(|_| path.is_absolute())?;
-            known(&path).or_else(|| {
-                let metadata = path.metadata().ok().filter(|metadata| metadata.is_file())?;
-                let file = File::new(path.clone(), self.name_of(&path).into(), &metadata, true);
-                Some(self.table.write().loose.entry(path).or_insert(file.into()).clone())
-            })
+    pub fn at(&self, path: &Utf8Path) -> Option<Arc<File>> {
+        if let Some(known) = self.known_at(path) {
+            return Some(known);
+        }
+
+        let path = disk::real_path(path).ok().filter(|_| path.is_absolute())?;
+        self.known_at(&path).or_else(|| {
+            let metadata = path.metadata().ok().filter(|metadata| metadata.is_file())?;
+            let file = File::on_disk(path.clone(), self.name_of(&path), &metadata, true);
+            Some(self.table.write().unfollowed_files.entry(path).or_insert(file.into()).clone())
         })
     }
 
-    /// Has the files indexed in the background, if any changed since the last time.
-    pub fn index_later(&self) {
-        self.indexer.wake(&self.table);
+    fn known_at(&self, path: &Utf8Path) -> Option<Arc<File>> {
+        let table = self.table.read();
+        let followed = table.files.get(&*disk::printed_path(path, &self.root));
+        followed.or_else(|| table.unfollowed_files.get(path)).cloned()
     }
-}
 
-/// A path as answers print it: relative with forward slashes under `root`, else absolute.
-pub(crate) fn display(path: &Path, root: &Path) -> String {
-    match path.strip_prefix(root) {
-        Ok(below) if cfg!(windows) => below.to_string_lossy().replace('\\', "/"),
-        Ok(below) => below.to_string_lossy().into_owned(),
-        Err(_) => path.to_string_lossy().into_owned(),
+    pub fn name_of(&self, path: &Utf8Path) -> WorkspacePath {
+        WorkspacePath::from(&*disk::printed_path(path, &self.root))
     }
-}
 
-/// The word by which other files import this one.
-pub(crate) fn module_name(name: &str) -> &str {
-    let mut parts = name.rsplit('/');
-    let stem = parts.next().and_then(|file| file.split('.').next()).unwrap_or_default();
-    let stands_for_folder = matches!(stem, "index" | "mod" | "lib" | "__init__" | "init");
-    parts.find(|folder| stands_for_folder && *folder != "src").unwrap_or(stem)
-}
+    /// The folders and symlinks that are not followed.
+    pub fn unfollowed_entries(&self) -> Vec<WorkspacePath> {
+        self.table.read().unfollowed_entries.keys().cloned().collect()
+    }
 
-/// Whether a file's path says that it holds tests.
-pub(crate) fn is_test_path(name: &str) -> bool {
-    let (folders, file) = name.rsplit_once('/').unwrap_or(("", name));
-    let stem = file.rsplit_once('.').map_or(file, |(stem, _)| stem);
-    folders.split('/').any(|it| matches!(it, "tests" | "__tests__" | "spec" | "testdata"))
-        || folders.split('/').next() == Some("test")
-        || format!("/{folders}/").contains("/src/test/")
-        || matches!(stem, "test" | "tests" | "conftest")
-        || stem.starts_with("test_")
-        || ["_test", "_tests", ".test", ".spec", "_spec", "Test", "Tests"]
-            .iter()
-            .any(|suffix| stem.ends_with(suffix))
+    /// `None` outside git.
+    pub fn repository(&self) -> Result<Option<Arc<Repository>>> {
+        Ok(self.table.read().repository.clone()?)
+    }
+
+    pub fn git_index(&self) -> Option<Arc<GitIndex>> {
+        self.table.read().git_index.clone()
+    }
+
+    /// A gap for each place in a folder that may hold source files which are not in the table.
+    pub fn listing_gaps(&self, folder: &str, config: &Config) -> Vec<Gap> {
+        let table = self.table.read();
+
+        let mut gaps = Vec::new();
+        for (name, unlisted) in table::subtree(&table.unlisted, folder) {
+            if unlisted.is_folder || config.routes.is_code(name.file_name().unwrap_or_default()) {
+                gaps.push(unlisted.gap(name));
+            }
+        }
+
+        // A tracked file counts even if a rule ignores it, and only git's index can tell.
+        if let Some(cause) = table.why_no_git_index() {
+            let files = table::subtree(&table.files, folder).map(|(_, file)| file);
+            let ignored: Vec<_> =
+                files.filter(|file| file.external && file.is_source(config)).collect();
+            if !ignored.is_empty() {
+                let message =
+                    format!("Ignored files were left out, though git may track them. {cause}");
+                let gap =
+                    Gap::new(GapKind::Unreadable, message).remedy("See what `git status` says.");
+                gaps.push(gap.paths(ignored.iter().map(|file| &file.name)));
+            }
+        }
+        gaps
+    }
 }

@@ -25,17 +25,17 @@ pub(crate) struct Stamp {
 }
 
 impl Stamp {
-    pub fn at(path: &Path) -> Option<Stamp> {
-        path.metadata().ok().as_ref().map(Stamp::of)
+    pub fn at(path: impl AsRef<Path>) -> Option<Stamp> {
+        path.as_ref().metadata().ok().as_ref().map(Stamp::of)
     }
 
     #[cfg(unix)]
     pub fn of(metadata: &Metadata) -> Stamp {
         use std::os::unix::fs::MetadataExt;
-        let nanos = |seconds: i64, rest| seconds.saturating_mul(SECOND).saturating_add(rest);
+
         Stamp {
-            modified: nanos(metadata.mtime(), metadata.mtime_nsec()),
-            changed: nanos(metadata.ctime(), metadata.ctime_nsec()),
+            modified: metadata.mtime().saturating_mul(SECOND).saturating_add(metadata.mtime_nsec()),
+            changed: metadata.ctime().saturating_mul(SECOND).saturating_add(metadata.ctime_nsec()),
             size: metadata.len(),
             inode: metadata.ino(),
         }
@@ -61,7 +61,12 @@ impl Stamp {
     }
 }
 
-pub(crate) fn nanos(time: SystemTime) -> i64 {
+/// The earliest time that a file written from now on can have. Files go by a coarser clock.
+pub(crate) fn file_clock() -> i64 {
+    nanos(SystemTime::now()) - CLOCK_TICKS
+}
+
+fn nanos(time: SystemTime) -> i64 {
     time.duration_since(UNIX_EPOCH).map_or(0, |since| since.as_nanos() as i64)
 }
 

@@ -1,67 +1,87 @@
 //! The known files, and a journal of how they changed.
 
 use std::{
-    collections::{BTreeMap, BTreeSet, VecDeque},
+    collections::{BTreeMap, VecDeque},
     ops::Bound,
-    path::PathBuf,
     sync::{Arc, OnceLock, atomic::Ordering::SeqCst},
 };
 
 use asklsp_client::FileChange;
+use camino::Utf8PathBuf;
 
-use super::{File, Stamp, word_index::WordIndex};
-use crate::git::{Git, Index};
+use super::{
+    File, GitIndex, Repository, Stamp, WorkspacePath, walk::Unlisted, word_index::WordIndex,
+};
+use crate::api::Gap;
 
 /// A reader that falls further behind than this must start over.
 const MAX_JOURNAL_ENTRIES: usize = 50_000;
 
 #[derive(Clone)]
 pub(crate) struct Change {
-    pub path: PathBuf,
-    pub name: Arc<str>,
+    pub path: Utf8PathBuf,
+    pub name: WorkspacePath,
     pub kind: FileChange,
-    /// Whether the content changed under the same time of modification.
-    pub is_disguised: bool,
+    /// Whether the new content has a time of modification that older content may have had.
+    pub has_old_mtime: bool,
 }
 
 pub(super) struct Table {
-    pub files: BTreeMap<Arc<str>, Arc<File>>,
+    pub files: BTreeMap<WorkspacePath, Arc<File>>,
+    /// Those of `files` that have other hard links, through which they can change unwatched.
+    pub linked_files: BTreeMap<WorkspacePath, Arc<File>>,
     /// Files that were asked for though no walk reaches them.
-    pub loose: BTreeMap<PathBuf, Arc<File>>,
-    /// Files whose changes a watcher can miss.
-    pub linked: BTreeMap<Arc<str>, Arc<File>>,
+    pub unfollowed_files: BTreeMap<Utf8PathBuf, Arc<File>>,
+    /// Where the walk stops on purpose: dependencies, build output, other work trees, symlinks.
+    pub unfollowed_entries: BTreeMap<WorkspacePath, Stamp>,
+    /// Where the walk could not go on.
+    pub unlisted: BTreeMap<WorkspacePath, Unlisted>,
     pub words: WordIndex,
-    pub closed: BTreeMap<Arc<str>, Stamp>,
-    pub unreadable: BTreeSet<Arc<str>>,
-    pub git: Result<Option<Arc<Git>>, String>,
-    pub index: Option<Arc<Index>>,
+
+    pub repository: Result<Option<Arc<Repository>>, Gap>,
+    pub git_index: Option<Arc<GitIndex>>,
+    pub git_index_error: Option<String>,
+
     /// Whether there has been a sweep, and so a state to differ from.
-    pub swept: bool,
+    pub was_swept: bool,
     listing: OnceLock<Arc<[Arc<File>]>>,
     journal: VecDeque<Change>,
     generation: u64,
 }
 
-/// The names that are `name` or below it.
-pub(super) fn subtree<V>(map: &BTreeMap<Arc<str>, V>, name: &str) -> Vec<Arc<str>> {
+/// The entries at `name` and below it.
+pub(super) fn subtree<'a, V>(
+    map: &'a BTreeMap<WorkspacePath, V>,
+    name: &str,
+) -> impl Iterator<Item = (&'a WorkspacePath, &'a V)> + use<'a, V> {
     let prefix = if name.is_empty() { String::new() } else { format!("{name}/") };
-    let from = map.range::<str, _>((Bound::Included(prefix.as_str()), Bound::Unbounded));
-    let below = from.take_while(|(key, _)| key.starts_with(&prefix));
-    map.get_key_value(name).into_iter().chain(below).map(|(key, _)| key.clone()).collect()
+    let after = map.range::<str, _>((Bound::Excluded(prefix.as_str()), Bound::Unbounded));
+    let below = after.take_while(move |(key, _)| key.as_str().starts_with(&prefix));
+    map.get_key_value(name).into_iter().chain(below)
+}
+
+/// Takes out the entries at `name` and below it.
+pub(super) fn remove_subtree<V>(
+    map: &mut BTreeMap<WorkspacePath, V>,
+    name: &str,
+) -> Vec<(WorkspacePath, V)> {
+    let names: Vec<_> = subtree(map, name).map(|(name, _)| name.clone()).collect();
+    names.iter().filter_map(|name| map.remove_entry(name)).collect()
 }
 
 impl Table {
     pub fn new() -> Table {
         Table {
             files: BTreeMap::new(),
-            loose: BTreeMap::new(),
-            linked: BTreeMap::new(),
+            linked_files: BTreeMap::new(),
+            unfollowed_files: BTreeMap::new(),
+            unfollowed_entries: BTreeMap::new(),
+            unlisted: BTreeMap::new(),
             words: WordIndex::default(),
-            closed: BTreeMap::new(),
-            unreadable: BTreeSet::new(),
-            git: Ok(None),
-            index: None,
-            swept: false,
+            repository: Ok(None),
+            git_index: None,
+            git_index_error: None,
+            was_swept: false,
             listing: OnceLock::new(),
             journal: VecDeque::new(),
             generation: 0,
@@ -76,58 +96,87 @@ impl Table {
         self.listing.get_or_init(|| self.files.values().cloned().collect()).clone()
     }
 
+    /// Why it is not known which files git tracks, if it is not.
+    pub fn why_no_git_index(&self) -> Option<&String> {
+        self.repository.as_ref().err().map(|gap| &gap.message).or(self.git_index_error.as_ref())
+    }
+
     pub fn changes_since(&self, generation: u64) -> Option<Vec<Change>> {
-        let skipped = self.journal.len().checked_sub((self.generation - generation) as usize)?;
-        Some(self.journal.range(skipped..).cloned().collect())
+        let missed = (self.generation - generation) as usize;
+        let first = self.journal.len().checked_sub(missed)?;
+        Some(self.journal.range(first..).cloned().collect())
     }
 
-    pub fn record(&mut self, path: PathBuf, name: Arc<str>, kind: FileChange) {
-        if self.swept {
-            if self.journal.len() == MAX_JOURNAL_ENTRIES {
-                self.journal.pop_front();
-            }
-            self.journal.push_back(Change { path, name, kind, is_disguised: false });
-            self.generation += 1;
+    pub fn record(&mut self, change: Change) {
+        if !self.was_swept {
+            return;
         }
+        if self.journal.len() == MAX_JOURNAL_ENTRIES {
+            self.journal.pop_front();
+        }
+        self.journal.push_back(change);
+        self.generation += 1;
     }
 
-    pub fn retire(&mut self, file: &File, kind: FileChange) {
+    /// Marks a version as no longer the one on disk.
+    pub fn supersede(&mut self, file: &File, kind: FileChange) {
         file.superseded.store(true, SeqCst);
-        self.record(file.path.clone(), file.name.clone(), kind);
+        self.record(Change::of(file, kind));
     }
 
     /// Makes `found`, which is sorted, all that there is at and below `name`.
     pub fn replace(&mut self, name: &str, found: Vec<Arc<File>>) {
-        for old in subtree(&self.files, name) {
-            if found.binary_search_by(|file| file.name.cmp(&old)).is_err()
-                && let Some(gone) = self.files.remove(&old)
-            {
-                self.listing.take();
-                self.linked.remove(&old);
-                self.retire(&gone, FileChange::Deleted);
-            }
+        let known = subtree(&self.files, name).map(|(_, file)| file);
+        let gone =
+            known.filter(|old| found.binary_search_by(|new| new.name.cmp(&old.name)).is_err());
+        for file in gone.cloned().collect::<Vec<_>>() {
+            self.remove(&file);
         }
+
         for file in found {
-            match self.files.insert(file.name.clone(), file.clone()) {
-                Some(old) if Arc::ptr_eq(&old, &file) => continue,
-                Some(old) => {
-                    self.retire(&old, FileChange::Changed);
-                    if let Some(change) = self.journal.back_mut() {
-                        change.is_disguised = old.stamp.modified == file.stamp.modified;
-                    }
-                }
-                None if self.swept => {
-                    self.record(file.path.clone(), file.name.clone(), FileChange::Created);
-                }
-                None => {}
-            }
-            self.listing.take();
-            self.words.add(&file);
-            if file.has_other_links {
-                self.linked.insert(file.name.clone(), file);
-            } else {
-                self.linked.remove(&file.name);
-            }
+            self.insert(file);
         }
+    }
+
+    fn remove(&mut self, file: &File) {
+        self.files.remove(&file.name);
+        self.linked_files.remove(&file.name);
+        self.listing.take();
+        self.supersede(file, FileChange::Deleted);
+    }
+
+    fn insert(&mut self, file: Arc<File>) {
+        let old = self.files.insert(file.name.clone(), file.clone());
+        if old.as_ref().is_some_and(|old| Arc::ptr_eq(old, &file)) {
+            return;
+        }
+
+        if let Some(old) = &old {
+            old.superseded.store(true, SeqCst);
+        }
+        if self.was_swept {
+            let kind = if old.is_some() { FileChange::Changed } else { FileChange::Created };
+            let kept_mtime = old.is_some_and(|old| old.stamp.modified == file.stamp.modified);
+            let has_old_mtime = kept_mtime || file.stamp.is_backdated();
+            self.record(Change { has_old_mtime, ..Change::of(&file, kind) });
+        }
+
+        self.listing.take();
+        self.words.add(&file);
+        if file.has_other_links {
+            self.linked_files.insert(file.name.clone(), file);
+        } else {
+            self.linked_files.remove(&file.name);
+        }
+    }
+}
+
+impl Change {
+    pub(super) fn new(path: Utf8PathBuf, name: WorkspacePath, kind: FileChange) -> Change {
+        Change { path, name, kind, has_old_mtime: false }
+    }
+
+    pub(super) fn of(file: &File, kind: FileChange) -> Change {
+        Change::new(file.path.clone(), file.name.clone(), kind)
     }
 }

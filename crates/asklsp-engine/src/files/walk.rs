@@ -2,148 +2,241 @@
 
 use std::{
     collections::BTreeMap,
-    fs::{self, Metadata},
-    path::{Path, PathBuf},
+    ffi::OsString,
+    fs::{self, DirEntry, Metadata},
+    io,
+    path::Path,
     sync::Arc,
 };
 
-use asklsp_text::Text;
-use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use camino::{Utf8Path, Utf8PathBuf};
 use parking_lot::Mutex;
 use rayon::prelude::*;
 
-use super::{File, Stamp, read_small, watch::Watcher};
+use super::{File, GitIndex, Stamp, WorkspacePath, ignore_rules::IgnoreRules, watch::Watcher};
 use crate::{
-    git::{self, Index},
-    limits::MAX_FILES,
+    api::{Gap, GapKind, limits::MAX_FILES},
+    language,
+    storage::{checkout, disk},
 };
 
-/// Folders of other people's code or of build output, whether or not a rule says so.
-const DEPENDENCY_FOLDERS: [&str; 4] = ["node_modules", "__pycache__", ".hg", ".jj"];
-const DEPENDENCY_MARKS: [&str; 2] = ["pyvenv.cfg", "CACHEDIR.TAG"];
 /// An ignored folder up to this size is followed, since it may hold generated code.
 const MAX_FOLLOWED_IGNORED_ENTRIES: usize = 2000;
 
-/// Whether a change to a file of this name changes how its whole folder is read.
+/// Whether a change to an entry of this name changes how its whole folder is read.
 pub(super) fn governs_folder(name: &str) -> bool {
-    name == ".gitignore" || name == ".git" || DEPENDENCY_MARKS.contains(&name)
+    name == ".gitignore" || name == ".git" || language::marks_generated_folder(name)
 }
 
-/// The ignore files that bear on a folder, the nearest first.
-#[derive(Clone, Default)]
-pub(super) struct Rules(Option<Arc<(Gitignore, Rules)>>);
-
-impl Rules {
-    pub fn with_file(self, file: &Path, base: &Path) -> Rules {
-        let Ok(bytes) = read_small(file) else { return self };
-        let mut builder = GitignoreBuilder::new(base);
-        for line in Text::decode(bytes).as_str().lines() {
-            // Like git, skip a pattern that makes no sense.
-            _ = builder.add_line(None, line);
-        }
-        builder.build().map_or(self.clone(), |rules| Rules(Some(Arc::new((rules, self)))))
-    }
-
-    fn ignore(&self, path: &Path, is_folder: bool) -> bool {
-        let nearest_first = std::iter::successors(self.0.as_deref(), |(_, up)| up.0.as_deref());
-        let mut verdicts = nearest_first.map(|(rules, _)| rules.matched(path, is_folder));
-        verdicts.find(|verdict| !verdict.is_none()).is_some_and(|verdict| verdict.is_ignore())
-    }
-}
-
+/// What a folder passes on to its entries.
 #[derive(Clone, Default)]
 pub(super) struct Folder {
-    pub rules: Rules,
-    pub ignored: bool,
+    pub rules: IgnoreRules,
+    pub is_ignored: bool,
     /// A submodule answers for itself, but the code around it must hear of its changes.
     pub in_submodule: bool,
 }
 
+/// An entry that belongs in the table, and could not be put there.
+pub(super) struct Unlisted {
+    pub is_folder: bool,
+    cause: Cause,
+}
+
+enum Cause {
+    Unreadable(io::Error),
+    NameIsNotUtf8,
+    TooManyFiles,
+}
+
+impl Unlisted {
+    pub fn gap(&self, name: &WorkspacePath) -> Gap {
+        let name = if name.is_root() { "." } else { name.as_str() };
+        let gap = match &self.cause {
+            Cause::Unreadable(error) => {
+                Gap::new(GapKind::Unreadable, format!("Cannot list {name}: {error}."))
+                    .remedy("Make it readable, or have git ignore it.")
+            }
+            Cause::NameIsNotUtf8 => {
+                Gap::new(GapKind::Unreadable, format!("The name of {name} is not UTF-8."))
+                    .remedy("Rename it, or have git ignore it.")
+            }
+            Cause::TooManyFiles => {
+                Gap::new(GapKind::Limit, format!("Only {MAX_FILES} files are listed."))
+                    .remedy("Have git ignore some folders, or use --root.")
+            }
+        };
+        gap.path(name)
+    }
+}
+
 #[derive(Default)]
-pub(super) struct Found {
+pub(super) struct Listing {
     pub files: Vec<Arc<File>>,
-    pub folders: Vec<(Arc<str>, Folder)>,
-    /// What is not followed: dependencies, build output, other work trees and symlinks.
-    pub closed: Vec<(Arc<str>, Stamp)>,
-    pub unreadable: Vec<Arc<str>>,
+    pub folders: Vec<(WorkspacePath, Folder)>,
+    pub unfollowed: Vec<(WorkspacePath, Stamp)>,
+    pub unlisted: Vec<(WorkspacePath, Unlisted)>,
 }
 
 pub(super) struct Walk<'a> {
-    pub known: &'a BTreeMap<Arc<str>, Arc<File>>,
-    pub index: Option<&'a Index>,
+    /// A file that has not changed keeps its version, with all that was worked out from it.
+    pub known: &'a BTreeMap<WorkspacePath, Arc<File>>,
+    pub git_index: Option<&'a GitIndex>,
     pub watcher: Option<&'a Watcher>,
     /// Our own folders, in case they are inside the workspace.
-    pub excluded: &'a [PathBuf],
-    pub found: Mutex<Found>,
+    pub excluded: &'a [Utf8PathBuf],
+    pub listing: Mutex<Listing>,
+}
+
+/// An entry that the walk has reached.
+pub(super) struct Entry {
+    pub path: Utf8PathBuf,
+    pub name: WorkspacePath,
 }
 
 impl Walk<'_> {
-    pub fn visit(&self, path: PathBuf, name: Arc<str>, metadata: &Metadata, parent: &Folder) {
-        if path.ends_with(".git") && !name.is_empty() {
-        } else if metadata.is_dir() {
-            self.visit_folder(path, name, metadata, parent);
-        } else if metadata.is_file() {
-            let ignored = (parent.ignored || parent.rules.ignore(&path, false))
-                && !self.index.is_some_and(|index| index.has_file(&name));
-            let known = self.known.get(&name).filter(|known| known.external == ignored);
-            let file = match known.filter(|known| known.matches(Stamp::of(metadata))) {
-                Some(known) => known.clone(),
-                None => Arc::new(File::new(path, name, metadata, ignored)),
-            };
-            self.found.lock().files.push(file);
-        } else if metadata.is_symlink() {
-            self.found.lock().closed.push((name, Stamp::of(metadata)));
-        }
-    }
-
-    fn visit_folder(&self, path: PathBuf, name: Arc<str>, metadata: &Metadata, parent: &Folder) {
-        if self.excluded.contains(&path) {
+    pub fn visit(&self, entry: Entry, metadata: io::Result<Metadata>, parent: &Folder) {
+        if entry.name.file_name() == Some(".git") {
             return;
         }
-        // Watched first, so that a change is either in the listing or in an event.
-        if let Some(watcher) = self.watcher {
-            watcher.add(&path, &name, metadata);
+        match metadata {
+            Ok(metadata) if metadata.is_dir() => self.visit_folder(entry, &metadata, parent),
+            Ok(metadata) if metadata.is_file() => self.visit_file(entry, &metadata, parent),
+            Ok(metadata) if metadata.is_symlink() => self.leave_unfollowed(entry, &metadata),
+            // A pipe or a device holds no code.
+            Ok(_) => {}
+            Err(error) if disk::is_absent(&error) => {}
+            Err(error) => self.leave_unlisted(entry, true, Cause::Unreadable(error), parent),
         }
-        let has_room = self.found.lock().files.len() < MAX_FILES;
-        let Some(entries) = fs::read_dir(&path).ok().filter(|_| has_room) else {
-            return self.found.lock().unreadable.push(name);
+    }
+
+    fn visit_file(&self, entry: Entry, metadata: &Metadata, parent: &Folder) {
+        let is_ignored = (parent.is_ignored || parent.rules.ignores_file(&entry.path))
+            && !self.tracks(&entry.name);
+
+        let known = self.known.get(&entry.name).filter(|known| known.external == is_ignored);
+        let file = match known.filter(|known| known.matches(Stamp::of(metadata))) {
+            Some(known) => known.clone(),
+            None => Arc::new(File::on_disk(entry.path, entry.name, metadata, is_ignored)),
         };
-        let entries: Vec<_> = entries.flatten().map(|entry| (entry.file_name(), entry)).collect();
-        let holds = |wanted: &str| entries.iter().any(|(name, _)| name == wanted);
+        self.listing.lock().files.push(file);
+    }
+
+    fn visit_folder(&self, entry: Entry, metadata: &Metadata, parent: &Folder) {
+        if self.excluded.contains(&entry.path) {
+            return;
+        }
+        // It is watched first, so that a change is either in the listing or in an event.
+        if let Some(watcher) = self.watcher {
+            watcher.add(&entry.path, &entry.name, metadata);
+        }
+
+        if self.listing.lock().files.len() >= MAX_FILES {
+            return self.leave_unlisted(entry, true, Cause::TooManyFiles, parent);
+        }
+        let children = match list(&entry.path) {
+            Ok(children) => children,
+            Err(error) if disk::is_absent(&error) && !entry.name.is_root() => return,
+            Err(error) => {
+                return self.leave_unlisted(entry, true, Cause::Unreadable(error), parent);
+            }
+        };
+
+        let Some(mut folder) = self.enter(&entry, &children, parent) else {
+            return self.leave_unfollowed(entry, metadata);
+        };
+        if holds(&children, ".gitignore") {
+            let file = entry.path.join(".gitignore");
+            folder.rules = folder.rules.with_file(file.as_std_path(), &entry.path);
+        }
+
+        children.into_par_iter().for_each(|child| self.visit_child(&entry, &child, &folder));
+        self.listing.lock().folders.push((entry.name, folder));
+    }
+
+    fn visit_child(&self, parent: &Entry, (name, child): &Child, folder: &Folder) {
+        let spelled = name.to_string_lossy();
+        let entry = Entry { path: parent.path.join(&*spelled), name: parent.name.child(&spelled) };
+        if name.to_str().is_some() {
+            self.visit(entry, child.metadata(), folder);
+        } else {
+            let is_folder = child.file_type().is_ok_and(|kind| kind.is_dir());
+            self.leave_unlisted(entry, is_folder, Cause::NameIsNotUtf8, folder);
+        }
+    }
+
+    /// What a folder passes on to its entries; `None` if it is not to be followed.
+    fn enter(&self, entry: &Entry, children: &[Child], parent: &Folder) -> Option<Folder> {
         let mut folder = parent.clone();
-        if !name.is_empty() {
-            let dependency = DEPENDENCY_FOLDERS.iter().any(|name| path.ends_with(name))
-                || DEPENDENCY_MARKS.into_iter().any(holds);
-            let is_tree = holds(".git") && git::is_work_tree(&path);
-            folder.in_submodule |= is_tree && self.index.is_some_and(|index| index.has_file(&name));
-            folder.ignored |= dependency || is_tree || parent.rules.ignore(&path, true);
-            let untracked = || !self.index.is_some_and(|index| index.has_folder(&name));
-            let large = || is_tree || !is_small(&path, &mut MAX_FOLLOWED_IGNORED_ENTRIES.clone());
-            if folder.ignored && untracked() && (dependency || !folder.in_submodule && large()) {
-                return self.found.lock().closed.push((name, Stamp::of(metadata)));
-            }
+        if entry.name.is_root() {
+            return Some(folder);
         }
-        if holds(".gitignore") {
-            folder.rules = folder.rules.with_file(&path.join(".gitignore"), &path);
+
+        let mut child_names = children.iter().filter_map(|(name, _)| name.to_str());
+        let is_generated = entry.name.file_name().is_some_and(language::is_generated_folder)
+            || child_names.any(language::marks_generated_folder);
+        let is_work_tree = holds(children, ".git") && checkout::is_work_tree(&entry.path);
+        folder.in_submodule |= is_work_tree && self.tracks(&entry.name);
+        folder.is_ignored |=
+            is_generated || is_work_tree || parent.rules.ignores_folder(&entry.path);
+
+        if !folder.is_ignored || self.tracks_any_in(&entry.name) {
+            return Some(folder);
         }
-        entries.into_par_iter().for_each(|(file_name, entry)| {
-            if let Ok(metadata) = entry.metadata() {
-                let name = join(&name, &file_name.to_string_lossy());
-                self.visit(path.join(file_name), name, &metadata, &folder);
-            }
-        });
-        self.found.lock().folders.push((name, folder));
+        let is_followed = !is_generated
+            && (folder.in_submodule || !is_work_tree && is_small(entry.path.as_std_path()));
+        is_followed.then_some(folder)
+    }
+
+    fn leave_unfollowed(&self, entry: Entry, metadata: &Metadata) {
+        self.listing.lock().unfollowed.push((entry.name, Stamp::of(metadata)));
+    }
+
+    /// What is ignored would not have been searched, so it is no loss.
+    fn leave_unlisted(&self, entry: Entry, is_folder: bool, cause: Cause, parent: &Folder) {
+        let matches_a_rule = if is_folder {
+            parent.rules.ignores_folder(&entry.path)
+        } else {
+            parent.rules.ignores_file(&entry.path)
+        };
+        let is_tracked = self.tracks(&entry.name) || self.tracks_any_in(&entry.name);
+        if is_tracked || entry.name.is_root() || !(parent.is_ignored || matches_a_rule) {
+            self.listing.lock().unlisted.push((entry.name, Unlisted { is_folder, cause }));
+        }
+    }
+
+    fn tracks(&self, name: &WorkspacePath) -> bool {
+        self.git_index.is_some_and(|index| index.has_file(name.as_str()))
+    }
+
+    fn tracks_any_in(&self, folder: &WorkspacePath) -> bool {
+        self.git_index.is_some_and(|index| index.has_folder(folder.as_str()))
     }
 }
 
-pub(super) fn join(folder: &str, name: &str) -> Arc<str> {
-    if folder.is_empty() { name.into() } else { [folder, name].join("/").into() }
+type Child = (OsString, DirEntry);
+
+fn list(folder: &Utf8Path) -> io::Result<Vec<Child>> {
+    fs::read_dir(folder)?.map(|entry| entry.map(|entry| (entry.file_name(), entry))).collect()
 }
 
-fn is_small(folder: &Path, room: &mut usize) -> bool {
-    fs::read_dir(folder).into_iter().flatten().flatten().all(|entry| {
-        *room = room.saturating_sub(1);
-        *room > 0
-            && (!entry.file_type().is_ok_and(|kind| kind.is_dir()) || is_small(&entry.path(), room))
-    })
+fn holds(children: &[Child], wanted: &str) -> bool {
+    children.iter().any(|(name, _)| name == wanted)
+}
+
+fn is_small(folder: &Path) -> bool {
+    let mut unvisited = vec![folder.to_owned()];
+    let mut entries = 0;
+    while let Some(folder) = unvisited.pop() {
+        for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+            entries += 1;
+            if entries >= MAX_FOLLOWED_IGNORED_ENTRIES {
+                return false;
+            }
+            if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+                unvisited.push(entry.path());
+            }
+        }
+    }
+    true
 }

@@ -3,13 +3,16 @@
 //! inotify queues an event before the write that caused it returns, so reading the queue
 //! dry is a barrier. Other systems promise no such order, and always sweep.
 
-use std::{ffi::OsString, fs::Metadata, path::Path, sync::Arc};
+use std::{ffi::OsString, fs::Metadata};
 
-pub(super) use platform::Watcher;
+use camino::Utf8Path;
+
+pub(super) use self::platform::Watcher;
+use super::WorkspacePath;
 
 /// An entry of a watched folder that may have changed.
 pub(super) struct Event {
-    pub folder: Arc<str>,
+    pub folder: WorkspacePath,
     pub name: OsString,
 }
 
@@ -26,6 +29,7 @@ mod platform {
     use parking_lot::Mutex;
 
     use super::*;
+    use crate::storage::disk::is_absent;
 
     /// The file systems that only this kernel writes to: ext, XFS, Btrfs, tmpfs,
     /// overlayfs, F2FS, ZFS and bcachefs.
@@ -36,12 +40,13 @@ mod platform {
     pub struct Watcher {
         inotify: Inotify,
         watches: Watches,
-        folders: Mutex<HashMap<i32, Arc<str>>>,
+        folders: Mutex<HashMap<i32, WorkspacePath>>,
         local_device: AtomicU64,
         failed: AtomicBool,
     }
 
     impl Watcher {
+        /// `None` if the kernel has no more watchers to give; every query then sweeps.
         pub fn new() -> Option<Watcher> {
             let inotify = Inotify::init().ok()?;
             Some(Watcher {
@@ -53,13 +58,12 @@ mod platform {
             })
         }
 
-        pub fn add(&self, path: &Path, name: &Arc<str>, metadata: &Metadata) {
-            if self.local_device.swap(metadata.dev(), Relaxed) != metadata.dev()
-                && !rustix::fs::statfs(path)
-                    .is_ok_and(|system| LOCAL_FILE_SYSTEMS.contains(&(system.f_type as u32)))
-            {
+        pub fn add(&self, path: &Utf8Path, name: &WorkspacePath, metadata: &Metadata) {
+            let is_new_device = self.local_device.swap(metadata.dev(), Relaxed) != metadata.dev();
+            if is_new_device && !is_local(path) {
                 self.failed.store(true, Relaxed);
             }
+
             let mask = WatchMask::CREATE
                 | WatchMask::DELETE
                 | WatchMask::MODIFY
@@ -73,14 +77,8 @@ mod platform {
                 Ok(watch) => {
                     self.folders.lock().insert(watch.get_watch_descriptor_id(), name.clone());
                 }
-                // The folder above reports when one of these ends.
-                Err(error)
-                    if matches!(
-                        error.kind(),
-                        ErrorKind::NotFound
-                            | ErrorKind::PermissionDenied
-                            | ErrorKind::NotADirectory
-                    ) => {}
+                // The folder above reports when either of these ends.
+                Err(error) if is_absent(&error) || error.kind() == ErrorKind::PermissionDenied => {}
                 Err(_) => self.failed.store(true, Relaxed),
             }
         }
@@ -92,27 +90,36 @@ mod platform {
 
         /// All events so far, or `None` if some were lost.
         pub fn drain(&mut self) -> Option<Vec<Event>> {
-            let (mut buffer, mut all, mut whole) = ([0; 8192], Vec::new(), true);
             let folders = self.folders.get_mut();
+            let mut buffer = [0; 8192];
+            let mut drained = Vec::new();
+            let mut lost_some = false;
             loop {
                 let events = match self.inotify.read_events(&mut buffer) {
                     Ok(events) => events,
-                    Err(end) => {
-                        return (whole && end.kind() == ErrorKind::WouldBlock).then_some(all);
+                    Err(end) if end.kind() == ErrorKind::WouldBlock && !lost_some => {
+                        return Some(drained);
                     }
+                    Err(_) => return None,
                 };
+
                 for event in events {
                     let watch = event.wd.get_watch_descriptor_id();
-                    whole &= !event.mask.intersects(EventMask::Q_OVERFLOW | EventMask::UNMOUNT);
+                    lost_some |= event.mask.intersects(EventMask::Q_OVERFLOW | EventMask::UNMOUNT);
                     if event.mask.contains(EventMask::IGNORED) {
                         // The root has no folder above it to report that it was replaced.
-                        whole &= folders.remove(&watch).is_none_or(|folder| !folder.is_empty());
+                        lost_some |= folders.remove(&watch).is_some_and(|folder| folder.is_root());
                     } else if let (Some(folder), Some(name)) = (folders.get(&watch), event.name) {
-                        all.push(Event { folder: folder.clone(), name: name.to_owned() });
+                        drained.push(Event { folder: folder.clone(), name: name.to_owned() });
                     }
                 }
             }
         }
+    }
+
+    fn is_local(path: &Utf8Path) -> bool {
+        let system = rustix::fs::statfs(path.as_std_path());
+        system.is_ok_and(|system| LOCAL_FILE_SYSTEMS.contains(&(system.f_type as u32)))
     }
 }
 
@@ -127,7 +134,7 @@ mod platform {
             None
         }
 
-        pub fn add(&self, _path: &Path, _name: &Arc<str>, _metadata: &Metadata) {
+        pub fn add(&self, _path: &Utf8Path, _name: &WorkspacePath, _metadata: &Metadata) {
             match *self {}
         }
 

@@ -6,13 +6,13 @@ use xxhash_rust::xxh3::xxh3_64;
 /// About one file in 5,000 is read in vain.
 const BITS_PER_WORD: usize = 20;
 
-pub(crate) struct WordFilter(Box<[u64]>);
+pub(super) struct WordFilter(Box<[u64]>);
 
 /// The hashes of distinct words.
 pub(super) type Words = foldhash::HashSet<u64>;
 
 /// A name, prepared for testing against many filters.
-pub(crate) struct Needle(Vec<u64>);
+pub(super) struct Needle(Vec<u64>);
 
 impl Needle {
     pub fn new(name: &str) -> Needle {
@@ -44,8 +44,10 @@ impl WordFilter {
 /// Two blocks with four bits in each, so that most tests cost one read of memory.
 fn probes(hash: u64, blocks: usize) -> [(usize, u64); 2] {
     [hash, hash.wrapping_mul(0x9E37_79B9_7F4A_7C15).rotate_left(32)].map(|hash| {
+        // The high half of the hash picks the block, and six bits of the low half pick each bit.
+        let block = ((hash >> 32) * blocks as u64) >> 32;
         let bits = (0..4).fold(0, |bits, nth| bits | 1 << (hash >> (6 * nth) & 63));
-        ((((hash >> 32) * blocks as u64) >> 32) as usize, bits)
+        (block as usize, bits)
     })
 }
 

@@ -1,6 +1,6 @@
 //! Which files may hold a word, found without looking at each file.
 
-use std::sync::{Arc, Weak, atomic::Ordering::SeqCst};
+use std::sync::{Arc, Weak};
 
 use super::{
     File,
@@ -10,7 +10,7 @@ use super::{
 pub(super) const SHARD_FILES: usize = 128;
 
 /// Files under one filter of all their words. Versions that are gone just drop out.
-struct Shard {
+pub(super) struct Shard {
     files: Vec<Weak<File>>,
     words: WordFilter,
 }
@@ -22,24 +22,29 @@ pub(super) struct WordIndex {
     waiting: Vec<Weak<File>>,
 }
 
-fn current(file: &Weak<File>) -> Option<Arc<File>> {
-    file.upgrade().filter(|file| !file.superseded.load(SeqCst))
+impl Shard {
+    pub fn new(files: &[Arc<File>], words: WordFilter) -> Shard {
+        Shard { files: files.iter().map(Arc::downgrade).collect(), words }
+    }
 }
 
 impl WordIndex {
     pub fn add(&mut self, file: &Arc<File>) {
-        self.waiting.extend((!file.external).then(|| Arc::downgrade(file)));
+        if !file.external {
+            self.waiting.push(Arc::downgrade(file));
+        }
     }
 
     /// In order of name.
     pub fn candidates(&self, needle: &Needle) -> Vec<Arc<File>> {
         let shards = self.shards.iter().filter(|shard| shard.words.may_hold(needle));
         let files = shards.flat_map(|shard| &shard.files).chain(&self.waiting).filter_map(current);
-        let may_hold =
-            |file: &Arc<File>| file.words.get().is_none_or(|words| words.may_hold(needle));
-        let mut found: Vec<_> = files.filter(may_hold).collect();
-        found.sort_by(|a, b| a.name.cmp(&b.name));
-        found
+
+        let mut candidates: Vec<_> = files
+            .filter(|file| file.words.get().is_none_or(|words| words.may_hold(needle)))
+            .collect();
+        candidates.sort_by(|a, b| a.name.cmp(&b.name));
+        candidates
     }
 
     /// Forgets the versions that are gone, and gives those that wait.
@@ -48,16 +53,17 @@ impl WordIndex {
         self.waiting.iter().filter_map(Weak::upgrade).collect()
     }
 
-    /// Moves each group of waiting files into a shard.
-    pub fn seal(&mut self, groups: Vec<(Vec<Arc<File>>, WordFilter)>) {
-        let sealed: foldhash::HashSet<_> =
-            groups.iter().flat_map(|it| &it.0).map(Arc::as_ptr).collect();
-        self.waiting.retain(|file| !sealed.contains(&file.as_ptr()));
+    /// Takes shards of files that were waiting.
+    pub fn add_shards(&mut self, shards: Vec<Shard>) {
+        let files = shards.iter().flat_map(|shard| &shard.files);
+        let sharded: foldhash::HashSet<_> = files.map(Weak::as_ptr).collect();
+        self.waiting.retain(|file| !sharded.contains(&file.as_ptr()));
+
         self.shards.retain(|shard| shard.files.iter().any(|file| file.strong_count() > 0));
-        let shard = |(files, words): (Vec<_>, _)| Shard {
-            files: files.iter().map(Arc::downgrade).collect(),
-            words,
-        };
-        self.shards.extend(groups.into_iter().map(shard));
+        self.shards.extend(shards);
     }
+}
+
+fn current(file: &Weak<File>) -> Option<Arc<File>> {
+    file.upgrade().filter(|file| !file.is_superseded())
 }

@@ -1,152 +1,183 @@
 //! Writes an earlier state into our cache, for tools that read only the disk.
 
-use std::{
-    collections::HashSet,
-    fs, io,
-    path::{Component, Path},
-    sync::Arc,
-};
+use std::{collections::HashSet, fs, io, path::Path};
 
+use camino::{Utf8Component, Utf8Path, Utf8PathBuf};
 use rayon::prelude::*;
 
-use super::{Base, Store};
+use super::base::{Base, Store};
 use crate::{
-    blocking,
+    api::Error,
     config::Config,
-    context::Context,
-    fault::{Fault, Outcome},
-    files::{self, Files},
-    home,
+    files::{File, Files},
+    language,
+    storage::{
+        cache::{EXPORT, EXPORT_ID},
+        disk,
+    },
 };
 
-/// An export, which no other query or process changes while this is held.
-pub(crate) struct Export {
-    pub context: Context,
-    _lock: fs::File,
-}
+/// Gives the export's folder, and a lock that keeps others from changing it.
+pub(super) fn export(
+    base: &Base,
+    files: &Files,
+    config: &Config,
+    cache: &Utf8Path,
+) -> io::Result<(Utf8PathBuf, fs::File)> {
+    let lock = disk::lock(cache.join("baseline.lock"))?;
+    fs::create_dir_all(cache.join(EXPORT))?;
+    let folder = disk::real_path(cache.join(EXPORT))?;
 
-impl Context {
-    pub async fn export(&self, base: &Arc<Base>) -> Outcome<Export> {
-        self.refuse_to_copy_home()?;
-        let cache = self.shared.home.cache_of(&self.files.root);
-        let (base, files, config) = (base.clone(), self.files.clone(), self.config.clone());
-        let written = blocking(move || -> io::Result<_> {
-            let lock = home::lock(&cache.join("baseline.lock"))?;
-            let (folder, mark) = (cache.join("baseline"), cache.join("baseline.id"));
-            fs::create_dir_all(&folder)?;
-            let folder = dunce::canonicalize(folder)?;
-            if fs::read_to_string(&mark).ok().as_ref() != Some(&base.id) {
-                _ = fs::remove_file(&mark);
-                write(&base, &folder)?;
-                fs::write(mark, &base.id)?;
-            }
-            borrow_the_rest(&base, &files, &config, &folder);
-            Ok((folder, lock))
-        });
-        let failed =
-            |error| Fault::Unavailable(format!("The old state cannot be written out: {error}."));
-        let (folder, _lock) = written.await.map_err(failed)?;
-        let mut known = self.shared.history.export.lock().await;
-        let files = known.get_or_insert_with(|| Arc::new(Files::new(folder, Vec::new()))).clone();
-        files.refresh(self.config.settings.watch, &[]).await;
-        Ok(Export { context: self.over(files), _lock })
+    // The id is written last, so that an export which was cut short is never used.
+    let id_file = cache.join(EXPORT_ID);
+    if !fs::read_to_string(&id_file).is_ok_and(|id| id == base.id) {
+        disk::remove(&id_file)?;
+        write_files(base, &folder)?;
+        fs::write(id_file, &base.id)?;
     }
+
+    link_to_the_rest(base, files, config, &folder)?;
+    Ok((folder, lock))
 }
 
-/// Leaves a file that is already right untouched, so that builds stay incremental.
-fn write(base: &Base, folder: &Path) -> io::Result<()> {
-    let is_plain =
-        |name: &&str| Path::new(name).components().all(|it| matches!(it, Component::Normal(_)));
-    let names: HashSet<_> = base.names().into_iter().filter(is_plain).collect();
+fn write_files(base: &Base, folder: &Utf8Path) -> io::Result<()> {
+    let names: HashSet<_> = base.names().into_iter().filter(|name| stays_inside(name)).collect();
+
     // Links go first and come back last, so that nothing is written through one.
     prune(folder, folder, &names)?;
-    let blob_of = |name: &str| match &base.store {
-        Store::Commit(git, blobs) => blobs.get(name).map(|&blob| (git, blob)),
-        Store::Snapshot(_) => None,
-    };
-    names.par_iter().try_for_each(|name| -> io::Result<()> {
-        let path = folder.join(name);
-        let Some(bytes) = base.read(name).map_err(io::Error::other)? else { return Ok(()) };
-        if fs::read(&path).ok().as_ref() != Some(&bytes) {
-            fs::create_dir_all(path.parent().unwrap_or(folder))?;
-            fs::write(&path, bytes)?;
-        }
-        #[cfg(unix)]
-        if blob_of(name).is_some_and(|(_, blob)| blob.is_executable) {
-            fs::set_permissions(&path, std::os::unix::fs::PermissionsExt::from_mode(0o755))?;
-        }
-        Ok(())
-    })?;
-    for name in names {
-        if let Some((git, blob)) = blob_of(name).filter(|(_, blob)| blob.is_link) {
-            let target = git.read(blob).map_err(io::Error::other)?;
+    names.par_iter().try_for_each(|name| write_file(base, name, &folder.join(name)))?;
+
+    let Store::Commit(commit) = &base.store else { return Ok(()) };
+    for (name, blob) in commit.blobs.iter().filter(|(name, _)| names.contains(name.as_str())) {
+        if blob.is_link {
+            let target = commit.bytes(*blob).map_err(into_io_error)?;
             link(folder, name, Path::new(&*String::from_utf8_lossy(&target)));
         }
+        #[cfg(unix)]
+        if blob.is_executable {
+            let executable = std::os::unix::fs::PermissionsExt::from_mode(0o755);
+            fs::set_permissions(folder.join(name), executable)?;
+        }
     }
     Ok(())
 }
 
-fn prune(folder: &Path, top: &Path, kept: &HashSet<&str>) -> io::Result<()> {
-    for entry in fs::read_dir(folder)? {
-        let (kind, path) = entry.and_then(|entry| Ok((entry.file_type()?, entry.path())))?;
+/// A commit that was made to do harm can hold a path with `..` in it.
+fn stays_inside(name: &str) -> bool {
+    Utf8Path::new(name).components().all(|part| matches!(part, Utf8Component::Normal(_)))
+}
+
+/// A file that is already right is left untouched, so that builds stay incremental.
+fn write_file(base: &Base, name: &str, path: &Utf8Path) -> io::Result<()> {
+    let Some(bytes) = base.bytes(name).map_err(into_io_error)? else { return Ok(()) };
+    if fs::read(path).is_ok_and(|present| present == bytes) {
+        return Ok(());
+    }
+    fs::create_dir_all(path.parent().unwrap_or(path))?;
+    fs::write(path, bytes)
+}
+
+fn into_io_error(error: Error) -> io::Error {
+    let cause = error.into_gap().map_or_else(|error| format!("{error:?}"), |gap| gap.message);
+    io::Error::other(cause.trim_end_matches('.'))
+}
+
+/// Removes every link, and every file that is not to be kept.
+fn prune(folder: &Utf8Path, top: &Utf8Path, kept: &HashSet<&str>) -> io::Result<()> {
+    for entry in folder.read_dir_utf8()? {
+        let entry = entry?;
+        let path = entry.path();
+        let kind = entry.file_type()?;
         if kind.is_dir() {
-            prune(&path, top, kept)?;
-            _ = fs::remove_dir(&path);
-        } else if kind.is_symlink() || !kept.contains(files::display(&path, top).as_str()) {
-            fs::remove_file(&path).or_else(|_| fs::remove_dir(&path))?;
+            prune(path, top, kept)?;
+            // This succeeds only if the folder is now empty.
+            _ = fs::remove_dir(path);
+        } else if kind.is_symlink() || !kept.contains(&*disk::printed_path(path, top)) {
+            remove_file_or_link(path)?;
         }
     }
     Ok(())
 }
 
-/// Links to what the old state does not record: dependencies and generated files.
-fn borrow_the_rest(base: &Base, files: &Files, config: &Config, folder: &Path) {
-    let only_code = matches!(base.store, Store::Snapshot(_));
-    for file in files.all().iter() {
-        let is_unchanged = !config.bears_on_code(&file.name) || base.vouches_for(file, None);
-        if file.external || only_code && is_unchanged && !folder.join(&*file.name).exists() {
-            link(folder, &file.name, &file.path);
-        }
-    }
-    for name in files.closed().iter().filter(|name| !name.ends_with("__pycache__")) {
-        if name.ends_with("node_modules") {
-            borrow_packages(&files.root, name, folder);
-        } else {
-            link(folder, name, &files.root.join(&**name));
-        }
-    }
+/// On Windows, a link to a folder is removed as a folder.
+fn remove_file_or_link(path: &Utf8Path) -> io::Result<()> {
+    fs::remove_file(path).or_else(|_| fs::remove_dir(path))
 }
 
-/// A package that is a link into the workspace must lead to the old state of it.
-fn borrow_packages(root: &Path, name: &str, folder: &Path) {
-    for entry in fs::read_dir(root.join(name)).into_iter().flatten().flatten() {
-        let (path, package) = (entry.path(), entry.file_name().to_string_lossy().into_owned());
-        let name = format!("{name}/{package}");
-        if package.starts_with('@') && !path.is_symlink() {
-            borrow_packages(root, &name, folder);
+/// Links to what the earlier state does not record, such as dependencies and generated files.
+fn link_to_the_rest(
+    base: &Base,
+    files: &Files,
+    config: &Config,
+    folder: &Utf8Path,
+) -> io::Result<()> {
+    for file in files.all().iter() {
+        let name = file.name.as_str();
+        if file.external || is_unrecorded(file, base, config) {
+            link(folder, name, file.path.as_std_path());
+        } else if base.left_out(name) && folder.join(name).is_symlink() {
+            // It has changed since it was linked, and the link would show the change.
+            remove_file_or_link(&folder.join(name))?;
+        }
+    }
+
+    for name in files.unfollowed_entries() {
+        if name.file_name().is_some_and(language::is_package_folder) {
+            link_packages(&files.root, name.as_str(), folder);
+        } else {
+            link(folder, name.as_str(), files.root.join(&*name).as_std_path());
+        }
+    }
+    Ok(())
+}
+
+/// Whether a snapshot left the file out, and the present one can stand in for it.
+fn is_unrecorded(file: &File, base: &Base, config: &Config) -> bool {
+    let Store::Snapshot(snapshot) = &base.store else { return false };
+    let is_unchanged_json = snapshot.left_out(file.name.as_str()) && snapshot.vouches_for(file);
+    is_unchanged_json || !config.routes.bears_on_code(file.file_name())
+}
+
+/// A package that is a link into the workspace must lead to the earlier state of it.
+fn link_packages(root: &Utf8Path, packages: &str, folder: &Utf8Path) {
+    for entry in root.join(packages).read_dir_utf8().into_iter().flatten().flatten() {
+        let name = format!("{packages}/{}", entry.file_name());
+        let is_scope = entry.file_name().starts_with('@') && !entry.path().is_symlink();
+        if is_scope {
+            link_packages(root, &name, folder);
             continue;
         }
-        let real = dunce::canonicalize(&path).unwrap_or(path);
-        let own =
-            real.strip_prefix(root).ok().filter(|it| it.iter().all(|part| part != "node_modules"));
-        link(folder, &name, &own.map_or(real.clone(), |own| folder.join(own)));
+
+        let real = disk::real_path(entry.path()).unwrap_or_else(|_| entry.into_path());
+        let target = match real.strip_prefix(root) {
+            Ok(own) if !own.iter().any(language::is_package_folder) => folder.join(own),
+            _ => real,
+        };
+        link(folder, &name, target.as_std_path());
     }
 }
 
-/// A link that cannot be made costs the old state a dependency, and at worst hides no
-/// problem but those about that dependency.
-fn link(folder: &Path, name: &str, target: &Path) {
+/// A link that cannot be made costs the earlier state a dependency. At worst that hides the
+/// problems which say that this very dependency is missing.
+fn link(folder: &Utf8Path, name: &str, target: &Path) {
     let path = folder.join(name);
-    let mut lineage = path.ancestors().take_while(|above| *above != folder);
-    if lineage.any(Path::is_symlink) || fs::create_dir_all(path.parent().unwrap_or(folder)).is_err()
-    {
+    let mut way_down = path.ancestors().take_while(|above| *above != folder);
+    if way_down.any(Utf8Path::is_symlink) {
         return;
     }
-    #[cfg(unix)]
-    let _ = std::os::unix::fs::symlink(target, path);
-    #[cfg(windows)]
-    let _ = match target.is_dir() {
-        true => std::os::windows::fs::symlink_dir(target, path),
-        false => std::os::windows::fs::symlink_file(target, path),
-    };
+    _ = fs::create_dir_all(path.parent().unwrap_or(folder)).and_then(|()| symlink(target, &path));
+}
+
+#[cfg(unix)]
+fn symlink(target: &Path, path: &Utf8Path) -> io::Result<()> {
+    std::os::unix::fs::symlink(target, path)
+}
+
+#[cfg(windows)]
+fn symlink(target: &Path, path: &Utf8Path) -> io::Result<()> {
+    if target.is_dir() {
+        std::os::windows::fs::symlink_dir(target, path)
+    } else {
+        std::os::windows::fs::symlink_file(target, path)
+    }
 }

@@ -2,100 +2,179 @@
 //! index in JSON, and the index's offset.
 
 use std::{
-    collections::{BTreeMap, BTreeSet},
+    collections::BTreeMap,
     fs,
     io::{self, BufReader, BufWriter, Read, Seek, SeekFrom, Write},
-    path::Path,
+    ops::Range,
     time::SystemTime,
 };
 
 use asklsp_text::Text;
+use camino::Utf8Path;
 use parking_lot::Mutex;
+use serde::{Deserialize, Serialize};
 
-use super::imported_json::imported_by;
+use super::imported_json::UnimportedJson;
 use crate::{
+    api::{Gap, GapKind, Result, limits::MAX_SNAPSHOT_BYTES},
     config::Config,
     files::{File, Files, Stamp},
-    home,
-    limits::MAX_SNAPSHOT_BYTES,
+    storage::disk,
 };
 
-/// Where a file's bytes are if they were copied, and its stamp unless that could have missed a write.
-type Entry = (Option<u64>, u64, Option<Stamp>);
-
 pub(super) struct Snapshot {
-    pub taken: String,
-    entries: BTreeMap<String, Entry>,
+    index: Index,
     file: Mutex<fs::File>,
 }
 
+#[derive(Serialize, Deserialize)]
+struct Index {
+    taken: String,
+    entries: BTreeMap<String, Entry>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Entry {
+    /// Where the file's bytes are, if it was copied.
+    bytes: Option<Range<u64>>,
+    /// Its stamp, unless that could have missed a write.
+    stamp: Option<Stamp>,
+}
+
 impl Snapshot {
-    pub fn open_or_take(path: &Path, files: &Files, config: &Config) -> io::Result<Snapshot> {
-        let _lock = home::lock(&path.with_extension("lock"))?;
+    /// A snapshot that is damaged is taken afresh. Each answer says when it was taken.
+    pub fn open_or_take(path: &Utf8Path, files: &Files, config: &Config) -> io::Result<Snapshot> {
+        let _lock = disk::lock(path.with_extension("lock"))?;
         Snapshot::open(path).or_else(|_| Snapshot::take(path, files, config))
     }
 
-    fn open(path: &Path) -> io::Result<Snapshot> {
-        let (mut file, mut offset) = (fs::File::open(path)?, [0; 8]);
-        let end = file.seek(SeekFrom::End(-8))?;
+    fn open(path: &Utf8Path) -> io::Result<Snapshot> {
+        let mut file = fs::File::open(path)?;
+        let index_end = file.seek(SeekFrom::End(-8))?;
+        let mut offset = [0; 8];
         file.read_exact(&mut offset)?;
-        let start = file.seek(SeekFrom::Start(u64::from_le_bytes(offset)))?;
-        let (taken, entries) =
-            serde_json::from_reader(BufReader::new((&file).take(end.saturating_sub(start))))?;
-        Ok(Snapshot { taken, entries, file: file.into() })
+
+        let index_start = file.seek(SeekFrom::Start(u64::from_le_bytes(offset)))?;
+        let json = (&file).take(index_end.saturating_sub(index_start));
+        let index = serde_json::from_reader(BufReader::new(json))?;
+        Ok(Snapshot { index, file: file.into() })
     }
 
-    fn take(path: &Path, files: &Files, config: &Config) -> io::Result<Snapshot> {
+    /// Copies sources, manifests and the JSON that they import. Other JSON may hold credentials,
+    /// so only its stamp is kept.
+    fn take(path: &Utf8Path, files: &Files, config: &Config) -> io::Result<Snapshot> {
         let all = files.all();
-        let relevant = all.iter().filter(|it| !it.external && config.bears_on_code(&it.name));
-        let (mut code, json): (Vec<_>, Vec<_>) = relevant.partition(|file| {
-            config.is_code(file.file_name()) || config.is_manifest(file.file_name())
-        });
-        let mut uncopied: BTreeSet<&str> = json.iter().map(|file| &*file.name).collect();
-        if code.iter().map(|file| file.stamp.size).sum::<u64>() > MAX_SNAPSHOT_BYTES {
-            let limit = MAX_SNAPSHOT_BYTES / 1_000_000;
-            return Err(io::Error::other(format!("outside git the limit is {limit} MB of code")));
-        }
+        let routes = &config.routes;
+        let relevant =
+            all.iter().filter(|file| !file.external && routes.bears_on_code(file.file_name()));
+        let (mut uncopied, json): (Vec<_>, Vec<_>) =
+            relevant.map(|file| &**file).partition(|file| {
+                routes.is_code(file.file_name()) || routes.is_manifest(file.file_name())
+            });
+        check_size(uncopied.iter().map(|file| file.stamp.size).sum())?;
+
         let draft = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path))?;
-        let (mut output, mut entries, mut offset) =
-            (BufWriter::with_capacity(1 << 18, &draft), BTreeMap::new(), 0);
-        while let Some(file) = code.pop() {
-            let stamp = (!file.stamp.is_racy_at(SystemTime::now())).then_some(file.stamp);
+        let mut writer = Writer::new(draft.as_file());
+        let mut unimported = UnimportedJson::new(json);
+        while let Some(file) = uncopied.pop() {
             // A file that cannot be read now counts as new later, which hides no problem.
-            if let Ok(bytes) = file.bytes() {
-                output.write_all(&bytes)?;
-                entries.insert(file.name.to_string(), (Some(offset), bytes.len() as u64, stamp));
-                offset += bytes.len() as u64;
-                for name in imported_by(&file.name, Text::decode(bytes).as_str(), &uncopied) {
-                    uncopied.remove(name.as_str());
-                    code.extend(json.iter().find(|json| *json.name == name));
-                }
+            let Ok(bytes) = file.bytes() else { continue };
+            writer.add(file, Some(&bytes))?;
+            if !unimported.is_empty() {
+                uncopied.extend(unimported.take_imported(file, &Text::decode(bytes)));
             }
         }
-        for file in json.iter().filter(|file| uncopied.contains(&*file.name)) {
-            entries.insert(file.name.to_string(), (None, 0, Some(file.stamp)));
+        for file in unimported.into_files() {
+            writer.add(file, None)?;
         }
-        let taken = format!("{:.0}", jiff::Timestamp::now());
-        serde_json::to_writer(&mut output, &(&taken, &entries))?;
-        output.write_all(&offset.to_le_bytes())?;
-        output.into_inner()?;
-        Ok(Snapshot { taken, entries, file: draft.persist(path)?.into() })
+
+        let index = writer.finish()?;
+        Ok(Snapshot { index, file: draft.persist(path)?.into() })
+    }
+
+    /// When it was taken.
+    pub fn time(&self) -> &str {
+        &self.index.taken
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        self.entries.keys().map(String::as_str)
+        self.index.entries.keys().map(String::as_str)
     }
 
     pub fn vouches_for(&self, file: &File) -> bool {
-        self.entries.get(&*file.name).is_some_and(|&(.., stamp)| stamp == Some(file.stamp))
+        let entry = self.index.entries.get(file.name.as_str());
+        entry.is_some_and(|entry| entry.stamp == Some(file.stamp))
     }
 
-    pub fn read(&self, name: &str) -> Result<Option<Vec<u8>>, String> {
-        let Some(&(Some(offset), length, _)) = self.entries.get(name) else { return Ok(None) };
-        let (mut file, mut bytes) = (self.file.lock(), Vec::new());
-        let read = file
-            .seek(SeekFrom::Start(offset))
-            .and_then(|_| (&*file).take(length).read_to_end(&mut bytes));
-        read.map(|_| Some(bytes)).map_err(|error| format!("cannot read the old {name}: {error}"))
+    /// Whether the file was there, but was not copied.
+    pub fn left_out(&self, name: &str) -> bool {
+        self.index.entries.get(name).is_some_and(|entry| entry.bytes.is_none())
     }
+
+    pub fn bytes(&self, name: &str) -> Result<Option<Vec<u8>>> {
+        let Some(Entry { bytes: Some(range), .. }) = self.index.entries.get(name) else {
+            return Ok(None);
+        };
+        self.read(range).map(Some).map_err(|error| {
+            let gap =
+                Gap::new(GapKind::Unreadable, format!("Cannot read the old {name}: {error}."));
+            gap.remedy("Run `asklsp cache --clear`.").into()
+        })
+    }
+
+    fn read(&self, range: &Range<u64>) -> io::Result<Vec<u8>> {
+        let mut file = self.file.lock();
+        file.seek(SeekFrom::Start(range.start))?;
+
+        let mut bytes = Vec::new();
+        (&*file).take(range.end.saturating_sub(range.start)).read_to_end(&mut bytes)?;
+        Ok(bytes)
+    }
+}
+
+struct Writer<'a> {
+    output: BufWriter<&'a fs::File>,
+    written: u64,
+    entries: BTreeMap<String, Entry>,
+}
+
+impl<'a> Writer<'a> {
+    fn new(file: &'a fs::File) -> Writer<'a> {
+        Writer {
+            output: BufWriter::with_capacity(1 << 18, file),
+            written: 0,
+            entries: BTreeMap::new(),
+        }
+    }
+
+    fn add(&mut self, file: &File, content: Option<&[u8]>) -> io::Result<()> {
+        let start = self.written;
+        if let Some(content) = content {
+            self.written += content.len() as u64;
+            check_size(self.written)?;
+            self.output.write_all(content)?;
+        }
+
+        let stamp = Some(file.stamp).filter(|stamp| !stamp.is_racy_at(SystemTime::now()));
+        let entry = Entry { bytes: content.map(|_| start..self.written), stamp };
+        self.entries.insert(file.name.to_string(), entry);
+        Ok(())
+    }
+
+    fn finish(mut self) -> io::Result<Index> {
+        let index =
+            Index { taken: format!("{:.0}", jiff::Timestamp::now()), entries: self.entries };
+        serde_json::to_writer(&mut self.output, &index)?;
+        self.output.write_all(&self.written.to_le_bytes())?;
+        self.output.flush()?;
+        Ok(index)
+    }
+}
+
+fn check_size(bytes: u64) -> io::Result<()> {
+    if bytes > MAX_SNAPSHOT_BYTES {
+        let limit = MAX_SNAPSHOT_BYTES / 1_000_000;
+        return Err(io::Error::other(format!("outside git the limit is {limit} MB of code")));
+    }
+    Ok(())
 }

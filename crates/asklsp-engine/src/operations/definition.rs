@@ -1,113 +1,64 @@
-//! `def`, `typedef` and `item`.
-
-use asklsp_client::Method;
-use asklsp_text::Span;
+//! `def`.
 
 use crate::{
-    Answer,
-    accounting::UNRESOLVED,
-    context::{Context, Pointed},
-    fault::{Fault, Outcome, if_supported},
-    resolve::nothing_at,
-    source::Site,
+    analysis::{
+        Scope,
+        definitions::{
+            Definitions, declarations_named, definitions, nothing_at, unresolved_matches,
+        },
+        resolve::{Purpose, resolve},
+    },
+    api::{Findings, Found, Gap, GapKind, Gaps, Item, Query, Result},
+    files::Site,
 };
 
-fn list(answer: &mut Answer, pointed: Pointed) {
-    answer.results = pointed.sites.iter().map(Site::declaration).chain(pointed.opaque).collect();
-}
+pub(super) async fn run(scope: &Scope<'_>, query: &Query) -> Result<Found<Findings>> {
+    let mut gaps = Gaps::new();
+    let site = resolve(scope, &query.target(), Purpose::Ask).await?.take(&mut gaps).site;
 
-pub(super) async fn definition(context: &Context, answer: &mut Answer) -> Outcome<()> {
-    let site = context.subject().await?.site;
-    match answer.attempt(context.definitions(&site).await)? {
-        Some((server, pointed)) => {
-            answer.source = server.name().into();
-            if pointed.sites.iter().any(|it| it.is_import() && it.declared().is_none()) {
-                answer.doubt(format!(
-                    "{} cannot follow this import; is its module installed?",
-                    server.name()
-                ));
-            }
-            list(answer, pointed);
-            if answer.results.is_empty() {
-                answer.doubt(nothing_at(&server, &site, "no definition"));
-                let namesakes = context.declarations_named(&site).await?;
-                answer.unresolved = namesakes.iter().map(Site::declaration).collect();
-                answer.notes.extend(namesakes.first().map(|_| UNRESOLVED.into()));
-            }
-        }
-        None if site.declared().is_some() => answer.results = vec![site.declaration()],
-        None => {
-            let mut namesakes = context.declarations_named(&site).await?;
-            namesakes.sort_by_key(|it| it.file().name != site.file().name);
-            answer.results = namesakes.iter().map(Site::declaration).collect();
-            answer.notes.extend(namesakes.first().map(|_| "These only share its name.".into()));
-        }
-    }
-    answer.symbol = Some(match answer.results.as_slice() {
+    let results = match gaps.recover_found(definitions(scope, &site).await)? {
+        Some(found) => by_server(scope, &site, &found, &mut gaps).await?,
+        None => by_syntax(scope, &site, &mut gaps).await?,
+    };
+
+    let symbol = match results.as_slice() {
         [only] if only.name.is_some() => only.clone(),
-        _ => site.declaration(),
-    });
-    Ok(())
+        _ => site.declaration_item(),
+    };
+    Ok(gaps.with(Findings::about(symbol, results)))
 }
 
-pub(super) async fn type_definition(context: &Context, answer: &mut Answer) -> Outcome<()> {
-    let subject = context.subject().await?;
-    let site = &subject.site;
-    answer.symbol = Some(site.declaration());
-    let server = context.server(site.file()).await?;
-    answer.source = server.name().into();
-    match if_supported(server.locations(Method::TypeDefinition, site).await)? {
-        Some(locations) => list(answer, context.pointed(locations, "").await?),
-        None => {
-            if let Some(declaration) = context.declared(&subject, answer).await? {
-                list(answer, types_named_beside(context, &declaration).await?);
-            }
-        }
+async fn by_server(
+    scope: &Scope<'_>,
+    site: &Site,
+    found: &Definitions,
+    gaps: &mut Gaps,
+) -> Result<Vec<Item>> {
+    let Definitions { server, places } = found;
+    for import in places.sites.iter().filter(|found| found.is_import() && !found.is_declaration()) {
+        let gap =
+            Gap::new(GapKind::Unresolved, format!("{} cannot follow this import.", server.name()));
+        gaps.add(gap.path(&import.file().name).remedy("Is its module installed?"));
     }
-    if answer.results.is_empty() {
-        answer.doubt(format!(
-            "{} knows no declared type for `{}`; try `hover`.",
-            server.name(),
-            site.name()
-        ));
+
+    if places.is_empty() {
+        gaps.add(nothing_at(&**server, site, "no definition"));
+        let namesakes = declarations_named(scope, site).await?.take(gaps);
+        gaps.add_unresolved(unresolved_matches(), namesakes.iter().map(Site::declaration_item));
     }
-    Ok(())
+    Ok(places.declaration_items())
 }
 
-/// The types that a declaration's own header or line names.
-async fn types_named_beside(context: &Context, declaration: &Site) -> Outcome<Pointed> {
-    let (source, mut types) = (&declaration.source, Pointed::default());
-    let line = source.text.line_span(source.text.line_of(declaration.span.start));
-    let header: Span = declaration.symbol().map_or(line, |symbol| symbol.signature);
-    for word in source.identifiers(header).take(32).collect::<Vec<_>>() {
-        let found = context.definitions(&source.site(word)).await?.1.sites;
-        let is_new_type = |it: &Site| {
-            it.symbol().is_some_and(|symbol| symbol.kind.is_type())
-                && types.sites.iter().all(|known| known.key() != it.key())
-        };
-        types.sites.extend(found.into_iter().find(is_new_type));
+/// With no server, the declarations of that name, those in the same file first.
+async fn by_syntax(scope: &Scope<'_>, site: &Site, gaps: &mut Gaps) -> Result<Vec<Item>> {
+    if site.is_declaration() {
+        return Ok(vec![site.declaration_item()]);
     }
-    Ok(types)
-}
 
-pub(super) async fn callable(context: &Context, answer: &mut Answer) -> Outcome<()> {
-    let subject = context.subject().await?;
-    if let Some(site) = context.declared(&subject, answer).await? {
-        expect_callable(&site)?;
-        answer.results = vec![site.declaration()];
+    let mut namesakes = declarations_named(scope, site).await?.take(gaps);
+    namesakes.sort_by_key(|namesake| !namesake.is_in_file_of(site));
+    if !namesakes.is_empty() {
+        scope.notes.add("These only share its name.");
     }
-    Ok(())
-}
-
-/// A type counts, since making one runs code, and so does a variable, which may hold a function.
-pub(super) fn expect_callable(site: &Site) -> Outcome<()> {
-    if site.declared().is_some() {
-        return Ok(());
-    }
-    let around =
-        site.surroundings().next().map(|(index, _)| site.source.symbol_item(index).target());
-    let hint =
-        around.map(|target| format!("; the symbol around it is {target}")).unwrap_or_default();
-    let (name, place) = (site.name(), site.declaration().target());
-    Err(Fault::Invalid(format!("`{name}` at {place} is not a function, a method or a type{hint}")))
+    Ok(namesakes.iter().map(Site::declaration_item).collect())
 }

@@ -2,36 +2,54 @@
 
 use asklsp_text::Span;
 
-use crate::{Answer, context::Context, fault::Outcome, resolve::nothing_at, source::Site};
+use crate::{
+    analysis::{
+        Scope,
+        definitions::{declarations_named, nothing_at},
+        resolve::{Purpose, resolve},
+    },
+    api::{Content, Findings, Found, Gaps, Query, Result},
+    files::Site,
+};
 
-pub(super) async fn run(context: &Context, answer: &mut Answer) -> Outcome<()> {
-    let site = context.subject().await?.site;
-    answer.symbol = Some(site.declaration());
-    let asked = async {
-        let server = context.server(site.file()).await?;
-        let text = server
-            .ask(server.client.hover(&server.document(&site.source), site.span.start))
-            .await?;
-        Ok((server, text))
+pub(super) async fn run(scope: &Scope<'_>, query: &Query) -> Result<Found<Findings>> {
+    let mut gaps = Gaps::new();
+    let site = resolve(scope, &query.target(), Purpose::Ask).await?.take(&mut gaps).site;
+
+    let description = match gaps.recover_found(by_server(scope, &site).await)? {
+        Some(description) => description,
+        None => by_syntax(scope, &site).await?.take(&mut gaps),
     };
-    answer.content = match answer.attempt(asked.await)? {
-        Some((server, text)) => {
-            answer.source = server.name().into();
-            if text.is_empty() {
-                answer.doubt(nothing_at(&server, &site, "no description"));
-            }
-            Some(text).filter(|text| !text.is_empty())
-        }
-        None if site.declared().is_some() => header(&site),
-        None => match context.declarations_named(&site).await?.as_slice() {
-            [only] => header(only),
-            _ => None,
-        },
-    };
-    if answer.content.is_some() {
-        answer.results = vec![site.declaration()];
+
+    let symbol = site.declaration_item();
+    let results = Vec::from_iter(description.is_some().then(|| symbol.clone()));
+    Ok(gaps.with(Findings {
+        content: description.map(Content::Text),
+        ..Findings::about(symbol, results)
+    }))
+}
+
+async fn by_server(scope: &Scope<'_>, site: &Site) -> Result<Found<Option<String>>> {
+    let mut gaps = Gaps::new();
+    let server = scope.servers.server_for(site.file()).await?;
+
+    let description = Some(server.hover(site).await?).filter(|text| !text.is_empty());
+    if description.is_none() {
+        gaps.add(nothing_at(&*server, site, "no description"));
     }
-    Ok(())
+    Ok(gaps.with(description))
+}
+
+/// With no server, the header of the only declaration that the name can have.
+async fn by_syntax(scope: &Scope<'_>, site: &Site) -> Result<Found<Option<String>>> {
+    if site.is_declaration() {
+        return Ok(Gaps::new().with(header(site)));
+    }
+    let namesakes = declarations_named(scope, site).await?;
+    Ok(namesakes.map(|namesakes| match namesakes.as_slice() {
+        [only] => header(only),
+        _ => None,
+    }))
 }
 
 /// The comments and the signature of a declaration.

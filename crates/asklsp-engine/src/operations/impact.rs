@@ -1,95 +1,88 @@
 //! `impact`: from a diff to the symbols that it changes, and up to the tests that reach them.
 
-use super::{
-    callers::by_caller,
-    tree::{self, Branch, Direction},
-};
 use crate::{
-    Answer, Item,
-    context::Context,
-    fault::Outcome,
-    history::{Difference, SymbolChange, symbol_changes},
-    limits::{MAX_DEPTH, MAX_FRUITLESS_CHECKS},
-    pipeline,
-    source::{Site, Source},
+    analysis::{
+        Scope,
+        calls::{Direction, Node, grow, users_of_removed},
+    },
+    api::{Findings, Found, Gap, GapKind, Gaps, Item, Query, Result, count, limits::MAX_DEPTH},
+    files::{Site, Source},
+    history::{Difference, History, symbol_changes},
 };
 
-pub(super) async fn run(context: &Context, answer: &mut Answer) -> Outcome<()> {
-    let revision = context.query.arguments.first().map(String::as_str);
-    let (base, differences) = context.differences(revision).await?;
-    answer.note(format!("Compared with {}.", base.title));
-    let (mut changed, mut removed, mut unread) = (Vec::new(), Vec::new(), Vec::new());
-    for difference in differences.iter().filter(|it| context.filter.keeps_file(&it.name)) {
-        let (Difference { name, old, new }, file) = (difference, difference.file());
-        if file.grammar.is_none() {
-            unread.extend(context.config.is_code(file.file_name()).then_some(&**name));
-            continue;
+#[derive(Default)]
+struct ChangedSymbols {
+    /// Those that were edited or added.
+    present: Vec<Node>,
+    /// Each with its name in the old text.
+    removed: Vec<(Item, Site)>,
+}
+
+pub(super) async fn run(
+    scope: &Scope<'_>,
+    history: &dyn History,
+    query: &Query,
+) -> Result<Found<Findings>> {
+    let mut gaps = Gaps::new();
+    let changes =
+        history.changes(query.arguments.first().map(String::as_str)).await?.take(&mut gaps);
+    scope.notes.add(format!("Compared with {}.", changes.base_title));
+    let mut symbols = changed_symbols(scope, &changes.differences).await?.take(&mut gaps);
+
+    let depth = query.depth.unwrap_or(MAX_DEPTH);
+    let mut removed = Vec::new();
+    for (item, site) in symbols.removed {
+        let users = users_of_removed(scope, &site).await?.take(&mut gaps);
+        let children = grow(scope, Direction::Users, None, users, depth - 1).await?.take(&mut gaps);
+        removed.push(Item { removed: true, children, ..item });
+    }
+
+    symbols.present.sort_by_key(|node| node.item.test);
+    let mut results =
+        grow(scope, Direction::Users, None, symbols.present, depth).await?.take(&mut gaps);
+    results.extend(removed);
+    Ok(gaps.with(Findings::list(results)))
+}
+
+async fn changed_symbols(
+    scope: &Scope<'_>,
+    differences: &[Difference],
+) -> Result<Found<ChangedSymbols>> {
+    let mut gaps = Gaps::new();
+    let mut symbols = ChangedSymbols::default();
+    let mut without_grammar = Vec::new();
+
+    for difference in
+        differences.iter().filter(|difference| scope.filter.keeps_file(difference.file()))
+    {
+        if difference.file().grammar.is_some() {
+            if let Some((old, new)) = gaps.recover(difference.sources(scope.files).await)? {
+                symbols.add(old.as_ref(), new.as_ref());
+            }
+        } else if difference.file().is_source(scope.config) {
+            without_grammar.push(&difference.name);
         }
-        let new = match new {
-            Some(file) => Some(context.source(file.clone()).await?),
-            None => None,
-        };
-        for change in symbol_changes(old.as_ref(), new.as_ref()) {
-            match (change, old, &new) {
-                (SymbolChange { new: Some(index), .. }, _, Some(new)) => {
-                    changed.push(Branch {
-                        item: new.symbol_item(index),
-                        next: Some(new.symbol_site(index)),
-                    });
-                }
-                (SymbolChange { old: Some(index), .. }, Some(old), _) => removed.push((old, index)),
-                _ => {}
+    }
+
+    if let Some(first) = without_grammar.first() {
+        let files = count(without_grammar.len(), "changed file");
+        let gap = Gap::new(
+            GapKind::Unreadable,
+            format!("{files} with no grammar went unread, such as {first}."),
+        );
+        gaps.add(gap.paths(without_grammar).remedy("Ask for the `callers` of what changed there."));
+    }
+    Ok(gaps.with(symbols))
+}
+
+impl ChangedSymbols {
+    fn add(&mut self, old: Option<&Source>, new: Option<&Source>) {
+        for change in symbol_changes(old, new) {
+            if let Some((source, index)) = new.zip(change.new) {
+                self.present.push(Node::of_symbol(source, index));
+            } else if let Some((source, index)) = old.zip(change.old) {
+                self.removed.push((source.symbol_item(index), source.symbol_site(index)));
             }
         }
     }
-    if let Some(first) = unread.first() {
-        answer.doubt(format!(
-            "{} changed files have no grammar and were not read, such as {first}.",
-            unread.len()
-        ));
-    }
-    changed.sort_by_key(|branch| branch.item.test);
-    let depth = context.query.depth.unwrap_or(MAX_DEPTH);
-    let mut gone = Vec::new();
-    for (old, index) in removed {
-        let users = by_caller(context, dangling_uses(context, old, index, answer).await?).await?;
-        let children =
-            tree::grow(context, Direction::Users, None, users, depth - 1, answer).await?;
-        gone.push(Item { removed: true, children, ..old.symbol_item(index) });
-    }
-    answer.results = tree::grow(context, Direction::Users, None, changed, depth, answer).await?;
-    answer.results.extend(gone);
-    Ok(())
-}
-
-/// The uses of a removed symbol's name that now lead nowhere.
-async fn dangling_uses(
-    context: &Context,
-    old: &Source,
-    index: usize,
-    answer: &mut Answer,
-) -> Outcome<Vec<Site>> {
-    let (name, family) = (&old.syntax.symbols[index].name, context.config.family(&old.file));
-    let mut hits = context.code_with(name).await?;
-    hits.retain(|hit| context.config.family(&hit.file) == family);
-    let mut uses = context.sites(hits).await;
-    uses.retain(|it| !it.is_prose() && it.declared().is_none() && context.filter.keeps(it));
-    if uses.len() > MAX_FRUITLESS_CHECKS {
-        answer.doubt(format!(
-            "Only {MAX_FRUITLESS_CHECKS} matches of the removed `{name}` were checked."
-        ));
-        uses.truncate(MAX_FRUITLESS_CHECKS);
-    }
-    let answers = pipeline(uses.iter().map(|site| context.definitions(site)).collect()).await;
-    let mut dangling = Vec::new();
-    for (site, definitions) in uses.into_iter().zip(answers) {
-        let leads_nowhere = answer.attempt(definitions)?.is_none_or(|(server, found)| {
-            answer.source = server.name().into();
-            // A C compiler takes a call of an unknown function to declare it.
-            let is_use = |it: &Site| it.is_import() || it.is_call() && it.declared().is_none();
-            found.opaque.is_empty() && found.sites.iter().all(is_use)
-        });
-        dangling.extend(leads_nowhere.then_some(site));
-    }
-    Ok(dangling)
 }

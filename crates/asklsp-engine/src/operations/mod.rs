@@ -1,42 +1,50 @@
-//! One file for each kind of question.
+//! One file for each kind of question. Each goes from analysis to the findings of an answer.
 
+mod callable;
 mod callees;
 mod callers;
+mod check;
 mod definition;
 mod find;
 mod hierarchy;
 mod hover;
 mod impact;
-mod map;
 mod outline;
-mod patch;
 mod references;
 mod rename;
 mod show;
-mod tree;
+#[cfg(test)]
+mod tests;
+mod type_definition;
 
-use futures_util::{FutureExt, future::BoxFuture};
+use futures_util::{FutureExt, future::LocalBoxFuture};
 
-use crate::{Answer, Operation, check, context::Context, fault::Outcome};
+use crate::{
+    analysis::{Scope, problems::Past},
+    api::{Findings, Found, Operation, Query, Result},
+};
 
-/// Fills in `answer`. What is there when it fails still stands, unless the query was at fault.
-pub(crate) fn run<'a>(context: &'a Context, answer: &'a mut Answer) -> BoxFuture<'a, Outcome<()>> {
-    match context.query.operation {
-        Operation::Definition => definition::definition(context, answer).boxed(),
-        Operation::TypeDefinition => definition::type_definition(context, answer).boxed(),
-        Operation::Item => definition::callable(context, answer).boxed(),
-        Operation::References => references::run(context, answer).boxed(),
-        Operation::Hover => hover::run(context, answer).boxed(),
-        Operation::Show => show::run(context, answer).boxed(),
-        Operation::Implementations => hierarchy::implementations(context, answer).boxed(),
-        Operation::Supertypes => hierarchy::supertypes(context, answer).boxed(),
-        Operation::Subtypes => hierarchy::subtypes(context, answer).boxed(),
-        Operation::Callers => callers::run(context, answer).boxed(),
-        Operation::Callees => callees::run(context, answer).boxed(),
-        Operation::Outline => outline::run(context, answer).boxed(),
-        Operation::Find => find::run(context, answer).boxed(),
-        Operation::Check => check::run(context, answer).boxed(),
-        Operation::Rename => rename::run(context, answer).boxed(),
-        Operation::Impact => impact::run(context, answer).boxed(),
+pub(crate) fn run<'a>(
+    scope: &'a Scope<'a>,
+    past: Past<'a>,
+    query: &'a Query,
+) -> LocalBoxFuture<'a, Result<Found<Findings>>> {
+    match query.operation {
+        Operation::Definition => definition::run(scope, query).boxed_local(),
+        Operation::TypeDefinition => type_definition::run(scope, query).boxed_local(),
+        Operation::Item => callable::run(scope, query).boxed_local(),
+        Operation::References => references::run(scope, query).boxed_local(),
+        Operation::Hover => hover::run(scope, query).boxed_local(),
+        Operation::Show => show::run(scope, query).boxed_local(),
+        Operation::Implementations => hierarchy::implementations(scope, query).boxed_local(),
+        Operation::Supertypes => hierarchy::supertypes(scope, query).boxed_local(),
+        Operation::Subtypes => hierarchy::subtypes(scope, query).boxed_local(),
+        Operation::Callers => callers::run(scope, query).boxed_local(),
+        Operation::Callees => callees::run(scope, query).boxed_local(),
+        Operation::Outline => outline::run(scope, query).boxed_local(),
+        Operation::Find => find::run(scope, query).boxed_local(),
+        Operation::Check => check::run(scope, past, query).boxed_local(),
+        Operation::Rename => rename::run(scope, query).boxed_local(),
+        Operation::Impact => impact::run(scope, past.history, query).boxed_local(),
     }
 }

@@ -1,53 +1,71 @@
 //! `outline`.
 
-use super::map;
-use crate::{Answer, Item, answer::SYNTAX, context::Context, fault::Outcome, source::Source};
+use asklsp_text::Span;
+
+use crate::{
+    analysis::{Scope, outlines::outlined, ranking::most_used_symbols},
+    api::{Findings, Found, Gaps, Item, Query, Result},
+    files::Source,
+};
 
 /// Deeper symbols are listed beside their parents, which keeps the JSON readable by any parser.
 const MAX_NESTING: usize = 24;
 
-pub(super) async fn run(context: &Context, answer: &mut Answer) -> Outcome<()> {
-    let path = context.locate(context.query.argument(0))?;
+pub(super) async fn run(scope: &Scope<'_>, query: &Query) -> Result<Found<Findings>> {
+    let mut gaps = Gaps::new();
+    let path = scope.boundary.locate(query.argument(0))?;
     if path.is_dir() {
-        return map::run(context, &context.files_in(&path)?, answer).await;
+        let files = scope.boundary.sources_in(&path)?.take(&mut gaps);
+        let symbols = most_used_symbols(scope, files, query.kind).await?.take(&mut gaps);
+        return Ok(gaps.with(Findings::map(symbols)));
     }
-    let file = context.regular_file(&path)?;
-    let source = context.outlined(context.source(file.clone()).await?).await?;
-    answer.source = match file.grammar {
-        Some(_) => SYNTAX.into(),
-        None => context.server(&file).await?.name().into(),
-    };
-    if source.syntax.truncated {
-        answer.doubt("The file took too long to parse, so symbols are missing.");
-    }
-    answer.results = tree(context, &source);
-    Ok(())
+
+    let source = scope.files.source(&scope.boundary.regular_file(&path)?).await?;
+    let source = outlined(scope, source).await?.take(&mut gaps);
+    Ok(gaps.with(Findings::list(tree(&source, query))))
 }
 
-/// The symbols come parents first, so a stack of the open ones builds the tree.
-fn tree(context: &Context, source: &Source) -> Vec<Item> {
-    let (mut roots, mut open) = (Vec::new(), Vec::<(usize, Item)>::new());
-    let mut close = |open: &mut Vec<(usize, Item)>| {
-        if let Some((_, item)) = open.pop() {
-            open.last_mut().map_or(&mut roots, |(_, parent)| &mut parent.children).push(item);
+fn tree(source: &Source, query: &Query) -> Vec<Item> {
+    let mut tree = TreeBuilder::default();
+    for (index, symbol) in source.symbols() {
+        let is_wanted = query.kind.is_none_or(|kind| kind == symbol.kind)
+            && !(query.no_tests && symbol.is_test);
+        if is_wanted {
+            tree.add(symbol.span, source.symbol_item(index));
         }
-    };
-    let symbols = &source.syntax.symbols;
-    for (index, symbol) in symbols.iter().enumerate() {
-        if context.query.kind.is_some_and(|kind| kind != symbol.kind)
-            || context.query.no_tests && symbol.is_test
-        {
-            continue;
-        }
-        while open.len() >= MAX_NESTING
-            || open.last().is_some_and(|(parent, _)| !symbols[*parent].span.covers(symbol.span))
-        {
-            close(&mut open);
-        }
-        open.push((index, source.symbol_item(index)));
     }
-    while !open.is_empty() {
-        close(&mut open);
+    tree.finish()
+}
+
+/// Takes symbols parents first, and keeps a stack of those that may still get children.
+#[derive(Default)]
+struct TreeBuilder {
+    top: Vec<Item>,
+    open: Vec<(Span, Item)>,
+}
+
+impl TreeBuilder {
+    fn add(&mut self, span: Span, item: Item) {
+        while self.open.len() >= MAX_NESTING
+            || self.open.last().is_some_and(|(outer, _)| !outer.covers(span))
+        {
+            self.close_last();
+        }
+        self.open.push((span, item));
     }
-    roots
+
+    fn close_last(&mut self) {
+        let Some((_, item)) = self.open.pop() else { return };
+        match self.open.last_mut() {
+            Some((_, parent)) => parent.children.push(item),
+            None => self.top.push(item),
+        }
+    }
+
+    fn finish(mut self) -> Vec<Item> {
+        while !self.open.is_empty() {
+            self.close_last();
+        }
+        self.top
+    }
 }

@@ -1,26 +1,37 @@
 //! `refs`.
 
-use crate::{Answer, Role, accounting::Need, context::Context, fault::Outcome};
+use crate::{
+    analysis::{
+        Scope,
+        inheritance::overridden,
+        resolve::{Purpose, resolve},
+        uses::{Uses, Wanted, uses_of},
+    },
+    api::{Findings, Found, Gaps, Item, Query, Result, Role},
+    files::Site,
+};
 
-pub(super) async fn run(context: &Context, answer: &mut Answer) -> Outcome<()> {
-    let account = context.account(&context.subject().await?, Need::ALL).await?;
-    account.report(answer);
-    answer.symbol = Some(account.symbol());
-    if let Some(base) = context.overridden(&account.site).await? {
-        let (name, target) =
-            (base.qualified_name().unwrap_or_default(), base.declaration().target());
-        answer.note(format!("It overrides {name} at {target}, whose uses may reach it too."));
+pub(super) async fn run(scope: &Scope<'_>, query: &Query) -> Result<Found<Findings>> {
+    let mut gaps = Gaps::new();
+    let subject = resolve(scope, &query.target(), Purpose::Ask).await?.take(&mut gaps);
+    let uses = uses_of(scope, &subject, Wanted::ALL).await?.take(&mut gaps);
+
+    if let Some(base) = overridden(scope, &uses.symbol).await?.take(&mut gaps) {
+        let name = base.qualified_name().unwrap_or_default();
+        let place = base.declaration_item().target();
+        scope.notes.add(format!("It overrides {name} at {place}, whose uses may reach it too."));
     }
-    let declaration = account.site.key();
-    let items = account.references.iter().map(|site| {
-        let mut item = site.reference();
-        // Syntax does not list parameters and local variables.
-        if account.doubts.is_empty() && site.key() == declaration {
-            item.role = Some(Role::Declaration);
-        }
-        item
-    });
-    answer.results = items.collect();
-    answer.mentions = Some(account.mentions);
-    Ok(())
+
+    let results = uses.references.iter().map(|site| item(site, &uses)).collect();
+    let findings = Findings::about(uses.symbol.declaration_item(), results);
+    Ok(gaps.with(Findings { mentions: Some(uses.mentions), ..findings }))
+}
+
+fn item(site: &Site, uses: &Uses) -> Item {
+    let mut item = site.reference_item();
+    // Syntax does not list parameters and local variables, so only the server knows of those.
+    if uses.declaration_is_known && site.is_at(&uses.symbol) {
+        item.role = Some(Role::Declaration);
+    }
+    item
 }

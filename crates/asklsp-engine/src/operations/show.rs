@@ -1,15 +1,21 @@
 //! `show`.
 
-use std::{collections::BTreeSet, fmt::Write, ops::RangeInclusive};
+use std::{collections::BTreeSet, ops::RangeInclusive};
 
-use asklsp_text::Span;
+use asklsp_text::{Span, Text};
 
 use crate::{
-    Answer,
-    context::Context,
-    fault::{Outcome, if_supported},
-    limits::{MAX_LINE_CHARS, TEXT_CHARS},
-    source::{Site, clip},
+    analysis::{
+        Scope,
+        definitions::{Declaration, declaration_of, declarations_named},
+        outlines::outlined_by_server,
+        resolve::{Purpose, resolve},
+    },
+    api::{
+        Content, Findings, Found, Gaps, Notes, Query, Result, clip, if_supported,
+        limits::{MAX_LINE_CHARS, TEXT_CHARS},
+    },
+    files::Site,
 };
 
 /// A type or module longer than this is folded to its members' signatures.
@@ -17,72 +23,103 @@ const MAX_UNFOLDED_BYTES: usize = TEXT_CHARS * 3 / 4;
 /// How much of what stands before a folded type's first member is kept.
 const MAX_PREAMBLE_LINES: usize = 30;
 
-pub(super) async fn run(context: &Context, answer: &mut Answer) -> Outcome<()> {
-    let subject = context.subject().await?;
-    let site = match context.declared(&subject, answer).await? {
-        Some(site) => site,
-        None => {
-            match context.declarations_named(&subject.site).await?.as_slice() {
-                [only] => {
-                    answer.note("This is the only declaration of that name, which may not be the one meant.");
-                    answer.symbol = Some(only.declaration());
-                    only.clone()
-                }
-                _ => return Ok(()),
+pub(super) async fn run(scope: &Scope<'_>, query: &Query) -> Result<Found<Findings>> {
+    let mut gaps = Gaps::new();
+    let subject = resolve(scope, &query.target(), Purpose::Read).await?.take(&mut gaps);
+
+    let site = match declaration_of(scope, &subject.site).await?.take(&mut gaps) {
+        Declaration::At(site) => site,
+        Declaration::Unknown(place) => {
+            match only_namesake(scope, &subject.site).await?.take(&mut gaps) {
+                Some(namesake) => namesake,
+                None => return Ok(gaps.with(Findings::about(place, Vec::new()))),
             }
         }
     };
-    let site = match site.declared() {
-        Some(_) => site,
-        // Macros can hide a declaration from syntax, but not from the server.
-        None => match answer
-            .attempt(if_supported(context.outlined_by_server(&site.source).await))?
-            .flatten()
-        {
-            Some(source) => source.site(site.span),
-            None => site,
-        },
-    };
-    let twins = subject.twins.iter().filter(|twin| twin.file().name == site.file().name);
-    let mut lines = BTreeSet::new();
-    for declaration in twins.chain([&site]) {
-        lines.extend(lines_of(declaration, answer));
-    }
-    let (text, mut content, mut next) = (&site.source.text, String::new(), None);
-    let width = lines.last().map_or(1, |last| (last + 1).to_string().len());
-    for line in lines {
-        if next.is_some_and(|next| next < line) {
-            content.push_str("…\n");
-        }
-        let source = clip(text.slice(text.line_span(line)), MAX_LINE_CHARS);
-        _ = writeln!(content, "{}", format!("{:>width$} {source}", line + 1).trim_end());
-        next = Some(line + 1);
-    }
-    answer.content = Some(content);
-    answer.results = vec![site.declaration()];
-    Ok(())
+    let site = with_extent(scope, site, &mut gaps).await?;
+
+    let overloads = subject.other_declarations.iter().filter(|other| other.is_in_file_of(&site));
+    let lines = overloads.chain([&site]).flat_map(|each| lines_of(each, scope.notes)).collect();
+    let content = Some(Content::Text(numbered(&site.source.text, &lines)));
+
+    let item = site.declaration_item();
+    Ok(gaps.with(Findings { content, ..Findings::about(item.clone(), vec![item]) }))
 }
 
-fn lines_of(site: &Site, answer: &mut Answer) -> Vec<u32> {
-    let (text, symbols) = (&site.source.text, &site.source.syntax.symbols);
-    let lines = |span: Span| -> RangeInclusive<u32> {
-        text.line_of(span.start)..=text.line_of(span.end.saturating_sub(1).max(span.start))
+async fn only_namesake(scope: &Scope<'_>, site: &Site) -> Result<Found<Option<Site>>> {
+    Ok(declarations_named(scope, site).await?.map(|mut namesakes| {
+        let only = namesakes.pop().filter(|_| namesakes.is_empty())?;
+        scope
+            .notes
+            .add("This is the only declaration of that name, which may not be the one meant.");
+        Some(only)
+    }))
+}
+
+/// Macros can hide a declaration from syntax, but not from the server.
+async fn with_extent(scope: &Scope<'_>, site: Site, gaps: &mut Gaps) -> Result<Site> {
+    if site.is_declaration() {
+        return Ok(site);
+    }
+
+    let outline = outlined_by_server(scope, &site.source).await;
+    // What a grammar does not list is most often a local, whose one line is all of it.
+    let outline =
+        if site.file().grammar.is_some() { if_supported(outline) } else { outline.map(Some) };
+    Ok(match gaps.recover(outline)?.flatten() {
+        Some(source) => source.take(gaps).site(site.span),
+        None => site,
+    })
+}
+
+/// The lines to show of one declaration, counted from 0.
+fn lines_of(site: &Site, notes: &Notes) -> Vec<u32> {
+    let text = &site.source.text;
+    let whole = match site.symbol() {
+        Some(symbol) => Span { start: symbol.doc_start, end: symbol.span.end },
+        None if site.is_module() => Span::from(0..text.as_str().len()),
+        None => return line_range(text, site.span).collect(),
     };
-    let (parent, whole) = match site.symbol() {
-        Some(symbol) => (site.declared(), Span { start: symbol.doc_start, end: symbol.span.end }),
-        None if site.span == Span::default() => (None, Span::from(0..text.as_str().len())),
-        None => return lines(site.span).collect(),
-    };
-    let is_member =
-        |it: &&asklsp_syntax::Symbol| it.parent.map(|it| it as usize) == parent && !it.is_local;
-    let members: Vec<_> = symbols.iter().filter(is_member).collect();
+
+    let parent = site.symbol_index().map(|index| index as u32);
+    let symbols = site.source.syntax.symbols.iter();
+    let members: Vec<_> =
+        symbols.filter(|symbol| symbol.parent == parent && !symbol.is_local).collect();
     let Some(first) = members.first().filter(|_| whole.range().len() > MAX_UNFOLDED_BYTES) else {
-        return lines(whole).collect();
+        return line_range(text, whole).collect();
     };
-    answer.note(format!("Folded to its members' signatures; show one by name, such as `{}`.", {
-        site.symbol().map_or(first.name.to_string(), |it| format!("{}.{}", it.name, first.name))
-    }));
-    let preamble = lines(Span { end: first.doc_start, ..whole }).take(MAX_PREAMBLE_LINES);
-    let header = site.symbol().into_iter().chain(members);
-    preamble.chain(header.flat_map(|symbol| lines(symbol.signature))).collect()
+
+    let owner = site.symbol().map(|symbol| format!("{}.", symbol.name)).unwrap_or_default();
+    notes.add(format!(
+        "Folded to its members' signatures; show one by name, such as `{owner}{}`.",
+        first.name
+    ));
+
+    let preamble =
+        line_range(text, Span { end: first.doc_start, ..whole }).take(MAX_PREAMBLE_LINES);
+    let signatures = site.symbol().into_iter().chain(members).map(|symbol| symbol.signature);
+    preamble.chain(signatures.flat_map(|signature| line_range(text, signature))).collect()
+}
+
+fn line_range(text: &Text, span: Span) -> RangeInclusive<u32> {
+    let last_byte = span.end.saturating_sub(1).max(span.start);
+    text.line_of(span.start)..=text.line_of(last_byte)
+}
+
+/// The lines with their numbers, and `…` where some are left out.
+fn numbered(text: &Text, lines: &BTreeSet<u32>) -> String {
+    let width = lines.last().map_or(1, |last| (last + 1).to_string().len());
+
+    let mut listing = String::new();
+    let mut previous = None;
+    for &line in lines {
+        if previous.is_some_and(|previous| previous + 1 < line) {
+            listing += "…\n";
+        }
+        let code = clip(text.slice(text.line_span(line)), MAX_LINE_CHARS);
+        listing += format!("{:>width$} {code}", line + 1).trim_end();
+        listing.push('\n');
+        previous = Some(line);
+    }
+    listing
 }

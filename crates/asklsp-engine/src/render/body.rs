@@ -1,114 +1,74 @@
-//! Fits a list of results into a budget, keeping the true totals.
-
-use std::collections::HashMap;
+//! The middle of an answer's text: its results, or its content.
 
 use super::{
-    count,
     entries::Shape,
-    page::{Page, Tone},
+    lists,
+    page::{Page, printable},
 };
-use crate::Item;
+use crate::api::{Answer, Item, Operation, Status, clip, count};
 
-/// Room for the line that says how to get the rest.
-const HINT_CHARS: usize = 150;
+/// Room for the line that says which page this is, or how much was cut.
+const PAGE_LINE_CHARS: usize = 60;
+const CUT_LINE_CHARS: usize = 80;
 
-/// As many of `items` as fit, and how many that is.
-fn fill(items: &[Item], shape: Shape, level: usize, budget: usize) -> (Page, usize) {
-    let mut page = Page::default();
-    for (index, item) in items.iter().enumerate() {
-        let mut entry = Page::default();
-        shape.write(&mut entry, item, index.checked_sub(1).map(|before| &items[before]), level);
-        if page.chars() + entry.chars() > budget {
-            return (page, index);
-        }
-        page.append(entry);
+pub(super) fn results(answer: &Answer, budget: usize) -> Page {
+    let mut page = if answer.is_map {
+        lists::map(&answer.results, budget, |shown| next_page(answer, shown))
+    } else {
+        let shape = if answer.status == Status::Ambiguous {
+            Shape::Candidate
+        } else {
+            Shape::of(answer.operation)
+        };
+        let budget = budget.saturating_sub(PAGE_LINE_CHARS);
+        lists::fitted(&answer.results, shape, budget, |shown| next_page(answer, shown))
+    };
+
+    if answer.results.len() < answer.result_count {
+        let last = answer.offset + answer.results.len();
+        let first = (answer.offset + 1).min(last);
+        page.faint(format!("This page has {first} to {last} of {}.", answer.result_count));
     }
-    (page, items.len())
-}
-
-/// All of `items`, with less detail if need be; else the first, and counts for the rest.
-/// `more` says how to get those after a given number.
-pub(super) fn list(
-    items: &[Item],
-    shape: Shape,
-    budget: usize,
-    more: impl Fn(usize) -> String,
-) -> Page {
-    for level in 0..shape.levels() {
-        let room = if level == 0 { budget } else { budget.saturating_sub(HINT_CHARS) };
-        let (mut page, shown) = fill(items, shape, level, room);
-        if shown == items.len() {
-            if level > 0 && shape != Shape::Problem {
-                page.push(
-                    Tone::Faint,
-                    "Shortened to fit; narrow the query, or use --json, for every detail.",
-                    "",
-                );
-            }
-            return page;
-        }
-    }
-    let budget = budget.saturating_sub(HINT_CHARS);
-    let for_counts = counts(items, budget / 3).chars();
-    let (mut page, shown) = fill(items, shape, shape.levels() - 1, budget - for_counts);
-    page.push(Tone::Faint, format!("{} more, by file; {}:", items.len() - shown, more(shown)), "");
-    page.append(counts(&items[shown..], budget.saturating_sub(page.chars()) + HINT_CHARS / 2));
     page
 }
 
-/// How many items each file has, the most first.
-pub(super) fn counts(items: &[Item], budget: usize) -> Page {
-    let mut by_file = HashMap::<&str, usize>::new();
-    items.iter().for_each(|item| *by_file.entry(&item.path).or_default() += 1);
-    let mut by_file: Vec<_> = by_file.into_iter().collect();
-    by_file.sort_by_key(|&(path, count)| (std::cmp::Reverse(count), path));
-    let mut page = Page::default();
-    for (index, (path, number)) in by_file.iter().enumerate() {
-        if page.chars() + path.len() + 50 > budget {
-            let rest: usize = by_file[index..].iter().map(|(_, number)| number).sum();
-            page.plain(format!("  {rest} in {}", count(by_file.len() - index, "other file")));
-            break;
-        }
-        page.push(Tone::Path, format!("  {path}"), format!(" {number}"));
+fn next_page(answer: &Answer, shown: usize) -> String {
+    format!("ask with offset {} for the next", answer.offset + shown)
+}
+
+pub(super) fn content(answer: &Answer, content: &str, budget: usize) -> Page {
+    if answer.operation == Operation::Rename {
+        return patch(answer, content, budget);
     }
-    page.shorten(budget);
+
+    let mut page = Page::default();
+    for line in content.lines() {
+        page.plain(clip(line, budget / 2));
+    }
+    if page.chars() > budget {
+        let cut = page.shorten(budget.saturating_sub(CUT_LINE_CHARS));
+        page.faint(format!("Cut here: {} not shown; --json has all.", count(cut, "line")));
+    }
     page
 }
 
-/// The first of `items` that fit, as names by file.
-pub(super) fn map(items: &[Item], budget: usize, more: impl Fn(usize) -> String) -> Page {
-    let (mut files, mut chars, mut shown) =
-        (Vec::<(&str, Vec<(u32, String)>)>::new(), HINT_CHARS, 0);
-    for item in items {
-        let is_function = item.kind.is_some_and(|kind| kind.is_callable());
-        let entry = format!(
-            " {}{}:{}",
-            item.name.as_deref().unwrap_or_default(),
-            if is_function { "()" } else { "" },
-            item.line
-        );
-        let known = files.iter().position(|(path, _)| *path == item.path);
-        chars += entry.len() + known.map_or(item.path.len() + 1, |_| 0);
-        if chars > budget {
-            break;
-        }
-        match known {
-            Some(index) => files[index].1.push((item.line, entry)),
-            None => files.push((&item.path, vec![(item.line, entry)])),
-        }
-        shown += 1;
-    }
+/// What is printed must apply, so a patch is never cut and none of its characters is replaced.
+fn patch(answer: &Answer, patch: &str, budget: usize) -> Page {
     let mut page = Page::default();
-    for (path, mut entries) in files {
-        entries.sort();
-        page.push(
-            Tone::Path,
-            path,
-            entries.into_iter().map(|(_, entry)| entry).collect::<String>(),
-        );
+    let is_exact =
+        answer.content_base64.is_none() && patch.split('\n').all(|line| printable(line) == line);
+    if is_exact && patch.chars().count() < budget {
+        patch.lines().for_each(|line| page.plain(line));
+        return page;
     }
-    if shown < items.len() {
-        page.push(Tone::Faint, format!("These are the {shown} most used; {}.", more(shown)), "");
-    }
+
+    let target = answer.symbol.as_ref().map(Item::target).unwrap_or_default();
+    let new_name = answer.new_name.as_deref().unwrap_or_default();
+    // Quoting fails only on a NUL, which is in no path or name.
+    let arguments = shlex::try_join([target.as_str(), new_name]).unwrap_or_default();
+    page.plain(format!(
+        "The patch does not fit here as text. To apply it: asklsp rename {arguments} | git apply"
+    ));
+    page.append(lists::counts_by_file(&answer.results, budget.saturating_sub(page.chars())));
     page
 }

@@ -1,14 +1,30 @@
-//! How one result is written, for each operation, at each level of detail.
+//! How one result is written, for each operation. A brevity of 0 gives every detail, and each
+//! step up gives less.
 
 use super::page::{Page, Tone};
-use crate::{Item, Operation, Severity, source::clip};
+use crate::api::{Item, Operation, Severity, clip, one_line};
 
 const LINE_CHARS: usize = 160;
+const CONTAINER_CHARS: usize = 100;
 const MESSAGE_CHARS: usize = 400;
-const CALL_SITES: usize = 8;
-/// For each level of detail, a tree's depth, and the most children of a node.
-const TREE_SIZES: [(usize, usize); 7] =
-    [(99, usize::MAX), (99, usize::MAX), (6, 12), (4, 6), (3, 4), (2, 5), (1, 0)];
+const MAX_CALL_SITES: usize = 8;
+const MAX_RELATED: usize = 2;
+
+/// How much of a tree of calls is shown, at each brevity.
+const TREE_SIZES: [TreeSize; 7] = [
+    TreeSize { depth: usize::MAX, children: usize::MAX },
+    TreeSize { depth: usize::MAX, children: usize::MAX },
+    TreeSize { depth: 6, children: 12 },
+    TreeSize { depth: 4, children: 6 },
+    TreeSize { depth: 3, children: 4 },
+    TreeSize { depth: 2, children: 5 },
+    TreeSize { depth: 1, children: 0 },
+];
+
+struct TreeSize {
+    depth: usize,
+    children: usize,
+}
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Shape {
@@ -32,158 +48,162 @@ impl Shape {
         }
     }
 
-    /// The levels of detail that it has; 0 is the fullest.
-    pub fn levels(self) -> usize {
+    pub fn max_brevity(self) -> usize {
         match self {
-            Shape::Outline => 4,
-            Shape::Calls => TREE_SIZES.len(),
-            Shape::Problem => 2,
-            _ => 1,
+            Shape::Outline => 3,
+            Shape::Calls => TREE_SIZES.len() - 1,
+            Shape::Problem => 1,
+            _ => 0,
         }
     }
 
-    pub fn write(self, page: &mut Page, item: &Item, previous: Option<&Item>, level: usize) {
+    /// An item is headed by its file, unless the one before it is in the same.
+    pub fn entry(self, item: &Item, previous: Option<&Item>, brevity: usize) -> Page {
+        let mut page = Page::default();
         let previous = previous.filter(|previous| previous.path == item.path);
         if previous.is_none() && !matches!(self, Shape::Candidate | Shape::Outline) {
             page.push(Tone::Path, &item.path, if item.external { " (external)" } else { "" });
         }
-        let position = format!("  {}:{}", item.line, item.column);
+
         match self {
-            Shape::Reference => match &item.container {
-                Some(_) if previous.is_some_and(|it| it.container == item.container) => {
-                    page.push(
-                        Tone::Position,
-                        format!("  {position}"),
-                        format!(" {}", excerpt(item)),
-                    );
-                }
-                Some(inside) => page.push(
-                    Tone::Position,
-                    position,
-                    format!(" {}: {}", clip(inside, 100), excerpt(item)),
-                ),
-                None => page.push(Tone::Position, position, format!(" {}", excerpt(item))),
-            },
-            Shape::Declaration => {
-                page.push(Tone::Position, position, format!(" {}", described(item)))
-            }
-            Shape::Candidate => {
-                page.push(Tone::Position, item.target(), format!(" {}", described(item)))
-            }
-            Shape::Outline => outline(page, item, 0, level),
-            Shape::Calls => calls(page, item, 1, level),
-            Shape::Problem => problem(page, item, position, level),
+            Shape::Reference => write_reference(&mut page, item, previous),
+            Shape::Declaration => page.push(Tone::Position, position(item), declaration(item)),
+            Shape::Candidate => page.push(Tone::Position, item.target(), declaration(item)),
+            Shape::Outline => write_outline(&mut page, item, 0, brevity),
+            Shape::Calls => write_calls(&mut page, item, 1, brevity),
+            Shape::Problem => write_problem(&mut page, item, brevity),
         }
+        page
     }
 }
 
-/// The source line, or the part of it around the column.
-fn excerpt(item: &Item) -> String {
-    let text = item.text.trim();
-    let column =
-        (item.column as usize).saturating_sub(item.text.len() - item.text.trim_start().len());
-    let start = text.char_indices().nth(column.saturating_sub(LINE_CHARS / 3)).map_or(0, |it| it.0);
-    if text.chars().count() > LINE_CHARS && column > LINE_CHARS * 2 / 3 && !text.starts_with('…')
-    {
-        format!("…{}", clip(&text[start..], LINE_CHARS))
+/// References in one function are indented under the first, which names it.
+fn write_reference(page: &mut Page, item: &Item, previous: Option<&Item>) {
+    let continues =
+        item.container.is_some() && previous.is_some_and(|last| last.container == item.container);
+    if continues {
+        page.push(Tone::Position, format!("  {}", position(item)), format!(" {}", excerpt(item)));
     } else {
-        clip(text, LINE_CHARS)
+        page.push(Tone::Position, position(item), format!(" {}{}", container(item), excerpt(item)));
     }
 }
 
-fn signature(item: &Item) -> String {
-    item.signature
-        .as_ref()
-        .map_or_else(|| excerpt(item), |signature| clip(signature, 2 * LINE_CHARS))
-}
-
-fn described(item: &Item) -> String {
-    let inside = item.container.as_ref().map(|container| format!("{}: ", clip(container, 100)));
-    format!("{}{}", inside.unwrap_or_default(), signature(item))
-}
-
-pub(super) fn qualified(item: &Item) -> String {
-    let name = item.name.as_deref().unwrap_or_default();
-    let container = item.container.as_ref().filter(|_| item.kind.is_some());
-    clip(&container.map_or(name.into(), |container| format!("{container}.{name}")), LINE_CHARS)
-}
-
-fn outline(page: &mut Page, item: &Item, depth: usize, level: usize) {
-    let indent = "  ".repeat(depth);
-    let end = item.end_line.filter(|&end| end > item.line).map(|end| format!("-{end}"));
-    let lead = format!("{indent}{}{}", item.line, end.unwrap_or_default());
-    let name = clip(item.name.as_deref().unwrap_or_default(), LINE_CHARS);
-    let text = if level < 2 { clip(&signature(item), LINE_CHARS) } else { name };
-    page.push(Tone::Position, lead, format!(" {text}"));
-    if level == 0 {
-        item.children.iter().for_each(|child| outline(page, child, depth + 1, level));
-    } else if level < 3 && !item.children.is_empty() {
-        let members = item
-            .children
-            .iter()
-            .map(|it| format!("{}:{}", it.name.as_deref().unwrap_or_default(), it.line));
-        page.plain(format!("  {}", members.collect::<Vec<_>>().join(" ")));
+/// At a brevity of 1 the members are only named, at 2 so is the symbol, and at 3 the members go.
+fn write_outline(page: &mut Page, item: &Item, depth: usize, brevity: usize) {
+    let mut lines = format!("{}{}", "  ".repeat(depth), item.line);
+    if let Some(end) = item.end_line.filter(|&end| end > item.line) {
+        lines += &format!("-{end}");
     }
-}
+    let text = if brevity < 2 { signature(item) } else { name(item).into() };
+    page.push(Tone::Position, lines, format!(" {}", clip(&text, LINE_CHARS)));
 
-fn calls(page: &mut Page, item: &Item, depth: usize, level: usize) {
-    let indent = "  ".repeat(depth);
-    let place = if depth == 1 { format!("{}:{}", item.line, item.column) } else { item.target() };
-    let marks = [(item.removed, " (removed)"), (item.test, " (test)")];
-    let mut text = format!(" {}", qualified(item));
-    text.extend(marks.iter().filter(|(holds, _)| *holds).map(|(_, mark)| *mark));
-    // At the top of a tree of callees, the calls are in the function that was asked about.
-    let sites = item.call_sites.iter().take(CALL_SITES);
-    if level > 0 && !item.call_sites.is_empty() {
-        text += &format!(
-            ", at {}",
-            sites.clone().map(|it| it.line.to_string()).collect::<Vec<_>>().join(" ")
-        );
-    }
-    page.push(Tone::Position, format!("{indent}{place}"), text);
-    if level == 0 {
-        for site in sites {
-            page.push(
-                Tone::Faint,
-                format!("{indent}  at {}:{}", site.line, site.column),
-                format!(" {}", excerpt(site)),
-            );
+    if brevity == 0 {
+        for child in &item.children {
+            write_outline(page, child, depth + 1, brevity);
         }
+    } else if brevity < 3 && !item.children.is_empty() {
+        let members: Vec<_> =
+            item.children.iter().map(|child| format!("{}:{}", name(child), child.line)).collect();
+        page.plain(format!("  {}", members.join(" ")));
     }
-    if item.call_sites.len() > CALL_SITES {
-        page.plain(format!("{indent}  and {} more calls", item.call_sites.len() - CALL_SITES));
+}
+
+fn write_calls(page: &mut Page, item: &Item, depth: usize, brevity: usize) {
+    let indent = "  ".repeat(depth);
+    let call_sites = &item.call_sites[..item.call_sites.len().min(MAX_CALL_SITES)];
+
+    // At the top of a tree, the file has a line of its own.
+    let place = if depth == 1 { position(item) } else { format!("{indent}{}", item.target()) };
+    let mut text = format!(" {}", qualified_name(item));
+    text += if item.removed { " (removed)" } else { "" };
+    text += if item.test { " (test)" } else { "" };
+    if brevity > 0 && !call_sites.is_empty() {
+        let lines: Vec<_> = call_sites.iter().map(|site| site.line.to_string()).collect();
+        text += &format!(", at {}", lines.join(" "));
     }
-    let (deepest, widest) = TREE_SIZES[level];
-    let shown = if depth < deepest { widest.min(item.children.len()) } else { 0 };
-    item.children[..shown].iter().for_each(|child| calls(page, child, depth + 1, level));
+    page.push(Tone::Position, place, text);
+
+    for site in call_sites.iter().filter(|_| brevity == 0) {
+        let place = format!("{indent}  at {}:{}", site.line, site.column);
+        page.push(Tone::Faint, place, format!(" {}", excerpt(site)));
+    }
+    if item.call_sites.len() > MAX_CALL_SITES {
+        page.plain(format!("{indent}  and {} more calls", item.call_sites.len() - MAX_CALL_SITES));
+    }
+
+    let size = &TREE_SIZES[brevity];
+    let shown = if depth < size.depth { size.children.min(item.children.len()) } else { 0 };
+    for child in &item.children[..shown] {
+        write_calls(page, child, depth + 1, brevity);
+    }
     if shown < item.children.len() {
         page.plain(format!("{indent}  and {} more below it", item.children.len() - shown));
     }
 }
 
-fn problem(page: &mut Page, item: &Item, position: String, level: usize) {
+fn write_problem(page: &mut Page, item: &Item, brevity: usize) {
     let severity = item.severity.unwrap_or(Severity::Error);
     let tone = if severity == Severity::Error { Tone::Error } else { Tone::Warning };
     let code = item.code.as_ref().map(|code| format!("[{}]", clip(code, 60))).unwrap_or_default();
     let stale = if item.stale { " (stale)" } else { "" };
-    page.push(
-        tone,
-        format!("{position} {}{code}{stale}", severity.name()),
-        format!(": {}", message(item)),
-    );
+    page.push(tone, format!("{} {}{code}{stale}", position(item), severity.name()), message(item));
+
     if !item.text.trim().is_empty() {
         page.plain(format!("    {}", excerpt(item)));
     }
-    for related in item.related.iter().take(if level == 0 { 2 } else { 0 }) {
-        page.push(
-            Tone::Faint,
-            format!("    see {}", related.target()),
-            format!(": {}", message(related)),
-        );
+    for related in item.related.iter().take(MAX_RELATED).filter(|_| brevity == 0) {
+        page.push(Tone::Faint, format!("    see {}", related.target()), message(related));
+    }
+}
+
+fn position(item: &Item) -> String {
+    format!("  {}:{}", item.line, item.column)
+}
+
+fn name(item: &Item) -> &str {
+    item.name.as_deref().unwrap_or_default()
+}
+
+pub(super) fn qualified_name(item: &Item) -> String {
+    // The container of what is no symbol is only where it stands.
+    match item.container.as_ref().filter(|_| item.kind.is_some()) {
+        Some(container) => clip(&format!("{container}.{}", name(item)), LINE_CHARS),
+        None => clip(name(item), LINE_CHARS),
+    }
+}
+
+fn container(item: &Item) -> String {
+    item.container
+        .as_ref()
+        .map(|name| format!("{}: ", clip(name, CONTAINER_CHARS)))
+        .unwrap_or_default()
+}
+
+fn declaration(item: &Item) -> String {
+    format!(" {}{}", container(item), signature(item))
+}
+
+fn signature(item: &Item) -> String {
+    match &item.signature {
+        Some(signature) => clip(signature, 2 * LINE_CHARS),
+        None => excerpt(item),
     }
 }
 
 fn message(item: &Item) -> String {
-    let words: Vec<_> = item.message.as_deref().unwrap_or_default().split_whitespace().collect();
-    clip(&words.join(" "), MESSAGE_CHARS)
+    format!(": {}", clip(&one_line(item.message.as_deref().unwrap_or_default()), MESSAGE_CHARS))
+}
+
+/// The source line, or the part of it around the column.
+fn excerpt(item: &Item) -> String {
+    let text = item.text.trim();
+    let indentation = item.text.len() - item.text.trim_start().len();
+    let column = (item.column as usize).saturating_sub(indentation);
+
+    let would_be_cut_off = text.chars().count() > LINE_CHARS && column > LINE_CHARS * 2 / 3;
+    if !would_be_cut_off || text.starts_with('…') {
+        return clip(text, LINE_CHARS);
+    }
+    let start = text.char_indices().nth(column - LINE_CHARS / 3).map_or(0, |(start, _)| start);
+    format!("…{}", clip(&text[start..], LINE_CHARS))
 }

@@ -14,30 +14,45 @@ pub(super) enum Tone {
 
 #[derive(Default)]
 pub(super) struct Page {
-    lines: Vec<(Tone, String, String)>,
+    lines: Vec<Line>,
     chars: usize,
+}
+
+struct Line {
+    tone: Tone,
+    /// The part that is in colour.
+    lead: String,
+    rest: String,
 }
 
 /// Replaces control characters, and those that reorder a line, with a visible stand-in.
 pub fn printable(text: &str) -> String {
-    let is_unsafe = |c: char| {
-        c.is_control() && c != '\t'
-            || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-    };
-    text.chars().map(|c| if is_unsafe(c) { char::REPLACEMENT_CHARACTER } else { c }).collect()
+    text.chars()
+        .map(|letter| if is_unsafe(letter) { char::REPLACEMENT_CHARACTER } else { letter })
+        .collect()
+}
+
+fn is_unsafe(letter: char) -> bool {
+    let breaks_or_reorders = matches!(letter, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    letter.is_control() && letter != '\t' || breaks_or_reorders
 }
 
 impl Page {
     pub fn push(&mut self, tone: Tone, lead: impl AsRef<str>, rest: impl AsRef<str>) {
-        let (lead, rest) = (printable(lead.as_ref()), printable(rest.as_ref()));
-        self.chars += lead.chars().count() + rest.chars().count() + 1;
-        self.lines.push((tone, lead, rest));
+        let line = Line { tone, lead: printable(lead.as_ref()), rest: printable(rest.as_ref()) };
+        self.chars += line.chars();
+        self.lines.push(line);
     }
 
     pub fn plain(&mut self, text: impl AsRef<str>) {
-        self.push(Tone::Plain, "", text);
+        self.push(Tone::Plain, text, "");
     }
 
+    pub fn faint(&mut self, text: impl AsRef<str>) {
+        self.push(Tone::Faint, text, "");
+    }
+
+    /// Line breaks count, and colours do not.
     pub fn chars(&self) -> usize {
         self.chars
     }
@@ -50,23 +65,41 @@ impl Page {
     /// Drops whole lines from the end until it fits, and says how many.
     pub fn shorten(&mut self, limit: usize) -> usize {
         let before = self.lines.len();
-        while let Some((_, lead, rest)) = self.lines.pop_if(|_| self.chars > limit) {
-            self.chars -= lead.chars().count() + rest.chars().count() + 1;
+        while let Some(line) = self.lines.pop_if(|_| self.chars > limit) {
+            self.chars -= line.chars();
         }
         before - self.lines.len()
     }
 
     pub fn finish(self, colour: bool) -> String {
         let mut text = String::with_capacity(self.chars);
-        for (tone, lead, rest) in self.lines {
-            let code = ["", "1", "35", "32", "1;31", "33", "2"][tone as usize];
-            if colour && !code.is_empty() {
-                text.extend(["\x1b[", code, "m", &lead, "\x1b[0m"]);
-            } else {
-                text.push_str(&lead);
+        for Line { tone, lead, rest } in self.lines {
+            match tone.ansi_code().filter(|_| colour) {
+                Some(code) => text.extend(["\x1b[", code, "m", &lead, "\x1b[0m"]),
+                None => text.push_str(&lead),
             }
             text.extend([&rest, "\n"]);
         }
         text
+    }
+}
+
+impl Line {
+    fn chars(&self) -> usize {
+        self.lead.chars().count() + self.rest.chars().count() + 1
+    }
+}
+
+impl Tone {
+    fn ansi_code(self) -> Option<&'static str> {
+        Some(match self {
+            Tone::Plain => return None,
+            Tone::Title => "1",
+            Tone::Path => "35",
+            Tone::Position => "32",
+            Tone::Error => "1;31",
+            Tone::Warning => "33",
+            Tone::Faint => "2",
+        })
     }
 }

@@ -2,50 +2,81 @@
 
 use std::{
     env::{join_paths, split_paths},
-    path::{Path, PathBuf},
+    path::Path,
 };
 
-use crate::config::Env;
+use camino::{Utf8Path, Utf8PathBuf};
+
+use crate::api::Env;
 
 /// Where a checkout keeps the programs that it installs for itself.
 const LOCAL_BINS: [&str; 4] = ["node_modules/.bin", ".venv/bin", ".venv/Scripts", "venv/bin"];
 /// Where each installer puts programs, below the folder that it is given.
 const INSTALLED_BINS: [&str; 3] = ["bin", "Scripts", "node_modules/.bin"];
+/// An install writes this file last, so that one which was cut short is never used.
+pub(crate) const INSTALLED_MARK: &str = "installed";
 
-pub(crate) fn is_inside(path: &Path, checkout: &Path) -> bool {
-    path.starts_with(checkout) || dunce::canonicalize(path).is_ok_and(|it| it.starts_with(checkout))
+/// Whether a path is in the checkout, or leads there through a symlink.
+pub(super) fn is_inside(path: impl AsRef<Path>, checkout: &Utf8Path) -> bool {
+    path.as_ref().starts_with(checkout)
+        || dunce::canonicalize(path).is_ok_and(|real| real.starts_with(checkout))
 }
 
 /// `env` without whatever leads into the checkout: entries of PATH, PYTHONPATH and the like.
-pub(crate) fn without_checkout(env: &Env, checkout: &Path) -> Env {
-    let text = checkout.to_string_lossy();
-    let kept = env.iter().filter_map(|(key, value)| {
-        let is_search_path = key.ends_with("PATH");
-        if key == "HOME" || !is_search_path && !value.contains(&*text) {
-            return Some((key.clone(), value.clone()));
+pub(crate) fn without_checkout(env: &Env, checkout: &Utf8Path) -> Env {
+    let mut kept = Env::new();
+    for (key, value) in env {
+        let may_lead_there = key.ends_with("PATH") || value.contains(checkout.as_str());
+        if key == "HOME" || !may_lead_there {
+            kept.insert(key.clone(), value.clone());
+        } else if let Some(entries) = entries_outside(value, checkout) {
+            kept.insert(key.clone(), entries);
         }
-        let safe = split_paths(value).filter(|it| it.is_absolute() && !is_inside(it, checkout));
-        let value = join_paths(safe).ok()?.into_string().ok()?;
-        (!value.is_empty()).then(|| (key.clone(), value))
-    });
-    kept.collect()
+    }
+    kept
 }
 
-/// The folders to look for a program in: the checkout's own at `local`, then PATH, then
-/// what `asklsp install` put in `installed`.
-pub(crate) fn search_path(env: &Env, local: &[&Path], installed: Option<&Path>) -> Vec<PathBuf> {
-    let local = local.iter().flat_map(|folder| LOCAL_BINS.map(|bin| folder.join(bin)));
-    let path = env.get("PATH").into_iter().flat_map(split_paths).filter(|it| it.is_absolute());
-    let installed = installed.into_iter().flat_map(|it| INSTALLED_BINS.map(|bin| it.join(bin)));
-    local.chain(path).chain(installed).collect()
+/// A relative entry could lead anywhere, so it goes too.
+fn entries_outside(list: &str, checkout: &Utf8Path) -> Option<String> {
+    let outside =
+        split_paths(list).filter(|entry| entry.is_absolute() && !is_inside(entry, checkout));
+    let list = join_paths(outside).ok()?.into_string().ok()?;
+    (!list.is_empty()).then_some(list)
 }
 
-/// Every program of that name in `folders`, or the one that a path names from `base`.
-pub(crate) fn programs(
-    command: &str,
-    folders: &[PathBuf],
-    base: &Path,
-) -> impl Iterator<Item = PathBuf> + use<> {
-    let found = which::which_in_all(command.to_owned(), join_paths(folders).ok(), base.to_owned());
-    found.into_iter().flatten()
+/// The folders to look for a program in.
+pub(crate) struct SearchPath(Vec<Utf8PathBuf>);
+
+impl SearchPath {
+    /// The absolute entries of PATH.
+    pub fn of(env: &Env) -> SearchPath {
+        let entries =
+            env.get("PATH").into_iter().flat_map(split_paths).flat_map(Utf8PathBuf::try_from);
+        SearchPath(entries.filter(|entry| entry.is_absolute()).collect())
+    }
+
+    /// Puts first the programs that a checkout has installed in these folders.
+    pub(super) fn after_local(self, folders: &[&Utf8Path]) -> SearchPath {
+        let local = folders.iter().flat_map(|folder| LOCAL_BINS.map(|bin| folder.join(bin)));
+        SearchPath(local.chain(self.0).collect())
+    }
+
+    /// Puts last what `asklsp install` has put in this folder.
+    pub(super) fn before_installed(mut self, folder: &Utf8Path) -> SearchPath {
+        if folder.join(INSTALLED_MARK).exists() {
+            self.0.extend(INSTALLED_BINS.map(|bin| folder.join(bin)));
+        }
+        self
+    }
+
+    /// Every program of that name, or the one that a path names from `base`.
+    pub fn find(
+        &self,
+        command: &str,
+        base: &Utf8Path,
+    ) -> impl Iterator<Item = Utf8PathBuf> + use<> {
+        let folders = join_paths(&self.0).ok();
+        let found = which::which_in_all(command.to_owned(), folders, base.to_owned());
+        found.into_iter().flatten().flat_map(Utf8PathBuf::try_from)
+    }
 }

@@ -1,157 +1,239 @@
 //! One run of a server, and how far it has been told of changes on disk.
 
 use std::{
-    collections::{BTreeMap, BTreeSet},
-    path::{Path, PathBuf},
+    collections::{BTreeMap, BTreeSet, HashMap},
     sync::{Arc, atomic::AtomicU32},
 };
 
-use asklsp_client::{Client, Document, Error, FileChange};
+use asklsp_client::{Client, Document, Error, FileChange, OpenDocument};
 use asklsp_text::Text;
+use camino::{Utf8Path, Utf8PathBuf};
 use parking_lot::Mutex;
 
-use super::supervisor::Slot;
+use super::{plan::Plan, supervisor::Supervisor};
 use crate::{
-    bridge::utf8,
-    config::{Knows, Row, fits},
-    files::File,
+    config::{Config, IndexScope, ServerConfig},
+    files::{Change, File, Files},
+    storage::patterns,
 };
 
-/// A server that must be shown each changed file is restarted rather than shown more.
-const MAX_SHOWN_CHANGES: usize = 200;
+/// A server that must be given the text of each changed file is restarted rather than given more.
+const MAX_OPENED_CHANGES: usize = 200;
 
-pub(crate) struct Instance {
-    pub client: Arc<Client>,
-    /// Each request holds this for reading. Whoever shows the server old text holds it
+pub(super) struct Instance {
+    pub client: Client,
+    /// Each request holds this for reading. Whoever lays other text over the files holds it
     /// for writing.
     pub gate: tokio::sync::RwLock<()>,
-    /// Documents that were given old text, and must be put right before the next request.
-    pub overlaid: Mutex<Vec<PathBuf>>,
+    /// Documents that were given other text, and must be put right before the next request.
+    pub overlaid: Mutex<Vec<Utf8PathBuf>>,
     pub answers: AtomicU32,
-    generation: tokio::sync::Mutex<u64>,
+    synced: tokio::sync::Mutex<Synced>,
 }
 
-pub(super) fn file_name(path: &Path) -> &str {
-    path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
+struct Synced {
+    /// The generation of the files that the server has heard of.
+    generation: u64,
+    /// Files that it would misread from the disk, since it goes by their time of modification.
+    /// They stay open until a write gives them a new time.
+    kept_open: HashMap<Utf8PathBuf, OpenDocument>,
 }
 
-/// Text that is not, or not known to be, any version of the file on disk.
-pub(crate) fn made_up(row: &Row, path: &Path, text: Arc<Text>) -> Document {
-    let usual = || row.extensions.values().next().map(String::as_str);
-    let language = row.language_id(file_name(path)).or_else(usual).unwrap_or("plaintext").into();
-    Document { path: utf8(path), language, text, superseded: Arc::default() }
+/// What became of each file over several changes.
+type NetChanges = BTreeMap<Utf8PathBuf, NetChange>;
+
+#[derive(Clone, Copy)]
+struct NetChange {
+    kind: FileChange,
+    has_old_mtime: bool,
 }
 
-pub(super) fn document(row: &Row, file: &File, text: Arc<Text>) -> Document {
-    Document { superseded: file.superseded.clone(), ..made_up(row, &file.path, text) }
+pub(super) fn document(server: &ServerConfig, file: &File, text: Arc<Text>) -> Document {
+    let project = &server.project;
+    // A header outside the workspace need have no extension.
+    let usual_language = project.extensions.values().next().map(String::as_str);
+    let language = project.language_id(file.file_name()).or(usual_language).unwrap_or("plaintext");
+    Document {
+        path: file.path.clone(),
+        language: language.into(),
+        text,
+        superseded: file.superseded.clone(),
+    }
 }
 
 impl Instance {
     pub fn new(client: Client, generation: u64) -> Instance {
         Instance {
-            client: Arc::new(client),
+            client,
             gate: Default::default(),
             overlaid: Mutex::default(),
             answers: AtomicU32::new(0),
-            generation: generation.into(),
+            synced: Synced { generation, kept_open: HashMap::new() }.into(),
         }
     }
 
     /// Tells the server of every change that it has not heard of. If this is cut short,
     /// the next call tells it all again.
-    pub async fn catch_up(&self, slot: &Slot) -> Result<(), Error> {
-        let mut generation = self.generation.lock().await;
-        let (journal, now) = slot.files.changes_since(*generation);
+    pub async fn sync(&self, supervisor: &Supervisor, config: &Config) -> Result<(), Error> {
+        let Supervisor { plan, files, .. } = supervisor;
+        let mut synced = self.synced.lock().await;
+        let (journal, generation) = files.changes_since(synced.generation);
         let overlaid = self.overlaid.lock().clone();
-        if now == *generation && overlaid.is_empty() {
+        if generation == synced.generation && overlaid.is_empty() {
             return Ok(());
         }
-        let (mut changes, mut disguised) = (BTreeMap::new(), BTreeSet::new());
-        for change in journal.iter().flatten() {
-            let kind = changes.entry(change.path.clone()).or_insert(change.kind);
-            // A file that was replaced may have come back with its old time.
-            if change.is_disguised || *kind == FileChange::Deleted {
-                disguised.insert(&change.path);
-            }
-            if (*kind, change.kind) != (FileChange::Created, FileChange::Changed) {
-                *kind = change.kind;
-            }
-        }
-        disguised.retain(|path| changes[*path] != FileChange::Deleted);
-        let row = &slot.plan.row;
-        let is_source = |path: &Path| row.language_id(file_name(path)).is_some();
-        let names_any = |patterns: &[String]| {
-            let mut names = changes.keys().map(|path| file_name(path));
-            names.any(|name| patterns.iter().any(|pattern| fits(pattern, name)))
-        };
-        // Opening the file would help only until it is closed or moved.
-        let is_fooled = row.trusts_mtime
-            && journal.iter().flatten().any(|it| it.is_disguised && is_source(&it.path));
-        // A file that was moved here may have been rewritten on the way.
-        let is_old = |path: &Path| {
-            row.trusts_mtime && slot.files.at(path).is_some_and(|it| it.stamp.is_backdated())
-        };
-        let must_be_shown = |path: &PathBuf| {
-            is_source(path)
-                && (!row.rereads_files || disguised.contains(path) || is_old(path))
-                && (path.starts_with(&slot.plan.root) || row.knows == Knows::OpenFiles)
-        };
-        if journal.is_none()
-            || is_fooled
-            || names_any(&row.restart_on)
-            || changes.keys().filter(|path| must_be_shown(path)).count() > MAX_SHOWN_CHANGES
-        {
-            slot.retire();
+
+        let changes = journal.map(net_changes);
+        let Some(changes) = changes.filter(|changes| can_follow(changes, plan, &synced)) else {
+            supervisor.retire();
             return Err(Error::Stopped("too much changed under it".into()));
+        };
+        let _span = tracing::debug_span!("tell of changes", files = changes.len());
+        self.notify(&changes, plan.config());
+
+        let undo = NetChange { kind: FileChange::Changed, has_old_mtime: false };
+        let mut outdated = BTreeSet::new();
+        for (path, change) in changes.iter().chain(overlaid.iter().map(|path| (path, &undo))) {
+            if self.client.is_open(path) || must_open(path, *change, plan) {
+                outdated.insert(path.clone());
+            }
         }
-        if names_any(&row.copies) {
-            _ = slot.plan.prepare();
+        self.close_all_after_a_header(&outdated, files, config);
+
+        let documents = self.send_present_text(&outdated, files, plan.config());
+        for (path, change) in &changes {
+            synced.kept_open.remove(path);
+            let document = documents.get(path).filter(|_| is_misread(*change, plan.config()));
+            // A file that has changed again is in the next journal.
+            if let Some(Ok(open)) = document.map(|document| self.client.keep_open(document)) {
+                synced.kept_open.insert(path.clone(), open);
+            }
         }
-        let told: Vec<_> = changes.iter().map(|(path, kind)| (utf8(path), *kind)).collect();
-        self.client.files_changed(&told, |path| {
-            is_source(path.as_ref()) || row.is_manifest(file_name(path.as_ref()))
-        });
-        for path in overlaid {
-            changes.entry(path).or_insert(FileChange::Changed);
+        if plan.config().loading.index_scope == IndexScope::OpenFiles {
+            self.wait_until_read(&outdated, &documents, plan.config()).await?;
         }
-        changes.retain(|path, _| self.client.is_open(&utf8(path)) || must_be_shown(path));
-        self.show(slot, &changes).await?;
+
         self.overlaid.lock().clear();
-        *generation = now;
+        synced.generation = generation;
         Ok(())
     }
 
-    /// Puts the present text of changed files in front of the server.
-    async fn show(
+    fn notify(&self, changes: &NetChanges, server: &ServerConfig) {
+        let events: Vec<_> =
+            changes.iter().map(|(path, change)| (path.clone(), change.kind)).collect();
+        self.client.files_changed(&events, |path| {
+            server.project.takes(file_name(path)) || server.project.is_manifest(file_name(path))
+        });
+    }
+
+    /// What the server made of any other file may rest on the old header.
+    fn close_all_after_a_header(
         &self,
-        slot: &Slot,
-        changes: &BTreeMap<PathBuf, FileChange>,
+        outdated: &BTreeSet<Utf8PathBuf>,
+        files: &Files,
+        config: &Config,
+    ) {
+        let has_header = outdated.iter().any(|path| {
+            let file = File::in_memory(path.clone(), files.name_of(path), String::new().into());
+            file.linkage(config).is_header(file.file_name())
+        });
+        if has_header {
+            self.client.open_paths().iter().for_each(|path| self.client.close(path));
+        }
+    }
+
+    /// A file that is gone or cannot be read is closed. Whoever needs its text gets the error.
+    fn send_present_text(
+        &self,
+        paths: &BTreeSet<Utf8PathBuf>,
+        files: &Files,
+        server: &ServerConfig,
+    ) -> HashMap<Utf8PathBuf, Document> {
+        let mut sent = HashMap::new();
+        for path in paths {
+            let file = files.at(path).filter(|file| file.path == *path);
+            let present = file.and_then(|file| Some(document(server, &file, file.text().ok()?)));
+            match present.filter(|present| self.client.open(present).is_ok()) {
+                Some(present) => _ = sent.insert(path.clone(), present),
+                None => self.client.close(path),
+            }
+        }
+        sent
+    }
+
+    /// Such a server learns of a file only by parsing it, and forgets what a deleted file
+    /// declared only if it is given that file empty.
+    async fn wait_until_read(
+        &self,
+        paths: &BTreeSet<Utf8PathBuf>,
+        documents: &HashMap<Utf8PathBuf, Document>,
+        server: &ServerConfig,
     ) -> Result<(), Error> {
-        let (row, client) = (&slot.plan.row, &self.client);
-        if changes.keys().any(|path| row.is_header(file_name(path))) {
-            // What it made of any other file may rest on the old header.
-            client.open_paths().iter().for_each(|path| client.close(path));
-        }
-        let mut shown = Vec::new();
-        for path in changes.keys() {
-            let file = slot.files.at(path).filter(|file| file.path == *path);
-            match file.and_then(|file| Some(document(row, &file, file.text().ok()?))) {
-                Some(document) if client.open(&document).is_ok() => shown.push((document, true)),
-                // Only empty text makes such a server forget what the file declared.
-                None if row.knows == Knows::OpenFiles => {
-                    shown.push((made_up(row, path, Arc::new(String::new().into())), false));
-                }
-                _ => client.close(&utf8(path)),
-            }
-        }
-        if row.knows == Knows::OpenFiles {
-            for (document, exists) in shown {
-                match client.load(&document).await {
-                    Ok(()) | Err(Error::Superseded) if exists => {}
-                    loaded => loaded.map(|()| client.close(&document.path))?,
+        for path in paths {
+            if let Some(present) = documents.get(path) {
+                match self.client.load(present).await {
+                    Ok(()) | Err(Error::Superseded) => continue,
+                    Err(error) => return Err(error),
                 }
             }
+            let gone = File::in_memory(path.clone(), path.as_str().into(), String::new().into());
+            self.client.load(&document(server, &gone, Arc::new(String::new().into()))).await?;
+            self.client.close(path);
         }
         Ok(())
     }
+}
+
+fn net_changes(journal: Vec<Change>) -> NetChanges {
+    let mut changes = NetChanges::new();
+    for Change { path, kind, has_old_mtime, .. } in journal {
+        let net = changes.entry(path).or_insert(NetChange { kind, has_old_mtime });
+        // A file that was made and then edited is still new to the server.
+        if (net.kind, kind) != (FileChange::Created, FileChange::Changed) {
+            net.kind = kind;
+        }
+        net.has_old_mtime = has_old_mtime;
+    }
+    changes
+}
+
+/// Whether the running server can be brought up to date, rather than restarted.
+fn can_follow(changes: &NetChanges, plan: &Plan, synced: &Synced) -> bool {
+    let server = plan.config();
+    if any_is_named(changes, &server.supervision.restart_on) {
+        return false;
+    }
+    // If this fails, so does the restart, which then reports it.
+    if any_is_named(changes, &server.launch.copies) && plan.prepare().is_err() {
+        return false;
+    }
+
+    let to_open = changes.iter().filter(|(path, change)| must_open(path, **change, plan));
+    let staying_open = synced.kept_open.keys().filter(|path| !changes.contains_key(*path));
+    to_open.count() + staying_open.count() <= MAX_OPENED_CHANGES
+}
+
+fn any_is_named(changes: &NetChanges, patterns: &[String]) -> bool {
+    let mut names = changes.keys().map(|path| file_name(path));
+    names.any(|name| patterns.iter().any(|pattern| patterns::name_matches(pattern, name)))
+}
+
+/// Whether a notice of the change is not enough.
+fn must_open(path: &Utf8Path, change: NetChange, plan: &Plan) -> bool {
+    let server = plan.config();
+    let can_see = path.starts_with(&plan.project.root)
+        || server.loading.index_scope == IndexScope::OpenFiles
+        || is_misread(change, server);
+    server.project.takes(file_name(path))
+        && can_see
+        && (!server.loading.rereads_files || is_misread(change, server))
+}
+
+/// Whether the server could take the file on disk for an older one that it has read.
+fn is_misread(change: NetChange, server: &ServerConfig) -> bool {
+    server.loading.trusts_mtime && change.has_old_mtime
+}
+
+fn file_name(path: &Utf8Path) -> &str {
+    path.file_name().unwrap_or_default()
 }

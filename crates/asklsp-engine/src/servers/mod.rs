@@ -1,22 +1,39 @@
 //! From a file to a running server that has heard of every change.
+//!
+//! Later layers see only the traits in `semantics.rs`. `live.rs` implements them: it ranks the
+//! `candidates` for a file, has the `planner` work out a process for one, and takes that from the
+//! `pool`, where a `supervisor` keeps it running.
 
-mod choice;
+mod candidates;
+mod cargo_checker;
 pub(crate) mod environment;
+mod events;
 mod instance;
-pub(crate) mod locate;
+mod live;
+mod lsp_checker;
+mod lsp_server;
 mod plan;
+mod planner;
 mod pool;
+mod probes;
+mod program;
 mod safety;
-mod server;
+mod semantics;
 mod status;
 mod supervisor;
-mod template;
+mod variables;
 
-pub use self::status::{Event, EventKind, ServerState, ServerStatus};
 pub(crate) use self::{
-    choice::{Choices, Reason},
-    plan::{Plan, Probes},
+    candidates::Reason,
+    live::LiveServers,
+    planner::Planner,
     pool::Pool,
-    server::Server,
+    semantics::{
+        Checker, FileDiagnostics, Job, Project, Report, Request, Semantics, Server, pipeline,
+    },
     status::measure_memory,
+};
+pub use self::{
+    events::{Event, EventKind},
+    status::{ServerState, ServerStatus},
 };

@@ -1,69 +1,105 @@
-//! The running servers of a workspace: at most one for each row and root.
+//! The running servers of a workspace: at most one for each name and root.
 
-use std::{path::PathBuf, sync::Arc};
+use std::sync::Arc;
 
+use camino::Utf8PathBuf;
 use futures_util::future::join_all;
 use parking_lot::Mutex;
+use tokio_util::sync::CancellationToken;
 
-use super::{ServerStatus, plan::Plan, status::Events, supervisor::Slot};
+use super::{ServerStatus, events::Events, plan::Plan, probes::Probes, supervisor::Supervisor};
 use crate::{config::Settings, files::Files};
 
 #[derive(Default)]
 pub(crate) struct Pool {
-    slots: Mutex<Vec<Arc<Slot>>>,
+    supervisors: Mutex<Vec<Arc<Supervisor>>>,
     pub events: Arc<Events>,
+    pub(super) probes: Probes,
+    /// Held by a running compiler, so that abandoned runs do not queue up.
+    pub(super) compiler_turn: Arc<tokio::sync::Mutex<()>>,
+    /// Ends the compiler runs that began before the last stop.
+    stop_compilers: Mutex<CancellationToken>,
 }
 
 impl Pool {
-    /// The slot that runs `plan`, made if there is none or the one there is out of date.
-    pub fn slot(&self, plan: Arc<Plan>, files: &Arc<Files>, settings: &Settings) -> Arc<Slot> {
-        let mut slots = self.slots.lock();
-        for slot in slots.iter().filter(|it| it.is(&plan.row.name, &plan.root)) {
-            if slot.plan.fingerprint != plan.fingerprint || !Arc::ptr_eq(&slot.files, files) {
-                slot.retire();
-            } else if !slot.is_retired() {
-                slot.touch(settings.idle_timeout);
-                return slot.clone();
+    /// The supervisor that runs `plan`, made if there is none or the one there is out of date.
+    pub(super) fn supervisor(
+        &self,
+        plan: Arc<Plan>,
+        files: &Arc<Files>,
+        settings: &Settings,
+    ) -> Arc<Supervisor> {
+        let mut supervisors = self.supervisors.lock();
+        for known in supervisors.iter().filter(|known| known.serves(&plan.project)) {
+            if known.plan.fingerprint != plan.fingerprint || !Arc::ptr_eq(&known.files, files) {
+                known.retire();
+            } else if !known.is_retired() {
+                known.touch(settings.idle_timeout);
+                return known.clone();
             }
         }
-        slots.retain(|slot| !slot.is_over());
-        let mut running: Vec<_> = slots.iter().filter(|slot| !slot.is_retired()).collect();
-        running.sort_by_key(|slot| (slot.is_in_use(), slot.last_used()));
-        let excess = (running.len() + 1).saturating_sub(settings.max_servers);
-        running.into_iter().take(excess).for_each(|slot| slot.retire());
-        let slot = Slot::start(plan, files.clone(), settings.idle_timeout, self.events.clone());
-        slots.push(slot.clone());
-        slot
+
+        supervisors.retain(|known| !known.is_over());
+        make_room(&supervisors, settings.max_servers);
+
+        let started =
+            Supervisor::start(plan, files.clone(), settings.idle_timeout, self.events.clone());
+        supervisors.push(started.clone());
+        started
     }
 
-    fn live(&self) -> Vec<Arc<Slot>> {
-        self.slots.lock().iter().filter(|slot| !slot.is_retired()).cloned().collect()
+    fn live(&self) -> Vec<Arc<Supervisor>> {
+        self.supervisors.lock().iter().filter(|known| !known.is_retired()).cloned().collect()
     }
 
-    pub fn last_root(&self, name: &str, files: &Arc<Files>) -> Option<PathBuf> {
-        let live = self.live().into_iter();
-        let named = live.filter(|it| it.plan.row.name == name && Arc::ptr_eq(&it.files, files));
-        named.max_by_key(|slot| slot.last_used()).map(|slot| slot.plan.root.clone())
+    /// The root of the server of that name which was last asked.
+    pub(super) fn last_root(&self, name: &str, files: &Arc<Files>) -> Option<Utf8PathBuf> {
+        let mut namesakes = self.live();
+        namesakes.retain(|live| live.plan.config().name == name && Arc::ptr_eq(&live.files, files));
+        let last = namesakes.iter().max_by_key(|live| live.last_used())?;
+        Some(last.plan.project.root.clone())
     }
 
     /// What the server that was last asked is doing.
     pub fn activity(&self) -> Option<String> {
-        self.live().into_iter().max_by_key(|slot| slot.last_used()).map(|slot| slot.activity())
+        self.live().into_iter().max_by_key(|live| live.last_used()).map(|last| last.activity())
     }
 
     pub fn statuses(&self) -> Vec<ServerStatus> {
-        self.live().iter().map(|slot| slot.status()).collect()
+        self.live().iter().map(|live| live.status()).collect()
     }
 
-    /// Stops every server, and waits until they are gone.
+    pub(super) fn compiler_stop_signal(&self) -> CancellationToken {
+        self.stop_compilers.lock().clone()
+    }
+
+    /// Stops every server and compiler, and waits until the servers are gone. The next query
+    /// starts them afresh.
     pub async fn stop(&self) {
-        let slots = self.slots.lock().clone();
-        join_all(slots.iter().map(|slot| slot.stop())).await;
+        self.probes.forget();
+        std::mem::take(&mut *self.stop_compilers.lock()).cancel();
+
+        let supervisors = self.supervisors.lock().clone();
+        join_all(supervisors.iter().map(|supervisor| supervisor.stop())).await;
+    }
+}
+
+/// Retires the least recently used, so that one more can run.
+fn make_room(supervisors: &[Arc<Supervisor>], max_servers: usize) {
+    let mut running: Vec<_> = supervisors.iter().filter(|known| !known.is_retired()).collect();
+    running.sort_by_key(|known| (known.is_in_use(), known.last_used()));
+
+    let excess = (running.len() + 1).saturating_sub(max_servers);
+    for supervisor in running.into_iter().take(excess) {
+        supervisor.retire();
     }
 }
 
 impl Drop for Pool {
     fn drop(&mut self) {
-        self.slots.get_mut().iter().for_each(|slot| slot.retire());
+        self.stop_compilers.get_mut().cancel();
+        for supervisor in self.supervisors.get_mut() {
+            supervisor.retire();
+        }
     }
 }

@@ -1,37 +1,55 @@
 //! Whether a server may be started in a checkout that is not trusted.
 
-use std::path::Path;
+use camino::{Utf8Path, Utf8PathBuf};
 
-use super::locate;
+use super::Project;
 use crate::{
-    config::{Origin, Row},
-    files::{self, Files},
+    config::Origin,
+    files::Files,
+    storage::{disk, patterns},
 };
 
-/// Why the server has to wait for trust, if it does.
-pub(super) fn objection(row: &Row, root: &Path, files: &Files, checkout: &Path) -> Option<String> {
-    if !row.safe.unwrap_or(row.origin != Origin::BuiltIn) {
-        return Some(format!("{} may run this checkout's code", row.name));
+/// The error says why the server has to wait for trust.
+pub(super) fn check(project: &Project, files: &Files, checkout: &Utf8Path) -> Result<(), String> {
+    let server = &project.config;
+    let is_safe = server.safety.safe.unwrap_or(server.provenance.origin != Origin::BuiltIn);
+    if !is_safe {
+        return Err(format!("{} may run this checkout's code", server.name));
     }
-    let unconfined =
-        row.unsafe_unconfined.iter().filter(|_| !asklsp_client::process::is_enforced());
-    let rules: Vec<_> = row.unsafe_with.iter().chain(unconfined).collect();
-    rules.first()?;
-    // A symlink, of the file or of its folder, is among the closed entries.
-    let (all, closed) = (files.all(), files.closed());
-    let names = all.iter().map(|file| &*file.name).chain(closed.iter().map(|name| &**name));
-    let mut folders: Vec<_> = locate::up_to(root, checkout).map(Path::to_owned).collect();
-    for name in names {
-        for (suspect, _) in &rules {
-            let holder = suspect.split_once('/').and_then(|(folder, _)| name.strip_suffix(folder));
-            folders.extend(holder.or(name.strip_suffix(*suspect)).map(|it| files.root.join(it)));
+
+    let mut rules: Vec<_> = server.safety.unsafe_with.iter().collect();
+    if !asklsp_client::process::is_enforced() {
+        rules.extend(&server.safety.unsafe_unconfined);
+    }
+
+    for (name, regex) in rules {
+        let mut folders: Vec<_> =
+            patterns::up_to(&project.root, checkout).map(Into::into).collect();
+        folders.extend(folders_that_may_hold(name, files));
+
+        let mut paths = folders.iter().map(|folder: &Utf8PathBuf| folder.join(name));
+        if let Some(path) = paths.find(|path| is_unsafe(path, regex)) {
+            let file = files.name_of(&path);
+            return Err(format!("{file} can make {} run this checkout's code", server.name));
         }
     }
-    let mut pairs = folders.iter().flat_map(|folder| rules.iter().map(move |rule| (folder, rule)));
-    let (folder, (name, _)) = pairs.find(|(folder, rule)| {
-        let path = folder.join(rule.0);
-        path.exists() && (files::read_small(&path).is_err() || locate::holds(folder, **rule))
-    })?;
-    let file = files.name_of(&folder.join(name));
-    Some(format!("{file} can make {} run this checkout's code", row.name))
+    Ok(())
+}
+
+/// A symlink, to the file or to its folder, is among the entries that are not followed.
+fn folders_that_may_hold(name: &str, files: &Files) -> Vec<Utf8PathBuf> {
+    let first_part = name.split('/').next().unwrap_or(name);
+    let followed = files.all();
+    let unfollowed = files.unfollowed_entries();
+
+    let entries = followed.iter().map(|file| &file.name).chain(&unfollowed);
+    let folders = entries.filter_map(|entry| {
+        entry.as_str().strip_suffix(name).or_else(|| entry.as_str().strip_suffix(first_part))
+    });
+    folders.map(|folder| files.root.join(folder)).collect()
+}
+
+/// A file that cannot be read could hold anything.
+fn is_unsafe(path: &Utf8Path, regex: &str) -> bool {
+    path.exists() && (disk::read_small(path).is_err() || patterns::file_matches(path, regex))
 }

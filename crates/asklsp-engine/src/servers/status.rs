@@ -1,78 +1,9 @@
 //! What can be seen of the servers from outside.
 
-use std::{
-    collections::{HashMap, VecDeque},
-    path::PathBuf,
-};
+use std::{collections::HashMap, path::PathBuf};
 
-use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System};
-use tokio::sync::broadcast;
-
-/// A step in a server's life.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Event {
-    /// When, in RFC 3339.
-    pub ts: String,
-    /// The server's name.
-    pub server: String,
-    /// The folder that it serves.
-    pub root: PathBuf,
-    /// What happened.
-    pub kind: EventKind,
-    /// For a crash, the cause and the last lines of stderr.
-    pub detail: Option<String>,
-}
-
-const KEPT_EVENTS: usize = 32;
-
-pub(crate) struct Events {
-    sender: broadcast::Sender<Event>,
-    recent: Mutex<VecDeque<Event>>,
-}
-
-impl Default for Events {
-    fn default() -> Events {
-        Events { sender: broadcast::channel(KEPT_EVENTS).0, recent: Mutex::default() }
-    }
-}
-
-impl Events {
-    pub fn publish(&self, event: Event) {
-        let mut recent = self.recent.lock();
-        if recent.len() == KEPT_EVENTS {
-            recent.pop_front();
-        }
-        recent.push_back(event.clone());
-        _ = self.sender.send(event);
-    }
-
-    pub fn subscribe(&self) -> broadcast::Receiver<Event> {
-        self.sender.subscribe()
-    }
-
-    pub fn recent(&self) -> VecDeque<Event> {
-        self.recent.lock().clone()
-    }
-}
-
-/// What happened to a server.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum EventKind {
-    /// It is being started for the first time.
-    Starting,
-    /// It has loaded the project.
-    Ready,
-    /// It died, or would not start.
-    Crashed,
-    /// It is being started again after a crash.
-    Restarted,
-    /// It was idle, out of date or told to stop.
-    Stopped,
-}
 
 /// Where a server is in its life.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -110,24 +41,25 @@ pub struct ServerStatus {
     pub detail: Option<String>,
 }
 
-/// Fills in each server's memory, and gives this process's own.
+/// Fills in each server's memory, and gives this process's own. What cannot be measured is 0.
 pub(crate) fn measure_memory(servers: &mut [ServerStatus]) -> u64 {
-    let (Ok(mut system), wanted) = (System::new(), ProcessRefreshKind::nothing()) else { return 0 };
-    system.refresh_processes_specifics(
-        ProcessesToUpdate::All,
-        true,
-        wanted.with_memory().without_tasks(),
-    );
+    let Ok(mut system) = System::new() else { return 0 };
+    let only_memory = ProcessRefreshKind::nothing().with_memory().without_tasks();
+    system.refresh_processes_specifics(ProcessesToUpdate::All, true, only_memory);
     let processes = system.processes();
-    let mut totals = HashMap::<u32, u64>::new();
+
+    let mut with_descendants = HashMap::<u32, u64>::new();
     for (pid, process) in processes {
-        let lineage = std::iter::successors(Some(*pid), |pid| processes.get(pid)?.parent());
-        for ancestor in lineage.take(processes.len()) {
-            *totals.entry(ancestor.as_u32()).or_default() += process.memory();
+        let ancestors = std::iter::successors(Some(*pid), |pid| processes.get(pid)?.parent());
+        // An id that was used again could make a loop.
+        for ancestor in ancestors.take(processes.len()) {
+            *with_descendants.entry(ancestor.as_u32()).or_default() += process.memory();
         }
     }
     for server in servers {
-        server.rss_bytes = server.pid.and_then(|pid| totals.get(&pid).copied()).unwrap_or(0);
+        let measured = server.pid.and_then(|pid| with_descendants.get(&pid));
+        server.rss_bytes = measured.copied().unwrap_or(0);
     }
+
     processes.get(&Pid::from_u32(std::process::id())).map_or(0, |process| process.memory())
 }

@@ -1,7 +1,6 @@
 //! Keeps one server running: starts it, restarts it within a budget, and stops it when idle.
 
 use std::{
-    path::Path,
     sync::{
         Arc,
         atomic::{AtomicU32, Ordering::Relaxed},
@@ -9,19 +8,21 @@ use std::{
     time::Duration,
 };
 
-use asklsp_client::{Client, Error};
+use asklsp_client::Client;
 use parking_lot::Mutex;
 use tokio::{
     sync::watch,
     time::{Instant, sleep, sleep_until},
 };
+use tokio_util::sync::CancellationToken;
 
 use super::{
-    Event, EventKind, ServerState, ServerStatus, instance::Instance, plan::Plan, status::Events,
+    Event, EventKind, Project, ServerState, ServerStatus, events::Events, instance::Instance,
+    plan::Plan,
 };
 use crate::{
-    fault::{Fault, Outcome},
-    files::Files,
+    api::{Error, Gap, GapKind, Result},
+    files::{Files, blocking},
 };
 
 const MAX_RESTARTS: u32 = 3;
@@ -31,177 +32,227 @@ const LONGEST_BACK_OFF: Duration = Duration::from_secs(5);
 const HEALTHY_RUN: Duration = Duration::from_secs(60);
 const HEALTHY_ANSWERS: u32 = 20;
 
-#[derive(Clone)]
-enum State {
-    Starting,
-    Running { instance: Arc<Instance>, ready: bool },
-    Failed(String),
-    Over,
-}
-
-pub(crate) struct Slot {
+pub(super) struct Supervisor {
     pub plan: Arc<Plan>,
     pub files: Arc<Files>,
     state: watch::Sender<State>,
-    retired: watch::Sender<bool>,
-    /// When it was last asked for, and when it stops if it is not asked for again.
-    used: Mutex<(Instant, Instant)>,
-    /// Held by each query that is using it.
-    pub leases: Arc<()>,
+    retired: CancellationToken,
+    last_use: Mutex<LastUse>,
+    lease: Lease,
     restarts: AtomicU32,
     events: Arc<Events>,
 }
 
-impl Slot {
+#[derive(Clone)]
+enum State {
+    Starting,
+    Running {
+        instance: Arc<Instance>,
+        is_ready: bool,
+    },
+    /// It has no restarts left, for this cause.
+    Failed(String),
+    Over,
+}
+
+#[derive(Clone, Copy)]
+struct LastUse {
+    time: Instant,
+    idle_timeout: Duration,
+}
+
+/// A server is not idle while a query holds one of these.
+#[derive(Clone, Default)]
+pub(super) struct Lease(Arc<()>);
+
+struct Crash {
+    cause: String,
+    was_healthy: bool,
+}
+
+impl Crash {
+    fn at_start(cause: String) -> Crash {
+        Crash { cause, was_healthy: false }
+    }
+}
+
+/// Its own task.
+impl Supervisor {
     pub fn start(
         plan: Arc<Plan>,
         files: Arc<Files>,
         idle_timeout: Duration,
         events: Arc<Events>,
-    ) -> Arc<Slot> {
-        let slot = Arc::new(Slot {
+    ) -> Arc<Supervisor> {
+        let supervisor = Arc::new(Supervisor {
             plan,
             files,
             state: watch::Sender::new(State::Starting),
-            retired: watch::Sender::new(false),
-            used: Mutex::new((Instant::now(), Instant::now() + idle_timeout)),
-            leases: Arc::default(),
+            retired: CancellationToken::new(),
+            last_use: Mutex::new(LastUse { time: Instant::now(), idle_timeout }),
+            lease: Lease::default(),
             restarts: AtomicU32::new(0),
             events,
         });
-        tokio::spawn(slot.clone().run());
-        slot
+        tokio::spawn(supervisor.clone().run());
+        supervisor
     }
 
-    async fn run(self: Arc<Slot>) {
-        let mut retired = self.retired.subscribe();
+    async fn run(self: Arc<Supervisor>) {
         tokio::select! {
             () = self.keep_running() => {}
-            () = self.idle() => self.retire(),
-            _ = retired.wait_for(|retired| *retired) => {}
+            () = self.until_idle() => self.retire(),
+            () = self.retired.cancelled() => {}
         }
-        let last = self.state.send_replace(State::Starting);
-        if let State::Running { instance, .. } = last {
+
+        // Those who wait for it go on waiting until its process is gone.
+        if let State::Running { instance, .. } = self.state.send_replace(State::Starting) {
             instance.client.shutdown().await;
         }
         self.announce(EventKind::Stopped, None);
         self.state.send_replace(State::Over);
     }
 
-    async fn idle(&self) {
+    async fn until_idle(&self) {
         loop {
-            let (used, until) = *self.used.lock();
-            sleep_until(until).await;
+            let LastUse { time, idle_timeout } = *self.last_use.lock();
+            sleep_until(time + idle_timeout).await;
             if self.is_in_use() {
-                self.touch(until - used);
-            } else if self.used.lock().1 <= Instant::now() {
+                self.touch(idle_timeout);
+            } else if self.last_used() == time {
                 return;
             }
         }
     }
 
+    /// Never returns, since a server that has failed for good still tells queries why.
     async fn keep_running(&self) {
-        let row = &self.plan.row;
-        let budget = match row.restart_on_crash {
+        let supervision = &self.plan.config().supervision;
+        let budget = match supervision.restart_on_crash {
             Some(false) => 0,
-            _ => row.max_restarts.unwrap_or(MAX_RESTARTS),
+            _ => supervision.max_restarts.unwrap_or(MAX_RESTARTS),
         };
-        let mut spent = 0;
+
         self.announce(EventKind::Starting, None);
+        let mut spent = 0;
         let cause = loop {
-            let (cause, was_healthy) = self.run_once().await;
-            self.announce(EventKind::Crashed, Some(cause.clone()));
-            if was_healthy {
+            let crash = self.run_until_crash().await;
+            self.announce(EventKind::Crashed, Some(crash.cause.clone()));
+            if crash.was_healthy {
                 spent = 0;
             }
             if spent == budget {
-                break cause;
+                break crash.cause;
             }
+
             self.state.send_replace(State::Starting);
             sleep(LONGEST_BACK_OFF.min(FIRST_BACK_OFF * 4_u32.pow(spent.min(8)))).await;
             spent += 1;
             self.restarts.fetch_add(1, Relaxed);
             self.announce(EventKind::Restarted, None);
         };
+
         self.state.send_replace(State::Failed(cause));
         std::future::pending().await
     }
 
-    /// Runs the server until it dies, and gives the cause and whether it had been healthy.
-    async fn run_once(&self) -> (String, bool) {
-        let (started, generation) = (Instant::now(), self.files.generation());
-        if let Err(error) = self.plan.prepare() {
-            return (format!("cannot prepare {}: {error}", self.plan.data.display()), false);
+    async fn run_until_crash(&self) -> Crash {
+        let started = Instant::now();
+        let generation = self.files.generation();
+
+        let plan = self.plan.clone();
+        if let Err(error) = blocking(move || plan.prepare()).await {
+            return Crash::at_start(format!("cannot prepare {}: {error}", self.plan.data));
         }
         let client = match Client::start(self.plan.spec.clone()).await {
             Ok(client) => client,
-            Err(Error::Stopped(cause)) => return (cause, false),
-            Err(error) => return (format!("it {error}"), false),
+            Err(asklsp_client::Error::Stopped(cause)) => return Crash::at_start(cause),
+            Err(error) => return Crash::at_start(format!("it {error}")),
         };
+
         let instance = Arc::new(Instance::new(client, generation));
-        self.state.send_replace(State::Running { instance: instance.clone(), ready: false });
+        self.state.send_replace(State::Running { instance: instance.clone(), is_ready: false });
         if instance.client.ready().await.is_ok() {
-            self.state.send_replace(State::Running { instance: instance.clone(), ready: true });
+            self.state.send_replace(State::Running { instance: instance.clone(), is_ready: true });
             self.announce(EventKind::Ready, None);
         }
+
         let cause = instance.client.stopped().await;
-        (
-            cause,
-            started.elapsed() >= HEALTHY_RUN || instance.answers.load(Relaxed) >= HEALTHY_ANSWERS,
-        )
+        let was_healthy =
+            started.elapsed() >= HEALTHY_RUN || instance.answers.load(Relaxed) >= HEALTHY_ANSWERS;
+        Crash { cause, was_healthy }
     }
 
     fn announce(&self, kind: EventKind, detail: Option<String>) {
-        let (server, root) = (self.plan.row.name.clone(), self.plan.root.clone());
-        tracing::info!(
-            "{server} at {}: {kind:?} {}",
-            root.display(),
-            detail.as_deref().unwrap_or("")
-        );
-        let ts = format!("{:.3}", jiff::Timestamp::now());
-        self.events.publish(Event { ts, server, root, kind, detail });
+        let Project { config, root } = &self.plan.project;
+        tracing::info!("{} at {root}: {kind:?} {}", config.name, detail.as_deref().unwrap_or(""));
+        self.events.publish(Event {
+            ts: format!("{:.3}", jiff::Timestamp::now()),
+            server: config.name.clone(),
+            root: root.into(),
+            kind,
+            detail,
+        });
     }
+}
 
+/// What the pool and queries ask of it.
+impl Supervisor {
     /// Waits until the server has been initialized.
-    pub async fn instance(&self) -> Outcome<Arc<Instance>> {
-        let (name, mut state) = (&self.plan.row.name, self.state.subscribe());
+    pub async fn instance(&self) -> Result<Arc<Instance>> {
+        let mut state = self.state.subscribe();
         let settled = state.wait_for(|state| match state {
             State::Starting => false,
             State::Running { instance, .. } => instance.client.is_alive(),
             State::Failed(_) | State::Over => true,
         });
+
+        let name = &self.plan.config().name;
         match settled.await.as_deref() {
             Ok(State::Running { instance, .. }) => Ok(instance.clone()),
-            Ok(State::Failed(cause)) => Err(Fault::Unavailable(format!(
-                "{name} stopped and has no restarts left ({cause}). Mend that, then run \
-                 `asklsp restart`."
-            ))),
-            _ => Err(Fault::Disturbed(format!("{name} was stopped"))),
+            Ok(State::Failed(cause)) => {
+                let message = format!("{name} stopped and has no restarts left ({cause}).");
+                let gap = Gap::new(GapKind::ServerError, message);
+                Err(gap.remedy("Mend that, then run `asklsp restart`.").into())
+            }
+            _ => {
+                let gap = Gap::new(GapKind::ServerError, format!("{name} was stopped."));
+                Err(Error::Retry(gap.remedy("Ask again.")))
+            }
         }
     }
 
-    pub fn is(&self, name: &str, root: &Path) -> bool {
-        self.plan.row.name == name && self.plan.root == root
+    pub fn serves(&self, project: &Project) -> bool {
+        self.plan.config().name == project.config.name && self.plan.project.root == project.root
     }
 
     pub fn touch(&self, idle_timeout: Duration) {
-        *self.used.lock() = (Instant::now(), Instant::now() + idle_timeout);
+        *self.last_use.lock() = LastUse { time: Instant::now(), idle_timeout };
     }
 
     pub fn last_used(&self) -> Instant {
-        self.used.lock().0
+        self.last_use.lock().time
+    }
+
+    pub fn lease(&self) -> Lease {
+        self.lease.clone()
     }
 
     pub fn is_in_use(&self) -> bool {
-        Arc::strong_count(&self.leases) > 1
+        Arc::strong_count(&self.lease.0) > 1
     }
 
+    /// Has the server stopped, without waiting.
     pub fn retire(&self) {
-        self.retired.send_replace(true);
+        self.retired.cancel();
     }
 
     pub fn is_retired(&self) -> bool {
-        *self.retired.borrow()
+        self.retired.is_cancelled()
+    }
+
+    pub fn is_starting(&self) -> bool {
+        matches!(*self.state.borrow(), State::Starting)
     }
 
     pub fn is_over(&self) -> bool {
@@ -210,39 +261,46 @@ impl Slot {
 
     pub async fn stop(&self) {
         self.retire();
+        // This fails only without a sender, and we hold the sender.
         _ = self.state.subscribe().wait_for(|state| matches!(state, State::Over)).await;
     }
 
+    /// Why it has not answered yet.
     pub fn activity(&self) -> String {
-        let name = &self.plan.row.name;
-        match &*self.state.borrow() {
-            State::Running { instance, ready } => match instance.client.activity() {
-                Some(title) => format!("{name} is still loading ({title})"),
-                None if *ready => format!("{name} has not answered yet"),
-                None => format!("{name} is still loading"),
-            },
-            _ => format!("{name} is still starting"),
+        let name = &self.plan.config().name;
+        let State::Running { instance, is_ready } = &*self.state.borrow() else {
+            return format!("{name} is still starting");
+        };
+        match instance.client.activity() {
+            Some(title) => format!("{name} is still loading ({title})"),
+            None if *is_ready => format!("{name} has not answered yet"),
+            None => format!("{name} is still loading"),
         }
     }
 
     pub fn status(&self) -> ServerStatus {
-        let (state, pid, detail) = match &*self.state.borrow() {
-            State::Running { instance, ready } if instance.client.is_alive() => {
-                let (client, state) =
-                    (&instance.client, [ServerState::Loading, ServerState::Ready]);
-                (state[usize::from(*ready)], client.pid(), client.activity().or(client.complaint()))
-            }
-            State::Failed(cause) => (ServerState::Crashed, None, Some(cause.clone())),
-            _ => (ServerState::Starting, None, None),
-        };
-        ServerStatus {
-            name: self.plan.row.name.clone(),
-            root: self.plan.root.clone(),
-            state,
-            pid,
+        let mut status = ServerStatus {
+            name: self.plan.config().name.clone(),
+            root: self.plan.project.root.clone().into(),
+            state: ServerState::Starting,
+            pid: None,
             restarts: self.restarts.load(Relaxed),
             rss_bytes: 0,
-            detail,
+            detail: None,
+        };
+
+        match &*self.state.borrow() {
+            State::Running { instance, is_ready } if instance.client.is_alive() => {
+                status.state = if *is_ready { ServerState::Ready } else { ServerState::Loading };
+                status.pid = instance.client.pid();
+                status.detail = instance.client.activity().or(instance.client.complaint());
+            }
+            State::Failed(cause) => {
+                status.state = ServerState::Crashed;
+                status.detail = Some(cause.clone());
+            }
+            _ => {}
         }
+        status
     }
 }

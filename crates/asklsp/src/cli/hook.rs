@@ -7,7 +7,7 @@ use std::{
 };
 
 use anyhow::Result;
-use asklsp_engine::{Answer, Caller, Listener, printable};
+use asklsp_engine::{Answer, Caller, Conversation, printable};
 use asklsp_hosts::HookEvent;
 
 use super::{Options, block_on};
@@ -35,7 +35,7 @@ fn reply_to_event(options: &Options) -> Result<Option<String>> {
     }
 
     let problems = block_on(new_problems(&event, options))?;
-    Ok(problems.map(|problems| event.reply(problems.to_news().trim_end())))
+    Ok(problems.map(|problems| event.reply(problems.to_report().trim_end())))
 }
 
 fn read_event() -> Result<HookEvent> {
@@ -53,13 +53,11 @@ async fn new_problems(event: &HookEvent, options: &Options) -> Result<Option<Ans
 
     let host = event.host.name();
     let caller = Caller::named(format!("hook ({host})"));
-    let listener = Listener {
-        conversation: format!("{host} {}", event.conversation),
-        host: Some(host.into()),
-    };
+    let conversation =
+        Conversation { id: format!("{host} {}", event.conversation), host: Some(host.into()) };
     let timeout = options.timeout.map(Duration::try_from_secs_f64).transpose()?;
 
-    let reply = client.call(&Call::NewProblems { listener, timeout }, &caller).await;
+    let reply = client.call(&Call::NewProblems { conversation, timeout }, &caller).await;
     client.shutdown().await;
 
     Ok(reply?.new_problems)

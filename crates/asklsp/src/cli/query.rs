@@ -8,7 +8,7 @@ use std::{
 };
 
 use anyhow::Result;
-use asklsp_engine::{Answer, Caller, Operation, Query, Status, Style, Takes, printable};
+use asklsp_engine::{Answer, ArgumentKind, Caller, Operation, Query, Status, Style, printable};
 use indicatif::ProgressBar;
 
 use super::{
@@ -44,8 +44,10 @@ pub async fn run(command: QueryCommand, options: &Options) -> Result<ExitCode> {
 
 /// An operation that takes one argument answers each of several in turn.
 fn arguments_of_each_query(command: QueryCommand) -> Vec<Vec<String>> {
-    let takes_one =
-        matches!(command.operation.takes(), Takes::Target | Takes::Path | Takes::Pattern);
+    let takes_one = matches!(
+        command.operation.argument_kind(),
+        ArgumentKind::Target | ArgumentKind::Path | ArgumentKind::Pattern
+    );
 
     if takes_one && command.arguments.len() > 1 {
         command.arguments.into_iter().map(|argument| vec![argument]).collect()

@@ -1,6 +1,6 @@
 //! A subcommand for each of the engine's operations, so that a new one needs no change here.
 
-use asklsp_engine::{Operation, Takes};
+use asklsp_engine::{ArgumentKind, Operation};
 use clap::{
     Arg, ArgAction, ArgMatches, Command, Error, FromArgMatches, Subcommand, ValueHint,
     error::ErrorKind,
@@ -68,15 +68,19 @@ fn arguments(operation: Operation) -> Arg {
     // None is required here, so that the engine refuses a missing one and audits the refusal.
     let arg = Arg::new(ARGUMENTS_ID).num_args(0..).action(ArgAction::Append);
 
-    match operation.takes() {
-        Takes::Target => arg.value_name("TARGET").help("One or more targets"),
-        Takes::TargetAndName => {
+    match operation.argument_kind() {
+        ArgumentKind::Target => arg.value_name("TARGET").help("One or more targets"),
+        ArgumentKind::TargetAndName => {
             arg.value_names(["TARGET", "NEW"]).help("A target and its new name")
         }
-        Takes::Path | Takes::Paths => {
+        ArgumentKind::Path | ArgumentKind::Paths => {
             arg.value_name("PATH").value_hint(ValueHint::AnyPath).help("Files or folders")
         }
-        Takes::Pattern => arg.value_name("QUERY").help("A name, its start, its humps or any part"),
-        Takes::Revision => arg.value_name("REV").help("The commit to compare with [default: HEAD]"),
+        ArgumentKind::Pattern => {
+            arg.value_name("QUERY").help("A name, its start, its humps or any part")
+        }
+        ArgumentKind::Revision => {
+            arg.value_name("REV").help("The commit to compare with [default: HEAD]")
+        }
     }
 }

@@ -87,7 +87,7 @@ mod tests {
 
     fn request(target: &str) -> Vec<u8> {
         let query = Box::new(Query::new(Operation::Hover, [target]));
-        let call = Call::Query { query, listener: None };
+        let call = Call::Query { query, conversation: None };
         let caller = Caller { env: Default::default(), ..Caller::named("test") };
 
         let mut line = Vec::new();

@@ -260,13 +260,13 @@ fn a_decorated_symbols_place_in_an_outline_is_a_target_for_it() {
 }
 
 #[test]
-fn a_malformed_item_costs_only_itself_and_links_are_followed() {
+fn a_malformed_item_is_a_gap_and_links_are_followed() {
     let range = json!({"start": {"line": 0, "character": 4}, "end": {"line": 0, "character": 8}});
     let link =
         json!({"targetUri": "{root}/a.fake", "targetRange": range, "targetSelectionRange": range});
     let reply = json!([{"uri": 7}, null, link]);
     let (project, _) = faked(json!({"replies": {"textDocument/definition": reply}}));
-    project.ask("def b.fake:1:5").at(&project.marked("def"));
+    project.ask("def b.fake:1:5").at(&project.marked("def")).has_gap("serverError", &["b.fake"]);
 }
 
 #[test]

@@ -1,0 +1,204 @@
+//! New problems, told unasked, and once to each conversation.
+
+mod told;
+
+use std::{collections::HashSet, sync::Arc, time::Duration};
+
+use gix::ObjectId;
+use parking_lot::Mutex;
+use serde::{Deserialize, Serialize};
+use tokio::{
+    sync::watch,
+    time::{Instant, timeout_at},
+};
+use tokio_util::task::AbortOnDropHandle;
+use tracing::instrument::WithSubscriber;
+
+use self::told::{Told, ToldStore};
+use super::{LIBRARY, Workspace, ask, state::State};
+use crate::{
+    api::{Answer, Caller, Item, Query},
+    config::Config,
+    history,
+};
+
+/// How long an answer that was asked for waits for the new problems that follow it.
+const WAIT_AFTER_ANSWER: Duration = Duration::from_secs(2);
+/// A check that nobody is waiting for goes on this long.
+const CHECK_TIMEOUT: Duration = Duration::from_secs(600);
+const POLL_INTERVAL: Duration = Duration::from_millis(200);
+
+/// Who is told of new problems.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Conversation {
+    /// Each problem is told once under each id.
+    pub id: String,
+    /// The agent host. Once its hook has been heard from, only the hook tells it.
+    pub host: Option<String>,
+}
+
+/// The problems that changes to a workspace cause, as they come.
+pub struct Problems {
+    workspace: Workspace,
+    caller: Caller,
+    told: Told,
+}
+
+/// What a workspace keeps in order to tell of new problems.
+#[derive(Default)]
+pub(super) struct Tracker {
+    check: Mutex<Option<Check>>,
+    hosts_with_hook: Mutex<HashSet<String>>,
+    told: ToldStore,
+}
+
+/// A check of one state of the workspace, which outlives whoever started it.
+struct Check {
+    generation: u64,
+    head: Option<ObjectId>,
+    config: Arc<Config>,
+    answer: watch::Receiver<Option<Arc<Answer>>>,
+    _task: AbortOnDropHandle<()>,
+}
+
+/// Who wants the latest check, which decides how long they wait for it.
+#[derive(Clone, Copy, PartialEq)]
+enum Waiter {
+    /// By default it waits for the configured `hook_timeout`.
+    Hook(Option<Duration>),
+    /// An answer waits only for a check that it has started itself.
+    Answer,
+    Subscription,
+}
+
+impl Workspace {
+    /// Subscribes to the problems that uncommitted changes cause.
+    pub fn problems(&self) -> Problems {
+        Problems { workspace: self.clone(), caller: Caller::named(LIBRARY), told: Told::default() }
+    }
+
+    /// For a host's hook: the problems that the conversation has not been told of. What is not
+    /// known within `wait`, by default the configured `hook_timeout`, is told next time.
+    pub async fn new_problems(
+        &self,
+        conversation: &Conversation,
+        caller: &Caller,
+        wait: Option<Duration>,
+    ) -> Option<Answer> {
+        self.0.new_problems.hosts_with_hook.lock().extend(conversation.host.clone());
+        self.tell(conversation, caller, Waiter::Hook(wait), Vec::new()).await
+    }
+
+    /// The new problems to put after `answer`, for a host with no hook.
+    pub async fn new_problems_after(
+        &self,
+        answer: &Answer,
+        conversation: &Conversation,
+        caller: &Caller,
+    ) -> Option<Answer> {
+        let host = conversation.host.as_ref();
+        if host.is_some_and(|host| self.0.new_problems.hosts_with_hook.lock().contains(host)) {
+            return None;
+        }
+        let shown = answer.results.iter().filter(|item| item.severity.is_some()).cloned().collect();
+        self.tell(conversation, caller, Waiter::Answer, shown).await
+    }
+
+    async fn tell(
+        &self,
+        conversation: &Conversation,
+        caller: &Caller,
+        waiter: Waiter,
+        shown: Vec<Item>,
+    ) -> Option<Answer> {
+        let id = conversation.id.clone();
+        let caller = caller.clone();
+        let telling = self.0.run(async move |state| {
+            let latest = latest_check(state, &caller, waiter).await?;
+            state.new_problems.told.untold(&state.folders.state, &id, &latest, &shown)
+        });
+        telling.await
+    }
+}
+
+impl Problems {
+    /// Waits until there are problems that this subscription has not been told of.
+    pub async fn next(&mut self) -> Answer {
+        let mut ticks = tokio::time::interval(POLL_INTERVAL);
+        loop {
+            ticks.tick().await;
+            let caller = self.caller.clone();
+            let checking = self
+                .workspace
+                .0
+                .run(async move |state| latest_check(state, &caller, Waiter::Subscription).await);
+            if let Some(untold) = checking.await.and_then(|latest| self.told.untold(&latest, &[])) {
+                return untold;
+            }
+        }
+    }
+}
+
+impl Tracker {
+    pub fn forget_check(&self) {
+        self.check.lock().take();
+    }
+}
+
+/// What `check` says of the present state, if that is known in time.
+async fn latest_check(state: &Arc<State>, caller: &Caller, waiter: Waiter) -> Option<Arc<Answer>> {
+    let config = state.config(caller);
+    let mut deadline = Instant::now()
+        + match waiter {
+            Waiter::Hook(wait) => wait.unwrap_or(config.settings.hook_timeout),
+            Waiter::Answer => WAIT_AFTER_ANSWER,
+            Waiter::Subscription => CHECK_TIMEOUT,
+        };
+    timeout_at(deadline, state.files.refresh(config.settings.watch, &[])).await.ok()?;
+
+    // If HEAD cannot be read, the check itself says so.
+    let repository = state.files.repository().ok().flatten();
+    let head = repository.and_then(|repository| history::head(&repository).ok().flatten());
+    let generation = state.files.generation();
+
+    let mut answer = {
+        let mut check = state.new_problems.check.lock();
+        let current = check.take().filter(|check| {
+            check.generation == generation
+                && check.head == head
+                && Arc::ptr_eq(&check.config, &config)
+        });
+        if current.is_some() && waiter == Waiter::Answer {
+            deadline = Instant::now();
+        }
+        let current = current.unwrap_or_else(|| {
+            let (answer, _task) = start_check(state, caller, waiter);
+            Check { generation, head, config, answer, _task }
+        });
+        check.insert(current).answer.clone()
+    };
+
+    let finished = timeout_at(deadline, answer.wait_for(Option::is_some)).await;
+    finished.ok()?.ok()?.clone()
+}
+
+/// Only a hook's check is audited, since the others are no call of anyone's.
+fn start_check(
+    state: &Arc<State>,
+    caller: &Caller,
+    waiter: Waiter,
+) -> (watch::Receiver<Option<Arc<Answer>>>, AbortOnDropHandle<()>) {
+    let state = state.clone();
+    let caller = Caller { progress: None, ..caller.clone() };
+    let query = Query { in_background: true, ..Query::check_changes().timeout(CHECK_TIMEOUT) };
+    let (sender, receiver) = watch::channel(None);
+
+    let task = async move {
+        let checking = state.run(async move |state| match waiter {
+            Waiter::Hook(_) => ask::ask(state, &query, &caller).await,
+            _ => ask::ask_unaudited(state, &state.config(&caller), &query, &caller).await,
+        });
+        sender.send_replace(Some(Arc::new(checking.await)));
+    };
+    (receiver, AbortOnDropHandle::new(tokio::spawn(task.with_current_subscriber())))
+}

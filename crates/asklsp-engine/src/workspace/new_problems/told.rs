@@ -1,0 +1,117 @@
+//! Which problems each conversation has been told of.
+
+use std::{
+    collections::{BTreeSet, HashMap},
+    fs, io,
+    time::Duration,
+};
+
+use camino::Utf8Path;
+use parking_lot::Mutex;
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::{
+    analysis::problems::description,
+    api::{Answer, Item, Status},
+    storage::{disk, home},
+};
+
+const CONVERSATION_LIFETIME: Duration = Duration::from_secs(7 * 86_400);
+
+/// The hashes of the problems that one conversation knows of.
+#[derive(Default, Clone, PartialEq, Serialize, Deserialize)]
+pub(super) struct Told(BTreeSet<u64>);
+
+impl Told {
+    /// The problems of `latest` that are neither told nor `shown`. They all count as told after.
+    pub fn untold(&mut self, latest: &Answer, shown: &[Item]) -> Option<Answer> {
+        let mut present = BTreeSet::new();
+        let mut untold = Vec::new();
+        for (hash, problem) in hashed(latest) {
+            present.insert(hash);
+            if !self.0.contains(&hash) && !shown.contains(problem) {
+                untold.push(problem.clone());
+            }
+        }
+
+        // A problem that was seen to be mended is new again if it comes back.
+        let got_verdicts = latest.checked.as_ref().is_some_and(|checked| !checked.files.is_empty());
+        if latest.status == Status::Complete || latest.results.is_empty() && got_verdicts {
+            self.0.clear();
+        }
+        self.0.extend(present);
+
+        (!untold.is_empty()).then(|| with_only(latest, untold))
+    }
+}
+
+/// A problem is known without its line number, so that it stays the same problem when it moves.
+fn hashed(answer: &Answer) -> Vec<(u64, &Item)> {
+    let mut seen = HashMap::<String, u32>::new();
+    let mut hashed = Vec::new();
+    for problem in answer.results.iter().filter(|problem| !problem.stale) {
+        let identity = format!("{} {} {}", problem.path, problem.text.trim(), description(problem));
+        let rank = seen.entry(identity.clone()).and_modify(|rank| *rank += 1).or_default();
+        hashed.push((xxh3_64(format!("{identity} {rank}").as_bytes()), problem));
+    }
+    hashed
+}
+
+fn with_only(answer: &Answer, problems: Vec<Item>) -> Answer {
+    let mut answer = answer.clone();
+    if let Some(checked) = &mut answer.checked {
+        checked.errors = problems.iter().filter(|problem| problem.is_error()).count();
+    }
+    answer.set_results(problems);
+    answer
+}
+
+/// Keeps each [`Told`] in a file, so that it outlasts the daemon.
+#[derive(Default)]
+pub(super) struct ToldStore {
+    /// Those whose file could not be written.
+    unsaved: Mutex<HashMap<String, Told>>,
+}
+
+impl ToldStore {
+    /// [`Told::untold`], for the conversation with this id. `state` is the workspace's folder.
+    pub fn untold(
+        &self,
+        state: &Utf8Path,
+        id: &str,
+        latest: &Answer,
+        shown: &[Item],
+    ) -> Option<Answer> {
+        let folder = state.join("told");
+        let path = folder.join(home::key(id));
+        let mut unsaved = self.unsaved.lock();
+        if latest.results.is_empty() && unsaved.is_empty() && !path.exists() {
+            return None;
+        }
+
+        // Without the lock or the file, the worst that can happen is that a problem is told twice.
+        let _lock = disk::lock(folder.with_extension("lock"));
+        let saved =
+            fs::read(&path).ok().and_then(|bytes| serde_json::from_slice::<Told>(&bytes).ok());
+        let mut told = unsaved.remove(id).or_else(|| saved.clone()).unwrap_or_default();
+
+        let untold = told.untold(latest, shown);
+        if saved.as_ref() != Some(&told) && save(&told, &path, &folder).is_err() {
+            unsaved.insert(id.into(), told);
+        }
+        untold
+    }
+}
+
+/// Also forgets the conversations that have gone quiet.
+fn save(told: &Told, path: &Utf8Path, folder: &Utf8Path) -> io::Result<()> {
+    disk::replace(path, &serde_json::to_vec(told)?)?;
+    for entry in fs::read_dir(folder)? {
+        let entry = entry?;
+        if entry.metadata()?.modified()?.elapsed().is_ok_and(|age| age > CONVERSATION_LIFETIME) {
+            fs::remove_file(entry.path())?;
+        }
+    }
+    Ok(())
+}
