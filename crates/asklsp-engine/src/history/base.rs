@@ -1,6 +1,6 @@
 //! The state that the files are compared with.
 
-use super::{commit::Commit, snapshot::Snapshot};
+use super::{commit::Commit, credentials::may_hold_credentials, snapshot::Snapshot};
 use crate::{
     api::Result,
     files::{File, GitIndex},
@@ -37,9 +37,15 @@ impl Base {
         }
     }
 
-    /// Whether the file was there, but its content was not kept.
+    /// Whether the file was there, but its content is kept out of our cache.
     pub fn left_out(&self, name: &str) -> bool {
-        matches!(&self.store, Store::Snapshot(snapshot) if snapshot.left_out(name))
+        match &self.store {
+            Store::Commit(commit) => {
+                commit.blobs.get(name).is_some_and(|blob| !blob.is_link)
+                    && may_hold_credentials(name)
+            }
+            Store::Snapshot(snapshot) => snapshot.left_out(name),
+        }
     }
 
     /// Whether a file is known to be unchanged, without reading it.

@@ -36,12 +36,14 @@ pub(super) fn export(
         fs::write(id_file, &base.id)?;
     }
 
-    link_to_the_rest(base, files, config, &folder)?;
+    stand_in_for_left_out(base, files, &folder)?;
+    link_to_the_rest(base, files, config, &folder);
     Ok((folder, lock))
 }
 
 fn write_files(base: &Base, folder: &Utf8Path) -> io::Result<()> {
-    let names: HashSet<_> = base.names().into_iter().filter(|name| stays_inside(name)).collect();
+    let mut names: HashSet<_> = base.names().into_iter().collect();
+    names.retain(|name| stays_inside(name) && !base.left_out(name));
 
     // Links go first and come back last, so that nothing is written through one.
     prune(folder, folder, &names)?;
@@ -104,38 +106,58 @@ fn remove_file_or_link(path: &Utf8Path) -> io::Result<()> {
     fs::remove_file(path).or_else(|_| fs::remove_dir(path))
 }
 
-/// Links to what the earlier state does not record, such as dependencies and generated files.
-fn link_to_the_rest(
-    base: &Base,
-    files: &Files,
-    config: &Config,
-    folder: &Utf8Path,
-) -> io::Result<()> {
-    for file in files.all().iter() {
-        let name = file.name.as_str();
-        if file.external || is_unrecorded(file, base, config) {
-            link(folder, name, file.path.as_std_path());
-        } else if base.left_out(name) && folder.join(name).is_symlink() {
-            // It has changed since it was linked, and the link would show the change.
-            remove_file_or_link(&folder.join(name))?;
+/// A file whose content was left out is linked to for as long as it is unchanged. A deleted one
+/// is empty, so that only the present state complains that it is missing.
+fn stand_in_for_left_out(base: &Base, files: &Files, folder: &Utf8Path) -> io::Result<()> {
+    for name in base.names().into_iter().filter(|name| base.left_out(name) && stays_inside(name)) {
+        let path = folder.join(name);
+        if is_below_a_link(&path, folder) {
+            continue;
         }
-    }
 
-    for name in files.unfollowed_entries() {
-        if name.file_name().is_some_and(language::is_package_folder) {
-            link_packages(&files.root, name.as_str(), folder);
-        } else {
-            link(folder, name.as_str(), files.root.join(&*name).as_std_path());
+        match files.named(name) {
+            Some(file) if is_unchanged(&file, base) => {
+                if !path.is_symlink() {
+                    disk::remove(&path)?;
+                    link(folder, name, file.path.as_std_path());
+                }
+            }
+            Some(_) => disk::remove(&path)?,
+            None if path.is_file() && !path.is_symlink() => {}
+            None => {
+                disk::remove(&path)?;
+                disk::replace(path, b"")?;
+            }
         }
     }
     Ok(())
 }
 
-/// Whether a snapshot left the file out, and the present one can stand in for it.
-fn is_unrecorded(file: &File, base: &Base, config: &Config) -> bool {
-    let Store::Snapshot(snapshot) = &base.store else { return false };
-    let is_unchanged_json = snapshot.left_out(file.name.as_str()) && snapshot.vouches_for(file);
-    is_unchanged_json || !config.routes.bears_on_code(file.file_name())
+fn is_unchanged(file: &File, base: &Base) -> bool {
+    match (base.bytes(file.name.as_str()), file.bytes()) {
+        (Ok(Some(old)), Ok(new)) => old == new,
+        _ => base.vouches_for(file, None),
+    }
+}
+
+/// Links to what the earlier state does not record, such as dependencies and generated files.
+fn link_to_the_rest(base: &Base, files: &Files, config: &Config, folder: &Utf8Path) {
+    let records_only_code = matches!(base.store, Store::Snapshot(_));
+    for file in files.all().iter() {
+        if file.external || records_only_code && !config.routes.bears_on_code(file.file_name()) {
+            link(folder, file.name.as_str(), file.path.as_std_path());
+        }
+    }
+
+    for name in files.unfollowed_entries() {
+        let last_part = name.file_name().unwrap_or_default();
+        if language::is_package_folder(last_part) {
+            link_packages(&files.root, name.as_str(), folder);
+        } else if !language::is_generated_folder(last_part) {
+            // A tool would write through a link to its own output, such as `__pycache__`.
+            link(folder, name.as_str(), files.root.join(&*name).as_std_path());
+        }
+    }
 }
 
 /// A package that is a link into the workspace must lead to the earlier state of it.
@@ -161,11 +183,15 @@ fn link_packages(root: &Utf8Path, packages: &str, folder: &Utf8Path) {
 /// problems which say that this very dependency is missing.
 fn link(folder: &Utf8Path, name: &str, target: &Path) {
     let path = folder.join(name);
-    let mut way_down = path.ancestors().take_while(|above| *above != folder);
-    if way_down.any(Utf8Path::is_symlink) {
+    if path.is_symlink() || is_below_a_link(&path, folder) {
         return;
     }
     _ = fs::create_dir_all(path.parent().unwrap_or(folder)).and_then(|()| symlink(target, &path));
+}
+
+/// Whatever is done to such a path is done to the workspace.
+fn is_below_a_link(path: &Utf8Path, folder: &Utf8Path) -> bool {
+    path.ancestors().skip(1).take_while(|above| *above != folder).any(Utf8Path::is_symlink)
 }
 
 #[cfg(unix)]

@@ -41,7 +41,7 @@ impl<'a> UnimportedJson<'a> {
     }
 
     /// The one file that a path such as `@/locales/en.json` can mean, whatever its first part
-    /// stands for. Tools keep their credentials in hidden folders, so those are never guessed at.
+    /// stands for. No alias leads into a hidden folder.
     fn behind_alias(&self, specifier: &str) -> Option<&'a str> {
         let (_, rest) = specifier.split_once('/').filter(|_| specifier.ends_with(".json"))?;
         let mut fitting = self.0.keys().copied().filter(|name| {

@@ -2,6 +2,7 @@
 
 mod base;
 mod commit;
+mod credentials;
 mod differences;
 mod export;
 mod imported_json;

@@ -14,7 +14,7 @@ use camino::Utf8Path;
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
-use super::imported_json::UnimportedJson;
+use super::{credentials::may_hold_credentials, imported_json::UnimportedJson};
 use crate::{
     api::{Gap, GapKind, Result, limits::MAX_SNAPSHOT_BYTES},
     config::Config,
@@ -60,8 +60,8 @@ impl Snapshot {
         Ok(Snapshot { index, file: file.into() })
     }
 
-    /// Copies sources, manifests and the JSON that they import. Other JSON may hold credentials,
-    /// so only its stamp is kept.
+    /// Copies sources, manifests and the JSON that they import. Of other JSON, and of whatever may
+    /// hold credentials, only the stamp is kept.
     fn take(path: &Utf8Path, files: &Files, config: &Config) -> io::Result<Snapshot> {
         let all = files.all();
         let routes = &config.routes;
@@ -77,10 +77,10 @@ impl Snapshot {
         let mut writer = Writer::new(draft.as_file());
         let mut unimported = UnimportedJson::new(json);
         while let Some(file) = uncopied.pop() {
-            // A file that cannot be read now counts as new later, which hides no problem.
-            let Ok(bytes) = file.bytes() else { continue };
-            writer.add(file, Some(&bytes))?;
-            if !unimported.is_empty() {
+            // Without its content, a file counts as new once it changes, which hides no problem.
+            let bytes = file.bytes().ok().filter(|_| !may_hold_credentials(file.name.as_str()));
+            writer.add(file, bytes.as_deref())?;
+            if let Some(bytes) = bytes.filter(|_| !unimported.is_empty()) {
                 uncopied.extend(unimported.take_imported(file, &Text::decode(bytes)));
             }
         }

@@ -7,6 +7,6 @@ pub(super) fn language() -> Language {
 }
 
 fn embedded_paths(text: &str) -> Vec<&str> {
-    let directives = text.lines().filter_map(|line| line.strip_prefix("//go:embed "));
+    let directives = text.lines().filter_map(|line| line.trim_start().strip_prefix("//go:embed "));
     directives.flat_map(str::split_whitespace).collect()
 }

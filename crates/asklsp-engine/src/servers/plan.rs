@@ -3,7 +3,7 @@
 use std::{fs, io};
 
 use asklsp_client::{Spec, process::Launch};
-use camino::Utf8PathBuf;
+use camino::{Utf8Path, Utf8PathBuf};
 
 use super::Project;
 use crate::{
@@ -53,11 +53,19 @@ impl Plan {
         for name in &launch.copies {
             let original = self.project.root.join(name);
             if original.is_file() {
-                disk::replace(self.data.join(name), &fs::read(original)?)?;
+                disk::replace(self.data.join(name), &read_original(&original)?)?;
             }
         }
         Ok(())
     }
+}
+
+/// A link may lead to a lock file that projects share, but not to any other file of the user's.
+fn read_original(path: &Utf8Path) -> io::Result<Vec<u8>> {
+    if disk::real_path(path)?.file_name() != path.file_name() {
+        return Err(io::Error::other(format!("{path} is a link to a file of another name")));
+    }
+    fs::read(path)
 }
 
 impl Obstacle {

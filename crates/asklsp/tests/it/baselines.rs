@@ -71,6 +71,54 @@ export const tea: number = prices.tea;
     project.ask("check").complete().has_errors(&["shop.ts:3"]);
 }
 
+const IMPORTS_A_KEY: &str = r#"
+//- tsconfig.json
+{"compilerOptions": {"resolveJsonModule": true, "module": "preserve"}}
+//- serviceAccountKey.json
+{"key": "SECRET"}
+//- prod.tfvars
+key = "SECRET"
+//- gone.ts
+export {};
+//- shop.ts
+import account from "./serviceAccountKey.json";
+import "./gone";
+export const old: number = account.key; // CODE
+"#;
+
+#[test]
+fn credentials_are_not_copied_even_if_they_are_imported_or_tracked() {
+    let in_git = served_by("typescript-native", IMPORTS_A_KEY);
+    for project in [in_git, outside_git("typescript-native", IMPORTS_A_KEY)] {
+        project.ask("check").clean();
+
+        // A deletion needs an export, in which the old error rests on the key's type.
+        project.remove("gone.ts");
+        project.ask("check").complete().has_errors(&["shop.ts:2"]);
+        assert!(cache_holds(&project, "CODE"));
+        assert!(!cache_holds(&project, "SECRET"));
+
+        project.remove("serviceAccountKey.json");
+        project.ask("check").complete().has_errors(&["shop.ts:1", "shop.ts:2"]);
+    }
+}
+
+#[test]
+fn a_lock_file_that_links_to_another_file_is_not_copied() {
+    let project = crate::shop("rust-analyzer");
+    fs::write(project.outside.join("credentials"), "SECRET").unwrap();
+    _ = fs::remove_file(project.root.join("Cargo.lock"));
+    std::os::unix::fs::symlink(
+        project.outside.join("credentials"),
+        project.root.join("Cargo.lock"),
+    )
+    .unwrap();
+
+    project.ask("refs shop.total").is("partial").notes(&["Cargo.lock is a link"]);
+
+    assert!(!cache_holds(&project, "SECRET"));
+}
+
 #[test]
 fn a_home_folder_and_those_above_it_are_never_copied() {
     for home in ["", "notes"] {
