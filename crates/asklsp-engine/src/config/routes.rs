@@ -74,9 +74,11 @@ impl Routes {
     }
 }
 
-/// The server that is tried first has the last say.
+/// The server that is tried first has the last say, and one that awaits trust has none.
 fn overridden_linkage(key: &str, servers: &[Arc<ServerConfig>]) -> Option<Linkage> {
-    if servers.iter().all(|server| server.linkage.is_empty()) {
+    let mut servers = servers.to_vec();
+    servers.retain(|server| !server.linkage.is_empty() && !server.provenance.awaits_trust);
+    if servers.is_empty() {
         return None;
     }
 

@@ -197,7 +197,8 @@ impl Scanner {
 
         if !self.suspects.contains(EVERYTHING) {
             for path in tracked_paths(&old).symmetric_difference(&tracked_paths(&new)) {
-                self.suspect(path);
+                // A sparse index ends a folder's name with a slash.
+                self.suspect(path.trim_end_matches('/'));
             }
         }
     }

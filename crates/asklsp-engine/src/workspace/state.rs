@@ -1,10 +1,10 @@
 //! What a workspace keeps between queries, and the threads that queries run on.
 
-use std::{collections::HashMap, io, path::Path, sync::Arc};
+use std::{collections::HashMap, io, path::Path, sync::Arc, time::Duration};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use parking_lot::Mutex;
-use tokio::{runtime::Handle, sync::Semaphore};
+use tokio::{runtime::Handle, sync::Semaphore, time::timeout};
 use tokio_util::sync::CancellationToken;
 use tracing::{Dispatch, Instrument, Span, dispatcher};
 
@@ -21,6 +21,8 @@ use crate::{
 
 /// Each running query has a thread, and may need a second. Tokio's pool has 512.
 const MAX_RUNNING_QUERIES: u32 = 128;
+/// How long a shutdown waits for the threads of cancelled queries to end.
+const CANCELLATION_GRACE: Duration = Duration::from_millis(500);
 
 pub(super) struct State {
     pub files: Arc<Files>,
@@ -77,7 +79,14 @@ impl State {
             let _permit = permit;
             let _logging = dispatcher::set_default(&logger);
             state.folders.hold_cache();
-            runtime.block_on(cancelled.run_until_cancelled(Box::pin(work(&state)).instrument(span)))
+            runtime.block_on(async {
+                // Cancelled work must not go one step further, which could start a server.
+                tokio::select! {
+                    biased;
+                    () = cancelled.cancelled() => None,
+                    result = Box::pin(work(&state)).instrument(span) => Some(result),
+                }
+            })
         });
         finished.await.expect("the work is cancelled only when this future is dropped")
     }
@@ -118,10 +127,10 @@ impl State {
 
     /// While a clone's query is running, the cache stays as it is.
     pub async fn release_cache(&self) {
-        let Ok(all_threads) = self.threads.clone().try_acquire_many_owned(MAX_RUNNING_QUERIES)
-        else {
-            return;
-        };
+        let all_threads = self.threads.clone().acquire_many_owned(MAX_RUNNING_QUERIES);
+        let Ok(all_threads) = timeout(CANCELLATION_GRACE, all_threads).await else { return };
+        // A query that was just ending may have started a server.
+        self.pool.stop().await;
         let Some(config) = self.last_config() else { return };
 
         let folders = self.folders.clone();
