@@ -6,7 +6,7 @@ use asklsp_text::Kind;
 
 use super::{
     Scope,
-    outlines::outlined_or_bare,
+    outlines::{outlined, outlined_or_bare},
     places::{self, Places},
     resolve::{describe_line, may_declare},
 };
@@ -37,7 +37,7 @@ pub(crate) async fn definitions(scope: &Scope<'_>, site: &Site) -> Result<Found<
 
     if is_doubtful(&places, &*server) {
         let declarers = declarations_named(scope, site).await?.take(&mut gaps);
-        let mut unseen = overlooked(&*server, declarers.iter().chain(&places.sites));
+        let mut unseen = not_read_by(&*server, declarers.iter().chain(&places.sites));
         let left_out = unseen.split_off(unseen.len().min(MAX_OPENED_DECLARERS));
         if !unseen.is_empty() {
             server.open(&Vec::from_iter(&unseen)).await?;
@@ -68,7 +68,7 @@ fn is_doubtful(places: &Places, server: &dyn Server) -> bool {
 }
 
 /// The files of these sites that the server may not have read as we do.
-pub(super) fn overlooked<'a>(
+pub(super) fn not_read_by<'a>(
     server: &dyn Server,
     sites: impl Iterator<Item = &'a Site>,
 ) -> Vec<Source> {
@@ -144,10 +144,12 @@ async fn with_outline(scope: &Scope<'_>, site: Site) -> Result<Site> {
 }
 
 /// A type counts, since making one runs code, and so does a variable, which may hold a function.
-pub(crate) fn expect_callable(site: &Site) -> Result<()> {
+pub(crate) async fn expect_callable(scope: &Scope<'_>, site: &Site) -> Result<()> {
     if site.is_declaration() {
         return Ok(());
     }
+    // Only a whole outline shows that it is none of these.
+    outlined(scope, site.source.clone()).await?.whole()?;
 
     let place = site.declaration_item().target();
     let mut message = format!("`{}` at {place} is not a function, a method or a type", site.name());

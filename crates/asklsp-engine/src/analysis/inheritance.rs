@@ -8,7 +8,7 @@ use super::{
     Scope,
     definitions::definitions,
     places::Places,
-    uses::{Wanted, uses_of},
+    uses::{UseFilter, uses_of},
 };
 use crate::{
     api::{Found, Gap, GapKind, Gaps, Result, limits::MAX_TREE_NODES},
@@ -30,35 +30,51 @@ pub(crate) enum Depth {
     Any,
 }
 
+/// What a type has of one name, itself or from an ancestor.
+pub(crate) enum Member {
+    At(Site),
+    /// None was found, but this base could not be followed.
+    MaybeIn(Site),
+    Absent,
+}
+
+impl Member {
+    pub fn into_site(self) -> Option<Site> {
+        match self {
+            Member::At(site) => Some(site),
+            Member::MaybeIn(_) | Member::Absent => None,
+        }
+    }
+}
+
 /// The method that this one overrides or implements, through which it can be called.
-pub(crate) async fn overridden(scope: &Scope<'_>, method: &Site) -> Result<Found<Option<Site>>> {
+pub(crate) async fn overridden(scope: &Scope<'_>, method: &Site) -> Result<Found<Member>> {
     let mut gaps = Gaps::new();
     let language = method.file().language();
     let overrider = method.symbol().filter(|symbol| {
         matches!(symbol.kind, Kind::Method | Kind::Property) && !language.is_constructor(symbol)
     });
     let Some(owner) = overrider.and_then(|symbol| symbol.parent) else {
-        return Ok(gaps.with(None));
+        return Ok(gaps.with(Member::Absent));
     };
 
-    for base in base_declarations(scope, method, owner as usize, &mut gaps).await? {
-        let member = member_of(scope, base, method.name()).await?.take(&mut gaps);
-        if member.as_ref().is_some_and(Site::is_declaration) {
-            return Ok(gaps.with(member));
+    let mut bases = bases_of(scope, method, owner as usize, &mut gaps).await?;
+    for base in bases.declarations {
+        match member_of(scope, base, method.name()).await?.take(&mut gaps) {
+            Member::At(site) if site.is_declaration() => return Ok(gaps.with(Member::At(site))),
+            Member::MaybeIn(base) => bases.unknown.push(base),
+            _ => {}
         }
     }
-    Ok(gaps.with(None))
+    Ok(gaps.with(bases.unknown.pop().map_or(Member::Absent, Member::MaybeIn)))
 }
 
 /// The member as the type declares it, or else the first of its ancestors, depth first.
-pub(crate) async fn member_of(
-    scope: &Scope<'_>,
-    owner: Site,
-    name: &str,
-) -> Result<Found<Option<Site>>> {
+pub(crate) async fn member_of(scope: &Scope<'_>, owner: Site, name: &str) -> Result<Found<Member>> {
     let mut gaps = Gaps::new();
     let mut unvisited = vec![owner];
     let mut visited = HashSet::new();
+    let mut unknown = Vec::new();
 
     while let Some(class) = unvisited.pop() {
         let Some(index) = class.symbol_index() else { continue };
@@ -73,12 +89,13 @@ pub(crate) async fn member_of(
         }
 
         if let Some(member) = own_member(&class, index, name) {
-            return Ok(gaps.with(Some(member)));
+            return Ok(gaps.with(Member::At(member)));
         }
-        unvisited
-            .extend(base_declarations(scope, &class, index, &mut gaps).await?.into_iter().rev());
+        let bases = bases_of(scope, &class, index, &mut gaps).await?;
+        unvisited.extend(bases.declarations.into_iter().rev());
+        unknown.extend(bases.unknown);
     }
-    Ok(gaps.with(None))
+    Ok(gaps.with(unknown.pop().map_or(Member::Absent, Member::MaybeIn)))
 }
 
 fn own_member(class: &Site, index: usize, name: &str) -> Option<Site> {
@@ -92,19 +109,24 @@ fn own_member(class: &Site, index: usize, name: &str) -> Option<Site> {
     writes.map(|&at| source.name_at(at)).find(|write| write.name() == name && write.is_own_member())
 }
 
-/// Where the bases of the symbol at `index`, in the file of `near`, are declared.
-async fn base_declarations(
-    scope: &Scope<'_>,
-    near: &Site,
-    index: usize,
-    gaps: &mut Gaps,
-) -> Result<Vec<Site>> {
-    let mut declarations = Vec::new();
-    for base in &near.source.symbol(index).bases {
-        let found = gaps.recover_found(definitions(scope, &near.source.site(*base)).await)?;
-        declarations.extend(found.and_then(|found| found.places.sites.into_iter().next()));
+#[derive(Default)]
+struct Bases {
+    declarations: Vec<Site>,
+    /// Where the header names a base whose declaration is not installed, or cannot be read.
+    unknown: Vec<Site>,
+}
+
+/// The bases of the symbol at `index`, in the file of `near`.
+async fn bases_of(scope: &Scope<'_>, near: &Site, index: usize, gaps: &mut Gaps) -> Result<Bases> {
+    let mut bases = Bases::default();
+    for base in near.source.symbol(index).bases.iter().map(|&base| near.source.site(base)) {
+        let Some(found) = gaps.recover_found(definitions(scope, &base).await)? else { continue };
+        match found.places.sites.into_iter().find(|site| !site.is_import()) {
+            Some(declaration) => bases.declarations.push(declaration),
+            None => bases.unknown.push(base),
+        }
     }
-    Ok(declarations)
+    Ok(bases)
 }
 
 /// The types and `impl` blocks whose headers name `base`.
@@ -114,8 +136,11 @@ pub(crate) async fn subtypes(
     base: &Site,
     depth: Depth,
 ) -> Result<Found<Vec<Subtype>>> {
-    const IN_HEADERS: Wanted =
-        Wanted { matters: |site| subtype_at(site).is_some(), ask_for_all: false };
+    // Without a grammar, any match may be in a header.
+    const IN_HEADERS: UseFilter = UseFilter {
+        must_be_checked: |site| subtype_at(site).is_some() || site.file().grammar.is_none(),
+        request_references: false,
+    };
 
     let mut gaps = Gaps::new();
     let mut found = Vec::new();

@@ -30,7 +30,7 @@ pub(crate) async fn outlined_by_server(
 }
 
 /// For a caller to whom an outline is only a short cut. In a bare source every name counts as a
-/// use, and is looked up as one, so whatever kept the outline from us is met again there.
+/// use, and the server is asked where it is declared.
 pub(crate) async fn outlined_or_bare(scope: &Scope<'_>, source: Source) -> Result<Source> {
     match outlined(scope, source.clone()).await.and_then(Found::whole) {
         Ok(outlined) => Ok(outlined),

@@ -80,7 +80,7 @@ pub(crate) async fn rename_edits(
             if replacement.span == site.span && site.is_import() {
                 replacement.text = new_name.into();
             }
-        } else if !is_authoritative || uses.overlooked.contains(&site.key()) {
+        } else if !is_authoritative || uses.unlisted.contains(&site.key()) {
             add_reference(in_file, site, new_name, &mut gaps);
         }
     }

@@ -41,6 +41,14 @@ impl<T> Found<T> {
         }
     }
 
+    /// Makes notes of the gaps that take nothing from this answer.
+    pub fn excuse(mut self, notes: &Notes, is_harmless: impl Fn(&Gap) -> bool) -> Found<T> {
+        let harmless = self.gaps.by_text.values().filter(|gap| is_harmless(gap)).cloned();
+        notes.add_all(fold_excess(harmless).iter().map(Gap::to_string));
+        self.gaps.by_text.retain(|_, gap| !is_harmless(gap));
+        self
+    }
+
     pub fn map<U>(self, map: impl FnOnce(T) -> U) -> Found<U> {
         Found { value: map(self.value), gaps: self.gaps }
     }

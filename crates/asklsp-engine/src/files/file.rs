@@ -125,6 +125,17 @@ impl File {
         servers.find(|server| !server.checks.is_linter).map(|server| server.language())
     }
 
+    /// Whether it may start with `#!`, as far as that can be told without reading it.
+    pub fn may_be_a_script(&self) -> bool {
+        self.name.extension().is_none() && !self.is_too_large() && is_executable(&self.path)
+    }
+
+    /// Whether its code can refer to a symbol of that family.
+    pub fn can_use(&self, family: Option<&str>, config: &Config) -> bool {
+        let mut refers_to = self.linkage(config).refers_to.iter();
+        self.family(config) == family || refers_to.any(|other| Some(other.as_str()) == family)
+    }
+
     pub fn linkage<'a>(&self, config: &'a Config) -> &'a Linkage {
         config.routes.linkage(self.file_name()).unwrap_or(&self.language().default_linkage)
     }
@@ -308,6 +319,17 @@ fn read(path: &Utf8Path, size: u64) -> io::Result<(Vec<u8>, Stamp)> {
         Err(error) if error.kind() != io::ErrorKind::UnexpectedEof => Err(error),
         _ => Ok((bytes, Stamp::of(&file.metadata()?))),
     }
+}
+
+#[cfg(unix)]
+fn is_executable(path: &Utf8Path) -> bool {
+    use std::os::unix::fs::PermissionsExt;
+    path.metadata().is_ok_and(|metadata| metadata.permissions().mode() & 0o111 != 0)
+}
+
+#[cfg(not(unix))]
+fn is_executable(_: &Utf8Path) -> bool {
+    false
 }
 
 #[cfg(test)]

@@ -159,14 +159,13 @@ impl Reader {
         Ok(gaps.with(hits))
     }
 
-    /// The same in data and documents, which have symbols too if they have a server.
-    pub async fn search_data(
+    /// The same in any files that are `wanted`. It reads no others, and remembers nothing.
+    pub async fn search_in(
         &self,
         word: &str,
         wanted: impl Fn(&File) -> bool,
     ) -> Result<Found<Vec<Hit>>> {
-        let attempts =
-            search(&self.files, word, |file| !file.is_source(&self.config) && wanted(file)).await;
+        let attempts = search(&self.files, word, wanted).await;
 
         let mut gaps = Gaps::new();
         gaps.extend(self.files.listing_gaps("", &self.config));
@@ -174,14 +173,21 @@ impl Reader {
         Ok(gaps.with(hits))
     }
 
-    /// The matches of a word in every file that is not `excluded`, source or not. These are only
-    /// counted for the user, so a file that cannot be read takes nothing from the answer.
-    pub async fn search_rest(&self, word: &str, excluded: impl Fn(&File) -> bool) -> Vec<Hit> {
-        let in_code = self.search_all_code(word).await;
-        let elsewhere = search(&self.files, word, |file| !file.is_source(&self.config)).await;
+    /// The matches of a word in every file, source or not. A file that cannot be read is a gap
+    /// only if it `matters`.
+    pub async fn search_everywhere(
+        &self,
+        word: &str,
+        matters: impl Fn(&File) -> bool,
+    ) -> Result<Found<Vec<Hit>>> {
+        let mut attempts = self.search_all_code(word).await.to_vec();
+        attempts.extend(search(&self.files, word, |file| !file.is_source(&self.config)).await);
+        attempts.retain(|attempt| attempt.as_ref().err().is_none_or(|(file, _)| matters(file)));
 
-        let hits = in_code.iter().chain(&elsewhere).flatten();
-        hits.filter(|hit| !excluded(&hit.file)).cloned().collect()
+        let mut gaps = Gaps::new();
+        gaps.extend(self.files.listing_gaps("", &self.config));
+        let hits = self.successes(attempts, &mut gaps)?;
+        Ok(gaps.with(hits))
     }
 
     async fn search_all_code(&self, word: &str) -> Rc<[Attempt<Hit>]> {

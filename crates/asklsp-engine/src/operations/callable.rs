@@ -16,7 +16,7 @@ pub(super) async fn run(scope: &Scope<'_>, query: &Query) -> Result<Found<Findin
         Declaration::At(site) => site,
         Declaration::Unknown(place) => return Ok(gaps.with(Findings::about(place, Vec::new()))),
     };
-    expect_callable(&function)?;
+    expect_callable(scope, &function).await?;
 
     let item = function.declaration_item();
     Ok(gaps.with(Findings::about(item.clone(), vec![item])))

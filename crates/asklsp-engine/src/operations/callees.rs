@@ -3,7 +3,7 @@
 use crate::{
     analysis::{
         Scope,
-        calls::{Direction, callees_of, grow},
+        calls::{Direction, Levels, callees_of, grow},
         definitions::{Declaration, declaration_of, expect_callable},
         resolve::{Purpose, resolve},
     },
@@ -17,10 +17,10 @@ pub(super) async fn run(scope: &Scope<'_>, query: &Query) -> Result<Found<Findin
         Declaration::At(site) => site,
         Declaration::Unknown(place) => return Ok(gaps.with(Findings::about(place, Vec::new()))),
     };
-    expect_callable(&function)?;
+    expect_callable(scope, &function).await?;
 
     let callees = gaps.recover_found(callees_of(scope, &function).await)?.unwrap_or_default();
-    let further_levels = query.depth.unwrap_or(1) - 1;
+    let further_levels = Levels::Asked(query.depth.unwrap_or(1) - 1);
     let tree = grow(scope, Direction::Callees, Some(&function), callees, further_levels)
         .await?
         .take(&mut gaps);

@@ -7,7 +7,7 @@ use asklsp_text::Kind;
 use crate::{
     analysis::{
         Scope,
-        calls::{Callers, Direction, callers_of, grow},
+        calls::{Callers, Direction, Levels, callers_of, grow},
         resolve::{Purpose, resolve},
     },
     api::{Findings, Found, Gap, GapKind, Gaps, Item, Mentions, Query, Result, clip, count},
@@ -22,7 +22,7 @@ pub(super) async fn run(scope: &Scope<'_>, query: &Query) -> Result<Found<Findin
     report_other_uses(scope, &callers, &mut gaps);
 
     let Callers { uses, nodes } = callers;
-    let further_levels = query.depth.unwrap_or(1) - 1;
+    let further_levels = Levels::Asked(query.depth.unwrap_or(1) - 1);
     let tree = grow(scope, Direction::Callers, Some(&uses.symbol), nodes, further_levels)
         .await?
         .take(&mut gaps);

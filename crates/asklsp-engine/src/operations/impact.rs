@@ -3,7 +3,7 @@
 use crate::{
     analysis::{
         Scope,
-        calls::{Direction, Node, grow, users_of_removed},
+        calls::{Direction, Levels, Node, grow, users_of_removed},
     },
     api::{Findings, Found, Gap, GapKind, Gaps, Item, Query, Result, count, limits::MAX_DEPTH},
     files::{Site, Source},
@@ -29,17 +29,22 @@ pub(super) async fn run(
     scope.notes.add(format!("Compared with {}.", changes.base_title));
     let mut symbols = changed_symbols(scope, &changes.differences).await?.take(&mut gaps);
 
-    let depth = query.depth.unwrap_or(MAX_DEPTH);
+    let levels_below = |level: usize| match query.depth {
+        Some(depth) => Levels::Asked(depth - level),
+        None => Levels::Limit(MAX_DEPTH - level),
+    };
     let mut removed = Vec::new();
     for (item, site) in symbols.removed {
         let users = users_of_removed(scope, &site).await?.take(&mut gaps);
-        let children = grow(scope, Direction::Users, None, users, depth - 1).await?.take(&mut gaps);
+        let children =
+            grow(scope, Direction::Users, None, users, levels_below(1)).await?.take(&mut gaps);
         removed.push(Item { removed: true, children, ..item });
     }
 
     symbols.present.sort_by_key(|node| node.item.test);
-    let mut results =
-        grow(scope, Direction::Users, None, symbols.present, depth).await?.take(&mut gaps);
+    let mut results = grow(scope, Direction::Users, None, symbols.present, levels_below(0))
+        .await?
+        .take(&mut gaps);
     results.extend(removed);
     Ok(gaps.with(Findings::list(results)))
 }

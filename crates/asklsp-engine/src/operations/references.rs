@@ -5,7 +5,7 @@ use crate::{
         Scope,
         inheritance::overridden,
         resolve::{Purpose, resolve},
-        uses::{Uses, Wanted, uses_of},
+        uses::{UseFilter, Uses, uses_of},
     },
     api::{Findings, Found, Gaps, Item, Query, Result, Role},
     files::Site,
@@ -14,9 +14,11 @@ use crate::{
 pub(super) async fn run(scope: &Scope<'_>, query: &Query) -> Result<Found<Findings>> {
     let mut gaps = Gaps::new();
     let subject = resolve(scope, &query.target(), Purpose::Ask).await?.take(&mut gaps);
-    let uses = uses_of(scope, &subject, Wanted::ALL).await?.take(&mut gaps);
+    let uses = uses_of(scope, &subject, UseFilter::ALL).await?.take(&mut gaps);
 
-    if let Some(base) = overridden(scope, &uses.symbol).await?.take(&mut gaps) {
+    // The base is only for a note, and the references are whole without it.
+    let base = overridden(scope, &uses.symbol).await?.excuse(scope.notes, |_| true);
+    if let Some(base) = base.take(&mut gaps).into_site() {
         let name = base.qualified_name().unwrap_or_default();
         let place = base.declaration_item().target();
         scope.notes.add(format!("It overrides {name} at {place}, whose uses may reach it too."));

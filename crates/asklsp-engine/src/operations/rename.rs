@@ -8,7 +8,7 @@ use crate::{
         patch::{Patch, patch_of},
         rename::{check_new_name, rename_edits},
         resolve::{Purpose, resolve},
-        uses::{Uses, Wanted, uses_of},
+        uses::{UseFilter, Uses, uses_of},
     },
     api::{Content, Error, Findings, Found, Gaps, Mentions, Query, Result},
 };
@@ -24,7 +24,7 @@ pub(super) async fn run(scope: &Scope<'_>, query: &Query) -> Result<Found<Findin
     if !subject.site.file().language().is_identifier(new_name) {
         return Err(Error::Invalid(format!("`{new_name}` is not an identifier")));
     }
-    let uses = uses_of(scope, &subject, Wanted::ALL).await?.take(&mut gaps);
+    let uses = uses_of(scope, &subject, UseFilter::ALL).await?.take(&mut gaps);
     check_new_name(&uses.symbol, new_name)?;
 
     let mut patch = None;

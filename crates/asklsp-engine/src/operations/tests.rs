@@ -2,7 +2,7 @@
 
 use crate::{
     analysis::testing::{Fixture, Outcome, Reply},
-    api::{Content, Findings, GapKind, Item, Operation, Query},
+    api::{Content, Findings, GapKind, Item, Operation, Query, limits::MAX_DEPTH},
     servers::Request::{Definition, References},
 };
 
@@ -173,4 +173,58 @@ async fn the_users_of_a_removed_symbol_are_those_that_now_lead_nowhere() {
 
     assert!(findings.results[0].removed);
     assert_eq!(places(&findings.results[0].children), ["b.py:1:5"]);
+}
+
+#[tokio::test]
+async fn no_callers_is_not_certain_if_a_base_cannot_be_read() {
+    for base in [Reply::At(&[]), Reply::Uri("jdt://contents/rt.jar/Runnable.class")] {
+        let outcome = ask(&overriding(base), Query::callers("Square.area")).await;
+
+        outcome.with_gaps(&[(GapKind::Unresolved, "square.py")]);
+    }
+}
+
+#[tokio::test]
+async fn references_are_whole_without_the_base() {
+    ask(&overriding(Reply::Late), Query::references("Square.area")).await.whole();
+}
+
+#[tokio::test]
+async fn an_alias_that_leads_nowhere_may_be_called_or_extended() {
+    let fixture = Fixture::new(
+        "//- shop.py\nclass Base: ...\n\
+         //- cart.py\nfrom shop import Base as B\nclass Cart(B): ...\nB()\n",
+    );
+
+    for query in [Query::callers("Base"), Query::subtypes("Base")] {
+        ask(&fixture, query).await.with_gaps(&[(GapKind::Unresolved, "cart.py")]);
+    }
+}
+
+#[tokio::test]
+async fn a_component_may_hold_a_subtype() {
+    let fixture = Fixture::new(
+        "//- a.ts\nexport class Base {}\n//- App.vue\n<script>class A extends Base {}</script>\n",
+    );
+
+    ask(&fixture, Query::subtypes("a.ts:Base"))
+        .await
+        .with_gaps(&[(GapKind::Unresolved, "App.vue")]);
+}
+
+#[tokio::test]
+async fn impact_says_where_it_stops_unless_that_depth_was_asked_for() {
+    let chain: String = (1..=MAX_DEPTH + 1)
+        .map(|level| format!("def f{level}(): ‹call{level}›f{}()\n", level - 1))
+        .collect();
+    let fixture = Fixture::changed(
+        &format!("//- a.py\ndef f0(): 1\n{chain}"),
+        &format!("//- a.py\ndef f0(): 2\n{chain}"),
+    );
+    for level in 1..=MAX_DEPTH + 1 {
+        fixture.script.on(Definition, &format!("call{level}"), Reply::AtNamesake);
+    }
+
+    ask(&fixture, Query::impact()).await.with_gaps(&[(GapKind::Limit, "a.py")]);
+    ask(&fixture, Query::impact().depth(MAX_DEPTH)).await.whole();
 }

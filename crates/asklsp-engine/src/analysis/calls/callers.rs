@@ -8,11 +8,11 @@ use super::{Direction, Node};
 use crate::{
     analysis::{
         Scope,
-        inheritance::overridden,
+        inheritance::{Member, overridden},
         outlines::outlined,
         places,
         resolve::Subject,
-        uses::{Uses, Wanted, uses_of},
+        uses::{UseFilter, Uses, uses_of},
     },
     api::{Found, Gap, GapKind, Gaps, Item, Result, if_supported},
     files::{Site, by_file},
@@ -20,10 +20,14 @@ use crate::{
 };
 
 /// Without a grammar, any match may be a call.
-const CALLS: Wanted =
-    Wanted { matters: |site| site.is_call() || site.file().grammar.is_none(), ..Wanted::ALL };
-const ANY_USE: Wanted =
-    Wanted { matters: |site| !site.is_declaration() && !site.is_import(), ..Wanted::ALL };
+const CALLS: UseFilter = UseFilter {
+    must_be_checked: |site| site.is_call() || site.file().grammar.is_none(),
+    ..UseFilter::ALL
+};
+const ANY_USE: UseFilter = UseFilter {
+    must_be_checked: |site| !site.is_declaration() && !site.is_import(),
+    ..UseFilter::ALL
+};
 
 pub(crate) struct Callers {
     pub uses: Uses,
@@ -99,23 +103,32 @@ async fn calls_through_base(
     has_callers: bool,
     gaps: &mut Gaps,
 ) -> Result<Vec<Site>> {
-    let Some(base) = overridden(scope, method).await?.take(gaps) else { return Ok(Vec::new()) };
     let name = method.name();
-    let base_name = base.qualified_name().unwrap_or_default();
-
-    if !base.file().external {
-        scope
-            .notes
-            .add(format!("Calls of {base_name}, which may reach this `{name}`, are included."));
-        return calls_of(scope, base, gaps).await;
-    }
-    if !has_callers {
-        let gap = Gap::new(
-            GapKind::Unresolved,
-            format!("A dependency may call `{name}`, as its own {base_name}."),
-        );
-        gaps.add(gap.path(&base.file().name).remedy("Read that declaration to be sure."));
-    }
+    let gap = match overridden(scope, method).await?.take(gaps) {
+        Member::Absent => None,
+        Member::At(base) if !base.file().external => {
+            let base_name = base.qualified_name().unwrap_or_default();
+            let note =
+                format!("Calls of {base_name}, which may reach this `{name}`, are included.");
+            scope.notes.add(note);
+            return calls_of(scope, base, gaps).await;
+        }
+        Member::At(base) => {
+            let base_name = base.qualified_name().unwrap_or_default();
+            let message = format!("A dependency may call `{name}`, as its own {base_name}.");
+            let gap = Gap::new(GapKind::Unresolved, message).path(&base.file().name);
+            Some(gap.remedy("Read that declaration to be sure."))
+        }
+        Member::MaybeIn(base) => {
+            let message = format!(
+                "A dependency may call `{name}`, if the base `{}` declares it.",
+                base.name()
+            );
+            let gap = Gap::new(GapKind::Unresolved, message).path(&base.file().name);
+            Some(gap.remedy("Its source could not be read, so see its documentation."))
+        }
+    };
+    gaps.extend(gap.filter(|_| !has_callers));
     Ok(Vec::new())
 }
 

@@ -9,5 +9,5 @@ pub(crate) use self::{
     callees::callees_of,
     callers::{Callers, callers_of},
     removed::users_of_removed,
-    tree::{Direction, Node, grow},
+    tree::{Direction, Levels, Node, grow},
 };

@@ -7,7 +7,10 @@ use tokio::time::Instant;
 use super::{callees_of, callers_of};
 use crate::{
     analysis::Scope,
-    api::{Found, Gap, GapKind, Gaps, Item, Result, limits::MAX_TREE_NODES},
+    api::{
+        Found, Gap, GapKind, Gaps, Item, Result,
+        limits::{MAX_DEPTH, MAX_TREE_NODES},
+    },
     files::{Site, Source},
 };
 
@@ -38,14 +41,23 @@ struct Placed {
     level: usize,
 }
 
-/// Gives `top` up to `levels` further levels. A function is looked up once, so a cycle ends where
+/// How many levels a tree may gain.
+#[derive(Clone, Copy)]
+pub(crate) enum Levels {
+    /// The query wants no more than these.
+    Asked(usize),
+    /// The query wants all, so whatever lies beyond these is a gap.
+    Limit(usize),
+}
+
+/// Gives `top` further levels. A function is looked up once, so a cycle ends where
 /// it meets itself. `root` has been looked up already.
 pub(crate) async fn grow(
     scope: &Scope<'_>,
     direction: Direction,
     root: Option<&Site>,
     top: Vec<Node>,
-    levels: usize,
+    levels: Levels,
 ) -> Result<Found<Vec<Item>>> {
     let mut gaps = Gaps::new();
     let mut looked_up: HashSet<_> = root.map(Site::key).into_iter().collect();
@@ -54,9 +66,11 @@ pub(crate) async fn grow(
     let mut skipped = Vec::new();
 
     for index in 0.. {
-        let Some(Placed { node, level, .. }) = nodes.get(index).filter(|next| next.level < levels)
-        else {
-            break;
+        let Some(Placed { node, level, .. }) = nodes.get(index) else { break };
+        let is_too_deep = match levels {
+            Levels::Asked(last) if *level >= last => break,
+            Levels::Asked(_) => false,
+            Levels::Limit(last) => *level >= last,
         };
         let is_leaf = node.item.external || direction == Direction::Users && node.item.test;
         let Some(site) =
@@ -64,7 +78,7 @@ pub(crate) async fn grow(
         else {
             continue;
         };
-        if looked_up.len() > MAX_TREE_NODES || Instant::now() >= scope.deadline {
+        if is_too_deep || looked_up.len() > MAX_TREE_NODES || Instant::now() >= scope.deadline {
             skipped.push(site);
             continue;
         }
@@ -98,7 +112,10 @@ fn stops_short(skipped: &[Site], scope: &Scope<'_>) -> Option<Gap> {
     let (kind, cause) = if Instant::now() >= scope.deadline {
         (GapKind::Timeout, "time ran out".into())
     } else {
-        (GapKind::Limit, format!("it has reached its limit of {MAX_TREE_NODES}"))
+        (
+            GapKind::Limit,
+            format!("it has reached its limit of {MAX_TREE_NODES} or of {MAX_DEPTH} levels"),
+        )
     };
     let message = format!("The tree stops short at {} functions, since {cause}.", skipped.len());
     let gap = Gap::new(kind, message).remedy("Ask from one of its leaves.");

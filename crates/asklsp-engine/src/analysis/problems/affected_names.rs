@@ -18,7 +18,7 @@ pub(super) struct AffectedName {
     /// How many more steps the breakage can travel.
     pub distance: u32,
     /// For a top-level name, the file that declares it.
-    pub origin: Option<WorkspacePath>,
+    pub declared_in: Option<WorkspacePath>,
     /// If only a member of it is in doubt, that member.
     pub member: Option<String>,
 }
@@ -33,12 +33,12 @@ pub(super) enum ReturnTypes {
 
 impl AffectedName {
     pub fn word(name: &str, distance: u32) -> AffectedName {
-        AffectedName { name: name.into(), distance, origin: None, member: None }
+        AffectedName { name: name.into(), distance, declared_in: None, member: None }
     }
 
     fn top_level(source: &Source, name: &str, distance: u32) -> AffectedName {
         AffectedName {
-            origin: Some(source.file.name.clone()),
+            declared_in: Some(source.file.name.clone()),
             ..AffectedName::word(name, distance)
         }
     }
@@ -68,7 +68,7 @@ impl AffectedName {
     /// In a language where names must be imported, whether one file's matches could be this name.
     pub fn could_be(&self, in_file: &[Site]) -> bool {
         let source = &in_file[0].source;
-        self.origin.as_ref().is_none_or(|origin| *origin == source.file.name)
+        self.declared_in.as_ref().is_none_or(|origin| *origin == source.file.name)
             || source.has_wildcard_import()
             || in_file.iter().any(|site| site.is_import() || follows_an_imported_name(site))
     }

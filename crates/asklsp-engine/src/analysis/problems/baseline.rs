@@ -14,7 +14,7 @@ use parking_lot::Mutex;
 use super::{Past, find_difference, matching, verdict::problem_item};
 use crate::{
     analysis::Scope,
-    api::{Error, Gap, GapKind, Item, Result},
+    api::{Error, Gap, GapKind, Gaps, Item, Result},
     files::{File, WorkspacePath},
     history::Difference,
     servers::{Job, Report},
@@ -55,7 +55,12 @@ struct Versions {
 impl Baseline<'_> {
     /// Takes out of `problems` those that were there before. On failure it takes out none.
     #[tracing::instrument(name = "baseline", level = "debug", skip_all)]
-    pub async fn take_out_old(&self, scope: &Scope<'_>, problems: &mut Vec<Item>) -> Result<()> {
+    pub async fn take_out_old(
+        &self,
+        scope: &Scope<'_>,
+        problems: &mut Vec<Item>,
+        gaps: &mut Gaps,
+    ) -> Result<()> {
         let mut by_file = BTreeMap::<String, Vec<Item>>::new();
         for problem in problems.iter() {
             by_file.entry(problem.path.clone()).or_default().push(problem.clone());
@@ -65,7 +70,7 @@ impl Baseline<'_> {
         for new in by_file.keys().filter_map(|name| scope.files.named(name)) {
             versions.extend(self.earlier_version(&new)?.map(|old| Versions { new, old }));
         }
-        let old_problems = self.old_problems(scope, &versions).await?;
+        let old_problems = self.old_problems(scope, &versions, gaps).await?;
 
         let deleted = self.differences.iter().filter(|difference| difference.is_deletion());
         let deleted_modules: Vec<_> =
@@ -96,7 +101,12 @@ impl Baseline<'_> {
         }
     }
 
-    async fn old_problems(&self, scope: &Scope<'_>, versions: &[Versions]) -> Result<ByFile> {
+    async fn old_problems(
+        &self,
+        scope: &Scope<'_>,
+        versions: &[Versions],
+        gaps: &mut Gaps,
+    ) -> Result<ByFile> {
         let mut problems = ByFile::new();
         let mut unknown = Vec::new();
         for Versions { old, .. } in versions {
@@ -109,7 +119,7 @@ impl Baseline<'_> {
             return Ok(problems);
         }
 
-        let found = match self.by_overlay(&unknown).await? {
+        let found = match self.by_overlay(&unknown, gaps).await? {
             Some(found) => found,
             None => self.by_export(scope, &unknown).await?,
         };
@@ -133,7 +143,7 @@ impl Baseline<'_> {
     }
 
     /// `None` where the running server cannot be shown the old state.
-    async fn by_overlay(&self, files: &[Arc<File>]) -> Result<Option<ByFile>> {
+    async fn by_overlay(&self, files: &[Arc<File>], gaps: &mut Gaps) -> Result<Option<ByFile>> {
         if !self.overlay_is_the_old_state(files)? {
             return Ok(None);
         }
@@ -142,7 +152,7 @@ impl Baseline<'_> {
         };
 
         // Whatever changed meanwhile was not given its old text.
-        let now = self.past.history.changes(None).await?.whole()?;
+        let now = self.past.history.changes(None).await?.take(gaps);
         let mut edits = now.differences.iter().filter(|difference| self.is_edit(difference));
         if let Some(missed) =
             edits.find(|edit| find_difference(self.differences, edit.name.as_str()).is_none())
@@ -191,10 +201,14 @@ impl Baseline<'_> {
             files.iter().filter_map(|file| export.files.named(file.name.as_str())).collect();
         let servers = scope.servers.over(export.files.clone());
 
-        // A checker that the old state did not have, such as a new linter, had found nothing.
         let name = &self.job.checker.project().config.name;
-        let mut jobs = servers.check_jobs(&exported).await?.whole()?;
+        let mut of_any_checker = Gaps::new();
+        let mut jobs = servers.check_jobs(&exported).await?.take(&mut of_any_checker);
         jobs.retain(|job| job.checker.project().config.name == *name);
+        // If nothing kept it from a file, the old state did not have it, as with a new linter.
+        if jobs.iter().map(|job| job.files.len()).sum::<usize>() < exported.len() {
+            of_any_checker.with(()).whole()?;
+        }
 
         let mut problems = ByFile::new();
         for job in jobs {

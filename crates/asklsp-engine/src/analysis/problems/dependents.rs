@@ -212,7 +212,8 @@ impl<'a> Search<'a> {
         let mut gaps = Gaps::new();
         let mut followed = HashSet::new();
         while let Some(name) = self.names.pop_front().filter(|_| self.files.len() <= self.limit) {
-            if !followed.insert((name.name.clone(), name.origin.clone(), name.member.clone())) {
+            if !followed.insert((name.name.clone(), name.declared_in.clone(), name.member.clone()))
+            {
                 continue;
             }
             if followed.len() > MAX_FOLLOWED_NAMES {
@@ -224,8 +225,7 @@ impl<'a> Search<'a> {
                 return Ok(gaps.with(Some(gap)));
             }
 
-            let hits =
-                self.scope.files.search_code(&name.name, |file| self.is_member(file)).await?;
+            let hits = self.scope.files.search_in(&name.name, |file| self.is_member(file)).await?;
             let mut sites = self.scope.files.sites(hits.take(&mut gaps)).await;
             sites.retain(|site| can_refer(site, &name));
             for in_file in by_file(&sites) {

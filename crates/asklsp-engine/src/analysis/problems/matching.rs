@@ -89,7 +89,8 @@ pub(super) fn keep_new(
     let old_side = Side { text: old, diff: &diff, lines_of: DiffOp::old_range };
     let new_side = Side { text: new, diff: &diff, lines_of: DiffOp::new_range };
 
-    // The old state may have been checked with a deletion showing through a link.
+    // An export can resolve an import through a symlink into the workspace, where the module is
+    // already deleted. Such an error is not an old one.
     let mut unmatched: Vec<_> =
         before.iter().filter(|problem| !is_about_import_of(problem, deleted_modules)).collect();
 

@@ -13,7 +13,7 @@ use std::{collections::BTreeSet, sync::Arc};
 
 use self::{
     baseline::Baseline,
-    verdict::{Verdict, verdict_of},
+    verdict::{CheckResult, verdict_of},
 };
 pub(crate) use self::{
     baseline::OldProblems, installed_copies::installed_copy, matching::description,
@@ -105,7 +105,8 @@ pub(crate) async fn new_problems(
 
             let baseline =
                 Baseline { past, base_id: &changes.base_id, differences: &differences, job: &job };
-            if let Err(error) = baseline.take_out_old(scope, &mut verdict.problems).await {
+            if let Err(error) = baseline.take_out_old(scope, &mut verdict.problems, &mut gaps).await
+            {
                 problems.since = None;
                 gaps.add(may_be_old(error.into_gap()?, &verdict.problems));
             }
@@ -128,7 +129,7 @@ fn may_be_old(cause: Gap, problems: &[Item]) -> Gap {
 }
 
 impl Problems {
-    fn add(&mut self, job: &Job, verdict: Verdict) {
+    fn add(&mut self, job: &Job, verdict: CheckResult) {
         self.checkers.insert(job.checker.project().config.name.clone());
         let names = job.files.iter().map(|file| &file.name);
         self.unchecked.extend(names.filter(|name| !verdict.checked.contains(*name)).cloned());

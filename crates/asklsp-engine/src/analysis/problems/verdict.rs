@@ -15,7 +15,7 @@ use crate::{
 const MAX_RELATED: usize = 5;
 
 #[derive(Default)]
-pub(super) struct Verdict {
+pub(super) struct CheckResult {
     pub problems: Vec<Item>,
     pub checked: BTreeSet<WorkspacePath>,
     /// Whether some error kept the checker from looking for others.
@@ -35,7 +35,7 @@ pub(super) async fn verdict_of(
     job: &Job,
     mildest: Severity,
     required: impl Fn(&File) -> bool,
-) -> Result<Found<Verdict>> {
+) -> Result<Found<CheckResult>> {
     let mut gaps = Gaps::new();
     job.files.iter().for_each(|file| scope.files.rely_on(file));
 
@@ -43,7 +43,7 @@ pub(super) async fn verdict_of(
         Ok(found) => found,
         Err(error) => {
             gaps.add(error.into_gap()?.paths(job.files.iter().map(|file| &file.name)));
-            return Ok(gaps.with(Verdict::default()));
+            return Ok(gaps.with(CheckResult::default()));
         }
     };
     let explained = found.paths_in_doubt();
@@ -60,7 +60,7 @@ pub(super) async fn verdict_of(
     {
         problems.extend(gaps.recover(problem_items(scope, in_file, mildest))?.unwrap_or_default());
     }
-    Ok(gaps.with(Verdict { problems, checked, stopped_early }))
+    Ok(gaps.with(CheckResult { problems, checked, stopped_early }))
 }
 
 fn went_unchecked(files: Vec<&Arc<File>>) -> Option<Gap> {

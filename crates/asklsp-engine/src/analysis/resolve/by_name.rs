@@ -11,7 +11,11 @@ use super::{
 };
 use crate::{
     analysis::{
-        Scope, definitions::definitions, inheritance, outlines::outlined, symbols::near_names,
+        Scope,
+        definitions::definitions,
+        inheritance::{self, Member},
+        outlines::outlined,
+        symbols::near_names,
     },
     api::{Error, Found, Gap, GapKind, Gaps, QualifiedName, Result},
     files::{Site, Source},
@@ -22,9 +26,23 @@ use crate::{
 const MAX_SAMPLED_USES: usize = 24;
 const MAX_OUTLINED_FILES: usize = 50;
 
-/// A declaration, else an inherited member, else a name that is only used.
+/// A file of an unrelated language that went unread may hold a namesake, but the answer is whole
+/// for the symbol that it names.
 pub(super) async fn in_workspace(scope: &Scope<'_>, target: &str) -> Result<Found<Subject>> {
     refuse_a_bare_path(scope, target)?;
+    let mut gaps = Gaps::new();
+    let subject = search_workspace(scope, target).await?.take(&mut gaps);
+
+    let family = subject.site.file().family(scope.config);
+    let is_unrelated = |path: &String| {
+        scope.files.named(path).is_some_and(|file| !file.can_use(family, scope.config))
+    };
+    let found = gaps.with(subject.clone());
+    Ok(found.excuse(scope.notes, |gap| !gap.paths.is_empty() && gap.paths.iter().all(is_unrelated)))
+}
+
+/// A declaration, else an inherited member, else a name that is only used.
+async fn search_workspace(scope: &Scope<'_>, target: &str) -> Result<Found<Subject>> {
     let wanted = QualifiedName::parse(target);
     let mut gaps = Gaps::new();
 
@@ -32,14 +50,11 @@ pub(super) async fn in_workspace(scope: &Scope<'_>, target: &str) -> Result<Foun
     let (declaring, using): (Vec<_>, Vec<_>) = hits.into_iter().partition(may_declare);
     let mut sources = scope.files.sources(declaring).await;
 
-    let outlines = outline_all(scope, &sources, target).await?;
-    let mut outline_gaps = Gaps::new();
-    if let Some(subject) = declared_in(&outlines.take(&mut outline_gaps), &wanted, scope.config)? {
-        let subject = outline_gaps.with(subject).take(&mut gaps);
+    let outlines = outline_all(scope, &sources, target).await?.take(&mut gaps);
+    if let Some(subject) = declared_in(&outlines, &wanted, scope.config)? {
         return Ok(gaps.with(subject));
     }
 
-    // From here on the files are taken by their uses, so a missing outline no longer matters.
     if let Some(owner) = wanted.owner() {
         let mut hits = scope.files.search_code(owner.name, |_| true).await?.take(&mut gaps);
         hits.retain(may_declare);
@@ -139,7 +154,10 @@ async fn inherited_in(
     wanted: &QualifiedName<'_>,
 ) -> Result<Found<Option<Site>>> {
     match wanted.owner().map(|owner| declared_in(sources, &owner, scope.config)) {
-        Some(Ok(Some(owner))) => inheritance::member_of(scope, owner.site, wanted.name).await,
+        Some(Ok(Some(owner))) => {
+            let found = inheritance::member_of(scope, owner.site, wanted.name).await?;
+            Ok(found.map(Member::into_site))
+        }
         // Where the qualifier fits several symbols it may be a variable, which its uses show.
         _ => Ok(Gaps::new().with(None)),
     }

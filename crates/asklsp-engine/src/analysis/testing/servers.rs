@@ -27,6 +27,8 @@ pub(crate) enum Reply {
     AtOnceOpen(&'static [&'static str]),
     /// It gives these, and an item that cannot be read.
     AtAndMalformed(&'static [&'static str]),
+    /// It gives the first word of the same spelling in the same file.
+    AtNamesake,
     Uri(&'static str),
     /// It is too late for the request's own timeout.
     Late,
@@ -266,6 +268,10 @@ impl Server for ScriptedServer {
                     gap(GapKind::ServerError, "An item was malformed.").path(&site.file().name),
                 );
                 self.marked(tags)
+            }
+            Some(Reply::AtNamesake) => {
+                let first = words::occurrences(site.source.text.as_str(), site.name()).take(1);
+                first.map(|span| site.source.site(span).key()).collect()
             }
             Some(Reply::Uri(uri)) => {
                 let extent = Extent::between((1, 1), (1, 1), Unit::Scalar);

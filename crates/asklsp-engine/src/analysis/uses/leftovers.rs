@@ -1,4 +1,4 @@
-//! Asks where each leftover match is defined, and judges it by that.
+//! Asks where each leftover match is defined, and classifies it by that.
 
 use std::{
     collections::{BTreeMap, HashSet},
@@ -6,6 +6,7 @@ use std::{
 };
 
 use asklsp_client::{Location, Resource};
+use asklsp_text::words;
 use camino::{Utf8Path, Utf8PathBuf};
 
 use super::{
@@ -20,7 +21,7 @@ use crate::{
         limits::{MAX_FRUITLESS_CHECKS, MAX_FRUITLESS_FILES},
     },
     config::IndexScope,
-    files::{File, Site, SiteKey, WorkspacePath, by_file, snap_to_name},
+    files::{Site, SiteKey, WorkspacePath, by_file, snap_to_name},
     language,
     servers::{Request, pipeline},
     storage::checkout,
@@ -40,9 +41,11 @@ enum Destination {
     Site(SiteKey),
     /// A dependency, or another file outside the workspace.
     Outside(WorkspacePath),
+    /// A compiled dependency.
+    Library,
     /// Build output, which may well have been made from the symbol.
     Generated,
-    /// Something that we cannot look at, such as an archive. It may be anything.
+    /// Something that we cannot look at. It may be anything.
     Unknown,
 }
 
@@ -75,7 +78,7 @@ pub(super) async fn check(
         }
     }
 
-    judge(scope, matches, undecided, table, gaps);
+    record_verdicts(scope, matches, undecided, table, gaps);
     Ok(())
 }
 
@@ -117,7 +120,7 @@ async fn look_up_all(
     symbol: &Site,
     gaps: &mut Gaps,
 ) -> Result<Vec<Lookup>> {
-    let replies = pipeline(sites.iter().map(|site| look_up(scope, site, symbol.file()))).await;
+    let replies = pipeline(sites.iter().map(|site| look_up(scope, site, symbol))).await;
 
     let mut lookups = Vec::new();
     for (site, reply) in sites.into_iter().zip(replies) {
@@ -135,11 +138,7 @@ async fn look_up_all(
     Ok(lookups)
 }
 
-async fn look_up(
-    scope: &Scope<'_>,
-    site: &Site,
-    own_file: &File,
-) -> Result<Found<Vec<Destination>>> {
+async fn look_up(scope: &Scope<'_>, site: &Site, symbol: &Site) -> Result<Found<Vec<Destination>>> {
     // A file with no server of its own is no reason to stop.
     if let Err(error) = scope.servers.project_of(site.file()).await {
         return Err(Error::Refused(error.into_gap()?));
@@ -158,7 +157,7 @@ async fn look_up(
 
     let mut destinations = Vec::new();
     for location in locations {
-        let destination = gaps.recover(destination_of(scope, location, site.name(), own_file))?;
+        let destination = gaps.recover(destination_of(scope, location, site.name(), symbol))?;
         destinations.push(destination.unwrap_or(Destination::Unknown));
     }
     if !gaps.is_empty() {
@@ -171,20 +170,33 @@ fn destination_of(
     scope: &Scope<'_>,
     location: Location,
     name: &str,
-    own_file: &File,
+    symbol: &Site,
 ) -> Result<Destination> {
-    let Resource::File(path) = &location.resource else { return Ok(Destination::Unknown) };
+    let path = match &location.resource {
+        Resource::File(path) => path,
+        Resource::Other(uri) if is_another_library(uri, symbol) => return Ok(Destination::Library),
+        Resource::Other(_) => return Ok(Destination::Unknown),
+    };
     let Some(file) = scope.files.at(path) else { return Ok(Destination::Unknown) };
 
     if file.external && is_build_output(&file.path, &scope.files.root) {
         return Ok(Destination::Generated);
     }
-    if file.external && file.name != own_file.name {
+    if file.external && file.name != symbol.file().name {
         return Ok(Destination::Outside(file.name.clone()));
     }
     let text = scope.files.text(&file)?;
     let offset = snap_to_name(&text, location.extent.span(&text), name).start;
     Ok(Destination::Site(SiteKey { file: file.name.clone(), offset }))
+}
+
+/// An archive cannot hold the workspace's own declaration, unless it was built from that file.
+fn is_another_library(uri: &str, symbol: &Site) -> bool {
+    const ARCHIVE_SCHEMES: [&str; 4] = ["jdt:", "jar:", "jrt:", "zipfile:"];
+
+    let is_ours = symbol.is_declaration() && !symbol.file().external;
+    let names_our_file = words::occurrences(uri, symbol.file().module_name()).next().is_some();
+    is_ours && !names_our_file && ARCHIVE_SCHEMES.iter().any(|scheme| uri.starts_with(scheme))
 }
 
 /// An ignored file is that, unless it is an installed package or another repository's.
@@ -203,7 +215,7 @@ fn take_references(undecided: &mut Vec<Lookup>, table: &mut MatchTable) -> bool 
         if found.is_empty() {
             return undecided.len() < before;
         }
-        table.add_overlooked(found.into_iter().map(|lookup| lookup.site));
+        table.add_unlisted(found.into_iter().map(|lookup| lookup.site));
     }
 }
 
@@ -215,36 +227,36 @@ fn leads_to_reference(lookup: &Lookup, table: &MatchTable) -> bool {
     })
 }
 
-fn judge(
+fn record_verdicts(
     scope: &Scope<'_>,
     matches: &[Site],
     lookups: Vec<Lookup>,
     table: &mut MatchTable,
     gaps: &mut Gaps,
 ) {
-    let judge = Judge::new(scope, matches, &table.symbol);
+    let classifier = Classifier::new(scope, matches, &table.symbol);
     for lookup in lookups {
-        if let Some(copy) = judge.installed_copy_among(&lookup.destinations) {
+        if let Some(copy) = classifier.installed_copy_among(&lookup.destinations) {
             gaps.add(installed_copy(copy).path(&lookup.site.file().name));
         }
-        table.judge([lookup.site.key()], judge.verdict(&lookup));
+        table.set_verdict([lookup.site.key()], classifier.verdict(&lookup));
     }
 }
 
-/// A match is another symbol only if it led to a declaration that cannot be ours.
-struct Judge {
+/// Takes a match for another symbol only if it led to a declaration that cannot be ours.
+struct Classifier {
     own_name: Option<String>,
     /// The last folder and the name of the symbol's file, which an installed copy would share.
     own_path_end: Option<Utf8PathBuf>,
     is_injected: bool,
     /// Imports that were not followed, and stubs that may describe the symbol.
-    dead_ends: HashSet<SiteKey>,
+    inconclusive_sites: HashSet<SiteKey>,
 }
 
-impl Judge {
-    fn new(scope: &Scope<'_>, matches: &[Site], symbol: &Site) -> Judge {
+impl Classifier {
+    fn new(scope: &Scope<'_>, matches: &[Site], symbol: &Site) -> Classifier {
         let own_name = symbol.qualified_name();
-        let dead_ends = matches.iter().filter(|site| {
+        let inconclusive_sites = matches.iter().filter(|site| {
             let may_describe_it = site.is_declaration()
                 && stubs::is_in_stub(site, scope.config)
                 && site.qualified_name() == own_name;
@@ -253,8 +265,8 @@ impl Judge {
 
         let file = symbol.file();
         let folder = file.name.parent().and_then(Utf8Path::file_name).filter(|_| !file.external);
-        Judge {
-            dead_ends: dead_ends.map(Site::key).collect(),
+        Classifier {
+            inconclusive_sites: inconclusive_sites.map(Site::key).collect(),
             own_path_end: folder.map(|folder| Utf8Path::new(folder).join(file.file_name())),
             is_injected: scoping::is_injected(symbol, file.linkage(scope.config)),
             own_name,
@@ -269,7 +281,9 @@ impl Judge {
 
         let may_be_injected = self.is_injected && !site.is_member() && !site.is_declaration();
         let may_be_anything = destinations.iter().any(|to| matches!(to, Destination::Unknown));
-        if may_be_injected || may_be_anything || destinations.iter().all(|to| self.is_dead_end(to))
+        if may_be_injected
+            || may_be_anything
+            || destinations.iter().all(|to| self.is_inconclusive(to))
         {
             Verdict::Unresolved
         } else {
@@ -277,10 +291,11 @@ impl Judge {
         }
     }
 
-    fn is_dead_end(&self, destination: &Destination) -> bool {
+    fn is_inconclusive(&self, destination: &Destination) -> bool {
         match destination {
-            Destination::Site(key) => self.dead_ends.contains(key),
+            Destination::Site(key) => self.inconclusive_sites.contains(key),
             Destination::Outside(path) => self.is_installed_copy(path),
+            Destination::Library => false,
             Destination::Generated | Destination::Unknown => true,
         }
     }

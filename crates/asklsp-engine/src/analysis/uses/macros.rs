@@ -6,7 +6,7 @@ use asklsp_text::Kind;
 
 use super::{
     matches::matches_of,
-    references::{Origin, open_and_ask_again},
+    references::{Batches, Origin, open_and_ask_again},
     table::MatchTable,
 };
 use crate::{
@@ -43,7 +43,7 @@ pub(super) async fn follow(
     if table.symbol.declares(|kind| kind == Kind::Macro) {
         // Nothing can shadow a macro, bar another definition of it.
         if table.matches.iter().all(|site| !site.is_declaration() || table.is_reference(site)) {
-            table.add_overlooked(in_bodies);
+            table.add_unlisted(in_bodies);
         }
         return Ok(());
     }
@@ -51,7 +51,8 @@ pub(super) async fn follow(
     let macros = in_bodies.iter().filter_map(macro_around).map(str::to_owned).collect();
     let expansions = expansions_of(scope, macros, &origin.site, gaps).await?;
     let sources: Vec<_> = expansions.sources.values().cloned().collect();
-    open_and_ask_again(scope, origin, &sources, table, gaps).await?;
+    // These files need not spell the name, so no leftover would show that one was skipped.
+    open_and_ask_again(scope, origin, &sources, Batches::All, table, gaps).await?;
 
     let reported: BTreeSet<_> = table.references().map(|site| site.name().to_owned()).collect();
     // `x->name` in a body may be a field, whatever else the macro expands to.
@@ -61,7 +62,7 @@ pub(super) async fn follow(
             macro_around(site).is_some_and(|name| expansions.reaches(name, &reported));
         is_reported && (may_be_member || !site.is_member())
     });
-    table.add_overlooked(in_bodies);
+    table.add_unlisted(in_bodies);
     Ok(())
 }
 

@@ -26,19 +26,25 @@ pub(super) async fn matches_of(
 ) -> Result<Found<Matches>> {
     let mut gaps = Gaps::new();
     let family = like.file().family(scope.config);
-
-    let usable = if like.file().is_source(scope.config) {
-        scope.files.search_code(name, |file| can_use(file, family, scope)).await?
-    } else {
-        scope.files.search_data(name, |file| can_use(file, family, scope)).await?
-    };
-    let (own, mut foreign): (Vec<_>, Vec<_>) =
-        usable.take(&mut gaps).into_iter().partition(|hit| hit.file.family(scope.config) == family);
-
-    let mut elsewhere = BTreeMap::new();
     let language = like.file().language();
-    for hit in scope.files.search_rest(name, |file| can_use(file, family, scope)).await {
-        if family.is_some_and(|family| language.runs_script(family, hit.text.as_str())) {
+    let is_source = like.file().is_source(scope.config);
+
+    let is_own = |file: &File| {
+        file.family(scope.config) == family && file.is_source(scope.config) == is_source
+    };
+    let can_use = |file: &File| family.is_some() && file.can_use(family, scope.config);
+    let matters =
+        |file: &File| is_own(file) || can_use(file) || is_source && file.may_be_a_script();
+
+    let mut own = Vec::new();
+    let mut foreign = Vec::new();
+    let mut elsewhere = BTreeMap::new();
+    for hit in scope.files.search_everywhere(name, matters).await?.take(&mut gaps) {
+        let is_script =
+            family.is_some_and(|family| language.runs_script(family, hit.text.as_str()));
+        if is_own(&hit.file) {
+            own.push(hit);
+        } else if can_use(&hit.file) || is_script {
             foreign.push(hit);
         } else if !language::is_lock_file(hit.file.file_name()) {
             elsewhere.insert(hit.file.name.to_string(), hit.spans.len());
@@ -48,9 +54,4 @@ pub(super) async fn matches_of(
     let own = scope.files.sites(own).await;
     let foreign = scope.files.sites(foreign).await;
     Ok(gaps.with(Matches { own, foreign, elsewhere }))
-}
-
-fn can_use(file: &File, family: Option<&str>, scope: &Scope<'_>) -> bool {
-    let mut refers_to = file.linkage(scope.config).refers_to.iter();
-    file.family(scope.config) == family || refers_to.any(|other| Some(other.as_str()) == family)
 }

@@ -39,15 +39,15 @@ const CHECKING_SHARE: f32 = 0.8;
 
 /// Which uses an operation needs.
 #[derive(Clone, Copy)]
-pub(crate) struct Wanted {
+pub(crate) struct UseFilter {
     /// The matches that are worth checking. Others are references only if the server says so.
-    pub matters: fn(&Site) -> bool,
+    pub must_be_checked: fn(&Site) -> bool,
     /// Whether to ask for all references, rather than only check the matches that matter.
-    pub ask_for_all: bool,
+    pub request_references: bool,
 }
 
-impl Wanted {
-    pub const ALL: Wanted = Wanted { matters: |_| true, ask_for_all: true };
+impl UseFilter {
+    pub const ALL: UseFilter = UseFilter { must_be_checked: |_| true, request_references: true };
 }
 
 pub(crate) struct Uses {
@@ -57,7 +57,7 @@ pub(crate) struct Uses {
     /// In order of file and position.
     pub references: Vec<Site>,
     /// The references that the server left out, and that we found ourselves.
-    pub overlooked: HashSet<SiteKey>,
+    pub unlisted: HashSet<SiteKey>,
     pub mentions: Mentions,
     /// The matches in the code of unrelated languages, by file.
     pub in_other_code: BTreeMap<String, usize>,
@@ -81,25 +81,26 @@ impl Uses {
 pub(crate) async fn uses_of(
     scope: &Scope<'_>,
     subject: &Subject,
-    wanted: Wanted,
+    wanted: UseFilter,
 ) -> Result<Found<Uses>> {
     let mut gaps = Gaps::new();
     let mut table = MatchTable::new(subject.site.clone(), wanted);
 
-    let (server, why_unresolved) = match ask_server(scope, subject, &mut table, &mut gaps).await {
-        Ok(origin) => {
-            add_other_declarations(scope, subject, &origin, &mut table, &mut gaps).await?;
-            scoping::narrow(&mut table, origin.server.index_scope(), scope.config);
-            account_for_the_rest(scope, &origin, &mut table, &mut gaps).await?;
-            (Some(origin.server), unresolved_matches())
-        }
-        Err(error) => {
-            let why_no_server = error.into_gap()?;
-            gaps.add(why_no_server.clone());
-            by_syntax_alone(scope, subject, &mut table, &mut gaps).await?;
-            (None, why_no_server)
-        }
-    };
+    let (server, why_unresolved) =
+        match collect_references_and_matches(scope, subject, &mut table, &mut gaps).await {
+            Ok(origin) => {
+                add_other_declarations(scope, subject, &origin, &mut table, &mut gaps).await?;
+                scoping::narrow(&mut table, origin.server.index_scope(), scope.config);
+                check_remaining_matches(scope, &origin, &mut table, &mut gaps).await?;
+                (Some(origin.server), unresolved_matches())
+            }
+            Err(error) => {
+                let why_no_server = error.into_gap()?;
+                gaps.add(why_no_server.clone());
+                by_syntax_alone(scope, subject, &mut table, &mut gaps).await?;
+                (None, why_no_server)
+            }
+        };
 
     let (uses, unresolved) = table.finish(scope, server);
     if let Some(server) = uses.server.as_ref().filter(|_| !unresolved.is_empty()) {
@@ -113,7 +114,7 @@ pub(crate) async fn uses_of(
 }
 
 /// Asks for the references while the text is searched.
-async fn ask_server(
+async fn collect_references_and_matches(
     scope: &Scope<'_>,
     subject: &Subject,
     table: &mut MatchTable,
@@ -121,11 +122,12 @@ async fn ask_server(
 ) -> Result<Origin> {
     let site = site_to_ask_at(scope, &subject.site, table, gaps).await?;
 
-    let ask_for_all = table.wanted.ask_for_all;
+    let request_references = table.wanted.request_references;
     let asking = async {
         let origin =
             Origin { server: scope.servers.server_for(site.file()).await?, site: site.clone() };
-        let references = if ask_for_all { Some(origin.references(scope).await?) } else { None };
+        let references =
+            if request_references { Some(origin.references(scope).await?) } else { None };
         Result::<_>::Ok((origin, references))
     };
     let (asked, matches) = tokio::join!(asking, matches_of(scope, site.name(), &site));
@@ -176,7 +178,7 @@ async fn add_other_declarations(
     gaps: &mut Gaps,
 ) -> Result<()> {
     if origin.site.file().linkage(scope.config).has_headers() {
-        table.add_overlooked(scoping::prototypes(table));
+        table.add_unlisted(scoping::prototypes(table));
         return Ok(());
     }
 
@@ -189,17 +191,17 @@ async fn add_other_declarations(
         if table.is_reference(&site) {
             continue;
         }
-        if table.wanted.ask_for_all {
+        if table.wanted.request_references {
             let other = Origin { server: origin.server.clone(), site: site.clone() };
             table.add(gaps.recover_found(other.references(scope).await)?.unwrap_or_default());
         }
-        table.add_overlooked([site]);
+        table.add_unlisted([site]);
     }
     Ok(())
 }
 
 /// Whatever is still open when this fails or runs out of time is counted as unchecked.
-async fn account_for_the_rest(
+async fn check_remaining_matches(
     scope: &Scope<'_>,
     origin: &Origin,
     table: &mut MatchTable,
@@ -209,13 +211,13 @@ async fn account_for_the_rest(
     let cut_off = now + scope.deadline.saturating_duration_since(now).mul_f32(CHECKING_SHARE);
 
     let accounting = async {
-        if table.wanted.ask_for_all {
-            references::open_overlooked_files(scope, origin, table, gaps).await?;
+        if table.wanted.request_references {
+            references::open_unread_files(scope, origin, table, gaps).await?;
             macros::follow(scope, origin, table, gaps).await?;
         }
         let matches = table.matches.clone();
         leftovers::check(scope, &matches, table, gaps).await?;
-        table.add_overlooked(scoping::exported_strings(table));
+        table.add_unlisted(scoping::exported_strings(table));
         aliases::follow(scope, table, gaps).await
     };
 
@@ -245,7 +247,7 @@ async fn by_syntax_alone(
 
     let declarations = std::iter::once(&subject.site).chain(&subject.other_declarations);
     table.add(declarations.filter(|site| site.is_declaration()).cloned());
-    table.judge_by_syntax();
+    table.classify_by_syntax();
     Ok(())
 }
 

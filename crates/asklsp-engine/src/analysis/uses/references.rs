@@ -6,7 +6,7 @@ use camino::Utf8PathBuf;
 
 use super::table::MatchTable;
 use crate::{
-    analysis::{Scope, definitions::overlooked, places},
+    analysis::{Scope, definitions::not_read_by, places},
     api::{Found, Gaps, Result, if_supported},
     config::IndexScope,
     files::{File, Site, Source},
@@ -36,30 +36,41 @@ impl Origin {
         if site.name().trim().is_empty() {
             return false;
         }
+        // The server has our text of an open file, so its positions are right.
+        if self.server.is_open(site.file()) {
+            return true;
+        }
+
         // A server that reads a file in another encoding counts other columns.
         let is_in_place = site.name() == self.site.name() || site.source.text.is_plain();
         let may_be_stale = self.server.index_scope() == IndexScope::OpenFiles;
-        is_in_place && !may_be_stale || self.server.is_open(site.file())
+        is_in_place && !may_be_stale
     }
 }
 
 /// Opens the files with leftovers that the server may not have read, and asks again.
-pub(super) async fn open_overlooked_files(
+pub(super) async fn open_unread_files(
     scope: &Scope<'_>,
     origin: &Origin,
     table: &mut MatchTable,
     gaps: &mut Gaps,
 ) -> Result<()> {
-    let sources = overlooked(&*origin.server, table.leftovers(scope.filter).iter());
-    open_and_ask_again(scope, origin, &sources, table, gaps).await
+    let sources = not_read_by(&*origin.server, table.leftovers(scope.filter).iter());
+    open_and_ask_again(scope, origin, &sources, Batches::UntilFruitless, table, gaps).await
 }
 
-/// Stops at the first batch of files that adds no reference. The matches in the later ones stay
-/// leftovers.
+#[derive(PartialEq)]
+pub(super) enum Batches {
+    All,
+    /// Stops at the first that adds no reference. The matches in the later ones stay leftovers.
+    UntilFruitless,
+}
+
 pub(super) async fn open_and_ask_again(
     scope: &Scope<'_>,
     origin: &Origin,
     sources: &[Source],
+    batches: Batches,
     table: &mut MatchTable,
     gaps: &mut Gaps,
 ) -> Result<()> {
@@ -73,7 +84,8 @@ pub(super) async fn open_and_ask_again(
 
     for batch in unseen.chunks(OPEN_BATCH_FILES) {
         origin.server.open(batch).await?;
-        if table.add(origin.references(scope).await?.take(gaps)) == 0 {
+        let added = table.add(origin.references(scope).await?.take(gaps));
+        if added == 0 && batches == Batches::UntilFruitless {
             break;
         }
     }

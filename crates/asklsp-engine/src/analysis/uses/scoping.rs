@@ -25,9 +25,9 @@ pub(super) fn narrow(table: &mut MatchTable, index_scope: IndexScope, config: &C
 
     let linkage = symbol.file().linkage(config);
     if linkage.imports_names && !is_injected(&symbol, linkage) {
-        table.judge(unimported(table), Verdict::OtherSymbol);
+        table.set_verdict(unimported(table), Verdict::OtherSymbol);
     }
-    table.judge(hidden_by_statics(table, linkage), Verdict::OtherSymbol);
+    table.set_verdict(hidden_by_statics(table, linkage), Verdict::OtherSymbol);
 }
 
 /// For a local variable or a parameter, the outermost function around it.

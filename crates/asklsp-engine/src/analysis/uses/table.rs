@@ -5,7 +5,7 @@ use std::{
     rc::Rc,
 };
 
-use super::{Uses, Wanted, matches::Matches};
+use super::{UseFilter, Uses, matches::Matches};
 use crate::{
     analysis::{Filter, Scope},
     api::Mentions,
@@ -23,18 +23,18 @@ pub(super) enum Verdict {
 pub(super) struct MatchTable {
     pub symbol: Site,
     pub declaration_is_known: bool,
-    pub wanted: Wanted,
+    pub wanted: UseFilter,
     /// Those of one file are together.
     pub matches: Vec<Site>,
     /// The matches in files that cannot use the symbol.
     pub elsewhere: BTreeMap<String, usize>,
     references: BTreeMap<SiteKey, Site>,
-    overlooked: HashSet<SiteKey>,
+    unlisted: HashSet<SiteKey>,
     verdicts: HashMap<SiteKey, Verdict>,
 }
 
 impl MatchTable {
-    pub fn new(symbol: Site, wanted: Wanted) -> MatchTable {
+    pub fn new(symbol: Site, wanted: UseFilter) -> MatchTable {
         MatchTable {
             symbol,
             declaration_is_known: true,
@@ -42,7 +42,7 @@ impl MatchTable {
             matches: Vec::new(),
             elsewhere: BTreeMap::new(),
             references: BTreeMap::new(),
-            overlooked: HashSet::new(),
+            unlisted: HashSet::new(),
             verdicts: HashMap::new(),
         }
     }
@@ -70,9 +70,9 @@ impl MatchTable {
     }
 
     /// Adds references that the server did not list.
-    pub fn add_overlooked(&mut self, sites: impl IntoIterator<Item = Site>) {
+    pub fn add_unlisted(&mut self, sites: impl IntoIterator<Item = Site>) {
         for site in sites {
-            self.overlooked.insert(site.key());
+            self.unlisted.insert(site.key());
             self.references.insert(site.key(), site);
         }
     }
@@ -89,16 +89,17 @@ impl MatchTable {
         self.references.contains_key(&site.key())
     }
 
-    pub fn judge(&mut self, keys: impl IntoIterator<Item = SiteKey>, verdict: Verdict) {
+    pub fn set_verdict(&mut self, keys: impl IntoIterator<Item = SiteKey>, verdict: Verdict) {
         self.verdicts.extend(keys.into_iter().map(|key| (key, verdict)));
     }
 
     /// Takes a declaration to be another symbol, and leaves every use unresolved.
-    pub fn judge_by_syntax(&mut self) {
-        let open = self.matches.iter().filter(|site| self.is_open(site));
-        let (declarations, uses): (Vec<_>, Vec<_>) = open.cloned().partition(Site::is_declaration);
-        self.judge(declarations.iter().map(Site::key), Verdict::OtherSymbol);
-        self.judge(uses.iter().map(Site::key), Verdict::Unresolved);
+    pub fn classify_by_syntax(&mut self) {
+        let undecided = self.matches.iter().filter(|site| self.is_undecided(site));
+        let (declarations, uses): (Vec<_>, Vec<_>) =
+            undecided.cloned().partition(Site::is_declaration);
+        self.set_verdict(declarations.iter().map(Site::key), Verdict::OtherSymbol);
+        self.set_verdict(uses.iter().map(Site::key), Verdict::Unresolved);
     }
 
     /// Forgets the matches from `first` on that are other symbols.
@@ -108,19 +109,22 @@ impl MatchTable {
         self.matches.append(&mut later);
     }
 
-    fn is_open(&self, site: &Site) -> bool {
+    fn is_undecided(&self, site: &Site) -> bool {
         !self.is_reference(site) && !site.is_prose() && !self.verdicts.contains_key(&site.key())
     }
 
-    fn counts(&self, site: &Site, filter: &Filter) -> bool {
-        (self.wanted.matters)(site) && filter.keeps(site)
+    fn is_wanted(&self, site: &Site, filter: &Filter) -> bool {
+        (self.wanted.must_be_checked)(site) && filter.keeps(site)
     }
 
     /// Those of `matches` that are in code and not yet accounted for. An alias that does not
     /// matter itself may still lead to a use that does.
     pub fn leftovers_among(&self, matches: &[Site], filter: &Filter) -> Vec<Site> {
-        let open = matches.iter().filter(|site| self.is_open(site));
-        open.filter(|site| self.counts(site, filter) || site.is_renamed()).cloned().collect()
+        let undecided = matches.iter().filter(|site| self.is_undecided(site));
+        undecided
+            .filter(|site| self.is_wanted(site, filter) || site.is_renamed())
+            .cloned()
+            .collect()
     }
 
     pub fn leftovers(&self, filter: &Filter) -> Vec<Site> {
@@ -133,7 +137,7 @@ impl MatchTable {
         scope: &Scope<'_>,
         server: Option<Rc<dyn Server>>,
     ) -> (Uses, Vec<Site>) {
-        let (mut mentions, unresolved) = self.sort_the_rest(scope.filter);
+        let (mut mentions, unresolved) = self.classify_non_references(scope.filter);
 
         let mut in_other_code = BTreeMap::new();
         for (name, number) in std::mem::take(&mut self.elsewhere) {
@@ -156,7 +160,7 @@ impl MatchTable {
             symbol: self.symbol,
             declaration_is_known: self.declaration_is_known,
             references,
-            overlooked: self.overlooked,
+            unlisted: self.unlisted,
             mentions,
             in_other_code,
             server,
@@ -164,15 +168,18 @@ impl MatchTable {
         (uses, unresolved)
     }
 
-    fn sort_the_rest(&self, filter: &Filter) -> (Mentions, Vec<Site>) {
+    fn classify_non_references(&self, filter: &Filter) -> (Mentions, Vec<Site>) {
         let mut mentions = Mentions::default();
         let mut unresolved = Vec::new();
 
         for site in &self.matches {
-            if self.is_reference(site) || !self.counts(site, filter) {
+            let verdict = self.verdicts.get(&site.key());
+            let may_be_an_alias = site.is_renamed() && verdict != Some(&Verdict::OtherSymbol);
+            if self.is_reference(site) || !(self.is_wanted(site, filter) || may_be_an_alias) {
                 continue;
             }
-            let by_file = match self.verdicts.get(&site.key()) {
+
+            let by_file = match verdict {
                 _ if site.is_prose() => &mut mentions.comments_and_strings,
                 Some(Verdict::OtherSymbol) => &mut mentions.other_symbols,
                 None => &mut mentions.unchecked,

@@ -1,4 +1,4 @@
-use super::{Uses, Wanted, uses_of};
+use super::{UseFilter, Uses, uses_of};
 use crate::{
     analysis::testing::{Fixture, Outcome, Reply},
     api::{Error, GapKind, Item, Result},
@@ -32,7 +32,7 @@ fn shapes(reply: Reply) -> Fixture {
 async fn try_uses(fixture: &Fixture) -> Result<Outcome<Uses>> {
     fixture
         .try_run(async |scope, _| {
-            uses_of(scope, &fixture.site(scope, "symbol").await.into(), Wanted::ALL).await
+            uses_of(scope, &fixture.site(scope, "symbol").await.into(), UseFilter::ALL).await
         })
         .await
 }
@@ -79,10 +79,19 @@ async fn a_match_that_leads_nowhere_is_unresolved() {
 
 #[tokio::test]
 async fn a_match_that_leads_to_what_is_no_file_is_not_taken_for_another_symbol() {
-    let outcome = uses(&shapes(Reply::Uri("jdt://contents/shapes.jar/Shape.class"))).await;
+    for uri in ["untitled:1", "jdt://contents/built.jar/shape.class"] {
+        let outcome = uses(&shapes(Reply::Uri(uri))).await;
 
-    let uses = outcome.with_gaps(&[(GapKind::Unresolved, "report.py")]);
-    assert!(!uses.mentions.other_symbols.contains_key("report.py"));
+        let uses = outcome.with_gaps(&[(GapKind::Unresolved, "report.py")]);
+        assert!(!uses.mentions.other_symbols.contains_key("report.py"));
+    }
+}
+
+#[tokio::test]
+async fn a_match_that_leads_into_another_librarys_archive_is_another_symbol() {
+    let uses = uses(&shapes(Reply::Uri("jdt://contents/rt.jar/Polygon.class"))).await.whole();
+
+    assert!(uses.mentions.other_symbols.contains_key("report.py"));
 }
 
 #[tokio::test]
