@@ -59,6 +59,18 @@ fn a_daemon_that_was_started_without_the_variable_sends_the_log() {
 }
 
 #[test]
+fn each_step_request_and_gap_of_a_query_is_logged() {
+    let project = shop("ty");
+    project.write("untyped.py", "def use(thing):\n    return thing.total()\n");
+
+    let log = run_at("debug", &project, QUERY).success().stderr;
+
+    closed_span(&log, "daemon > query > resolve");
+    closed_span(&log, "daemon > query > uses_of > check leftovers");
+    assert_mentions(&log, &["textDocument/references", "gap: An unresolved match"]);
+}
+
+#[test]
 fn a_daemon_that_was_started_with_the_variable_does_not_keep_it() {
     let project = shop("ty");
 
