@@ -65,3 +65,8 @@ pub use self::{
         languages_table, trust,
     },
 };
+
+/// Keeps the manual's example compiling.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/reference.md")]
+struct Manual;
