@@ -7,6 +7,7 @@ use std::{
     sync::Arc,
 };
 
+use anstream::{AutoStream, ColorChoice};
 use anyhow::Result;
 use asklsp_engine::{Answer, ArgumentKind, Caller, Operation, Query, Status, Style, printable};
 use indicatif::ProgressBar;
@@ -118,6 +119,9 @@ fn print_answer(answer: &Answer, options: &Options) -> Result<()> {
         write!(anstream::stderr(), "{}", answer.to_text_without_content(style))?;
     } else if answer.status == Status::Error {
         write!(anstream::stderr(), "{}", answer.to_text(style))?;
+    } else if AutoStream::choice(&io::stdout()) == ColorChoice::Never {
+        // One write, where dropping the colours would take one for each line.
+        io::stdout().write_all(answer.to_text(options.style()).as_bytes())?;
     } else {
         anstream::stdout().write_all(answer.to_text(style).as_bytes())?;
     }
