@@ -1,6 +1,6 @@
 //! Agent hosts: how each is set up for asklsp, and how its hook event is read and answered.
 //!
-//! Everything that differs between hosts is a row of `table.rs`.
+//! Everything that differs between hosts is an entry of `table.rs`.
 //!
 //! ```
 //! use asklsp_hosts::{Action, Host};

@@ -1,4 +1,4 @@
-//! The hosts. To add one, add a row here and to `docs/hosts.md`.
+//! The hosts. To add one, add an entry here and to `docs/hosts.md`.
 //!
 //! Hook timeouts are 15 s, a little above the hook's own deadline of 10 s.
 

@@ -9,7 +9,7 @@
 //! assert_eq!(syntax.qualified(1), "Square.area");
 //! ```
 //!
-//! A language is a row of `languages.rs` and a file in `queries/`, whose README lists the
+//! A language is an entry of `languages.rs` and a file in `queries/`, whose README lists the
 //! captures. `parser` builds a `tree`, `query` gives its nodes roles, and `analysis` and `outline`
 //! turn the roles into a [`Syntax`].
 

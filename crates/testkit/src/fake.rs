@@ -25,12 +25,12 @@ impl Fake {
     /// Prepares a server, and makes it the user's only setting. `fields` are further TOML.
     pub fn configure(project: &Project, script: Value, fields: &str) -> Fake {
         let fake = Fake::new(project, script);
-        project.configure(&format!("{}{fields}", fake.row()));
+        project.configure(&format!("{}{fields}", fake.entry()));
         fake
     }
 
     /// Its table in a TOML configuration.
-    pub fn row(&self) -> String {
+    pub fn entry(&self) -> String {
         let args = json!(self.args);
         format!(
             "[servers.fake]\ncommand = 'python3'\nargs = {args}\nextensions = {{ '.fake' = 'fake' }}\n"

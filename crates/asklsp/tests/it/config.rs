@@ -23,8 +23,8 @@ fn lsp_json(fake: &Fake, fields: Value) -> String {
 #[test]
 fn a_mistake_names_its_file_line_and_key_and_spoils_only_its_entry() {
     let project = project(WORDS);
-    let row = Fake::new(&project, json!({})).row();
-    project.configure(&format!("wach = true\n[servers.other]\nargs = 7\n{row}"));
+    let entry = Fake::new(&project, json!({})).entry();
+    project.configure(&format!("wach = true\n[servers.other]\nargs = 7\n{entry}"));
     project.write(".lsp.json", "{\n  \"third\": {\n    \"maxRestarts\": \"many\"\n  }\n}\n");
     project.write(".asklsp.toml", "prefer = []\nprefer = [\n");
 

@@ -134,7 +134,7 @@ fn a_call_reports_progress_while_the_server_loads() {
 fn a_cancellation_reaches_the_server() {
     for flags in ["", "--no-daemon"] {
         let (project, fake) = faked(json!({"hangs": ["textDocument/hover"]}));
-        project.configure(&format!("{}request_timeout = 600000", fake.row()));
+        project.configure(&format!("{}request_timeout = 600000", fake.entry()));
         let mut mcp = Mcp::start(&project, flags);
 
         let arguments = json!({"operation": "hover", "symbol": "a.fake:1:5"});

@@ -279,7 +279,7 @@ fn running_out_of_watches_does_not_cost_freshness() {
 #[test]
 fn the_least_recently_used_server_makes_room() {
     let (project, fake) = faked(json!({}));
-    project.configure(&format!("max_servers = 1\n{}", fake.row()));
+    project.configure(&format!("max_servers = 1\n{}", fake.entry()));
     project.write("a.py", "def f(): ...\n");
     answers(&project);
     let first = project.server_pid();

@@ -54,7 +54,7 @@ fn with_own_server(file: &str) -> Project {
     let command = trap(&project, "serve", "exec python3 \"$@\"");
     let fake = Fake::new(&project, json!({}));
     if file.ends_with(".toml") {
-        project.write(file, &fake.row().replace("python3", command.to_str().unwrap()));
+        project.write(file, &fake.entry().replace("python3", command.to_str().unwrap()));
     } else {
         let server =
             json!({"command": command, "args": fake.args, "extensions": {".fake": "fake"}});
