@@ -124,7 +124,7 @@ async fn add_proposed(
         gaps.add(
             Gap::new(GapKind::Unedited, message)
                 .path(name)
-                .remedy("Generate it again, or edit it."),
+                .remedy("Generate or edit it. If it is a dependency, keep the name."),
         );
         return Ok(());
     };
