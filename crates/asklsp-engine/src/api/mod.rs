@@ -7,6 +7,7 @@ mod found;
 mod gap;
 mod item;
 pub mod limits;
+mod name;
 mod operation;
 mod query;
 mod target;
@@ -27,6 +28,6 @@ pub(crate) use self::{
     caller::Env,
     error::{Error, Result, if_supported},
     found::{Found, Gaps, Notes},
-    target::QualifiedName,
+    name::QualifiedName,
     wording::{clip, count, one_line},
 };

@@ -69,7 +69,10 @@ impl From<&str> for Target {
     /// Reads from the right, since a path may hold colons too.
     fn from(text: &str) -> Target {
         let Some((head, last)) = split_at_last_colon(text) else {
-            return Target::name(text.trim());
+            return match split_test_id(text) {
+                Some((path, name)) => Target::name_in(path, name),
+                None => Target::name(text.trim()),
+            };
         };
         let path_and_line =
             split_at_last_colon(head).and_then(|(path, line)| Some((path, number(line)?)));
@@ -109,12 +112,21 @@ impl fmt::Display for Target {
     }
 }
 
-/// Splits at the last colon that is not half of `::`, nor that of a drive or a URI.
+/// Splits pytest's `tests/test_a.py::test_b`.
+fn split_test_id(text: &str) -> Option<(&str, &str)> {
+    text.split_once("::").filter(|(path, name)| path.ends_with(".py") && !name.is_empty())
+}
+
+/// Splits at the last colon that is not half of `::`, nor in brackets, nor that of a drive or a URI.
 fn split_at_last_colon(text: &str) -> Option<(&str, &str)> {
     let text = text.strip_suffix(':').unwrap_or(text);
     let mut splits = text.rmatch_indices(':').map(|(at, _)| (&text[..at], &text[at + 1..]));
     splits.find(|(head, tail)| {
-        !head.is_empty() && !head.ends_with(':') && !tail.starts_with([':', '/', '\\'])
+        let is_in_brackets = tail.matches([')', ']']).count() > tail.matches(['(', '[']).count();
+        !is_in_brackets
+            && !head.is_empty()
+            && !head.ends_with(':')
+            && !tail.starts_with([':', '/', '\\'])
     })
 }
 
@@ -122,30 +134,6 @@ fn split_at_last_colon(text: &str) -> Option<(&str, &str)> {
 fn number(text: &str) -> Option<u32> {
     let is_number = !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
     is_number.then(|| text.parse().unwrap_or(u32::MAX))
-}
-
-/// A name such as `shop.Cart::checkout`, taken apart.
-#[derive(Debug, Clone)]
-pub(crate) struct QualifiedName<'a> {
-    /// The outermost comes first.
-    pub qualifiers: Vec<&'a str>,
-    pub name: &'a str,
-}
-
-impl<'a> QualifiedName<'a> {
-    pub fn parse(text: &'a str) -> QualifiedName<'a> {
-        let text = text.strip_suffix("()").unwrap_or(text);
-        let parts = text.split(['.', ':', '\\', '(', ')', '*']);
-        let mut qualifiers: Vec<_> = parts.filter(|part| !part.is_empty()).collect();
-        let name = qualifiers.pop().unwrap_or(text);
-        QualifiedName { qualifiers, name }
-    }
-
-    /// `a.b` for `a.b.c`.
-    pub fn owner(&self) -> Option<QualifiedName<'a>> {
-        let (name, qualifiers) = self.qualifiers.split_last()?;
-        Some(QualifiedName { qualifiers: qualifiers.to_vec(), name })
-    }
 }
 
 #[cfg(test)]
@@ -160,6 +148,9 @@ mod tests {
             ("total", Target::name("total")),
             ("Shape::area", Target::name("Shape::area")),
             ("a.rs:Shape::area", Target::name_in("a.rs", "Shape::area")),
+            ("t/test_a.py::A::test_b[1:2]", Target::name_in("t/test_a.py", "A::test_b[1:2]")),
+            ("Pen.put(Pen.java:12)", Target::name("Pen.put(Pen.java:12)")),
+            ("app/(a)/[id].ts:run", Target::name_in("app/(a)/[id].ts", "run")),
             ("a.py:3", Target::line("a.py", 3)),
             ("a.py:3:total", Target::name_on_line("a.py", 3, "total")),
             ("a.py:3:5:", Target::position("a.py", 3, 5)),
@@ -185,7 +176,6 @@ mod tests {
         fn any_text_reads_as_parts_of_itself(text in "[:./\\\\0-9a中 ()]{0,12}") {
             let (Target::Name(part) | Target::InFile { path: part, .. }) = Target::from(&*text);
             prop_assert!(text.contains(&part));
-            prop_assert!(text.contains(QualifiedName::parse(&part).name));
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use asklsp_syntax::Symbol;
-use asklsp_text::{Kind, Span};
+use asklsp_text::{Kind, Span, words};
 
 use super::{File, Source, WorkspacePath, bare_item};
 use crate::api::{Item, Role};
@@ -93,6 +93,18 @@ impl Site {
     /// Whether it declares a function whose body is elsewhere, or nowhere.
     pub fn is_prototype(&self) -> bool {
         self.declares(Kind::is_callable) && !self.has_body()
+    }
+
+    /// Whether it only gives one signature of a function, though it has a body of sorts.
+    pub fn is_overload_stub(&self) -> bool {
+        let Some(decorator) = self.file().language().overload_decorator else { return false };
+        self.is_decorated_with(decorator)
+    }
+
+    pub fn is_decorated_with(&self, name: &str) -> bool {
+        let Some(symbol) = self.symbol() else { return false };
+        let decorators = Span { start: symbol.span.start, end: symbol.signature.start };
+        words::occurrences(self.source.text.slice(decorators), name).next().is_some()
     }
 
     /// Whether it declares something that is no member of anything.

@@ -67,6 +67,10 @@ pub(crate) struct Language {
 
     /// The methods that are constructors, though the grammar does not say so.
     constructors: &'static [&'static str],
+    /// Whether overloads are signatures of one function, rather than functions of their own.
+    pub overloads_are_one: bool,
+    /// The decorator of a signature that another declaration implements.
+    pub overload_decorator: Option<&'static str>,
     /// The end of the names that the language uses by itself, so that no user spells them.
     implicit_name_suffix: Option<&'static str>,
     /// What a name may start with to set it apart from a keyword.

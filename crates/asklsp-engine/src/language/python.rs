@@ -17,6 +17,8 @@ pub(super) fn language() -> Language {
         package_marker: Some("__init__.py"),
         export_list: Some("__all__"),
         constructors: &["__init__"],
+        overloads_are_one: true,
+        overload_decorator: Some("overload"),
         implicit_name_suffix: Some("__"),
         test_stems: &["conftest"],
         package_folders: &["site-packages"],

@@ -16,6 +16,7 @@ pub(super) fn language() -> Language {
         },
         folder_modules: &["index"],
         json_imports: Some(imported_paths),
+        overloads_are_one: true,
         package_folders: &["node_modules"],
         generated_folders: &["node_modules"],
         ..Language::default()

@@ -228,3 +228,31 @@ async fn impact_says_where_it_stops_unless_that_depth_was_asked_for() {
     ask(&fixture, Query::impact()).await.with_gaps(&[(GapKind::Limit, "a.py")]);
     ask(&fixture, Query::impact().depth(MAX_DEPTH)).await.whole();
 }
+
+/// With no script, every call that `callees` follows is unresolved.
+async fn calls_followed(fixture: &str, target: &str) -> Vec<String> {
+    places(&ask(&Fixture::new(fixture), Query::callees(target)).await.answer.unresolved)
+}
+
+#[tokio::test]
+async fn the_callees_of_an_overloaded_function_are_those_of_its_implementation() {
+    let python = "//- a.py\n@overload\ndef parse(a: str): ...\ndef parse(a):\n    clean(a)\n";
+    let typescript =
+        "//- a.ts\n\nfunction parse(a: string);\nfunction parse(a) {\n    clean(a) }\n";
+
+    for (fixture, file) in [(python, "a.py"), (typescript, "a.ts")] {
+        for target in ["parse".to_owned(), format!("{file}:2")] {
+            assert_eq!(calls_followed(fixture, &target).await, [format!("{file}:4:5")]);
+        }
+    }
+}
+
+#[tokio::test]
+async fn making_an_object_runs_its_constructor_and_no_other_method() {
+    let python = "//- a.py\nclass Disk:\n  def __init__(self): spin()\n  def reset(self): wipe()\n";
+    let typescript = "//- a.ts\nclass Disk {\nsize = measure();\nconstructor() { spin() }\nreset() { wipe() }\n}\n";
+
+    assert_eq!(calls_followed(SHAPES, "Square").await, ["square.py:2:14"]);
+    assert_eq!(calls_followed(python, "Disk").await, ["a.py:2:23"]);
+    assert_eq!(calls_followed(typescript, "Disk").await, ["a.ts:2:8", "a.ts:3:17"]);
+}

@@ -1,5 +1,6 @@
 //! Where each call in a function leads.
 
+use asklsp_text::Kind;
 use indexmap::IndexMap;
 
 use super::Node;
@@ -36,6 +37,9 @@ pub(crate) async fn callees_of(scope: &Scope<'_>, function: &Site) -> Result<Fou
     let mut by_target = IndexMap::<String, Node>::new();
     let mut unresolved = Vec::new();
     for call in calls {
+        if is_implemented_interface(&call) {
+            continue;
+        }
         let Some(node) = callee_node(&call) else {
             unresolved.push(call.site.reference_item());
             continue;
@@ -55,6 +59,13 @@ pub(crate) async fn callees_of(scope: &Scope<'_>, function: &Site) -> Result<Fou
     let mut nodes: Vec<_> = by_target.into_values().collect();
     nodes.sort_by(|a, b| (a.item.external, &a.item.path).cmp(&(b.item.external, &b.item.path)));
     Ok(gaps.with(nodes))
+}
+
+/// Unlike a base class, it has no constructor to run.
+fn is_implemented_interface(call: &Call) -> bool {
+    let is_interface = |site: &Site| site.declares(|kind| kind == Kind::Interface);
+    let is_base = call.site.enclosing().any(|(_, class)| class.bases.contains(&call.site.span));
+    is_base && call.callee.sites.iter().all(is_interface) && !call.callee.sites.is_empty()
 }
 
 /// A definition that ends at an import was not followed to its end.
@@ -87,19 +98,15 @@ async fn calls_by_server(scope: &Scope<'_>, function: &Site, gaps: &mut Gaps) ->
 
 async fn calls_by_syntax(scope: &Scope<'_>, function: &Site, gaps: &mut Gaps) -> Result<Vec<Call>> {
     let function = with_body(scope, function, gaps).await?;
-    let Some(symbol) = function.symbol() else { return Ok(Vec::new()) };
 
-    let all = &function.source.syntax.calls;
-    let first = all.partition_point(|&offset| offset < symbol.span.start);
-    let end = all.partition_point(|&offset| offset < symbol.span.end);
-    if end - first > MAX_CALLS {
+    let mut sites = call_sites(&function);
+    if sites.len() > MAX_CALLS {
         let gap =
             Gap::new(GapKind::Limit, format!("Only the first {MAX_CALLS} calls were followed."));
         gaps.add(gap.path(&function.file().name).remedy("Ask about a smaller part of it."));
+        sites.truncate(MAX_CALLS);
     }
 
-    let offsets = all[first..end].iter().take(MAX_CALLS);
-    let sites: Vec<_> = offsets.map(|&offset| function.source.name_at(offset)).collect();
     let replies = pipeline(sites.iter().map(|site| definitions(scope, site))).await;
 
     let mut calls = Vec::new();
@@ -111,6 +118,36 @@ async fn calls_by_syntax(scope: &Scope<'_>, function: &Site, gaps: &mut Gaps) ->
     Ok(calls)
 }
 
+/// Making an object runs its constructors and its fields' initialisers, but no other method.
+fn call_sites(function: &Site) -> Vec<Site> {
+    let Some(index) = function.symbol_index() else { return Vec::new() };
+    let source = &function.source;
+    let symbol = source.symbol(index);
+
+    let all = &source.syntax.calls;
+    let first = all.partition_point(|&offset| offset < symbol.span.start);
+    let end = all.partition_point(|&offset| offset < symbol.span.end);
+    let mut sites: Vec<_> = all[first..end].iter().map(|&offset| source.name_at(offset)).collect();
+
+    if symbol.kind.is_type() {
+        sites.retain(|call| {
+            let mut around = call.enclosing().map(|(_, symbol)| symbol);
+            around.find(|member| member.parent == Some(index as u32)).is_none_or(|member| {
+                matches!(member.kind, Kind::Field | Kind::Constant)
+                    || function.file().language().is_constructor(member)
+            })
+        });
+    }
+
+    // A class with no constructor of its own runs that of a base.
+    let language = function.file().language();
+    let has_constructor = source.members(index).any(|(_, member)| language.is_constructor(member));
+    if symbol.kind == Kind::Class && !has_constructor {
+        sites.extend(symbol.bases.iter().map(|&base| source.site(base)));
+    }
+    sites
+}
+
 /// Where it could not parse a call, clangd gives the one around it.
 fn credible(Definitions { server, mut places }: Definitions, call: &Site) -> Places {
     if server.index_scope() == IndexScope::OpenFiles {
@@ -119,17 +156,32 @@ fn credible(Definitions { server, mut places }: Definitions, call: &Site) -> Pla
     places
 }
 
-/// From a prototype, the definition.
+/// From a prototype or an overload's signature, the definition.
 async fn with_body(scope: &Scope<'_>, function: &Site, gaps: &mut Gaps) -> Result<Site> {
-    if !function.is_prototype() {
+    if !function.is_prototype() && !function.is_overload_stub() {
         return Ok(function.clone());
+    }
+    if let Some(implementation) = implementation_of_overload(function) {
+        return Ok(implementation);
     }
 
     let found = gaps.recover_found(definitions(scope, function).await)?;
-    let definition = found.and_then(|found| found.places.sites.into_iter().find(Site::has_body));
+    let definition = found.and_then(|found| found.places.sites.into_iter().find(is_implementation));
     if definition.is_none() {
         let gap = Gap::new(GapKind::Unresolved, format!("`{}` has no body here.", function.name()));
         gaps.add(gap.path(&function.file().name).remedy("See `impls`."));
     }
     Ok(definition.unwrap_or_else(|| function.clone()))
+}
+
+fn is_implementation(site: &Site) -> bool {
+    site.has_body() && !site.is_overload_stub()
+}
+
+/// Where overloads are one function, it is the next namesake with a body.
+fn implementation_of_overload(signature: &Site) -> Option<Site> {
+    let own = signature.symbol().filter(|_| signature.file().language().overloads_are_one)?;
+    let later = signature.source.symbols().skip(signature.symbol_index()?);
+    let namesakes = later.filter(|(_, other)| other.parent == own.parent && other.name == own.name);
+    namesakes.map(|(index, _)| signature.source.symbol_site(index)).find(is_implementation)
 }

@@ -107,7 +107,9 @@ pub(super) async fn in_file(
 }
 
 fn refuse_a_bare_path(scope: &Scope<'_>, target: &str) -> Result<()> {
-    if !target.contains('/') && scope.files.named(target).is_none() {
+    let has_folder =
+        target.contains('/') && !QualifiedName::parse(target).name.starts_with("operator/");
+    if !has_folder && scope.files.named(target).is_none() {
         return Ok(());
     }
     scope.boundary.locate(target)?;
@@ -214,6 +216,11 @@ fn meaning_of(declaration: &Site) -> (String, String) {
 
 /// The uses of a name in code; for `a.name`, those that follow `a`.
 fn uses_in(source: &Source, wanted: &QualifiedName<'_>) -> Vec<Site> {
+    // A use does not show which trait's method it is.
+    if wanted.of_trait.is_some() {
+        return Vec::new();
+    }
+
     let mut uses = sites_of(source, Span::from(0..source.text.as_str().len()), wanted.name);
     uses.retain(|site| {
         let before = site.text_before().trim_end_matches(['.', ':']);

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use asklsp_text::Kind;
 
-use super::Subject;
+use super::{Subject, signatures};
 use crate::{
     analysis::stubs,
     api::{Error, QualifiedName, Result},
@@ -42,7 +42,7 @@ pub(super) fn declared_in(
     wanted: &QualifiedName<'_>,
     config: &Config,
 ) -> Result<Option<Subject>> {
-    let mut subjects = group_into_symbols(declarations_of(sources, wanted), config);
+    let mut subjects = group_into_symbols(declarations_of(sources, wanted), wanted, config);
 
     // The uses of a stub are found from the code that it describes.
     let sites: Vec<_> = subjects.iter().map(|subject| subject.site.clone()).collect();
@@ -67,7 +67,10 @@ fn declarations_of<'a>(
     for source in sources {
         for (index, symbol) in source.symbols() {
             let is_namesake = *symbol.name == *wanted.name && symbol.kind != Kind::Impl;
-            if is_namesake && is_within(source, index, &wanted.qualifiers) {
+            if is_namesake
+                && is_within(source, index, &wanted.qualifiers)
+                && wanted.of_trait.is_none_or(|name| implements(source, index, name))
+            {
                 found.push((source, index));
             }
         }
@@ -82,9 +85,19 @@ fn declarations_of<'a>(
     found
 }
 
+/// Whether the symbol is in an `impl` block of this trait.
+fn implements(source: &Source, index: usize, trait_name: &str) -> bool {
+    let mut traits = source.ancestors(index).take(1).flat_map(|(_, block)| &block.bases);
+    traits.any(|&base| source.text.slice(base) == trait_name)
+}
+
 /// Declarations of one name in one scope are one symbol. Where headers are pasted, all files
 /// share a scope.
-fn group_into_symbols(declarations: Vec<(&Source, usize)>, config: &Config) -> Vec<Subject> {
+fn group_into_symbols(
+    declarations: Vec<(&Source, usize)>,
+    wanted: &QualifiedName<'_>,
+    config: &Config,
+) -> Vec<Subject> {
     let mut by_scope = BTreeMap::<_, Vec<Site>>::new();
     for (source, index) in declarations {
         let symbol = source.symbol(index);
@@ -95,12 +108,19 @@ fn group_into_symbols(declarations: Vec<(&Source, usize)>, config: &Config) -> V
             .or_default()
             .push(source.symbol_site(index));
     }
+
+    if let Some(parameters) = wanted.parameters {
+        let distinct = by_scope.values_mut();
+        for overloads in distinct.filter(|sites| !sites[0].file().language().overloads_are_one) {
+            signatures::keep_fitting(overloads, parameters);
+        }
+    }
     by_scope.into_values().flat_map(symbols_of).collect()
 }
 
 /// If several files define it, each has its own.
 fn symbols_of(mut declarations: Vec<Site>) -> Vec<Subject> {
-    declarations.sort_by_key(|site| !site.has_body());
+    declarations.sort_by_key(|site| (!site.has_body(), site.is_overload_stub()));
 
     let mut definitions: Vec<_> =
         declarations.iter().filter(|site| site.has_body()).cloned().collect();

@@ -192,3 +192,40 @@ async fn a_name_that_only_a_missing_server_could_find_is_refused_with_that_cause
 
     assert!(refusal(&fixture, "Cart.total").await.contains("No server is installed"));
 }
+
+#[tokio::test]
+async fn a_trait_a_signature_or_an_operator_picks_among_namesakes() {
+    let fixture = Fixture::new(
+        "
+//- lib.rs
+impl<T> Debug for Tape<T> { fn ‹debug›fmt(&self) {} }
+impl<T> Display for Tape<T> { fn ‹display›fmt(&self) {} }
+//- Pen.java
+class Pen {
+  void ‹many›put(String[] lines) {}
+  void ‹one›put(String line) {}
+  void ‹two›put(Map<String, Long> sizes, int n) {}
+  void ‹only›lift(int n) {}
+}
+//- gate.cpp
+struct Gate {
+  operator bool() const { return true; }
+  int ‹call›operator()(int n) { return n; }
+  Gate ‹divide›operator/(int n) { return *this; }
+};
+",
+    );
+
+    for (target, tag) in [
+        ("<Tape<T> as Debug>::fmt", "debug"),
+        ("<demo::Tape<u8> as std::fmt::Display>::fmt", "display"),
+        ("Pen.put(java.lang.String)", "one"),
+        ("Pen#put(String[])", "many"),
+        ("Pen.put(Map, int)", "two"),
+        ("Pen.lift(Pen.java:5)", "only"),
+        ("Gate::operator()", "call"),
+        ("Gate::operator/", "divide"),
+    ] {
+        assert_means(&fixture, target, tag).await;
+    }
+}

@@ -120,12 +120,7 @@ fn names_an_argument(site: &Site) -> bool {
 
 /// Whether a framework passes the symbol to any parameter of its name.
 pub(super) fn is_injected(site: &Site, linkage: &Linkage) -> bool {
-    let Some(symbol) = site.symbol() else { return false };
-    let decorators = &site.text_before()[symbol.span.start as usize..];
-    linkage
-        .injectors
-        .iter()
-        .any(|injector| words::occurrences(decorators, injector).next().is_some())
+    linkage.injectors.iter().any(|injector| site.is_decorated_with(injector))
 }
 
 /// The name in a list of exports such as `__all__`, in a file that declares or imports the symbol.
