@@ -38,6 +38,14 @@
   right: [(arrow_function body: (_) @body) (function_expression body: (_) @body)]) @function
   (#any-of? @_object "exports" "module.exports"))
 ((assignment_expression
+  left: (member_expression object: (_) @_object property: (_) @name)
+  right: (class (class_heritage)? @base body: (_) @body)) @class
+  (#any-of? @_object "exports" "module.exports"))
+((assignment_expression
+  left: (member_expression object: (_) @_object property: (_) @name)
+  right: [(object) (call_expression arguments: (arguments [(arrow_function) (function_expression)]))] @body) @variable
+  (#any-of? @_object "exports" "module.exports"))
+((assignment_expression
   left: (member_expression
     object: (member_expression object: (_) @owner property: (_) @_prototype)
     property: (_) @name)
@@ -63,6 +71,8 @@
 [(statement_block) (for_statement) (switch_body) (arrow_function)] @scope
 
 (lexical_declaration "const" (variable_declarator)+ @is.constant)
+[(return_statement (object [(pair) (method_definition)]* @is.returned))
+ (arrow_function body: (parenthesized_expression (object [(pair) (method_definition)]* @is.returned)))]
 (method_definition ["get" "set"]) @is.property
 [(function_declaration) (generator_function_declaration) (function_expression) (method_definition)
  (pair) (variable_declarator) (assignment_expression)] @is.inferred

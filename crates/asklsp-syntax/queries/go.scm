@@ -10,7 +10,9 @@
   receiver: (parameter_list (parameter_declaration type: (_) @owner))
   name: (_) @name
   body: (_)? @body) @method
-(type_spec name: (_) @name type: (struct_type (field_declaration_list) @body)) @struct
+(type_spec
+  name: (_) @name
+  type: (struct_type (field_declaration_list (field_declaration !name type: (_) @base)*) @body)) @struct
 (type_spec name: (_) @name type: (interface_type "{" @body.rest (type_elem)* @base)) @interface
 [(type_spec name: (_) @name type: (_) @body) (type_alias name: (_) @name type: (_) @body)] @type
 (field_declaration name: (_)+ @name type: (struct_type)? @body) @field

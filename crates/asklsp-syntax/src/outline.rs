@@ -165,6 +165,7 @@ impl Outline<'_> {
             owner,
             bases: declaration.bases.iter().flat_map(|&id| names::last(tree, id)).collect(),
             is_local,
+            escapes: roles.has(Role::Returned) && parent.is_none_or(|parent| !parent.is_local),
             is_static: roles.has(Role::Static) && at_file_scope,
             is_test: roles.has(Role::Test) || in_test,
             infers_type: roles.has(Role::Inferred) && !roles.has(Role::Typed),

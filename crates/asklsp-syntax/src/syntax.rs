@@ -69,6 +69,8 @@ pub struct Symbol {
     pub bases: Box<[Span]>,
     /// Whether it is declared inside a function.
     pub is_local: bool,
+    /// Whether it is local, but other code reaches it as a member of what a function returns.
+    pub escapes: bool,
     /// Whether it is `static` at file scope in C or C++.
     pub is_static: bool,
     /// Whether it is a test, or inside a test or a group of tests.

@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     api::{Found, Gap, GapKind, Gaps, Result, limits::MAX_TREE_NODES},
-    files::Site,
+    files::{File, Site},
 };
 
 const MAX_ANCESTORS: usize = 50;
@@ -91,6 +91,9 @@ pub(crate) async fn member_of(scope: &Scope<'_>, owner: Site, name: &str) -> Res
         if let Some(member) = own_member(&class, index, name) {
             return Ok(gaps.with(Member::At(member)));
         }
+        if let Some(method) = method_beside(scope, &class, name).await?.take(&mut gaps) {
+            return Ok(gaps.with(Member::At(method)));
+        }
         let bases = bases_of(scope, &class, index, &mut gaps).await?;
         unvisited.extend(bases.declarations.into_iter().rev());
         unknown.extend(bases.unknown);
@@ -107,6 +110,26 @@ fn own_member(class: &Site, index: usize, name: &str) -> Option<Site> {
     // Python and JavaScript make a member by assigning to it.
     let writes = source.syntax.writes.iter().filter(|&&at| source.symbol(index).span.contains(at));
     writes.map(|&at| source.name_at(at)).find(|write| write.name() == name && write.is_own_member())
+}
+
+/// A method that is declared outside its type, in any file of the type's folder.
+async fn method_beside(scope: &Scope<'_>, class: &Site, name: &str) -> Result<Found<Option<Site>>> {
+    let mut gaps = Gaps::new();
+    let own_file = class.file();
+    if !own_file.language().methods_stand_apart {
+        return Ok(gaps.with(None));
+    }
+
+    let is_beside = |file: &File| {
+        file.name.folder() == own_file.name.folder()
+            && file.family(scope.config) == own_file.family(scope.config)
+    };
+    let hits = scope.files.search_in(name, is_beside).await?.take(&mut gaps);
+    let mut sites = scope.files.sites(hits).await.into_iter();
+    let method = sites.find(|site| {
+        site.symbol().is_some_and(|symbol| symbol.owner.as_deref() == Some(class.name()))
+    });
+    Ok(gaps.with(method))
 }
 
 #[derive(Default)]

@@ -79,6 +79,7 @@ fn symbol(text: &Text, reported: ServerSymbol) -> Symbol {
         owner: reported.container.map(Into::into),
         bases: Box::default(),
         is_local: false,
+        escapes: false,
         is_static: false,
         is_test: false,
         infers_type: true,

@@ -27,7 +27,7 @@ const MAX_SUGGESTIONS: usize = 5;
 
 /// Whether `find` and maps show the symbol.
 pub(crate) fn is_listed(symbol: &Symbol) -> bool {
-    !symbol.is_local && symbol.kind != Kind::Impl
+    (!symbol.is_local || symbol.escapes) && symbol.kind != Kind::Impl
 }
 
 /// The files that may declare a symbol whose name fits `typed`, each with its outline.

@@ -3,7 +3,12 @@
 use super::Language;
 
 pub(super) fn language() -> Language {
-    Language { family: "go", json_imports: Some(embedded_paths), ..Language::default() }
+    Language {
+        family: "go",
+        methods_stand_apart: true,
+        json_imports: Some(embedded_paths),
+        ..Language::default()
+    }
 }
 
 fn embedded_paths(text: &str) -> Vec<&str> {

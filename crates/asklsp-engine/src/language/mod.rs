@@ -60,6 +60,8 @@ pub(crate) struct Language {
     folder_modules: &'static [&'static str],
     /// The file that makes its folder a package, which an installed copy can then shadow.
     pub package_marker: Option<&'static str>,
+    /// The file that names a package, if paths in code start with that name.
+    pub package_manifest: Option<PackageManifest>,
     /// The variable whose strings name what a module exports.
     pub export_list: Option<&'static str>,
     /// Finds the paths by which its text imports JSON.
@@ -67,6 +69,8 @@ pub(crate) struct Language {
 
     /// The methods that are constructors, though the grammar does not say so.
     constructors: &'static [&'static str],
+    /// Whether a type's methods are declared outside it, anywhere in its folder.
+    pub methods_stand_apart: bool,
     /// Whether overloads are signatures of one function, rather than functions of their own.
     pub overloads_are_one: bool,
     /// The decorator of a signature that another declaration implements.
@@ -85,6 +89,12 @@ pub(crate) struct Language {
     generated_folders: &'static [&'static str],
     /// The files that mark their folder as never the project's own.
     generated_folder_markers: &'static [&'static str],
+}
+
+pub(crate) struct PackageManifest {
+    pub file_name: &'static str,
+    /// Reads the name, as code spells it, from the file's text.
+    pub package_name: fn(&str) -> Option<String>,
 }
 
 impl Language {

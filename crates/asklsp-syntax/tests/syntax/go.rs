@@ -43,7 +43,7 @@ func Testimony() {}
 func external()
 "#;
     assert_snapshot!(render("a.go", text), @r#"
-    struct Square `type Square[T any] struct` doc `// Square has sides.`
+    struct Square `type Square[T any] struct` <Base doc `// Square has sides.`
     field Square.width `width, größe int `json:"w"``
     field Square.größe `width, größe int `json:"w"``
     field Square.inner `inner struct{ deep int }`

@@ -26,7 +26,7 @@ fn check_and_render(grammar: &Grammar, text: &str) -> String {
 
 /// The names that `may_declare` wrongly denies.
 pub fn ruled_out(grammar: &Grammar, syntax: &Syntax, text: &str) -> Vec<Span> {
-    let non_local = syntax.symbols.iter().filter(|symbol| !symbol.is_local);
+    let non_local = syntax.symbols.iter().filter(|symbol| !symbol.is_local || symbol.escapes);
     let names = non_local.map(|symbol| symbol.name_span);
     names.filter(|&name| !grammar.may_declare(text, name)).collect()
 }
@@ -75,6 +75,7 @@ fn details(symbol: &Symbol, text: &str) -> String {
     let flags = [
         (symbol.kind.is_callable() && symbol.body.is_none(), " bodiless"),
         (symbol.is_local, " local"),
+        (symbol.escapes, " escapes"),
         (symbol.is_static, " static"),
         (symbol.is_test, " test"),
         (symbol.infers_type, " infers"),

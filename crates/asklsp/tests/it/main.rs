@@ -42,6 +42,7 @@ mod queries;
 mod reach;
 mod setup;
 mod soak;
+mod symbols;
 mod trust;
 
 /// One name, declared in one file and used in another, for the fake server.

@@ -8,6 +8,7 @@ use super::{Direction, Node};
 use crate::{
     analysis::{
         Scope,
+        definitions::definitions,
         inheritance::{Member, overridden},
         outlines::outlined,
         places,
@@ -16,7 +17,7 @@ use crate::{
     },
     api::{Found, Gap, GapKind, Gaps, Item, Result, if_supported},
     files::{Site, by_file},
-    servers::Request,
+    servers::{Request, pipeline},
 };
 
 /// Without a grammar, any match may be a call.
@@ -59,6 +60,9 @@ pub(crate) async fn callers_of(
 
     let has_callers = !calls.is_empty();
     calls.extend(calls_through_base(scope, &uses.symbol, has_callers, &mut gaps).await?);
+    if is_in_trait_impl(&uses.symbol) {
+        calls = not_bound_elsewhere(scope, calls, &uses.symbol, &mut gaps).await?;
+    }
     if let Some(class) = constructed_type(&uses.symbol) {
         calls.extend(calls_of(scope, class, &mut gaps).await?);
     }
@@ -130,6 +134,39 @@ async fn calls_through_base(
     };
     gaps.extend(gap.filter(|_| !has_callers));
     Ok(Vec::new())
+}
+
+fn is_in_trait_impl(method: &Site) -> bool {
+    let block = method.symbol_index().and_then(|index| method.source.ancestors(index).next());
+    block.is_some_and(|(_, block)| block.kind == Kind::Impl && !block.bases.is_empty())
+}
+
+/// A trait's references include the calls that the compiler binds to another type's `impl`.
+async fn not_bound_elsewhere(
+    scope: &Scope<'_>,
+    calls: Vec<Site>,
+    method: &Site,
+    gaps: &mut Gaps,
+) -> Result<Vec<Site>> {
+    let replies = pipeline(calls.iter().map(|call| definitions(scope, call))).await;
+
+    let mut kept = Vec::new();
+    for (call, reply) in calls.into_iter().zip(replies) {
+        let callees =
+            gaps.recover_found(reply)?.map(|found| found.places.sites).unwrap_or_default();
+        let is_another = |callee: &Site| {
+            is_in_trait_impl(callee) && !callee.is_at(method) && !may_forward(callee)
+        };
+        if callees.is_empty() || !callees.iter().all(is_another) {
+            kept.push(call);
+        }
+    }
+    Ok(kept)
+}
+
+/// A dependency's `impl` for `&T` or `Box<T>` passes the call on, out of our sight.
+fn may_forward(callee: &Site) -> bool {
+    callee.file().external
 }
 
 /// For a constructor whose callers spell its type's name instead of its own.

@@ -8,6 +8,7 @@ use super::{
     Subject,
     by_place::sites_of,
     declarations::{declared_in, may_declare},
+    packages::in_package,
 };
 use crate::{
     analysis::{
@@ -53,6 +54,14 @@ async fn search_workspace(scope: &Scope<'_>, target: &str) -> Result<Found<Subje
     let outlines = outline_all(scope, &sources, target).await?.take(&mut gaps);
     if let Some(subject) = declared_in(&outlines, &wanted, scope.config)? {
         return Ok(gaps.with(subject));
+    }
+
+    if let Some((package, qualifiers)) = wanted.qualifiers.split_first() {
+        let inside = in_package(scope, &outlines, package).await?.take(&mut gaps);
+        let rest = QualifiedName { qualifiers: qualifiers.to_vec(), ..wanted.clone() };
+        if let Some(subject) = declared_in(&inside, &rest, scope.config)? {
+            return Ok(gaps.with(subject));
+        }
     }
 
     if let Some(owner) = wanted.owner() {

@@ -1,6 +1,6 @@
 //! Which declarations a name fits, and how many symbols those are.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use asklsp_text::Kind;
 
@@ -99,12 +99,14 @@ fn group_into_symbols(
     config: &Config,
 ) -> Vec<Subject> {
     let mut by_scope = BTreeMap::<_, Vec<Site>>::new();
+    let names: HashSet<_> =
+        declarations.iter().map(|(source, index)| source.syntax.qualified(*index)).collect();
     for (source, index) in declarations {
         let symbol = source.symbol(index);
         let is_global = !symbol.is_static && source.file.linkage(config).has_headers();
         let scope = (!is_global).then_some((&source.file.name, symbol.parent));
         by_scope
-            .entry((scope, source.syntax.qualified(index)))
+            .entry((scope, full_name(source, index, &names)))
             .or_default()
             .push(source.symbol_site(index));
     }
@@ -116,6 +118,30 @@ fn group_into_symbols(
         }
     }
     by_scope.into_values().flat_map(symbols_of).collect()
+}
+
+/// A C++ method's definition may leave out a namespace that its file is `using`. It then goes by
+/// the longer name, if that is one of those `declared`.
+fn full_name(source: &Source, index: usize, declared: &HashSet<String>) -> String {
+    let written = source.syntax.qualified(index);
+    if source.symbol(index).owner.is_none() {
+        return written;
+    }
+
+    let used = source.imports().filter_map(|import| import.strip_prefix("using "));
+    let mut candidates = used.filter_map(|used| {
+        let used = used.trim_end_matches(';').trim();
+        let namespace = match used.strip_prefix("namespace ") {
+            Some(namespace) => namespace,
+            None => {
+                used.rsplit_once("::")
+                    .filter(|(_, class)| written.split('.').next() == Some(class))?
+                    .0
+            }
+        };
+        Some(format!("{}.{written}", namespace.trim().trim_start_matches("::").replace("::", ".")))
+    });
+    candidates.find(|name| declared.contains(name)).unwrap_or_else(|| written.clone())
 }
 
 /// If several files define it, each has its own.

@@ -3,6 +3,7 @@
 mod by_name;
 mod by_place;
 mod declarations;
+mod packages;
 mod signatures;
 #[cfg(test)]
 mod tests;

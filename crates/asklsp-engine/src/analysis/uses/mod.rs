@@ -169,7 +169,7 @@ async fn site_to_ask_at(
     Ok(origin)
 }
 
-/// Overloads, prototypes and stubs declare the same symbol, though a server may keep them apart.
+/// Overloads, prototypes, typedefs and stubs declare the same symbol, though a server may keep them apart.
 async fn add_other_declarations(
     scope: &Scope<'_>,
     subject: &Subject,
@@ -177,16 +177,17 @@ async fn add_other_declarations(
     table: &mut MatchTable,
     gaps: &mut Gaps,
 ) -> Result<()> {
-    if origin.site.file().linkage(scope.config).has_headers() {
+    let others = if origin.site.file().linkage(scope.config).has_headers() {
         table.add_unlisted(scoping::prototypes(table));
-        return Ok(());
-    }
+        scoping::tag_and_typedefs(table)
+    } else {
+        let stub_or_code = table.matches.iter().filter(|site| {
+            stubs::describes(site, &origin.site, scope.config)
+                || stubs::describes(&origin.site, site, scope.config)
+        });
+        subject.other_declarations.iter().chain(stub_or_code).cloned().collect()
+    };
 
-    let stub_or_code = table.matches.iter().filter(|site| {
-        stubs::describes(site, &origin.site, scope.config)
-            || stubs::describes(&origin.site, site, scope.config)
-    });
-    let others: Vec<_> = subject.other_declarations.iter().chain(stub_or_code).cloned().collect();
     for site in others {
         if table.is_reference(&site) {
             continue;

@@ -160,3 +160,34 @@ pub(super) fn prototypes(table: &MatchTable) -> Vec<Site> {
     let defining_files: HashSet<_> = definitions.map(|site| &site.file().name).collect();
     if defining_files.len() > 1 { Vec::new() } else { namesakes }
 }
+
+/// After `typedef struct queue queue`, the tag and the typedef name one type, unless several files
+/// define such a tag.
+pub(super) fn tag_and_typedefs(table: &MatchTable) -> Vec<Site> {
+    let name = table.symbol.qualified_name();
+    let namesakes = table.matches.iter().filter(|site| site.qualified_name() == name);
+    let (typedefs, tags): (Vec<_>, Vec<_>) = namesakes
+        .filter(|site| is_typedef_of_namesake(site) || site.declares(is_tag))
+        .cloned()
+        .partition(is_typedef_of_namesake);
+
+    let is_among_them = is_typedef_of_namesake(&table.symbol) || table.symbol.declares(is_tag);
+    if !is_among_them || typedefs.is_empty() || tags.len() > 1 {
+        return Vec::new();
+    }
+    [tags, typedefs].concat()
+}
+
+fn is_tag(kind: Kind) -> bool {
+    matches!(kind, Kind::Struct | Kind::Enum | Kind::Class)
+}
+
+fn is_typedef_of_namesake(site: &Site) -> bool {
+    let Some(typedef) = site.symbol().filter(|symbol| symbol.kind == Kind::Type) else {
+        return false;
+    };
+    // `typedef`, then `struct` or the like, then the tag.
+    let declaration = &site.text_before()[typedef.span.start as usize..];
+    let tag = words::all(declaration).nth(2);
+    tag.is_some_and(|tag| declaration[tag.range()] == *site.name())
+}

@@ -6,16 +6,27 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{Language, captured, pattern};
+use super::{Language, PackageManifest, captured, pattern};
 
 pub(super) fn language() -> Language {
     Language {
         family: "rust",
         folder_modules: &["mod", "lib"],
+        package_manifest: Some(PackageManifest {
+            file_name: "Cargo.toml",
+            package_name: crate_name,
+        }),
         json_imports: Some(included_paths),
         raw_name_prefix: Some("r#"),
         ..Language::default()
     }
+}
+
+/// A manifest that does not parse names no crate, and its server reports why.
+fn crate_name(manifest: &str) -> Option<String> {
+    let manifest: toml::Table = manifest.parse().ok()?;
+    let name = ["lib", "package"].iter().find_map(|table| manifest.get(*table)?.get("name"))?;
+    Some(name.as_str()?.replace('-', "_"))
 }
 
 fn included_paths(text: &str) -> Vec<&str> {
