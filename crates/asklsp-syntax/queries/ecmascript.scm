@@ -33,6 +33,12 @@
   right: [(function_expression name: (_) @name body: (_) @body) @function
           (class name: (_) @name (class_heritage)? @base body: (_) @body) @class])
   (#eq? @_target "module.exports"))
+; With no name of its own, it goes by `exports`.
+((assignment_expression
+  left: (member_expression object: (_) @_object property: (_) @name @default.export)
+  right: [(arrow_function body: (_) @body) (function_expression !name body: (_) @body)]) @function
+  (#eq? @_object "module")
+  (#eq? @name "exports"))
 ((assignment_expression
   left: (member_expression object: (_) @_object property: (_) @name)
   right: [(arrow_function body: (_) @body) (function_expression body: (_) @body)]) @function

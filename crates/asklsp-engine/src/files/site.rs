@@ -101,6 +101,12 @@ impl Site {
         self.is_decorated_with(decorator)
     }
 
+    /// The parameters of the function that it declares, and what follows them in its header.
+    pub fn header_after_name(&self) -> &str {
+        let end = self.symbol().map_or(0, |symbol| symbol.signature.end);
+        self.source.text.slice(Span { start: self.span.end, end: end.max(self.span.end) })
+    }
+
     pub fn is_decorated_with(&self, name: &str) -> bool {
         let Some(symbol) = self.symbol() else { return false };
         let decorators = Span { start: symbol.span.start, end: symbol.signature.start };
@@ -157,6 +163,12 @@ impl Site {
     /// Whether it is both a key and a value, as in `{ name }`.
     pub fn is_shorthand(&self) -> bool {
         self.source.syntax.shorthands.binary_search(&self.span.start).is_ok()
+    }
+
+    /// Whether it is in a JSX closing tag, which only repeats the opening one.
+    pub fn is_closing_tag(&self) -> bool {
+        let in_name = |letter| matches!(letter, '.' | '$') || words::is_word_char(letter);
+        self.text_before().trim_end_matches(in_name).ends_with("</")
     }
 
     /// Whether it comes after `.` or `->`.

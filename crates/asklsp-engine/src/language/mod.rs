@@ -62,6 +62,8 @@ pub(crate) struct Language {
     pub package_marker: Option<&'static str>,
     /// The file that names a package, if paths in code start with that name.
     pub package_manifest: Option<PackageManifest>,
+    /// Given the text after a variable, finds where its docstring ends.
+    pub docstring_below: Option<fn(&str) -> Option<usize>>,
     /// The variable whose strings name what a module exports.
     pub export_list: Option<&'static str>,
     /// Finds the paths by which its text imports JSON.

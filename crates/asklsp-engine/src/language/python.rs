@@ -1,6 +1,10 @@
 //! Python.
 
-use super::{Language, Linkage, strings};
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::{Language, Linkage, pattern, strings};
 
 pub(super) fn language() -> Language {
     Language {
@@ -15,6 +19,7 @@ pub(super) fn language() -> Language {
         },
         folder_modules: &["__init__"],
         package_marker: Some("__init__.py"),
+        docstring_below: Some(docstring_end),
         export_list: Some("__all__"),
         constructors: &["__init__"],
         overloads_are_one: true,
@@ -26,4 +31,15 @@ pub(super) fn language() -> Language {
         generated_folder_markers: &["pyvenv.cfg"],
         ..Language::default()
     }
+}
+
+/// A string that is a statement of its own, on the next line that is not blank.
+fn docstring_end(after: &str) -> Option<usize> {
+    static DOCSTRING: LazyLock<Regex> = LazyLock::new(|| {
+        let string = r#""""(?s:.*?)"""|'''(?s:.*?)'''|"[^"\n]*"|'[^'\n]*'"#;
+        pattern(&format!(r"\A[ \t]*(?:#.*)?\r?\n\s*([rRuU]?(?:{string}))"))
+    });
+    let end = DOCSTRING.captures(after)?.get(1)?.end();
+    let rest_of_line = after[end..].lines().next().unwrap_or_default().trim();
+    (rest_of_line.is_empty() || rest_of_line.starts_with('#')).then_some(end)
 }

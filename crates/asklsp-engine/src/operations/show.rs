@@ -2,7 +2,8 @@
 
 use std::{collections::BTreeSet, ops::RangeInclusive};
 
-use asklsp_text::{Span, Text};
+use asklsp_syntax::Symbol;
+use asklsp_text::{Kind, Span, Text};
 
 use crate::{
     analysis::{
@@ -76,7 +77,7 @@ async fn with_extent(scope: &Scope<'_>, site: Site, gaps: &mut Gaps) -> Result<S
 fn lines_of(site: &Site, notes: &Notes) -> Vec<u32> {
     let text = &site.source.text;
     let whole = match site.symbol() {
-        Some(symbol) => Span { start: symbol.doc_start, end: symbol.span.end },
+        Some(symbol) => Span { start: symbol.doc_start, end: end_with_docstring(site, symbol) },
         None if site.is_module() => Span::from(0..text.as_str().len()),
         None => return line_range(text, site.span).collect(),
     };
@@ -99,6 +100,15 @@ fn lines_of(site: &Site, notes: &Notes) -> Vec<u32> {
         line_range(text, Span { end: first.doc_start, ..whole }).take(MAX_PREAMBLE_LINES);
     let signatures = site.symbol().into_iter().chain(members).map(|symbol| symbol.signature);
     preamble.chain(signatures.flat_map(|signature| line_range(text, signature))).collect()
+}
+
+/// A variable's docstring stands below it, outside its declaration.
+fn end_with_docstring(site: &Site, symbol: &Symbol) -> u32 {
+    let after = &site.source.text.as_str()[symbol.span.end as usize..];
+    let measure = site.file().language().docstring_below;
+    let is_variable = matches!(symbol.kind, Kind::Variable | Kind::Constant | Kind::Field);
+    let length = measure.filter(|_| is_variable).and_then(|measure| measure(after));
+    symbol.span.end + length.unwrap_or(0) as u32
 }
 
 fn line_range(text: &Text, span: Span) -> RangeInclusive<u32> {

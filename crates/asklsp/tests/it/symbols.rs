@@ -93,5 +93,57 @@ exports.Store = class { get() {} };
     lists(&project, "find onSave", "save");
     let outline = project.ask("outline a.js").complete();
     assert_eq!(names(&outline["results"]), ["Store", "onSave", "open", "timer"]);
-    assert_eq!(names(&outline["results"][1]["children"]), ["close"]);
+    assert_eq!(names(&project.ask("find close")["results"]), ["close"]);
+    assert!(project.ask("find peek").results().is_empty());
+}
+
+#[test]
+fn a_place_or_a_signature_picks_one_overload_and_the_bare_name_all() {
+    let project = project(
+        "//- sink.hpp\nstruct Sink {\n  void put(int n);\n  void put(const char* s);\n};\n\
+         //- sink.cpp
+#include \"sink.hpp\"
+void Sink::put(int number) {}
+void Sink::put(const char* text) {}
+void ‹int,any›numbers(Sink& s) { s.put(1); }
+void ‹text,any›words(Sink& s) { s.put(\"a\"); }
+",
+    );
+
+    lists(&project, "callers sink.hpp:2", "int");
+    lists(&project, "callers sink.cpp:3", "text");
+    lists(&project, "callers Sink::put(char*)", "text");
+    lists(&project, "callers Sink::put", "any");
+}
+
+#[test]
+fn a_tree_goes_on_through_an_export_with_no_name() {
+    let project = project(
+        "//- handler.js\nfunction allowed() {}\nmodule.exports = function () { allowed(); };\n\
+         //- other.js\nmodule.exports = () => {};\n\
+         //- main.js\nconst handle = require('./handler');\nfunction serve() { handle(); }\n",
+    );
+
+    let callers = project.ask("callers allowed --depth 2").complete();
+
+    assert_eq!(names(&callers["results"][0]["children"]), ["serve"]);
+}
+
+#[test]
+fn a_closing_tag_is_no_second_use() {
+    let project = project(
+        "//- a.jsx\nfunction Card() {}\nexport function Page() { return <Card>\n</Card>; }\n",
+    );
+
+    assert_eq!(project.ask("callers Card").complete()["notes"], serde_json::json!([]));
+}
+
+#[test]
+fn an_attribute_is_shown_with_its_docstring() {
+    let project = project(
+        "//- a.py\nclass A:\n    size = 1  # cm\n    \"\"\"How\n    long.\"\"\"\n    n = 2\n    ', '.join([])\n",
+    );
+
+    assert!(project.ask("show A.size").content().ends_with("long.\"\"\"\n"));
+    assert!(project.ask("show A.n").content().ends_with("n = 2\n"));
 }

@@ -15,10 +15,7 @@ pub(super) fn keep_fitting(declarations: &mut Vec<Site>, parameters: &str) {
 }
 
 fn parameters_of(site: &Site) -> Option<Vec<&str>> {
-    let signature = site.symbol()?.signature;
-    let after_name =
-        site.source.text.as_str().get(site.span.end as usize..signature.end as usize)?;
-    Some(split_list(after_name.split_once('(')?.1))
+    Some(split_list(site.header_after_name().split_once('(')?.1))
 }
 
 /// How many marks, such as `*` or `[`, differ. `None` if a wanted type is not there at all.

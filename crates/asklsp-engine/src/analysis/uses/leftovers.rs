@@ -224,7 +224,15 @@ fn leads_to_reference(lookup: &Lookup, table: &MatchTable) -> bool {
         let Destination::Site(key) = destination else { return false };
         // `{ name }` also declares a property, which is another symbol.
         table.reference_at(key).is_some_and(|reference| !reference.is_shorthand())
+            || starts_default_export(key, &table.symbol)
     })
+}
+
+/// A default import leads to the start of `module.exports = …`, rather than to a name.
+fn starts_default_export(key: &SiteKey, symbol: &Site) -> bool {
+    symbol.source.syntax.default_export == Some(symbol.span)
+        && key.file == symbol.file().name
+        && symbol.symbol().is_some_and(|export| export.span.start == key.offset)
 }
 
 fn record_verdicts(

@@ -72,6 +72,7 @@ impl Uses {
             !site.is_declaration()
                 && !site.is_import()
                 && !site.is_prose()
+                && !site.is_closing_tag()
                 && !site.is_at(&self.symbol)
         })
     }
@@ -179,7 +180,7 @@ async fn add_other_declarations(
 ) -> Result<()> {
     let others = if origin.site.file().linkage(scope.config).has_headers() {
         table.add_unlisted(scoping::prototypes(table));
-        scoping::tag_and_typedefs(table)
+        [scoping::tag_and_typedefs(table), scoping::overloads_among(table, subject)].concat()
     } else {
         let stub_or_code = table.matches.iter().filter(|site| {
             stubs::describes(site, &origin.site, scope.config)

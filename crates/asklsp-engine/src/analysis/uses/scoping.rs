@@ -1,12 +1,13 @@
 //! What a language's rules of scope say of a match, without asking a server.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use asklsp_syntax::Symbol;
 use asklsp_text::{Kind, words};
 
 use super::table::{MatchTable, Verdict};
 use crate::{
+    analysis::resolve::Subject,
     config::{Config, IndexScope},
     files::{Site, SiteKey, by_file},
     language::Linkage,
@@ -141,8 +142,23 @@ pub(super) fn exported_strings(table: &MatchTable) -> Vec<Site> {
 }
 
 /// Where headers are pasted, all declarations of a global function's name are of one symbol,
-/// unless several files define it.
+/// unless several files define it, or it is overloaded.
 pub(super) fn prototypes(table: &MatchTable) -> Vec<Site> {
+    let namesakes = global_namesakes(table);
+    let definitions = namesakes.iter().filter(|site| site.has_body());
+    let defining_files: HashSet<_> = definitions.map(|site| &site.file().name).collect();
+    if defining_files.len() > 1 || are_overloads(&namesakes) { Vec::new() } else { namesakes }
+}
+
+/// A bare name means every overload, and each has references of its own.
+pub(super) fn overloads_among(table: &MatchTable, subject: &Subject) -> Vec<Site> {
+    let others = &subject.other_declarations;
+    let is_overloaded = are_overloads(&global_namesakes(table))
+        || others.iter().any(|other| are_overloads(&[subject.site.clone(), other.clone()]));
+    if is_overloaded { others.clone() } else { Vec::new() }
+}
+
+fn global_namesakes(table: &MatchTable) -> Vec<Site> {
     let global = table
         .symbol
         .symbol()
@@ -154,11 +170,18 @@ pub(super) fn prototypes(table: &MatchTable) -> Vec<Site> {
         site.symbol().is_some_and(|symbol| !symbol.is_static && symbol.kind == own.kind)
             && site.qualified_name() == name
     });
-    let namesakes: Vec<_> = namesakes.cloned().collect();
+    namesakes.cloned().collect()
+}
 
-    let definitions = namesakes.iter().filter(|site| site.has_body());
-    let defining_files: HashSet<_> = definitions.map(|site| &site.file().name).collect();
-    if defining_files.len() > 1 { Vec::new() } else { namesakes }
+/// Whether one file has two definitions, or two prototypes, whose parameters are written
+/// differently. A prototype and its definition may differ by their parameters' names alone.
+fn are_overloads(namesakes: &[Site]) -> bool {
+    let mut first_seen = HashMap::new();
+    namesakes.iter().filter(|site| site.declares(Kind::is_callable)).any(|site| {
+        let parameters: String = site.header_after_name().split_whitespace().collect();
+        let key = (&site.file().name, site.has_body());
+        *first_seen.entry(key).or_insert_with(|| parameters.clone()) != parameters
+    })
 }
 
 /// After `typedef struct queue queue`, the tag and the typedef name one type, unless several files
