@@ -143,8 +143,21 @@ async fn with_outline(scope: &Scope<'_>, site: Site) -> Result<Site> {
     Ok(outlined_or_bare(scope, site.source).await?.site(site.span))
 }
 
+/// [`declaration_of`], which refuses what cannot be called.
+pub(crate) async fn callable_declaration_of(
+    scope: &Scope<'_>,
+    site: &Site,
+) -> Result<Found<Declaration>> {
+    let mut gaps = Gaps::new();
+    let declaration = declaration_of(scope, site).await?.take(&mut gaps);
+    if let Declaration::At(site) = &declaration {
+        expect_callable(scope, site).await?;
+    }
+    Ok(gaps.with(declaration))
+}
+
 /// A type counts, since making one runs code, and so does a variable, which may hold a function.
-pub(crate) async fn expect_callable(scope: &Scope<'_>, site: &Site) -> Result<()> {
+async fn expect_callable(scope: &Scope<'_>, site: &Site) -> Result<()> {
     if site.is_declaration() {
         return Ok(());
     }

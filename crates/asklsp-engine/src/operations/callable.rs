@@ -3,7 +3,7 @@
 use crate::{
     analysis::{
         Scope,
-        definitions::{Declaration, declaration_of, expect_callable},
+        definitions::{Declaration, callable_declaration_of},
         resolve::{Purpose, resolve},
     },
     api::{Findings, Found, Gaps, Query, Result},
@@ -12,11 +12,10 @@ use crate::{
 pub(super) async fn run(scope: &Scope<'_>, query: &Query) -> Result<Found<Findings>> {
     let mut gaps = Gaps::new();
     let subject = resolve(scope, &query.target(), Purpose::Ask).await?.take(&mut gaps);
-    let function = match declaration_of(scope, &subject.site).await?.take(&mut gaps) {
+    let function = match callable_declaration_of(scope, &subject.site).await?.take(&mut gaps) {
         Declaration::At(site) => site,
         Declaration::Unknown(place) => return Ok(gaps.with(Findings::about(place, Vec::new()))),
     };
-    expect_callable(scope, &function).await?;
 
     let item = function.declaration_item();
     Ok(gaps.with(Findings::about(item.clone(), vec![item])))

@@ -4,7 +4,7 @@ use crate::{
     analysis::{
         Scope,
         calls::{Direction, Levels, callees_of, grow},
-        definitions::{Declaration, declaration_of, expect_callable},
+        definitions::{Declaration, callable_declaration_of},
         resolve::{Purpose, resolve},
     },
     api::{Findings, Found, Gaps, Query, Result},
@@ -13,11 +13,10 @@ use crate::{
 pub(super) async fn run(scope: &Scope<'_>, query: &Query) -> Result<Found<Findings>> {
     let mut gaps = Gaps::new();
     let subject = resolve(scope, &query.target(), Purpose::Ask).await?.take(&mut gaps);
-    let function = match declaration_of(scope, &subject.site).await?.take(&mut gaps) {
+    let function = match callable_declaration_of(scope, &subject.site).await?.take(&mut gaps) {
         Declaration::At(site) => site,
         Declaration::Unknown(place) => return Ok(gaps.with(Findings::about(place, Vec::new()))),
     };
-    expect_callable(scope, &function).await?;
 
     let callees = gaps.recover_found(callees_of(scope, &function).await)?.unwrap_or_default();
     let further_levels = Levels::Asked(query.depth.unwrap_or(1) - 1);

@@ -57,7 +57,7 @@ async fn search_workspace(scope: &Scope<'_>, target: &str) -> Result<Found<Subje
     }
 
     if let Some((package, qualifiers)) = wanted.qualifiers.split_first() {
-        let inside = in_package(scope, &outlines, package).await?.take(&mut gaps);
+        let inside = in_package(scope, &outlines, package)?.take(&mut gaps);
         let rest = QualifiedName { qualifiers: qualifiers.to_vec(), ..wanted.clone() };
         if let Some(subject) = declared_in(&inside, &rest, scope.config)? {
             return Ok(gaps.with(subject));

@@ -134,9 +134,9 @@ fn full_name(source: &Source, index: usize, declared: &HashSet<String>) -> Strin
         let namespace = match used.strip_prefix("namespace ") {
             Some(namespace) => namespace,
             None => {
-                used.rsplit_once("::")
-                    .filter(|(_, class)| written.split('.').next() == Some(class))?
-                    .0
+                let (namespace, class) = used.rsplit_once("::")?;
+                let is_its_class = written.split('.').next() == Some(class);
+                is_its_class.then_some(namespace)?
             }
         };
         Some(format!("{}.{written}", namespace.trim().trim_start_matches("::").replace("::", ".")))

@@ -7,7 +7,7 @@ use crate::{
 };
 
 /// Those of `sources` that are in a package of this name.
-pub(super) async fn in_package(
+pub(super) fn in_package(
     scope: &Scope<'_>,
     sources: &[Source],
     package: &str,

@@ -170,7 +170,7 @@ async fn site_to_ask_at(
     Ok(origin)
 }
 
-/// Overloads, prototypes, typedefs and stubs declare the same symbol, though a server may keep them apart.
+/// Overloads, prototypes, typedefs and stubs declare one symbol, though a server may keep them apart.
 async fn add_other_declarations(
     scope: &Scope<'_>,
     subject: &Subject,
