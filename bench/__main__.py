@@ -9,7 +9,7 @@ from bench.corpora import CORPORA
 from bench.errors import BenchError
 from bench.options import Options
 from bench.servers import SERVERS
-from bench.suites import edits, interfaces, peers, recall, scale
+from bench.suites import declarations, edits, interfaces, peers, recall, scale
 
 SUITES = {
     "peers": peers.run,
@@ -17,6 +17,7 @@ SUITES = {
     "scale": scale.run,
     "recall": recall.run,
     "edits": edits.run,
+    "declarations": declarations.run,
 }
 
 
@@ -43,6 +44,7 @@ def main() -> int:
     add("--chart", type=Path, metavar="SVG", help="peers: where to write the chart")
     add("--restart", action="store_true", help="recall: start from cold for every symbol")
     add("--scale", action="append", type=float, metavar="X", help="scale: sizes; by default 1, 10")
+    add("--checkout", action="append", type=Path, metavar="DIR", help="declarations: for a corpus")
     args = parser.parse_intermixed_args()
     if unknown := set(args.suites) - set(SUITES):
         parser.error(f"no such suite: {', '.join(sorted(unknown))}")
@@ -55,6 +57,7 @@ def main() -> int:
         chart=args.chart,
         restart=args.restart,
         scales=args.scale or [1, 10],
+        checkouts=[path.resolve() for path in args.checkout or []],
     )
     # As with Ctrl-C: unwind, so that what was started is stopped and the table is printed.
     signal.signal(signal.SIGTERM, signal.default_int_handler)

@@ -3,6 +3,7 @@
 import os
 import re
 import time
+from pathlib import Path
 from typing import Any
 
 from bench.rpc import TIMEOUT_SECONDS, Connection, Json, RpcError
@@ -25,9 +26,9 @@ ASK_AGAIN = (-32800, -32801, -32802)
 
 
 class Lsp(Connection):
-    def __init__(self, sandbox: Sandbox, server: Server, language_id: str) -> None:
+    def __init__(self, sandbox: Sandbox, server: Server) -> None:
         super().__init__(sandbox.start(*server.command), headers=True)
-        self.sandbox, self.server, self.language_id = sandbox, server, language_id
+        self.sandbox, self.server = sandbox, server
         self._signals = {"blocks"}
         self._versions: dict[str, int] = {}
         self._pushed: dict[tuple[str, int | None], list[Json]] = {}
@@ -47,9 +48,11 @@ class Lsp(Connection):
             case "workspace/configuration", {"items": items}:
                 return [None] * len(items)
             case "window/logMessage", {"message": message}:
-                if re.search(r"(Found \d+|No) source file", message):
+                if re.search(r"(Found \d+|No) source file|Indexing finished", message):
                     self._signals.add("log")
             case "experimental/serverStatus", {"quiescent": True}:
+                self._signals.add("status")
+            case "language/status", {"type": "ServiceReady"}:
                 self._signals.add("status")
             case "$/progress", {"token": "backgroundIndexProgress", "value": {"kind": "end"}}:
                 self._signals.add("progress")
@@ -65,9 +68,14 @@ class Lsp(Connection):
         identifier = {"uri": (self.sandbox.root / path).as_uri()}
         if path not in self._versions:
             self._versions[path] = 1
-            item = {"languageId": self.language_id, "version": 1, "text": self.sandbox.read(path)}
+            language = self.server.languages[Path(path).suffix]
+            item = {"languageId": language, "version": 1, "text": self.sandbox.read(path)}
             self.notify("textDocument/didOpen", {"textDocument": identifier | item})
         return identifier
+
+    def close(self, path: str) -> None:
+        self.notify("textDocument/didClose", {"textDocument": self.document(path)})
+        del self._versions[path]
 
     def changed(self, path: str) -> None:
         if path in self._versions:

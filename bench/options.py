@@ -21,3 +21,4 @@ class Options:
     chart: Path | None
     restart: bool
     scales: list[float]
+    checkouts: list[Path]

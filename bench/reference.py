@@ -54,4 +54,4 @@ class Reference:
 @contextmanager
 def reference(symbols: Symbols, server: str) -> Iterator[Reference]:
     with symbols.corpus.sandbox() as sandbox:
-        yield Reference(Lsp(sandbox, SERVERS[server], symbols.corpus.language.id), symbols)
+        yield Reference(Lsp(sandbox, SERVERS[server]), symbols)

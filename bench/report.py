@@ -80,6 +80,8 @@ class Report:
         self.file = CACHE / "results" / f"{name}-{time.strftime('%Y%m%d-%H%M%S')}.json"
         self.rows: dict[Row, dict[str, Cell]] = {}
         self.columns: list[str] = []
+        # For a table with many more columns than rows.
+        self.is_transposed = False
 
     def __enter__(self) -> Self:
         self.file.parent.mkdir(parents=True, exist_ok=True)
@@ -115,9 +117,12 @@ class Report:
             print(f"{column}: {row.title}: {cell.render(row)}", file=sys.stderr, flush=True)
 
     def table(self) -> str:
-        lines = [["", *self.columns], ["---"] * (len(self.columns) + 1)]
+        lines = [["", *self.columns]]
         for row, cells in self.rows.items():
             lines.append([row.title, *(cells.get(c, Cell()).render(row) for c in self.columns)])
+        if self.is_transposed:
+            lines = [list(line) for line in zip(*lines, strict=True)]
+        lines.insert(1, ["---"] * len(lines[0]))
         return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
     def _save(self) -> None:

@@ -38,7 +38,8 @@ class Sandbox:
 
     def __enter__(self) -> Self:
         if isinstance(self._content, Path):
-            shutil.copytree(self._content, self.root, symlinks=True)
+            without_git = shutil.ignore_patterns(".git")
+            shutil.copytree(self._content, self.root, symlinks=True, ignore=without_git)
         else:
             self.write(self._content)
         self.git("init", "-q", "-b", "main")
@@ -50,7 +51,7 @@ class Sandbox:
         shutil.rmtree(self.folder, ignore_errors=True)
 
     def read(self, path: str) -> str:
-        return (self.root / path).read_text()
+        return (self.root / path).read_text("utf-8-sig", errors="replace")
 
     def write(self, files: Files) -> None:
         for path, text in files.items():

@@ -2,6 +2,7 @@
 
 import shutil
 import subprocess
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from os import get_exec_path
@@ -14,6 +15,8 @@ from bench.rpc import Json
 @dataclass(frozen=True)
 class Server:
     program: str
+    # LSP's name for the language of each extension.
+    languages: Mapping[str, str]
     args: tuple[str, ...] = ()
     options: Json = field(default_factory=dict)
     # "blocks": its answers wait until they are right, so there is nothing to wait for.
@@ -25,23 +28,50 @@ class Server:
         return [executable(self.program), *self.args]
 
 
+PYTHON = {".py": "python", ".pyi": "python"}
+TYPESCRIPT = {
+    ".ts": "typescript",
+    ".tsx": "typescriptreact",
+    ".js": "javascript",
+    ".cjs": "javascript",
+    ".mjs": "javascript",
+    ".jsx": "javascriptreact",
+}
+C_FAMILY = {".c": "c", ".h": "c", ".cc": "cpp", ".cpp": "cpp", ".hpp": "cpp"}
+NO_BUILD_IMPORT = {"gradle": {"enabled": False}, "maven": {"enabled": False}}
+
 SERVERS = {
-    "pyright": Server("pyright-langserver", ("--stdio",), ready="log"),
-    "ty": Server("ty", ("server",)),
+    "pyright": Server("pyright-langserver", PYTHON, ("--stdio",), ready="log"),
+    "ty": Server("ty", PYTHON, ("server",)),
     "typescript-language-server": Server(
         "typescript-language-server",
+        TYPESCRIPT,
         ("--stdio",),
         {"tsserver": {"useSyntaxServer": "never"}, "disableAutomaticTypingAcquisition": True},
         diagnostics="tsserver",
     ),
-    "typescript-native": Server("tsc", ("--lsp", "--stdio")),
-    "rust-analyzer": Server("rust-analyzer", options={"checkOnSave": False}, ready="status"),
-    "gopls": Server("gopls", options={"pullDiagnostics": True}),
+    "typescript-native": Server("tsc", TYPESCRIPT, ("--lsp", "--stdio")),
+    "rust-analyzer": Server(
+        "rust-analyzer", {".rs": "rust"}, options={"checkOnSave": False}, ready="status"
+    ),
+    "gopls": Server("gopls", {".go": "go"}, options={"pullDiagnostics": True}),
     "clangd": Server(
         "clangd",
+        C_FAMILY,
         ("--limit-references=0", "--limit-results=0"),
         ready="progress",
         diagnostics="push",
+    ),
+    "jdtls": Server(
+        "jdtls",
+        {".java": "java"},
+        options={"settings": {"java": {"import": NO_BUILD_IMPORT}}},
+        ready="status",
+    ),
+    "intelephense": Server("intelephense", {".php": "php"}, ("--stdio",), ready="log"),
+    "lua-language-server": Server("lua-language-server", {".lua": "lua"}),
+    "bash-language-server": Server(
+        "bash-language-server", {".sh": "shellscript", ".bash": "shellscript"}, ("start",)
     ),
 }
 

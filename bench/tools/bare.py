@@ -11,7 +11,7 @@ from bench.tools.base import Reply, Tool
 
 class Bare(Tool):
     def connect(self) -> None:
-        self.lsp = Lsp(self.sandbox, SERVERS[self.server], self.language.id)
+        self.lsp = Lsp(self.sandbox, SERVERS[self.server])
 
     def changed(self, path: str) -> None:
         self.lsp.changed(path)

@@ -1,0 +1,135 @@
+"""asklsp's symbols against the server's own, and whether each name leads back to its symbol."""
+
+import random
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from bench.asklsp import Asklsp, places
+from bench.corpora import CORPORA, chosen
+from bench.errors import BenchError
+from bench.lsp import Lsp
+from bench.options import Options
+from bench.report import Report, Row, Sample, Verdict
+from bench.rpc import Json
+from bench.sandbox import Sandbox
+from bench.servers import SERVERS
+from bench.suites.declarations.outlines import Declaration, counterpart, flatten, listed_by
+from bench.symbols import Place
+
+SAMPLES = 100
+FILES = Row("Files", "")
+NAMED = Row("The server's", "")
+UNNAMED = Row("Left out", "")
+KNOWN = Row("Known", "%")
+ASKED = Row("Files that needed the server", "")
+OUR_NAME = Row("`def` by our name", "right")
+THEIR_NAME = Row("`def` by the server's", "right")
+
+
+def run(options: Options) -> None:
+    caption = f"Functions, methods and types; names drawn with seed {options.seed}."
+    with Report("declarations", caption, options) as report:
+        rows = (FILES, NAMED, UNNAMED, KNOWN, ASKED, OUR_NAME, THEIR_NAME)
+        report.rows = {row: {} for row in rows}
+        report.is_transposed = True
+
+        if options.checkouts:
+            if not options.server:
+                raise BenchError("--checkout needs --server")
+            for path in options.checkouts:
+                column = f"{path.name}, {options.server}"
+                with report.cell(KNOWN, column), _copy_of(path) as sandbox:
+                    _measure(report, column, sandbox, options.server, options)
+            return
+
+        for corpus, server in chosen(options, list(CORPORA)):
+            column = f"{corpus}, {server}"
+            with report.cell(KNOWN, column), corpus.sandbox() as sandbox:
+                _measure(report, column, sandbox, server, options)
+
+
+@contextmanager
+def _copy_of(checkout: Path) -> Iterator[Sandbox]:
+    with Sandbox(checkout) as sandbox:
+        # A compile database holds absolute paths, which must lead to the copy.
+        for database in sandbox.root.rglob("compile_commands.json"):
+            database.write_text(database.read_text().replace(str(checkout), str(sandbox.root)))
+        yield sandbox
+
+
+def _measure(report: Report, column: str, sandbox: Sandbox, server: str, options: Options) -> None:
+    tracked = sandbox.git("ls-files", "-z").split("\0")
+    sources = [path for path in tracked if Path(path).suffix in SERVERS[server].languages]
+    report.add(FILES, column, Sample(len(sources)))
+
+    lsp = Lsp(sandbox, SERVERS[server])
+    theirs = {path: listed_by(lsp, path) for path in sources}
+    unnamed = [each for listed in theirs.values() for each in listed if not each.is_spelled]
+    named = {path: [each for each in listed if each.is_spelled] for path, listed in theirs.items()}
+    total = sum(map(len, named.values()))
+    if not total:
+        raise BenchError(f"{server} lists no symbols")
+    report.add(NAMED, column, Sample(total))
+    report.add(UNNAMED, column, Sample(len(unnamed), detail=list(map(str, unnamed))))
+
+    with Asklsp(sandbox, server) as asklsp:
+        known = _compare_outlines(report, column, asklsp, named)
+
+        count = min(options.samples or SAMPLES, len(known))
+        for declaration, item in random.Random(options.seed).sample(known, count):
+            own_places = _places_of(lsp, declaration) | {Place(declaration.path, item["line"])}
+            our_name = ".".join(filter(None, [item.get("container"), item["name"]]))
+            report.add(OUR_NAME, column, _resolve(asklsp, our_name, own_places))
+            report.add(THEIR_NAME, column, _resolve(asklsp, declaration.name, own_places))
+
+
+def _compare_outlines(
+    report: Report, column: str, asklsp: Asklsp, theirs: dict[str, list[Declaration]]
+) -> list[tuple[Declaration, Json]]:
+    """The server's declarations that asklsp lists too, each with asklsp's item."""
+    known = []
+    missed = []
+    asked = []
+    for path, declarations in theirs.items():
+        answer = asklsp.ask("outline", f"./{path}")
+        if answer["source"] != "syntax":
+            asked.append(path)
+
+        items = list(flatten(answer["results"]))
+        for declaration in declarations:
+            if item := counterpart(declaration, items):
+                known.append((declaration, item))
+            else:
+                missed.append(str(declaration))
+
+    share = 100 * len(known) / (len(known) + len(missed))
+    report.add(KNOWN, column, Sample(share, detail=missed))
+    report.add(ASKED, column, Sample(len(asked), detail=asked))
+    return known
+
+
+def _places_of(lsp: Lsp, declaration: Declaration) -> set[Place]:
+    """A prototype or an overload's signature is the same symbol as its definition."""
+    found = lsp.places(lsp.at("definition", declaration.symbol))
+    lsp.close(declaration.path)
+    return found
+
+
+def _resolve(asklsp: Asklsp, name: str, own_places: set[Place]) -> Sample:
+    """An ambiguous answer is right if its list holds the symbol."""
+    ms, answer = asklsp.timed("def", name)
+    found = places(answer)
+
+    verdict: Verdict = "right"
+    if not found & own_places:
+        verdict = "wrong" if found else "failed"
+
+    detail = {
+        "name": name,
+        "status": answer["status"],
+        "wanted": sorted(map(str, own_places)),
+        "found": sorted(map(str, found))[:10],
+        "notes": answer["notes"],
+    }
+    return Sample(ms, verdict, detail)
