@@ -14,7 +14,7 @@ TYPES = {5, 10, 11, 23, 26}
 CALLABLES = {6, 9, 12, 25}
 
 # What servers call a function or a type that has no name, such as `map() callback`.
-MADE_UP = re.compile(r"^$|^<\w+>$|^\((anonymous|unnamed)|\) callback$|^new .*\{\.\.\.\}$|^\[\d+\]$")
+MADE_UP = re.compile(r"^$|^<\w+>$|^\((anonymous|unnamed)|\) callback$|^new .*\{\.\.\.\}$|^\[\d|^\[\.\.\.")
 
 
 @dataclass(frozen=True)
@@ -63,8 +63,12 @@ def _declaration(symbol: Json, path: str, lines: list[str], owner: str | None) -
     selection = symbol.get("selectionRange") or symbol["location"]["range"]
     start = selection["start"]
 
+    # Lua's server calls a function with no name after the call or the statement that it is in.
+    selected = lines[start["line"]][start["character"] :]
+    is_anonymous = MADE_UP.search(symbol["name"]) or re.match(r"function\s*\(", selected)
+
     spelling = re.compile(rf"(?<![\w$]){re.escape(word)}(?![\w$])")
-    if word and not MADE_UP.search(symbol["name"]):
+    if word and not is_anonymous:
         column = start["character"]
         for line in range(start["line"], min(selection["end"]["line"] + 1, len(lines))):
             if found := spelling.search(lines[line], column):
@@ -77,7 +81,7 @@ def _last_word(name: str) -> str:
     """`put` for `Pen<T>::put(int)` and `(*Pen).put`; `operator` for `Pen::operator<<`."""
     if re.search(r"\boperator\b", name):
         return "operator"
-    without_arguments = re.sub(r"(?<=\w)(<.*>|\(.*\))", "", name)
+    without_arguments = re.sub(r"(?<=\w)(<.*>|\(.*\).*)", "", name)
     words = re.findall(r"[\w$]+", without_arguments)
     return words[-1] if words else ""
 

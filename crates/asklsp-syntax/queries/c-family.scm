@@ -4,6 +4,7 @@
 [(identifier) (type_identifier) (field_identifier)] @word
 (type_definition declarator: (primitive_type) @word)
 (field_expression field: (_) @member)
+[(struct_specifier name: (_) @member) (union_specifier name: (_) @member) (enum_specifier name: (_) @member)]
 [(init_declarator declarator: (_) @inner) (pointer_declarator declarator: (_) @inner)
  (array_declarator declarator: (_) @inner) (function_declarator declarator: (_) @inner)
  (parenthesized_declarator (_) @inner .) (attributed_declarator . (_) @inner)]
@@ -21,9 +22,12 @@
   type: [(struct_specifier !name body: (_) @body) (union_specifier !name body: (_) @body)]
   declarator: (_)+ @name) @struct
 (type_definition type: (enum_specifier !name body: (_) @body) declarator: (_)+ @name) @enum
-(type_definition declarator: (_)+ @name) @type
+(type_definition type: (_) @aliased declarator: (_)+ @name) @type
 (union_specifier name: (_) @name body: (_) @body) @struct
 (enum_specifier name: (_) @name body: (_) @body) @enum
+; Forward declarations
+([(struct_specifier name: (_) @name !body) (union_specifier name: (_) @name !body)] @struct @is.forward . ";")
+((enum_specifier name: (_) @name !body) @enum @is.forward . ";")
 (enumerator name: (_) @name value: (_)? @body) @variant
 [(preproc_def name: (_) @name value: (_)? @body)
  (preproc_function_def name: (_) @name value: (_)? @body)] @macro
@@ -31,10 +35,12 @@
 ; Statements reach file scope only when a macro has confused the parser.
 [(compound_statement) (for_statement) (parameter_list)] @scope
 (function_definition (declaration)+ @scope)
-; Macros after a prototype, as in `f(void) NOTHROW NONNULL(1);`, parse as a second declaration.
-((declaration) @_before . (declaration type: (type_identifier) @_macro) @scope
-  (#not-match? @_before ";$")
-  (#match? @_macro "^(__|[A-Z_]+$)"))
+
+; What a macro that was not hidden makes of a declaration, with no syntax error to show for it
+[(function_definition declarator: (identifier))
+ (function_declarator declarator: (function_declarator))] @misread
+(translation_unit (compound_statement)+ @misread)
+(translation_unit (expression_statement (call_expression arguments: (_) @macro.arguments))+)
 
 ([(function_definition (storage_class_specifier) @_class) (declaration (storage_class_specifier) @_class)] @is.static
   (#eq? @_class "static"))

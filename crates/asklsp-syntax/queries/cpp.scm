@@ -8,26 +8,33 @@
 [(template_type name: (_) @inner) (template_function name: (_) @inner) (template_method name: (_) @inner)]
 [(reference_declarator (_) @inner) (dependent_name (_) @inner) (structured_binding_declarator (_)* @inner)]
 (base_class_clause (_)* @inner)
+[(class_specifier name: (_) @member) (type_descriptor type: (_) @member) (dependent_type (_) @member)]
 (function_declarator
   declarator: [(qualified_identifier) (operator_name) (destructor_name) (template_function) (template_method)] @callable)
 
 ; Declarations
 (class_specifier name: (_) @name (base_class_clause)? @base body: (_) @body) @class
 (struct_specifier name: (_) @name (base_class_clause)? @base body: (_) @body) @struct
+((class_specifier name: (_) @name !body) @class @is.forward . ";")
 (namespace_definition name: (_) @name body: (_) @body) @module
-(alias_declaration name: (_) @name type: (_) @body) @type
+(alias_declaration name: (_) @name type: (_) @body @aliased) @type
 (concept_definition name: (_) @name) @trait
+; A macro that starts a function, such as `TEST(Box, Opens) {`
 ((function_definition
   !type
   declarator: (function_declarator
     declarator: (identifier) @_macro
-    parameters: (parameter_list (parameter_declaration type: (_) @title) .))
-  body: (_) @body) @function @is.test
-  (#any-of? @_macro "TEST" "TEST_F" "TEST_P" "TYPED_TEST" "BOOST_AUTO_TEST_CASE"))
+    parameters: [(parameter_list . (parameter_declaration type: (_) @title !declarator) .)
+                 (parameter_list . (parameter_declaration type: (_) @owner !declarator) (parameter_declaration type: (_) @title !declarator) .)])
+  body: (_) @body) @function
+  (#match? @_macro "^[A-Z][A-Z0-9_]{3,}$"))
 
 [(template_declaration) (linkage_specification)] @wrapper
 [(lambda_expression) (for_range_loop)] @scope
 (friend_declaration (declaration) @scope)
+(declaration_list (compound_statement)+ @misread)
+((function_definition !type declarator: (function_declarator declarator: (identifier) @_macro)) @is.test
+  (#match? @_macro "^([A-Z_]+_)?TEST(_[A-Z_]+)?$"))
 
 [(function_definition !type) (declaration !type)] @is.constructor
 [(function_definition type: (placeholder_type_specifier))

@@ -1,6 +1,6 @@
 ; Names
 (identifier) @word
-[(operator_declaration "operator" @word) (indexer_declaration "this" @word)]
+[(operator_declaration "operator" @word) (conversion_operator_declaration "operator" @word) (indexer_declaration "this" @word)]
 [(member_access_expression name: (_) @member) (member_binding_expression name: (_) @member)]
 (conditional_access_expression (_) @member .)
 (qualified_name qualifier: (_) @qualifier name: (_) @inner)
@@ -20,16 +20,19 @@
 (delegate_declaration name: (_) @name) @type
 [(method_declaration name: (_) @name body: (_)? @body)
  (destructor_declaration name: (_) @name body: (_)? @body)
- (operator_declaration "operator" @name body: (_)? @body)] @method
+ (operator_declaration "operator" @name body: (_)? @body)
+ (conversion_operator_declaration "operator" @name body: (_)? @body)] @method
 (constructor_declaration name: (_) @name body: (_)? @body) @constructor
 (local_function_statement name: (_) @name body: (_)? @body) @function
 [(property_declaration name: (_) @name [(accessor_list) (arrow_expression_clause)] @body)
  (indexer_declaration "this" @name [(accessor_list) (arrow_expression_clause)] @body)
  (event_declaration name: (_) @name accessors: (_)? @body)] @property
-[(field_declaration (variable_declaration) @name) (event_field_declaration (variable_declaration) @name)] @field
+[(field_declaration (variable_declaration (variable_declarator "=" . (_) @body)?) @name)
+ (event_field_declaration (variable_declaration) @name)] @field
 
+(record_declaration (parameter_list (parameter name: (_) @component)+))
 (attribute_list) @decorator
-(block) @scope
+[(block) (lambda_expression)] @scope
 
 ((field_declaration (modifier) @_modifier) @is.constant (#eq? @_modifier "const"))
 ((method_declaration (attribute_list (attribute name: (_) @_name))) @is.test

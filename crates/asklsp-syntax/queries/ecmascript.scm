@@ -4,6 +4,10 @@
 [(identifier) (property_identifier) (private_property_identifier)
  (shorthand_property_identifier) (shorthand_property_identifier_pattern)] @word
 (method_definition name: (computed_property_name) @word)
+(export_statement "default" @word)
+[(pair key: (string . (string_fragment) @inner @word .)) (method_definition name: (string . (string_fragment) @inner @word .))]
+(subscript_expression index: (string . (string_fragment) @inner @word .))
+(pair key: [(computed_property_name) (number)] @word)
 (member_expression property: (_) @member)
 (parenthesized_expression (_) @member)
 [(object_pattern (_)* @inner) (array_pattern (_)* @inner) (rest_pattern (_) @inner)]
@@ -18,30 +22,61 @@
 (method_definition name: (_) @name body: (_) @body) @method
 (pair
   key: (_) @name
-  value: [(arrow_function body: (_) @body) (function_expression body: (_) @body)]) @method
+  value: [(arrow_function body: (_) @body)
+          (function_expression name: (_)? @name body: (_) @body)
+          (generator_function name: (_)? @name body: (_) @body)]) @method
+(pair key: (_) @name value: (class (class_heritage)? @base body: (_) @body)) @class
+(pair key: (_) @name value: (object) @body) @field @is.container
 (variable_declarator
   name: (identifier) @name
   value: [(arrow_function body: (_) @body)
-          (function_expression body: (_) @body)
-          (generator_function body: (_) @body)]) @function
-(variable_declarator name: (identifier) @name value: (class (class_heritage)? @base body: (_) @body)) @class
+          (function_expression name: (_)? @name body: (_) @body)
+          (generator_function name: (_)? @name body: (_) @body)]) @function
+(variable_declarator name: (identifier) @name value: (class name: (_)? @name (class_heritage)? @base body: (_) @body)) @class
+(variable_declarator name: (identifier) @name value: [(identifier) (member_expression)] @body @aliased) @variable
 (variable_declarator name: (_) @name value: (_)? @body) @variable
+[(function_expression name: (_) @name body: (_) @body) (generator_function name: (_) @name body: (_) @body)] @function
+(class name: (_) @name (class_heritage)? @base body: (_) @body) @class
 
-; CommonJS and prototypes
+; A default export with no name of its own goes by `default`, or in CommonJS by `exports`.
+(export_statement
+  "default" @name @default.export
+  value: [(arrow_function body: (_) @body)
+          (function_expression !name body: (_) @body)
+          (generator_function !name body: (_) @body)]) @function
+(export_statement "default" @name @default.export value: (class !name (class_heritage)? @base body: (_) @body)) @class
+(export_statement
+  "default" @name @default.export
+  value: (call_expression arguments: (arguments [(arrow_function) (function_expression)])) @body) @variable
 ((assignment_expression
   left: (member_expression) @_target
-  right: [(function_expression name: (_) @name body: (_) @body) @function
-          (class name: (_) @name (class_heritage)? @base body: (_) @body) @class])
+  right: [(function_expression name: (_) @name body: (_) @body) (generator_function name: (_) @name body: (_) @body)]) @function
   (#eq? @_target "module.exports"))
-; With no name of its own, it goes by `exports`.
 ((assignment_expression
-  left: (member_expression object: (_) @_object property: (_) @name @default.export)
-  right: [(arrow_function body: (_) @body) (function_expression !name body: (_) @body)]) @function
-  (#eq? @_object "module")
-  (#eq? @name "exports"))
+  left: (member_expression) @_target
+  right: (class name: (_) @name (class_heritage)? @base body: (_) @body)) @class
+  (#eq? @_target "module.exports"))
+((assignment_expression
+  left: (member_expression property: (_) @name @default.export) @_target
+  right: [(arrow_function body: (_) @body)
+          (function_expression !name body: (_) @body)
+          (generator_function !name body: (_) @body)]) @function
+  (#eq? @_target "module.exports"))
+((assignment_expression
+  left: (member_expression property: (_) @name @default.export) @_target
+  right: (class !name (class_heritage)? @base body: (_) @body)) @class
+  (#eq? @_target "module.exports"))
+((assignment_expression
+  left: (member_expression property: (_) @name @default.export) @_target
+  right: (call_expression arguments: (arguments [(arrow_function) (function_expression)])) @body) @variable
+  (#eq? @_target "module.exports"))
+
+; CommonJS's named exports. One that only passes on a name declares nothing.
 ((assignment_expression
   left: (member_expression object: (_) @_object property: (_) @name)
-  right: [(arrow_function body: (_) @body) (function_expression body: (_) @body)]) @function
+  right: [(arrow_function body: (_) @body)
+          (function_expression name: (_)? @name body: (_) @body)
+          (generator_function name: (_)? @name body: (_) @body)]) @function
   (#any-of? @_object "exports" "module.exports"))
 ((assignment_expression
   left: (member_expression object: (_) @_object property: (_) @name)
@@ -49,13 +84,34 @@
   (#any-of? @_object "exports" "module.exports"))
 ((assignment_expression
   left: (member_expression object: (_) @_object property: (_) @name)
-  right: [(object) (call_expression arguments: (arguments [(arrow_function) (function_expression)]))] @body) @variable
-  (#any-of? @_object "exports" "module.exports"))
+  right: (_) @body) @variable
+  (#any-of? @_object "exports" "module.exports")
+  (#not-match? @body "^([A-Za-z_$][\\w$.]*$|void |require\\(|(module\\.)?exports\\.\\w+ =)"))
+
+; Other assignments
 ((assignment_expression
   left: (member_expression
     object: (member_expression object: (_) @owner property: (_) @_prototype)
     property: (_) @name)
-  right: [(arrow_function body: (_) @body) (function_expression body: (_) @body)]) @function
+  right: [(arrow_function body: (_) @body)
+          (function_expression name: (_)? @name body: (_) @body)
+          (generator_function name: (_)? @name body: (_) @body)]) @function
+  (#eq? @_prototype "prototype"))
+((assignment_expression
+  left: [(identifier) @name
+         (member_expression object: (_) @owner property: (_) @name)
+         (subscript_expression object: (_) @owner index: (string) @name)] @_target
+  right: [(arrow_function body: (_) @body)
+          (function_expression name: (_)? @name body: (_) @body)
+          (generator_function name: (_)? @name body: (_) @body)]) @function @is.assigned
+  (#not-match? @_target "^(module\\.exports|(module\\.)?exports\\.[\\w$]+|.*\\.prototype\\.[\\w$]+)$"))
+((assignment_expression
+  left: (member_expression object: (_) @owner property: (_) @name) @_target
+  right: (object) @body) @field @is.assigned @is.container
+  (#not-match? @_target "^(module\\.)?exports\\b|\\.prototype$"))
+((assignment_expression
+  left: (member_expression object: (identifier) @name property: (_) @_prototype)
+  right: (object) @body) @impl
   (#eq? @_prototype "prototype"))
 
 ; Tests, with `it.only(..)` and `it.each(..)(..)`
@@ -74,14 +130,16 @@
 [(export_statement) (expression_statement)] @wrapper
 [(lexical_declaration . (variable_declarator) .) (variable_declaration . (variable_declarator) .)] @wrapper
 (decorator) @decorator @scope
-[(statement_block) (for_statement) (switch_body) (arrow_function)] @scope
+[(statement_block) (for_statement) (switch_body) (arrow_function) (function_expression) (generator_function)] @scope
 
 (lexical_declaration "const" (variable_declarator)+ @is.constant)
 [(return_statement (object [(pair) (method_definition)]* @is.returned))
  (arrow_function body: (parenthesized_expression (object [(pair) (method_definition)]* @is.returned)))]
+(assignment_expression left: (member_expression object: (this))) @is.returned
+[(pair) (function_expression) (generator_function) (class) (object (method_definition)* @is.inline)] @is.inline
 (method_definition ["get" "set"]) @is.property
 [(function_declaration) (generator_function_declaration) (function_expression) (method_definition)
- (pair) (variable_declarator) (assignment_expression)] @is.inferred
+ (pair) (variable_declarator) (assignment_expression) (export_statement value: (_))] @is.inferred
 
 ; Prose
 [(comment) (html_comment)] @comment

@@ -14,7 +14,7 @@
   name: (_) @name
   type: (struct_type (field_declaration_list (field_declaration !name type: (_) @base)*) @body)) @struct
 (type_spec name: (_) @name type: (interface_type "{" @body.rest (type_elem)* @base)) @interface
-[(type_spec name: (_) @name type: (_) @body) (type_alias name: (_) @name type: (_) @body)] @type
+[(type_spec name: (_) @name type: (_) @body) (type_alias name: (_) @name type: (_) @body @aliased)] @type
 (field_declaration name: (_)+ @name type: (struct_type)? @body) @field
 (method_elem name: (_) @name) @method
 (const_spec name: (_)+ @name value: (_)? @body) @constant
@@ -35,6 +35,7 @@
 [(interpreted_string_literal) (raw_string_literal) (rune_literal)] @prose.quoted
 
 ; Imports
+(package_clause (_) @package)
 (import_declaration) @import
 
 ; Calls and writes. The grammar cannot tell `f[T](x)` from indexing or from a conversion.

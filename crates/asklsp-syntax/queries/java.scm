@@ -21,7 +21,8 @@
 
 [(annotation) (marker_annotation)] @decorator
 [(block) (lambda_expression)] @scope
-(object_creation_expression (class_body) @scope)
+(object_creation_expression (class_body (method_declaration)* @is.inline) @scope)
+(record_declaration parameters: (formal_parameters (formal_parameter name: (_) @component)+))
 
 (field_declaration (modifiers "static" "final")) @is.constant
 ((method_declaration (modifiers (_ name: (_) @_name))) @is.test
@@ -33,6 +34,7 @@
 (character_literal) @prose.quoted
 
 ; Imports
+(package_declaration [(identifier) (scoped_identifier)] @package)
 (import_declaration) @import
 
 ; Calls and writes

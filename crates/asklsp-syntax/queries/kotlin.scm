@@ -14,7 +14,7 @@
 [(class_declaration name: (_) @name (delegation_specifiers)? @base (class_body)? @body)
  (object_declaration name: (_) @name (delegation_specifiers)? @base (class_body)? @body)] @class
 (enum_entry (identifier) @name (class_body)? @body) @variant
-(type_alias type: (_) @name) @type
+(type_alias type: (_) @name (user_type)? @aliased) @type
 (function_declaration (user_type) @owner name: (_) @name (function_body)? @body) @function
 (function_declaration name: (_) @name (function_body)? @body) @function
 (secondary_constructor "constructor" @name (block)? @body) @constructor
@@ -22,6 +22,7 @@
 (property_declaration (variable_declaration) @name "=" . (_) @body) @variable
 (property_declaration [(variable_declaration) (multi_variable_declaration)] @name) @variable
 
+(class_parameter ["val" "var"] (identifier) @component)
 (annotation) @decorator
 [(block) (lambda_literal) (object_literal)] @scope
 
@@ -39,6 +40,7 @@
 ((string_content) @_sign . (string_content) @code.first-word (#eq? @_sign "$"))
 
 ; Imports
+(package_header (qualified_identifier) @package)
 (import) @import
 (import (qualified_identifier) @alias.original "as" (identifier) @alias.local)
 

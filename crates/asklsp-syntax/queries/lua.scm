@@ -2,14 +2,29 @@
 (identifier) @word
 [(dot_index_expression table: (_) @qualifier field: (_) @inner)
  (method_index_expression table: (_) @qualifier method: (_) @inner)]
+(bracket_index_expression table: (_) @qualifier field: (string content: (_) @inner @word) @inner)
+(field name: (string content: (_) @inner @word))
 (variable_list name: (_)* @inner)
 
 ; Declarations
-(function_declaration name: (_) @name body: (_)? @body) @function
+(function_declaration name: (_) @name [body: (_) "end"] @body) @function
+(variable_declaration
+  (assignment_statement
+    (variable_list . name: (_) @name .)
+    (expression_list . value: (function_definition [body: (_) "end"] @body))) @function)
 (assignment_statement
   (variable_list . name: (_) @name .)
-  (expression_list . value: (function_definition body: (_)? @body))) @function
-(field . name: (identifier) @name . "=" value: (function_definition body: (_)? @body)) @function
+  (expression_list . value: (function_definition [body: (_) "end"] @body))) @function
+[(field . name: (identifier) @name . "=" value: (function_definition [body: (_) "end"] @body))
+ (field name: (string) @name value: (function_definition [body: (_) "end"] @body))] @function @is.inline
+[(field . name: (identifier) @name . "=" value: (table_constructor) @body)
+ (field name: (string) @name value: (table_constructor) @body)
+ (assignment_statement
+   (variable_list . name: (dot_index_expression) @name .)
+   (expression_list . value: (table_constructor) @body))] @field @is.container
+(assignment_statement
+  (variable_list . name: (dot_index_expression) @name .)
+  (expression_list . value: (function_call arguments: (arguments (function_definition))) @body)) @variable
 (variable_declaration (assignment_statement (variable_list) @name (expression_list) @body) @variable)
 (variable_declaration (variable_list) @name) @variable
 (assignment_statement (variable_list name: (identifier)+ @name) (expression_list) @body) @variable

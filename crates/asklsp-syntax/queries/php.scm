@@ -2,6 +2,8 @@
 (name) @word
 [(member_access_expression name: (_) @member) (nullsafe_member_access_expression name: (_) @member)]
 (scoped_property_access_expression name: (_) @member)
+(namespace_name (name)+ @qualifier)
+(array_element_initializer . [(string . (string_content) @inner @word .) (encapsed_string . (string_content) @inner @word .)])
 [(qualified_name (name) @inner) (namespace_name (name) @inner .) (variable_name (name) @inner)]
 [(base_clause (_)* @inner) (class_interface_clause (_)* @inner) (list_literal (_)* @inner)]
 [(property_element name: (_) @inner) (const_element . (name) @inner)]
@@ -23,6 +25,12 @@
 (property_declaration (property_element default_value: (_)? @body)+ @name) @field
 (property_promotion_parameter name: (_) @name) @field
 (const_declaration (const_element)+ @name) @constant
+(array_element_initializer
+  . [(string) (encapsed_string)] @name
+  [(anonymous_function body: (_) @body) (arrow_function body: (_) @body)]) @function @is.inline
+(assignment_expression
+  left: (variable_name) @name
+  right: [(anonymous_function body: (_) @body) (arrow_function body: (_) @body)]) @function
 
 (attribute_list) @decorator
 [(anonymous_function) (arrow_function) (anonymous_class)] @scope
@@ -37,6 +45,7 @@
 [(text) (string_content) (nowdoc_string) (escape_sequence)] @prose
 
 ; Imports
+(namespace_definition name: (_) @package !body)
 (namespace_use_declaration) @import
 [(require_expression) (require_once_expression) (include_expression) (include_once_expression)] @import
 (expression_statement) @wrapper

@@ -14,8 +14,8 @@
   name: (_) @name
   superclasses: (argument_list [(identifier) @base (attribute) @base (subscript value: (_) @base)]*)?
   body: (_) @body) @class
-(expression_statement (assignment right: (_)? @body) @name) @variable @is.constant-in-capitals
-(type_alias_statement . (type) @name (type) @body) @type
+(expression_statement (assignment right: [[(identifier) (attribute)] @aliased (subscript value: (_) @aliased) (_)]? @body) @name) @variable @is.constant-in-capitals
+(type_alias_statement . (type) @name (type) @body @aliased) @type
 
 ; What is left of a declaration that is still being typed
 ("def" . (identifier) @name @function (#child-of? @name "ERROR"))

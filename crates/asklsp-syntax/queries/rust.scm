@@ -24,7 +24,7 @@
 (trait_item name: (_) @name bounds: (_)? @base body: (_) @body) @trait
 (impl_item "!" type: (_) @name body: (_)? @body) @impl
 (impl_item trait: (_)? @base type: (_) @name body: (_)? @body) @impl
-(type_item name: (_) @name type: (_) @body) @type
+(type_item name: (_) @name type: (_) @body @aliased) @type
 (associated_type name: (_) @name) @type
 (const_item name: (_) @name value: (_)? @body) @constant
 (static_item name: (_) @name value: (_)? @body) @variable
@@ -35,6 +35,19 @@
 ("fn" . (identifier) @name @function (#child-of? @name "ERROR"))
 ("struct" . [(identifier) (type_identifier)] @name @struct (#child-of? @name "ERROR"))
 
+; Macros that stand in place of a declaration
+([(macro_invocation (token_tree) @macro.arguments) (expression_statement (macro_invocation (token_tree) @macro.arguments))] @_item
+  (#child-of? @_item "source_file"))
+((macro_invocation (token_tree) @macro.arguments) @_item (#child-of? @_item "declaration_list"))
+(macro_invocation (token_tree ["fn" "struct" "enum" "trait" "impl" "type" "const" "static" "mod" "use"]) @macro.items)
+("fn" . (identifier) @name @function @is.loose (#child-of? @name "token_tree"))
+("struct" . (identifier) @name @struct @is.loose (#child-of? @name "token_tree"))
+("enum" . (identifier) @name @enum @is.loose (#child-of? @name "token_tree"))
+("trait" . (identifier) @name @trait @is.loose (#child-of? @name "token_tree"))
+("type" . (identifier) @name @type @is.loose . "=" (#child-of? @name "token_tree"))
+(["const" "static"] . (identifier) @name @constant @is.loose . [":" "="] (#child-of? @name "token_tree"))
+
+((identifier) @_name . (token_tree (identifier)+ @derive) (#eq? @_name "derive"))
 (attribute_item) @decorator
 (block) @scope
 

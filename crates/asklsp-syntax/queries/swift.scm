@@ -14,9 +14,9 @@
 (class_declaration name: (_) @name (inheritance_specifier)* @base body: (_) @body) @class
 (protocol_declaration name: (_) @name (inheritance_specifier)* @base body: (_) @body) @interface
 (enum_entry name: (simple_identifier)+ @name) @variant
-[(typealias_declaration name: (type_identifier) @name) (associatedtype_declaration name: (type_identifier) @name)] @type
-[(function_declaration name: (simple_identifier) @name body: (_) @body)
- (protocol_function_declaration name: (simple_identifier) @name)
+[(typealias_declaration name: (type_identifier) @name (user_type)? @aliased) (associatedtype_declaration name: (type_identifier) @name)] @type
+[(function_declaration "func" . _ @name @word body: (_) @body)
+ (protocol_function_declaration "func" . _ @name @word)
  (deinit_declaration "deinit" @name body: (_) @body)
  (subscript_declaration "subscript" @name (computed_property) @body)] @function
 (init_declaration "init" @name body: (_)? @body) @constructor

@@ -3,7 +3,9 @@
 ; Names
 (type_identifier) @word
 (module name: (string) @word)
-(ambient_declaration "global" @word)
+[(ambient_declaration "global" @word) (construct_signature "new" @word)]
+[(method_signature name: (computed_property_name) @word) (method_signature name: (string . (string_fragment) @inner @word .))]
+(intersection_type (_)* @inner)
 [(generic_type name: (_) @inner) (nested_type_identifier name: (_) @inner)]
 (nested_identifier object: (_) @qualifier property: (_) @inner)
 (nested_identifier object: (member_expression object: (_) @qualifier property: (_) @qualifier))
@@ -15,13 +17,14 @@
 (function_signature name: (_) @name) @function
 (abstract_class_declaration name: (_) @name (class_heritage)? @base body: (_) @body) @class
 (interface_declaration name: (_) @name (extends_type_clause)? @base body: (_) @body) @interface
-(type_alias_declaration name: (_) @name value: (_) @body) @type
+(type_alias_declaration name: (_) @name value: (_) @body @aliased) @type
 (enum_declaration name: (_) @name body: (_) @body) @enum
 (enum_assignment name: (_) @name value: (_) @body) @variant
 ((property_identifier) @name @variant (#child-of? @name "enum_body"))
 [(internal_module name: (_) @name body: (_)? @body) (module name: (_) @name body: (_)? @body)] @module
 (ambient_declaration "global" @name (statement_block) @body) @module
 ((method_signature name: (_) @name) @constructor (#eq? @name "constructor"))
+(construct_signature "new" @name) @constructor
 [(method_signature name: (_) @name) (abstract_method_signature name: (_) @name)] @method
 (public_field_definition
   name: (_) @name

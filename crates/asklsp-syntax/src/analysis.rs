@@ -3,26 +3,45 @@
 use asklsp_text::Span;
 
 use crate::{
-    Alias, Grammar, Syntax, extent, names, outline, prose,
-    query::{Role, Tagged},
+    Alias, Grammar, Syntax, damage, extent,
+    macros::Hidden,
+    names, order, outline, prose,
+    query::{Declaration, Role, Tagged},
     tree::NodeId,
 };
 
-pub(crate) fn analyse(tree: &Tagged, grammar: &Grammar) -> Syntax {
-    let imports = imports(tree);
-    let symbols = outline::symbols(tree, grammar, &imports);
+pub(crate) fn analyse(tree: &Tagged, grammar: &Grammar, mut hidden: Hidden) -> Syntax {
+    let imports = disjoint(tree.all(Role::Import).map(|id| statement_span(tree, id)));
 
-    let mut syntax = Syntax::with_symbols(compact(symbols));
-    syntax.prose = compact(prose::spans(tree));
-    syntax.imports = compact(imports);
+    hidden.spans.sort_unstable();
+    let mut symbols = outline::symbols(tree, grammar, &imports, &hidden.spans);
+    symbols.extend(grammar.doc_tags().symbols(tree, &symbols));
+
+    let mut syntax = Syntax::default().with_symbols(compact(order::sorted(symbols)));
+    syntax.prose = disjoint(prose::spans(tree).into_iter().chain(hidden.prose));
+    syntax.imports = imports;
     syntax.aliases = compact(aliases(tree));
+    syntax.type_aliases =
+        tree.declarations.iter().flat_map(|one| type_aliases(tree, one)).collect();
+    syntax.package = spans_with(tree, Role::Package).next();
+    syntax.derives = derives(tree);
     syntax.default_imports = compact(names_with(tree, Role::DefaultImport).collect());
     syntax.default_export = names_with(tree, Role::DefaultExport).next();
-    syntax.calls = name_starts(tree, Role::Call);
-    syntax.writes = name_starts(tree, Role::Write);
-    syntax.shorthands = name_starts(tree, Role::Shorthand);
+
+    syntax.calls = sorted(name_starts(tree, Role::Call).chain(hidden.calls));
+    syntax.writes = sorted(name_starts(tree, Role::Write));
+    syntax.shorthands = sorted(name_starts(tree, Role::Shorthand));
+
     syntax.truncated = tree.truncated;
+    syntax.damaged = disjoint(damage::spans(tree, &syntax));
+    syntax.macro_arguments =
+        disjoint(spans_with(tree, Role::MacroArguments).chain(hidden.arguments));
+    syntax.may_lack_scopes = hidden.may_open_scope;
     syntax
+}
+
+fn spans_with(tree: &Tagged, role: Role) -> impl Iterator<Item = Span> {
+    tree.all(role).map(|id| tree[id].span)
 }
 
 /// The last name of each node that has `role`.
@@ -30,17 +49,21 @@ fn names_with(tree: &Tagged, role: Role) -> impl Iterator<Item = Span> {
     tree.all(role).flat_map(|id| names::last(tree, id))
 }
 
-/// Where each of those names starts, sorted for a binary search.
-fn name_starts(tree: &Tagged, role: Role) -> Vec<u32> {
-    let mut starts: Vec<_> = names_with(tree, role).map(|name| name.start).collect();
-    starts.sort_unstable();
-    starts.dedup();
-    compact(starts)
+fn name_starts(tree: &Tagged, role: Role) -> impl Iterator<Item = u32> {
+    names_with(tree, role).map(|name| name.start)
 }
 
-/// The import statements, sorted, with those that overlap merged.
-fn imports(tree: &Tagged) -> Vec<Span> {
-    let mut spans: Vec<_> = tree.all(Role::Import).map(|id| statement_span(tree, id)).collect();
+/// Ready for a binary search.
+fn sorted(offsets: impl Iterator<Item = u32>) -> Vec<u32> {
+    let mut offsets: Vec<_> = offsets.collect();
+    offsets.sort_unstable();
+    offsets.dedup();
+    compact(offsets)
+}
+
+/// Sorted, with those that overlap merged.
+fn disjoint(spans: impl IntoIterator<Item = Span>) -> Vec<Span> {
+    let mut spans = Vec::from_iter(spans);
     spans.sort_unstable();
     spans.dedup_by(|later, earlier| {
         let overlaps = later.start < earlier.end;
@@ -49,7 +72,7 @@ fn imports(tree: &Tagged) -> Vec<Span> {
         }
         overlaps
     });
-    spans
+    compact(spans)
 }
 
 fn statement_span(tree: &Tagged, id: NodeId) -> Span {
@@ -65,6 +88,22 @@ fn alias(tree: &Tagged, original: NodeId, local: NodeId) -> Option<Alias> {
     let original = names::last(tree, original).next()?;
     let local = names::last(tree, local).next()?;
     Some(Alias { original, local })
+}
+
+/// Of `serde::Serialize`, whose words are loose tokens there, only the last.
+fn derives(tree: &Tagged) -> Vec<Span> {
+    let is_last = |name: &Span| !tree.text[name.end as usize..].starts_with("::");
+    spans_with(tree, Role::Derive).filter(is_last).collect()
+}
+
+/// Each of the declaration's names, with each type that it stands for.
+fn type_aliases(tree: &Tagged, declaration: &Declaration) -> Vec<Alias> {
+    let mut aliases = Vec::new();
+    for original in declaration.aliased.into_iter().flat_map(|id| names::last(tree, id)) {
+        let locals = declaration.names.iter().flat_map(|&id| names::last(tree, id));
+        aliases.extend(locals.map(|local| Alias { original, local }));
+    }
+    aliases
 }
 
 /// Callers keep thousands of results, so spare capacity adds up.

@@ -28,6 +28,8 @@ pub(crate) struct Extents<'a> {
     tree: &'a Tagged<'a>,
     comments: Vec<Span>,
     line_ends: Vec<u32>,
+    /// The macros that the parser did not see, in order.
+    hidden: &'a [Span],
 }
 
 /// `id`, then each wrapper around it.
@@ -36,11 +38,11 @@ pub(crate) fn with_wrappers(tree: &Tagged, id: NodeId) -> impl Iterator<Item = N
 }
 
 impl<'a> Extents<'a> {
-    pub fn new(tree: &'a Tagged<'a>) -> Self {
+    pub fn new(tree: &'a Tagged<'a>, hidden: &'a [Span]) -> Self {
         let text = tree.text;
         let comments = tree.all(Role::Comment).map(|id| trim_end(text, tree[id].span)).collect();
         let line_ends = text.match_indices('\n').map(|(offset, _)| offset as u32).collect();
-        Extents { tree, comments, line_ends }
+        Extents { tree, comments, line_ends, hidden }
     }
 
     pub fn measure(&self, declaration: &Declaration) -> Extent {
@@ -55,14 +57,56 @@ impl<'a> Extents<'a> {
                 start = start.min(tree[part].span.start);
             }
         }
+        if roles.has(Role::Loose) {
+            return self.measure_loose(declaration, roles);
+        }
+        let start = self.before_macros(start);
         let span = trim_end(tree.text, Span { start, end: tree[outer].span.end });
 
         let body = declaration.body.map(|body| body.first);
-        let header_start = self.header_start(outer).min(span.end);
+        let header_start = self.before_macros(self.header_start(outer)).min(span.end);
         let header_end = self.header_end(outer, body).clamp(header_start, span.end);
         let header = Span { start: header_start, end: header_end };
 
         Extent { span, doc_start: self.doc_start(start), header, roles }
+    }
+
+    /// Among a macro's tokens, a declaration runs from the start of its line to the end of its body.
+    fn measure_loose(&self, declaration: &Declaration, roles: Roles) -> Extent {
+        let tree = self.tree;
+        let name = tree[declaration.node].span;
+        let last = loose_end(tree, declaration.node).map_or(name, |last| tree[last].span);
+
+        let line = self.line_of(name.start);
+        let before = successors(Some(declaration.node), |&id| tree.previous_sibling(id));
+        let words = before.take_while(|&id| {
+            self.line_of(tree[id].span.start) == line
+                && !tree.text_of(id).ends_with(['(', '{', '}', ';'])
+        });
+        let start = words.last().map_or(name.start, |first| tree[first].span.start);
+
+        let header = trim_end(tree.text, Span { start, end: last.start.max(name.end) });
+        let span = Span { start, end: last.end };
+        Extent { span, doc_start: self.doc_start(start), header, roles }
+    }
+
+    /// Moves `start` back over the hidden macros that lead up to it, such as one that exports it.
+    /// One that is followed by a blank line, or ends a statement, stands by itself.
+    fn before_macros(&self, mut start: u32) -> u32 {
+        let text = self.tree.text;
+        let before = self.hidden.partition_point(|hidden| hidden.end <= start);
+        for hidden in self.hidden[..before].iter().rev() {
+            let gap = &text[hidden.end as usize..start as usize];
+            let is_bare_word = !text[hidden.range()].ends_with([')', ';', '{', '}']);
+            let max_line_breaks = usize::from(is_bare_word);
+            let is_adjacent =
+                gap.trim_end().is_empty() && gap.matches('\n').count() <= max_line_breaks;
+            if !is_adjacent || text[hidden.range()].ends_with([';', '}']) {
+                break;
+            }
+            start = hidden.start;
+        }
+        start
     }
 
     /// The first line of `span`, and the second too if the name is there, as is common in C.
@@ -133,6 +177,13 @@ impl<'a> Extents<'a> {
         }
         start
     }
+}
+
+/// The braces or the semicolon that end the declaration of `name` among a macro's tokens.
+pub(crate) fn loose_end(tree: &Tagged, name: NodeId) -> Option<NodeId> {
+    const MAX_HEADER_TOKENS: usize = 200;
+    let mut after = tree.siblings_from(Some(name)).take(MAX_HEADER_TOKENS);
+    after.find(|&id| tree.text_of(id).starts_with(['{', ';']))
 }
 
 /// The decorators that directly precede `id` as its siblings, nearest first.

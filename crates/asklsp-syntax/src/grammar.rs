@@ -11,7 +11,9 @@ use asklsp_text::Span;
 
 use crate::{
     Syntax, analysis,
+    doc_tags::DocTags,
     languages::{LANGUAGES, Language},
+    macros::{self, Hidden},
     parser,
     prefilter::Prefilter,
     query::Query,
@@ -19,12 +21,15 @@ use crate::{
 
 /// After this long the rest of a file is left unparsed.
 const PARSE_LIMIT: Duration = Duration::from_secs(5);
+/// Each level of macros around declarations costs another parse.
+const MAX_MACRO_NESTING: usize = 3;
 
 /// A language that can be analysed.
 pub struct Grammar {
     language: &'static Language,
     query: OnceLock<Query>,
     prefilter: OnceLock<Prefilter>,
+    doc_tags: OnceLock<DocTags>,
 }
 
 impl Grammar {
@@ -56,7 +61,7 @@ impl Grammar {
         self.parse_within(text, PARSE_LIMIT)
     }
 
-    /// False only if the word at `name` certainly is not the name of a non-local symbol.
+    /// False only if the word at `name` certainly is not a symbol's name, a test's title aside.
     /// It reads the text around the word and does not parse.
     pub fn may_declare(&self, text: &str, name: Span) -> bool {
         let prefilter = self.prefilter.get_or_init(|| Prefilter::new(self.language.uses));
@@ -64,16 +69,39 @@ impl Grammar {
     }
 
     fn new(language: &'static Language) -> Grammar {
-        Grammar { language, query: OnceLock::new(), prefilter: OnceLock::new() }
+        Grammar {
+            language,
+            query: OnceLock::new(),
+            prefilter: OnceLock::new(),
+            doc_tags: OnceLock::new(),
+        }
     }
 
     fn parse_within(&self, text: &str, limit: Duration) -> Syntax {
         // The query is compiled first, so that this does not count against the limit.
         let query = self.query.get_or_init(|| self.compile_query());
 
-        let tree = parser::parse(self.language, text, Instant::now() + limit);
-        let tagged = query.run(tree);
-        analysis::analyse(&tagged, self)
+        let deadline = Instant::now() + limit;
+        let parse =
+            |hidden: &Hidden| query.run(parser::parse(self.language, text, hidden, deadline));
+        let is_code = |part: &str| {
+            let tree = parser::parse(self.language, part, &Hidden::default(), deadline);
+            !tree.has_error() && !tree.truncated
+        };
+
+        let mut hidden = self.language.find_macros.map(|find| find(text)).unwrap_or_default();
+        let mut tagged = parse(&hidden);
+        for _ in 0..MAX_MACRO_NESTING {
+            if !macros::unwrap_items(&tagged, &mut hidden, is_code) {
+                break;
+            }
+            tagged = parse(&hidden);
+        }
+        analysis::analyse(&tagged, self, hidden)
+    }
+
+    pub(crate) fn doc_tags(&self) -> &DocTags {
+        self.doc_tags.get_or_init(|| DocTags::new(self.language.doc_tags))
     }
 
     fn compile_query(&self) -> Query {

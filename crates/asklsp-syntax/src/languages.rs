@@ -1,8 +1,13 @@
 //! The table of languages.
 
+use asklsp_text::Kind;
 use tree_sitter_language::LanguageFn;
 
-use crate::prefilter::Use;
+use crate::{
+    doc_tags::DocTag,
+    macros::{self, Hidden},
+    prefilter::Use,
+};
 
 pub(crate) struct Language {
     pub name: &'static str,
@@ -17,9 +22,29 @@ pub(crate) struct Language {
     pub openers: &'static [&'static str],
     /// Surroundings in which a word declares nothing. Leaving them out only costs speed.
     pub uses: &'static [Use],
+    /// The tags by which a comment declares something.
+    pub doc_tags: &'static [DocTag],
+    /// Finds the macros that the parser is not to see.
+    pub find_macros: Option<fn(&str) -> Hidden>,
 }
 
 impl Language {
+    /// What a row has unless it says otherwise.
+    const fn parsed_by(parser: LanguageFn) -> Language {
+        Language {
+            name: "",
+            family: "",
+            extensions: &[],
+            file_names: &[],
+            parser,
+            queries: &[],
+            openers: &[],
+            uses: &[],
+            doc_tags: &[],
+            find_macros: None,
+        }
+    }
+
     /// Whether a file of this name and extension is written in the language.
     pub fn covers(&self, file_name: &str, extension: Option<&str>) -> bool {
         extension.is_some_and(|extension| self.extensions.contains(&extension))
@@ -36,8 +61,6 @@ pub(crate) static LANGUAGES: &[Language] = &[
         name: "rust",
         family: "rust",
         extensions: &["rs"],
-        file_names: &[],
-        parser: tree_sitter_rust::LANGUAGE,
         queries: queries!("rust"),
         openers: &[
             "#", "pub", "fn", "impl", "struct", "enum", "trait", "mod", "use", "const", "static",
@@ -51,13 +74,13 @@ pub(crate) static LANGUAGES: &[Language] = &[
             // A call as a statement: a variant is followed by a comma or a brace.
             (r#"\n[^\n/"]*[;{}]\s*"#, r#"\([^()\n/"]*\)[;.?]"#),
         ],
+        ..Language::parsed_by(tree_sitter_rust::LANGUAGE)
     },
     Language {
         name: "python",
         family: "python",
         extensions: &["py", "pyi", "pyw"],
         file_names: &["SConstruct", "SConscript"],
-        parser: tree_sitter_python::LANGUAGE,
         queries: queries!("python"),
         openers: &["@", "def", "class", "async"],
         uses: &[
@@ -71,43 +94,40 @@ pub(crate) static LANGUAGES: &[Language] = &[
             (r#"\w\([^()\n'"]*"#, ""),
             (r"\n[ \t]*(from|import) [\w \t.,]*(\([\w\s,]*)?", ""),
         ],
+        ..Language::parsed_by(tree_sitter_python::LANGUAGE)
     },
     Language {
         name: "typescript",
         family: "typescript",
         extensions: &["ts", "mts", "cts"],
-        file_names: &[],
-        parser: tree_sitter_typescript::LANGUAGE_TYPESCRIPT,
         queries: queries!("ecmascript", "typescript"),
         openers: ECMASCRIPT_OPENERS,
         uses: ECMASCRIPT_USES,
+        ..Language::parsed_by(tree_sitter_typescript::LANGUAGE_TYPESCRIPT)
     },
     Language {
         name: "tsx",
         family: "typescript",
         extensions: &["tsx"],
-        file_names: &[],
-        parser: tree_sitter_typescript::LANGUAGE_TSX,
         queries: queries!("ecmascript", "typescript", "jsx"),
         openers: ECMASCRIPT_OPENERS,
         uses: ECMASCRIPT_USES,
+        ..Language::parsed_by(tree_sitter_typescript::LANGUAGE_TSX)
     },
     Language {
         name: "javascript",
         family: "typescript",
         extensions: &["js", "jsx", "mjs", "cjs"],
-        file_names: &[],
-        parser: tree_sitter_javascript::LANGUAGE,
         queries: queries!("ecmascript", "javascript", "jsx"),
         openers: ECMASCRIPT_OPENERS,
         uses: ECMASCRIPT_USES,
+        doc_tags: &[(Kind::Type, r"@(?:typedef(?:\s*\{[^@]*\})?|callback)\s+([\w$]+)")],
+        ..Language::parsed_by(tree_sitter_javascript::LANGUAGE)
     },
     Language {
         name: "go",
         family: "go",
         extensions: &["go"],
-        file_names: &[],
-        parser: tree_sitter_go::LANGUAGE,
         queries: queries!("go"),
         openers: &["func", "type", "var", "const"],
         uses: &[
@@ -115,16 +135,16 @@ pub(crate) static LANGUAGES: &[Language] = &[
             ("", r"[.{:]"),
             (r#"=[^;{\n"'`/]*"#, ""),
         ],
+        ..Language::parsed_by(tree_sitter_go::LANGUAGE)
     },
     Language {
         name: "c",
         family: "c",
         extensions: &["c"],
-        file_names: &[],
-        parser: tree_sitter_c::LANGUAGE,
-        queries: queries!("c-family", "c"),
-        openers: &[],
+        queries: queries!("c", "c-family"),
         uses: &[C_OPERAND, C_OBJECT],
+        find_macros: Some(macros::find_in_c),
+        ..Language::parsed_by(tree_sitter_c::LANGUAGE)
     },
     Language {
         name: "cpp",
@@ -133,32 +153,27 @@ pub(crate) static LANGUAGES: &[Language] = &[
             "cpp", "cc", "cxx", "c++", "C", "h", "hpp", "hh", "hxx", "h++", "H", "ipp", "inl",
             "tpp", "cu", "cuh",
         ],
-        file_names: &[],
-        parser: tree_sitter_cpp::LANGUAGE,
         queries: queries!("cpp", "c-family"),
-        openers: &[],
         uses: &[C_OPERAND, C_OBJECT],
+        find_macros: Some(macros::find_in_c),
+        ..Language::parsed_by(tree_sitter_cpp::LANGUAGE)
     },
     Language {
         name: "java",
         family: "java",
         extensions: &["java"],
-        file_names: &[],
-        parser: tree_sitter_java::LANGUAGE,
         queries: queries!("java"),
-        openers: &[],
         uses: &[(r"[^.]\.|[=(!|+]|\s(new|return|throw|extends|implements)", ""), ("", r"\.")],
+        ..Language::parsed_by(tree_sitter_java::LANGUAGE)
     },
     #[cfg(feature = "csharp")]
     Language {
         name: "csharp",
         family: "csharp",
         extensions: &["cs", "csx"],
-        file_names: &[],
-        parser: tree_sitter_c_sharp::LANGUAGE,
         queries: queries!("csharp"),
-        openers: &[],
         uses: &[(r"[=(!|+]|\s(new|return|throw|await)", ""), (r"\.", r"[.,)]"), ("", r"\.")],
+        ..Language::parsed_by(tree_sitter_c_sharp::LANGUAGE)
     },
     #[cfg(feature = "ruby")]
     Language {
@@ -166,54 +181,51 @@ pub(crate) static LANGUAGES: &[Language] = &[
         family: "ruby",
         extensions: &["rb", "rake", "gemspec", "ru", "rbi"],
         file_names: &["Gemfile", "Rakefile", "Guardfile", "Vagrantfile"],
-        parser: tree_sitter_ruby::LANGUAGE,
         queries: queries!("ruby"),
-        openers: &[],
         uses: &[(r"=|\sreturn", r"[.(]")],
+        ..Language::parsed_by(tree_sitter_ruby::LANGUAGE)
     },
     #[cfg(feature = "php")]
     Language {
         name: "php",
         family: "php",
         extensions: &["php", "phtml"],
-        file_names: &[],
-        parser: tree_sitter_php::LANGUAGE_PHP,
         queries: queries!("php"),
-        openers: &[],
         uses: &[(r"->|::|\s(new|return|extends|implements)", "")],
+        doc_tags: &[
+            (Kind::Method, r"@method\s[^(\n]*?(\w+)\("),
+            (Kind::Property, r"@property(?:-read|-write)?\s[^$\n]*\$(\w+)"),
+            (Kind::Type, r"@(?:phpstan|psalm)-type\s+(\w+)"),
+        ],
+        ..Language::parsed_by(tree_sitter_php::LANGUAGE_PHP)
     },
     #[cfg(feature = "kotlin")]
     Language {
         name: "kotlin",
         family: "kotlin",
         extensions: &["kt", "kts"],
-        file_names: &[],
-        parser: tree_sitter_kotlin_ng::LANGUAGE,
         queries: queries!("kotlin"),
-        openers: &[],
         uses: &[(r"=|\sreturn", ""), ("", r"\.")],
+        ..Language::parsed_by(tree_sitter_kotlin_ng::LANGUAGE)
     },
     #[cfg(feature = "swift")]
     Language {
         name: "swift",
         family: "swift",
         extensions: &["swift"],
-        file_names: &[],
-        parser: tree_sitter_swift::LANGUAGE,
         queries: queries!("swift"),
-        openers: &[],
         uses: &[(r"=|->|\sreturn", ""), ("", r"\.")],
+        ..Language::parsed_by(tree_sitter_swift::LANGUAGE)
     },
     #[cfg(feature = "lua")]
     Language {
         name: "lua",
         family: "lua",
         extensions: &["lua"],
-        file_names: &[],
-        parser: tree_sitter_lua::LANGUAGE,
         queries: queries!("lua"),
-        openers: &[],
-        uses: &[(r"[=(]|\sreturn", ""), ("", r"[.:]")],
+        uses: &[(r"[=(]|\sreturn", ""), ("", r"\.|:\w+\(")],
+        doc_tags: &[(Kind::Type, r"^---\s*@(?:class|alias|enum)\s+(?:\(\w+\)\s*)?([\w.]+)")],
+        ..Language::parsed_by(tree_sitter_lua::LANGUAGE)
     },
     #[cfg(feature = "bash")]
     Language {
@@ -221,10 +233,9 @@ pub(crate) static LANGUAGES: &[Language] = &[
         family: "bash",
         extensions: &["sh", "bash"],
         file_names: &[".bashrc", ".bash_profile", ".bash_aliases", ".profile", "PKGBUILD"],
-        parser: tree_sitter_bash::LANGUAGE,
         queries: queries!("bash"),
-        openers: &[],
         uses: &[(r"\$\{?", "")],
+        ..Language::parsed_by(tree_sitter_bash::LANGUAGE)
     },
 ];
 

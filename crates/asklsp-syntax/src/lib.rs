@@ -10,14 +10,18 @@
 //! ```
 //!
 //! A language is an entry of `languages.rs` and a file in `queries/`, whose README lists the
-//! captures. `parser` builds a `tree`, `query` gives its nodes roles, and `analysis` and `outline`
-//! turn the roles into a [`Syntax`].
+//! captures. `macros` hides what would mislead the `parser`, which builds a `tree`. `query` gives
+//! its nodes roles, and `analysis` and `outline` turn the roles into a [`Syntax`].
 
 mod analysis;
+mod damage;
+mod doc_tags;
 mod extent;
 mod grammar;
 mod languages;
+mod macros;
 mod names;
+mod order;
 mod outline;
 mod parser;
 mod prefilter;
@@ -27,4 +31,4 @@ mod syntax;
 mod tree;
 
 pub use grammar::Grammar;
-pub use syntax::{Alias, Symbol, Syntax};
+pub use syntax::{Alias, Form, Symbol, Syntax};

@@ -1,17 +1,18 @@
 //! Turns declarations into symbols: which are listed, what kind they are, and how they nest.
 
-use std::{cmp::Reverse, collections::HashMap};
+use std::collections::HashMap;
 
 use asklsp_text::{Kind, Span};
 
 use crate::{
-    Grammar, Symbol,
-    extent::{Extent, Extents},
+    Form, Grammar, Symbol,
+    extent::{Extent, Extents, loose_end},
     names::{self, Declared},
+    order,
     prose::{between_quotes, trim_end},
     query::{Body, Declaration, Role, Roles, Tagged},
     syntax::any_contains,
-    tree::{NodeId, ROOT},
+    tree::NodeId,
 };
 
 /// What surrounds a node.
@@ -35,17 +36,25 @@ struct Outline<'a> {
     symbols: Vec<Symbol>,
     /// The bodies that are still ahead, each with its symbol.
     bodies: HashMap<NodeId, (Body, u32)>,
+    /// The symbols that are listed only if something is declared in them.
+    containers: Vec<u32>,
 }
 
-pub(crate) fn symbols(tree: &Tagged, grammar: &Grammar, imports: &[Span]) -> Vec<Symbol> {
+pub(crate) fn symbols(
+    tree: &Tagged,
+    grammar: &Grammar,
+    imports: &[Span],
+    hidden: &[Span],
+) -> Vec<Symbol> {
     let mut outline = Outline {
         tree,
         grammar,
-        has_errors: tree.children(ROOT).any(|piece| tree[piece].has_error),
-        extents: Extents::new(tree),
+        has_errors: tree.has_error(),
+        extents: Extents::new(tree, hidden),
         imports,
         symbols: Vec::new(),
         bodies: HashMap::new(),
+        containers: Vec::new(),
     };
 
     let mut declarations = tree.declarations.iter().peekable();
@@ -64,8 +73,15 @@ pub(crate) fn symbols(tree: &Tagged, grammar: &Grammar, imports: &[Span]) -> Vec
         if let Some(declaration) = declarations.next_if(|declaration| declaration.node == id) {
             outline.declare(declaration, scope);
         }
+        if tree.is(id, Role::Component) {
+            outline.declare_component(id);
+        }
+        if let Some(parent) = scope.parent.filter(|_| tree.is(id, Role::Scope)) {
+            let parent = &mut outline.symbols[parent as usize];
+            parent.holds_function = is_value(parent.kind);
+        }
     }
-    in_order(outline.symbols)
+    order::sorted(order::without_empty(outline.symbols, &outline.containers))
 }
 
 impl Outline<'_> {
@@ -80,10 +96,10 @@ impl Outline<'_> {
 
         let end = tree[body.ends_with].subtree_end;
         let mut scope = Scope { parent: Some(parent), end, ..outer };
-        let parent_kind = self.symbols[parent as usize].kind;
-        if holds_members(parent_kind) {
+        let parent = &self.symbols[parent as usize];
+        if parent.holds_members() {
             scope.in_code = false;
-        } else if parent_kind.is_callable() || is_block {
+        } else if parent.kind.is_callable() || is_block {
             scope.is_local = true;
             scope.in_code = true;
         }
@@ -100,16 +116,60 @@ impl Outline<'_> {
 
     /// Adds a symbol for each name of the declaration.
     fn declare(&mut self, declaration: &Declaration, scope: Scope) {
-        if scope.in_code && is_local_detail(declaration) {
+        let tree = self.tree;
+        if tree.is(declaration.node, Role::Loose) {
+            return self.declare_loose(declaration, scope);
+        }
+
+        // In `a = function b() {}`, the assignment has declared both names.
+        let is_declared =
+            declaration.body.is_some_and(|body| self.bodies.contains_key(&body.first));
+        let is_container = tree.is(declaration.node, Role::Container);
+        if is_declared || scope.in_code && is_local_detail(declaration) && !is_container {
             return;
         }
 
+        let first = self.symbols.len();
+        self.add_symbols(declaration, scope);
+        if is_container {
+            self.containers.extend(first as u32..self.symbols.len() as u32);
+        }
+    }
+
+    /// A record's parameter is its field, though it stands outside the body.
+    fn declare_component(&mut self, name: NodeId) {
+        let tree = self.tree;
+        let span = tree[tree.parent(name).unwrap_or(name)].span;
+        let is_record = |symbol: &Symbol| symbol.kind.is_type() && symbol.span.covers(span);
+        let Some(record) = self.symbols.iter().rposition(is_record) else { return };
+
+        self.symbols.push(Symbol {
+            parent: Some(record as u32),
+            is_local: self.symbols[record].is_local,
+            ..Symbol::new(tree.text_of(name), Kind::Field, tree[name].span, span)
+        });
+    }
+
+    /// The tokens of a macro that is defined here, or used among statements, declare nothing.
+    fn declare_loose(&mut self, declaration: &Declaration, scope: Scope) {
+        if scope.in_code {
+            return;
+        }
+        let braces = loose_end(self.tree, declaration.node).filter(|&end| !self.tree.is_leaf(end));
+        let body = braces.map(|braces| Body { first: braces, ends_with: braces });
+        self.add_symbols(&Declaration { body, ..declaration.clone() }, scope);
+    }
+
+    fn add_symbols(&mut self, declaration: &Declaration, scope: Scope) {
         let tree = self.tree;
         let extent = self.extents.measure(declaration);
-        let names = declaration.names.iter().flat_map(|&id| names::declared(tree, id));
-        let title = declaration.title.map(Declared::plain);
+        let mut names: Vec<_> =
+            declaration.names.iter().flat_map(|&id| names::declared(tree, id)).collect();
+        names.dedup_by_key(|name| tree.text_of(name.node));
+        names.extend(declaration.title.map(Declared::plain));
+
         let first = self.symbols.len();
-        for name in names.chain(title) {
+        for name in names {
             let symbol = self.symbol(declaration, &name, &extent, scope);
             self.symbols.extend(symbol);
         }
@@ -136,9 +196,15 @@ impl Outline<'_> {
         let mut name_span = tree[declared.node].span;
         if has_title {
             name_span = between_quotes(tree.text, name_span);
+        } else if tree.text_of(declared.node).starts_with(':') {
+            // Ruby's `attr_reader :name` declares `name`.
+            name_span.start += 1;
+        } else if tree.text[..name_span.start as usize].ends_with('~') {
+            // C#'s grammar leaves the sign out of a destructor's name.
+            name_span.start -= 1;
         }
         let name = tree.text.get(name_span.range())?;
-        if !self.is_listed(name, name_span, is_local) {
+        if !self.is_listed(name, name_span, has_title) {
             return None;
         }
 
@@ -149,13 +215,16 @@ impl Outline<'_> {
         if declared.is_callable && is_value(kind) {
             kind = Kind::Function;
         }
-        let kind = refine_kind(kind, name, roles, parent, owner.as_deref())?;
+        if !has_title {
+            kind = refine_kind(kind, name, roles, parent, owner.as_deref())?;
+        }
 
         let at_file_scope = parent.is_none_or(|parent| parent.kind == Kind::Module);
         let in_test = parent.is_some_and(|parent| parent.is_test);
         Some(Symbol {
             name: name.into(),
             kind,
+            form: if has_title { Form::Title } else { form(roles) },
             name_span,
             span: extent.span,
             doc_start: extent.doc_start,
@@ -166,18 +235,19 @@ impl Outline<'_> {
             bases: declaration.bases.iter().flat_map(|&id| names::last(tree, id)).collect(),
             is_local,
             escapes: roles.has(Role::Returned) && parent.is_none_or(|parent| !parent.is_local),
+            holds_function: false,
             is_static: roles.has(Role::Static) && at_file_scope,
             is_test: roles.has(Role::Test) || in_test,
             infers_type: roles.has(Role::Inferred) && !roles.has(Role::Typed),
         })
     }
 
-    fn is_listed(&self, name: &str, span: Span, is_local: bool) -> bool {
+    fn is_listed(&self, name: &str, span: Span, is_title: bool) -> bool {
         if name.is_empty() || name == "_" || any_contains(self.imports, span.start) {
             return false;
         }
         // Error recovery can take a use for a declaration.
-        if self.has_errors && !is_local {
+        if self.has_errors && !is_title {
             return self.grammar.may_declare(self.tree.text, span);
         }
         true
@@ -209,10 +279,23 @@ impl Outline<'_> {
     }
 }
 
+fn form(roles: Roles) -> Form {
+    if roles.has(Role::Assigned) {
+        Form::Assigned
+    } else if roles.has(Role::Forward) {
+        Form::Forward
+    } else if roles.has(Role::Inline) {
+        Form::Inline
+    } else {
+        Form::Declared
+    }
+}
+
 /// Whether it is a variable or a prototype, which are not listed among statements.
 fn is_local_detail(declaration: &Declaration) -> bool {
     let kind = declaration.kind;
-    let is_prototype = kind.is_callable() && kind != Kind::Macro && declaration.body.is_none();
+    let has_prototypes = matches!(kind, Kind::Function | Kind::Method | Kind::Constructor);
+    let is_prototype = has_prototypes && declaration.body.is_none();
     is_value(kind) || is_prototype
 }
 
@@ -266,6 +349,9 @@ fn variable_kind(name: &str, roles: Roles, type_name: Option<&str>) -> Kind {
 }
 
 fn field_kind(roles: Roles, parent: Option<&Symbol>, type_name: Option<&str>) -> Option<Kind> {
+    if roles.has(Role::Container) {
+        return Some(Kind::Field);
+    }
     let in_member = parent.is_some_and(|parent| matches!(parent.kind, Kind::Field | Kind::Variant));
     // The fields of a type without a name are not listed.
     if type_name.is_none() && !in_member {
@@ -280,35 +366,4 @@ fn is_in_capitals(name: &str) -> bool {
 
 fn is_value(kind: Kind) -> bool {
     matches!(kind, Kind::Variable | Kind::Constant | Kind::Field)
-}
-
-fn holds_members(kind: Kind) -> bool {
-    kind.is_type() || matches!(kind, Kind::Impl | Kind::Module)
-}
-
-/// Sorts by span. That differs from the order of the nodes when a decorator holds a declaration.
-fn in_order(symbols: Vec<Symbol>) -> Vec<Symbol> {
-    if symbols.is_sorted_by_key(sort_key) {
-        return symbols;
-    }
-
-    let mut numbered: Vec<_> = symbols.into_iter().enumerate().collect();
-    numbered.sort_by_key(|(_, symbol)| sort_key(symbol));
-
-    // Parents are indices, so they must follow the move.
-    let mut moved_to = vec![0; numbered.len()];
-    for (new, (old, _)) in numbered.iter().enumerate() {
-        moved_to[*old] = new as u32;
-    }
-    numbered
-        .into_iter()
-        .map(|(_, symbol)| {
-            let parent = symbol.parent.map(|old| moved_to[old as usize]);
-            Symbol { parent, ..symbol }
-        })
-        .collect()
-}
-
-fn sort_key(symbol: &Symbol) -> (u32, Reverse<u32>) {
-    (symbol.span.start, Reverse(symbol.span.end))
 }

@@ -10,6 +10,7 @@ use tree_sitter::{ParseOptions, ParseState, Parser};
 
 use crate::{
     languages::Language,
+    macros::Hidden,
     tree::{NodeId, ROOT, Tree},
 };
 
@@ -18,13 +19,19 @@ const GRACE_PERIOD: Duration = Duration::from_secs(1);
 /// How much text the parser is given at a time, and so how far it reads past the deadline.
 const CHUNK_BYTES: usize = 4096;
 
-/// Parses as much of `text` as there is time for.
-pub(crate) fn parse<'a>(language: &Language, text: &'a str, deadline: Instant) -> Tree<'a> {
+/// Parses as much of `text` as there is time for, without what is `hidden`.
+pub(crate) fn parse<'a>(
+    language: &Language,
+    text: &'a str,
+    hidden: &Hidden,
+    deadline: Instant,
+) -> Tree<'a> {
+    let shown = hidden.blanked(text);
     let mut parser = Parser::new();
     parser.set_language(&language.parser.into()).expect("built-in grammars fit the library");
 
     let mut whole = Tree::new(text);
-    parse_piece(&mut parser, &mut whole, 0..text.len(), deadline);
+    parse_piece(&mut parser, &mut whole, &shown, 0..text.len(), deadline);
     let cuts = swallowed_declarations(&whole, language.openers);
     if cuts.is_empty() || whole.truncated {
         return whole;
@@ -33,7 +40,7 @@ pub(crate) fn parse<'a>(language: &Language, text: &'a str, deadline: Instant) -
     let mut pieces = Tree::new(text);
     let mut start = 0;
     for end in cuts.into_iter().chain([text.len()]) {
-        parse_piece(&mut parser, &mut pieces, start..end, deadline);
+        parse_piece(&mut parser, &mut pieces, &shown, start..end, deadline);
         if pieces.truncated || Instant::now() >= deadline {
             // The first tree reaches the end of the text, but may lack the swallowed declarations.
             whole.truncated = true;
@@ -44,9 +51,15 @@ pub(crate) fn parse<'a>(language: &Language, text: &'a str, deadline: Instant) -
     pieces
 }
 
-/// Parses a range of the tree's text as if it were a whole file, and appends it to the tree.
-fn parse_piece(parser: &mut Parser, tree: &mut Tree, range: Range<usize>, deadline: Instant) {
-    let text = &tree.text[range.clone()];
+/// Parses a range of the text that is `shown` as if it were a whole file, and appends it to the tree.
+fn parse_piece(
+    parser: &mut Parser,
+    tree: &mut Tree,
+    shown: &str,
+    range: Range<usize>,
+    deadline: Instant,
+) {
+    let text = &shown[range.clone()];
     // Offsets have 32 bits, so the parser is shown no more than they can reach.
     let end = Cell::new(text.floor_char_boundary(u32::MAX as usize));
 

@@ -7,7 +7,7 @@ use regex::bytes::{Regex, RegexBuilder};
 const CONTEXT_BYTES: usize = 1024;
 
 /// Regular expressions for the text just before and just after a word. Where both match, the
-/// word is not the name of a non-local symbol.
+/// word is not the name of a symbol.
 ///
 /// A rule needs positive evidence, so that a cut-off view can only make it fail. It must also
 /// hold if that evidence is inside a comment or a string: so it cannot reach across the end of one.

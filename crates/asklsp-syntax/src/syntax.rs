@@ -3,7 +3,7 @@
 use asklsp_text::{Kind, Span};
 
 /// What is known about one file without a language server. It holds no tree and no text.
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Syntax {
     /// Declarations, sorted by `span.start`, parents before children.
     pub symbols: Vec<Symbol>,
@@ -14,6 +14,12 @@ pub struct Syntax {
     pub imports: Vec<Span>,
     /// Imports and re-exports that rename.
     pub aliases: Vec<Alias>,
+    /// The names that are declared as another name for a type, as by a `typedef`.
+    pub type_aliases: Vec<Alias>,
+    /// The name of the package or namespace that the whole file is in.
+    pub package: Option<Span>,
+    /// The last name of each trait in a Rust `derive`.
+    pub derives: Vec<Span>,
     /// The local name in `import name from ".."` and `const name = require("..")`.
     pub default_imports: Vec<Span>,
     /// The name in `export default name` or `module.exports = name`.
@@ -27,6 +33,12 @@ pub struct Syntax {
     /// Whether parsing, or recovering from a syntax error, ran out of time, so that some or all
     /// of the file is not covered.
     pub truncated: bool,
+    /// Where a syntax error or a macro may have hidden or bent a declaration, sorted and disjoint.
+    pub damaged: Vec<Span>,
+    /// The arguments of macros that stand in place of a declaration, sorted and disjoint.
+    pub macro_arguments: Vec<Span>,
+    /// Whether a macro may open a namespace that the outline lacks.
+    pub may_lack_scopes: bool,
     /// Indices into `symbols`, in the order of their names in the text, without impls.
     by_name: Vec<u32>,
     /// For each symbol, the nearest earlier one that ends later. It need not be the parent:
@@ -34,13 +46,28 @@ pub struct Syntax {
     surrounding: Vec<Option<u32>>,
 }
 
-/// An import or re-export under another name.
+/// A second name for something.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Alias {
-    /// The last name of what is imported.
+    /// The last name of what it stands for.
     pub original: Span,
     /// The name that it is given.
     pub local: Span,
+}
+
+/// How a symbol comes by its name.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Form {
+    /// In the usual way.
+    Declared,
+    /// Ahead of the type's definition, as in C's `struct a;`.
+    Forward,
+    /// By assignment to a member, as in `a.name = () => {}`, which may be declared elsewhere too.
+    Assigned,
+    /// In an expression that hands it on at once, as a key's value or an argument.
+    Inline,
+    /// As the label of a block, such as a test's. No code can refer to it.
+    Title,
 }
 
 /// One declaration.
@@ -50,6 +77,8 @@ pub struct Symbol {
     pub name: Box<str>,
     /// What it declares.
     pub kind: Kind,
+    /// How it comes by its name.
+    pub form: Form,
     /// Where the name stands.
     pub name_span: Span,
     /// The whole declaration, with decorators, attributes and `export`. Names that are declared
@@ -71,6 +100,8 @@ pub struct Symbol {
     pub is_local: bool,
     /// Whether it is local, but other code reaches it as a member of what a function returns.
     pub escapes: bool,
+    /// Whether it is a variable with a function somewhere in its value.
+    pub holds_function: bool,
     /// Whether it is `static` at file scope in C or C++.
     pub is_static: bool,
     /// Whether it is a test, or inside a test or a group of tests.
@@ -79,12 +110,53 @@ pub struct Symbol {
     pub infers_type: bool,
 }
 
+impl Symbol {
+    /// A symbol of which no more is known than this.
+    pub fn new(name: &str, kind: Kind, name_span: Span, span: Span) -> Symbol {
+        Symbol {
+            name: name.into(),
+            kind,
+            form: Form::Declared,
+            name_span,
+            span,
+            doc_start: span.start,
+            signature: span,
+            body: None,
+            parent: None,
+            owner: None,
+            bases: Box::default(),
+            is_local: false,
+            escapes: false,
+            holds_function: false,
+            is_static: false,
+            is_test: false,
+            infers_type: false,
+        }
+    }
+
+    /// Whether its body holds declarations, rather than statements or a value.
+    pub fn holds_members(&self) -> bool {
+        self.kind.is_type() || matches!(self.kind, Kind::Impl | Kind::Module)
+    }
+}
+
 impl Syntax {
-    /// Takes symbols that are already in order, and indexes them.
-    pub fn with_symbols(symbols: Vec<Symbol>) -> Self {
+    /// The same with other symbols, which must be in order.
+    pub fn with_symbols(self, symbols: Vec<Symbol>) -> Self {
         let by_name = order_by_name(&symbols);
         let surrounding = find_surrounding(&symbols);
-        Syntax { symbols, by_name, surrounding, ..Syntax::default() }
+        Syntax { symbols, by_name, surrounding, ..self }
+    }
+
+    /// Whether the outline is in doubt anywhere in `span`.
+    pub fn is_damaged(&self, span: Span) -> bool {
+        let ended = self.damaged.partition_point(|damaged| damaged.end <= span.start);
+        self.damaged.get(ended).is_some_and(|damaged| damaged.overlaps(span))
+    }
+
+    /// Whether `offset` is in the arguments of a macro that may declare something.
+    pub fn is_macro_argument(&self, offset: u32) -> bool {
+        any_contains(&self.macro_arguments, offset)
     }
 
     /// Whether `offset` is in a comment or the content of a string.

@@ -46,17 +46,21 @@ pub(crate) struct Tree<'a> {
     /// Whether parsing ran out of time.
     pub truncated: bool,
     nodes: Vec<Node>,
+    /// The kind of the token `}` in its grammar.
+    closing_brace: u16,
 }
 
 impl<'a> Tree<'a> {
     /// A tree with only a root, to which parsed pieces of `text` are then added.
     pub fn new(text: &'a str) -> Self {
         let root = Node { span: (0..text.len()).into(), subtree_end: 1, ..Node::default() };
-        Tree { text, truncated: false, nodes: vec![root] }
+        Tree { text, truncated: false, nodes: vec![root], closing_brace: 0 }
     }
 
     /// Adds `piece`, parsed from the text at `offset`, as the root's last child.
     pub fn append(&mut self, piece: &tree_sitter::Tree, offset: usize) {
+        self.closing_brace = piece.language().id_for_node_kind("}", false);
+
         let nodes = &mut self.nodes;
         nodes.reserve(piece.root_node().descendant_count());
 
@@ -111,6 +115,15 @@ impl<'a> Tree<'a> {
 
     pub fn is_leaf(&self, id: NodeId) -> bool {
         self.first_child(id).is_none()
+    }
+
+    /// Whether it is a `}` that the parser made up, to close what the text leaves open.
+    pub fn is_invented_brace(&self, id: NodeId) -> bool {
+        self[id].kind == self.closing_brace && self[id].has_error
+    }
+
+    pub fn has_error(&self) -> bool {
+        self.children(ROOT).any(|piece| self[piece].has_error)
     }
 
     pub fn first_child(&self, id: NodeId) -> Option<NodeId> {

@@ -2,11 +2,12 @@
 
 use std::rc::Rc;
 
+use asklsp_syntax::Form;
 use asklsp_text::Kind;
 
 use super::{
     Scope,
-    outlines::{outlined, outlined_or_bare},
+    outlines::{outlined_at, outlined_or_bare},
     places::{self, Places},
     resolve::{describe_line, may_declare},
 };
@@ -50,7 +51,8 @@ pub(crate) async fn definitions(scope: &Scope<'_>, site: &Site) -> Result<Found<
     }
 
     // Asked at a definition, clangd gives the prototype, and some servers give nothing.
-    let is_defined_here = site.has_body() || site.is_declaration() && places.sites.is_empty();
+    let is_defined_here = site.has_body() && !site.has_form(Form::Assigned)
+        || site.is_declaration() && places.sites.is_empty();
     if is_defined_here && !places.sites.iter().any(|found| found.is_at(site)) {
         places = Places::from_iter([site.clone()]);
     }
@@ -63,7 +65,9 @@ fn is_doubtful(places: &Places, server: &dyn Server) -> bool {
         && places.sites.iter().all(|found| {
             server.index_scope() == IndexScope::OpenFiles
                 && !found.file().external
-                && (found.is_prototype() || !server.is_open(found.file()))
+                && (found.is_prototype()
+                    || found.has_form(Form::Forward)
+                    || !server.is_open(found.file()))
         })
 }
 
@@ -115,7 +119,7 @@ pub(crate) enum Declaration {
 pub(crate) async fn declaration_of(scope: &Scope<'_>, site: &Site) -> Result<Found<Declaration>> {
     let mut gaps = Gaps::new();
     let site = with_outline(scope, site.clone()).await?;
-    if site.is_declaration() {
+    if site.is_declaration() && !site.has_form(Form::Forward) {
         return Ok(gaps.with(Declaration::At(site)));
     }
 
@@ -140,7 +144,7 @@ pub(crate) async fn declaration_of(scope: &Scope<'_>, site: &Site) -> Result<Fou
 }
 
 async fn with_outline(scope: &Scope<'_>, site: Site) -> Result<Site> {
-    Ok(outlined_or_bare(scope, site.source).await?.site(site.span))
+    Ok(outlined_or_bare(scope, site.source, site.span).await?.site(site.span))
 }
 
 /// [`declaration_of`], which refuses what cannot be called.
@@ -162,7 +166,7 @@ async fn expect_callable(scope: &Scope<'_>, site: &Site) -> Result<()> {
         return Ok(());
     }
     // Only a whole outline shows that it is none of these.
-    outlined(scope, site.source.clone()).await?.whole()?;
+    outlined_at(scope, site.source.clone(), [site.span]).await?.whole()?;
 
     let place = site.declaration_item().target();
     let mut message = format!("`{}` at {place} is not a function, a method or a type", site.name());

@@ -9,12 +9,14 @@ mod filter;
 pub(crate) mod inheritance;
 pub(crate) mod name_match;
 pub(crate) mod outlines;
+pub(crate) mod overloads;
 pub(crate) mod patch;
 pub(crate) mod places;
 pub(crate) mod problems;
 pub(crate) mod ranking;
 pub(crate) mod rename;
 pub(crate) mod resolve;
+mod signatures;
 mod stubs;
 pub(crate) mod symbols;
 #[cfg(test)]

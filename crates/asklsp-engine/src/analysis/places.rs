@@ -29,6 +29,11 @@ impl Places {
         self.sites.is_empty() && self.opaque.is_empty()
     }
 
+    pub fn append(&mut self, more: Places) {
+        self.sites.extend(more.sites);
+        self.opaque.extend(more.opaque);
+    }
+
     pub fn declaration_items(&self) -> Vec<Item> {
         self.sites.iter().map(Site::declaration_item).chain(self.opaque.iter().cloned()).collect()
     }

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::{
     Filter, Scope,
-    outlines::outlined,
+    outlines::{mend_all, outlined, words_in},
     symbols::{MAX_OUTLINED_FILES, is_listed},
 };
 use crate::{
@@ -50,10 +50,15 @@ async fn outlined_sources(scope: &Scope<'_>, files: Vec<Arc<File>>) -> Result<Fo
             let message = format!("Only {MAX_OUTLINED_FILES} files with no grammar were read.");
             let gap = Gap::new(GapKind::Limit, message).remedy("Outline a smaller folder.");
             gaps.add(gap.path(&source.file.name));
-        } else {
+        } else if source.file.grammar.is_none() {
             sources.extend(gaps.recover_found(outlined(scope, source).await)?);
+        } else {
+            sources.push(source);
         }
     }
+
+    let doubts_in = |source: &Source| words_in(source, &source.syntax.damaged);
+    let sources = mend_all(scope, sources, doubts_in).await?.take(&mut gaps);
     Ok(gaps.with(sources))
 }
 

@@ -36,6 +36,8 @@ pub(crate) fn check_new_name(symbol: &Site, new_name: &str) -> Result<()> {
         format!("`{old_name}` at {place} has that name already")
     } else if symbol.file().external {
         format!("`{old_name}` at {place} is not the workspace's own")
+    } else if symbol.is_nameless_export() {
+        format!("the export at {place} has no name; each file that imports it gives it one")
     } else if let Some(sibling) = sibling_named(symbol, new_name) {
         format!(
             "`{new_name}` is already declared beside it, at {}",

@@ -1,19 +1,19 @@
 //! Finds symbols by name, across the workspace.
 
 use std::{
-    collections::{BTreeSet, HashMap},
+    collections::{BTreeSet, HashMap, HashSet},
     sync::Arc,
 };
 
 use asklsp_client::{Resource, ServerSymbol};
-use asklsp_syntax::Symbol;
+use asklsp_syntax::{Form, Symbol};
 use asklsp_text::{Kind, Text, words};
 use camino::Utf8PathBuf;
 
 use super::{
     Scope,
     name_match::{self, Misspelling},
-    outlines::{outlined, with_symbols},
+    outlines::{mend_all, outlined, with_symbols, words_in},
 };
 use crate::{
     api::{Found, Gap, GapKind, Gaps, Result, if_supported},
@@ -25,9 +25,11 @@ use crate::{
 pub(super) const MAX_OUTLINED_FILES: usize = 100;
 const MAX_SUGGESTIONS: usize = 5;
 
-/// Whether `find` and maps show the symbol.
+/// Whether maps show the symbol, and `find` does for a part of its name.
 pub(crate) fn is_listed(symbol: &Symbol) -> bool {
-    (!symbol.is_local || symbol.escapes) && symbol.kind != Kind::Impl
+    (!symbol.is_local || symbol.escapes)
+        && symbol.kind != Kind::Impl
+        && symbol.form != Form::Forward
 }
 
 /// The files that may declare a symbol whose name fits `typed`, each with its outline.
@@ -37,16 +39,42 @@ pub(crate) async fn sources_declaring(
     typed: &str,
 ) -> Result<Found<Vec<Source>>> {
     let mut gaps = Gaps::new();
-    let owned = typed.to_owned();
-    let candidates = candidate_sources(scope, move |word| name_match::fit(&owned, word).is_some());
-    let (mut sources, without_grammar): (Vec<_>, Vec<_>) = candidates
+    // Files are searched by words, and a name such as `~Gate` or `get-one` is more than one.
+    let longest = words::all(typed).map(|word| &typed[word.range()]).max_by_key(|word| word.len());
+    let longest = longest.unwrap_or_default().to_owned();
+    let fits = move |word: &str| longest.is_empty() || name_match::fit(&longest, word).is_some();
+
+    let candidates = candidate_sources(scope, fits.clone());
+    let (sources, without_grammar): (Vec<_>, Vec<_>) = candidates
         .await?
         .take(&mut gaps)
         .into_iter()
         .partition(|source| source.file.grammar.is_some());
 
+    let mut sources = mended(scope, sources, fits).await?.take(&mut gaps);
     sources.extend(outline_with_servers(scope, without_grammar, typed).await?.take(&mut gaps));
     Ok(gaps.with(sources))
+}
+
+/// Asks the server wherever a name that `fits` may be declared unknown to the grammar.
+async fn mended(
+    scope: &Scope<'_>,
+    sources: Vec<Source>,
+    fits: impl Fn(&str) -> bool,
+) -> Result<Found<Vec<Source>>> {
+    // A macro that is given a name which is declared elsewhere is taken to use it.
+    let symbols = sources.iter().flat_map(|source| &source.syntax.symbols);
+    let declared: HashSet<_> =
+        symbols.filter(|symbol| fits(&symbol.name)).map(|symbol| symbol.name.clone()).collect();
+
+    let doubts_in = |source: &Source| {
+        let mut doubts = words_in(source, &source.syntax.macro_arguments);
+        doubts.retain(|&word| !declared.contains(source.text.slice(word)));
+        doubts.extend(words_in(source, &source.syntax.damaged));
+        doubts.retain(|&word| fits(source.text.slice(word)));
+        doubts
+    };
+    mend_all(scope, sources, doubts_in).await
 }
 
 /// A sentence that suggests names close to one that was not found.
@@ -95,8 +123,12 @@ async fn candidate_sources(
 
 fn text_if_it_may_declare(file: &File, fits: impl Fn(&str) -> bool) -> Result<Option<Arc<Text>>> {
     if let Some(syntax) = file.grammar.and(file.parsed()) {
-        let declares = syntax.symbols.iter().any(|symbol| is_listed(symbol) && fits(&symbol.name));
-        return declares.then(|| file.text()).transpose();
+        if syntax.symbols.iter().any(|symbol| fits(&symbol.name)) {
+            return file.text().map(Some);
+        }
+        if syntax.damaged.is_empty() && syntax.macro_arguments.is_empty() {
+            return Ok(None);
+        }
     }
 
     let text = file.text()?;

@@ -91,6 +91,9 @@ pub struct Item {
     /// What a reference does.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub role: Option<Role>,
+    /// Which overload it is of, such as `put(int)`, if the target means several.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub overload: Option<String>,
     /// Whether the file is ignored, or outside the workspace.
     #[serde(skip_serializing_if = "Not::not")]
     pub external: bool,

@@ -28,6 +28,6 @@ pub(crate) use self::{
     caller::Env,
     error::{Error, Result, if_supported},
     found::{Found, Gaps, Notes},
-    name::QualifiedName,
+    name::{QualifiedName, plainer_spelling},
     wording::{clip, count, one_line},
 };

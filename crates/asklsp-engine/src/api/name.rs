@@ -7,9 +7,13 @@ use regex::Regex;
 /// A name such as `shop.Cart::checkout`, taken apart.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct QualifiedName<'a> {
+    /// All of it, as it was written.
+    pub text: &'a str,
     /// The outermost comes first.
     pub qualifiers: Vec<&'a str>,
     pub name: &'a str,
+    /// `<<` or `bool`, after the name `operator`.
+    pub operator: Option<&'a str>,
     /// `Debug` in `<Plain as Debug>::fmt`.
     pub of_trait: Option<&'a str>,
     /// `String, int` in `Pen.put(String, int)`.
@@ -25,6 +29,8 @@ impl<'a> QualifiedName<'a> {
                 (path, None, parameters)
             }
         };
+        let path = without_keywords(path);
+        let path = if parameters.is_some() { without_return_type(path) } else { path };
 
         let mut qualifiers = Vec::new();
         let mut of_trait = None;
@@ -36,42 +42,91 @@ impl<'a> QualifiedName<'a> {
         }
         qualifiers.extend(parts(rest));
 
-        let name = operator.or_else(|| qualifiers.pop()).unwrap_or(text);
         // A class's methods are on its `prototype`, and the JVM nests classes with `$`.
+        let name = qualifiers.pop().unwrap_or(text);
         qualifiers.retain(|qualifier| *qualifier != "prototype");
         let qualifiers = qualifiers.into_iter().flat_map(nested_classes).collect();
-        QualifiedName { qualifiers, name, of_trait, parameters }
+        let mut parsed = QualifiedName { text, qualifiers, name, operator, of_trait, parameters };
+
+        // The JVM and .NET give every constructor the same name.
+        if path.ends_with(".<init>") {
+            parsed.qualifiers.extend(nested_classes(name));
+            parsed.name = parsed.qualifiers.last().copied().unwrap_or(name);
+        } else if path.ends_with("..ctor") {
+            parsed.name = parsed.qualifiers.last().copied().unwrap_or(name);
+        }
+        parsed
+    }
+
+    /// What to search the text for: the name without the `!` of a macro's call.
+    pub fn word(&self) -> &'a str {
+        self.name.strip_suffix('!').filter(|word| !word.is_empty()).unwrap_or(self.name)
     }
 
     /// `a.b` for `a.b.c`.
     pub fn owner(&self) -> Option<QualifiedName<'a>> {
-        let (name, qualifiers) = self.qualifiers.split_last()?;
+        let (&name, qualifiers) = self.qualifiers.split_last()?;
         Some(QualifiedName { qualifiers: qualifiers.to_vec(), name, ..QualifiedName::default() })
     }
 }
 
-/// What comes before a C++ operator's name, the name, and what follows it.
-fn split_at_operator(text: &str) -> Option<(&str, &str, &str)> {
-    // A conversion, such as `operator bool`, goes by the keyword alone.
-    static OPERATOR: LazyLock<Regex> = LazyLock::new(|| {
-        let symbols = r"\(\)|\[\]|[-+*/%^&|~!=<>,]+|\s(?:new|delete)\b(?:\[\])?";
-        pattern(&format!(r"(?:^|[.:])(?:(operator(?:{symbols}))|(operator)\s)"))
+/// The name of what a compiler made this name from, such as the function around a closure. Such a
+/// name could be a real one, so this is only for a target that means nothing as it stands.
+pub(crate) fn plainer_spelling(text: &str) -> Option<String> {
+    static REWRITES: LazyLock<Vec<(Regex, &str)>> = LazyLock::new(|| {
+        let rewrites = [
+            // Closures in Java, Go and C#.
+            (r"lambda\$(\w+?)\$\d+(\(.*)?$", "$1"),
+            (r"(\.(func|gowrap|deferwrap)?\d+)+(\(.*)?$", ""),
+            (r"([.+]<>c\w*)?[.+]<(\w+)>[a-z]__.*", ".$2"),
+            // C#'s accessors and generic types, and nested types there and on the JVM.
+            (r"\.[gs]et_(\w+)(\(.*)?$", ".$1"),
+            (r"`+\d+", ""),
+            (r"(\w)[$+]([A-Z])", "$1.$2"),
+            // What Node calls the receiver of a plain function.
+            (r"^(at )?(async )?(Object|Module)\.", ""),
+        ];
+        rewrites.into_iter().map(|(regex, plainer)| (pattern(regex), plainer)).collect()
     });
-    let found = OPERATOR.captures(text)?;
-    let name = found.get(1).or(found.get(2))?;
-    Some((&text[..name.start()], name.as_str(), &text[name.end()..]))
+
+    let mut plainer = text.to_owned();
+    for (regex, replacement) in REWRITES.iter() {
+        plainer = regex.replace_all(&plainer, *replacement).into_owned();
+    }
+    (plainer != text && !plainer.is_empty()).then_some(plainer)
 }
 
-/// Splits off a last list in parentheses. That of Go's `(*Clock).Tick` is not last.
+/// The path up to the keyword `operator`, which operator it is, and what follows that.
+fn split_at_operator(text: &str) -> Option<(&str, &str, &str)> {
+    static OPERATOR: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(r#"(?:^|[.:\s*&])(operator)(\s*(?:\(\)|\[\]|[-+*/%^&|~!=<>,]+|""\s*\w+)|\s[^(]+)"#)
+    });
+    // Most names are plain, and compiling a pattern takes longer than their whole query.
+    if !text.contains("operator") {
+        return None;
+    }
+    let found = OPERATOR.captures(text)?;
+    let keyword = found.get(1)?;
+    let operator = found.get(2)?;
+    Some((&text[..keyword.end()], operator.as_str().trim(), &text[operator.end()..]))
+}
+
+/// Splits off the last list in parentheses, with any `const` or result after it. That of Go's
+/// `(*Clock).Tick` has more of the name after it.
 fn split_parameters(text: &str) -> (&str, Option<&str>) {
-    let Some(inside) = text.trim_end_matches(" const").strip_suffix(')') else {
+    let Some((inside, after)) = text.rsplit_once(')') else { return (text, None) };
+    let closed_brackets = after.matches('>').count() - after.matches("->").count();
+    let is_in_type_arguments = closed_brackets > after.matches('<').count();
+    let name_goes_on =
+        after.starts_with(|next| !matches!(next, ' ' | ':')) || after.starts_with("::");
+    if is_in_type_arguments || name_goes_on {
         return (text, None);
-    };
+    }
 
     let mut depth = 0;
     for (at, character) in inside.char_indices().rev() {
         match character {
-            '(' if depth == 0 => return (&inside[..at], Some(&inside[at + 1..])),
+            '(' if depth == 0 => return (inside[..at].trim_end(), Some(&inside[at + 1..])),
             '(' => depth -= 1,
             ')' => depth += 1,
             _ => {}
@@ -80,10 +135,61 @@ fn split_parameters(text: &str) -> (&str, Option<&str>) {
     (text, None)
 }
 
+/// `Cart` for `new Cart`, `struct Cart` and `impl Debug for Cart`.
+fn without_keywords(mut path: &str) -> &str {
+    const KEYWORDS: &[&str] = &[
+        "at",
+        "new",
+        "async",
+        "block",
+        "in",
+        "get",
+        "set",
+        "struct",
+        "class",
+        "enum",
+        "union",
+        "interface",
+        "trait",
+        "type",
+        "fn",
+        "func",
+        "def",
+        "function",
+    ];
+    if path.starts_with("impl ") || path.starts_with("impl<") {
+        return without_return_type(path);
+    }
+    while let Some((first, rest)) = path.split_once(' ')
+        && KEYWORDS.contains(&first)
+    {
+        path = rest;
+    }
+    // Node adds the name by which a function was called.
+    path.split(" [as ").next().unwrap_or(path)
+}
+
+/// What follows the last space that is not in brackets.
+fn without_return_type(path: &str) -> &str {
+    let mut depth = 0;
+    for (at, character) in path.char_indices().rev() {
+        match character {
+            ' ' if depth == 0 => return &path[at + 1..],
+            ')' | '>' | ']' | '}' => depth += 1,
+            '(' | '<' | '[' | '{' => depth -= 1,
+            _ => {}
+        }
+    }
+    path
+}
+
 /// The type, the trait and the rest of `<Plain as Debug>::fmt` or `<impl Debug for Plain>::fmt`.
 fn split_trait_path(text: &str) -> Option<(&str, &str, &str)> {
     static TRAIT_PATH: LazyLock<Regex> =
         LazyLock::new(|| pattern(r"<(?:impl (.+?) for (.+)|(.+) as (.+))>::(.+)"));
+    if !text.contains('<') {
+        return None;
+    }
     let found = TRAIT_PATH.captures(text)?;
     let self_type = found.get(2).or(found.get(3))?;
     let implemented = found.get(1).or(found.get(4))?;
@@ -92,16 +198,23 @@ fn split_trait_path(text: &str) -> Option<(&str, &str, &str)> {
 
 /// The names of a path, without type arguments or what a compiler adds.
 fn parts(path: &str) -> Vec<&str> {
-    static MADE_UP: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(\{.*\}|h[0-9a-f]{16})$"));
-
     let mut names = Vec::new();
     for piece in outside_type_arguments(path) {
-        let separated =
-            piece.split("->").flat_map(|part| part.split(['.', ':', '\\', '(', ')', '*', '&']));
+        let separated = piece
+            .split("->")
+            .flat_map(|part| part.split(['.', ':', '\\', '/', '(', ')', '*', '&']));
         names.extend(separated.flat_map(split_at_hash));
     }
-    names.retain(|name| !name.is_empty() && !MADE_UP.is_match(name));
+    names.retain(|name| !name.is_empty() && !is_made_up(name));
     names
+}
+
+/// Such as `{{closure}}`, or the hash that ends a name in Rust's backtraces.
+fn is_made_up(name: &str) -> bool {
+    let hash = name.strip_prefix('h').filter(|digits| digits.len() == 16);
+    name.starts_with('{') && name.ends_with('}')
+        || name == "anonymous namespace"
+        || hash.is_some_and(|digits| u64::from_str_radix(digits, 16).is_ok())
 }
 
 /// The pieces of text around each `<T>` and `[T]`. A bracket that never closes is part of a name,
@@ -167,6 +280,7 @@ mod tests {
         let parsed = QualifiedName::parse(text);
         let mut words: Vec<_> = parsed.qualifiers.iter().map(ToString::to_string).collect();
         words.push(parsed.name.into());
+        words.extend(parsed.operator.map(Into::into));
         words.extend(parsed.of_trait.map(|name| format!("as {name}")));
         words.extend(parsed.parameters.map(|list| format!("({list})")));
         words.join(" ")
@@ -191,15 +305,39 @@ mod tests {
             ("<&demo::Tape<T> as core::convert::From<u8>>::from", "Tape from as From"),
             ("demo::<impl Debug for Plain>::fmt", "Plain fmt as Debug"),
             ("Pen.put(List<String>, int)", "Pen put (List<String>, int)"),
-            ("Gate::operator()", "Gate operator()"),
-            ("Gate<T>::operator()(int) const", "Gate operator() (int)"),
-            ("operator<<", "operator<<"),
+            ("Gate::operator()", "Gate operator ()"),
+            ("bool Gate<T>::operator()(int) const", "Gate operator () (int)"),
+            ("operator<<", "operator <<"),
             ("Gate::operator new[]", "Gate operator new[]"),
-            ("Gate::operator bool", "Gate operator"),
+            ("Gate::operator bool() const", "Gate operator bool ()"),
+            ("std::map<int, T> (anonymous namespace)::Pen::put(int)", "Pen put (int)"),
+            ("Gson.fromJson(String, Class<T>) <T>", "Gson fromJson (String, Class<T>)"),
+            ("at Outer$Pen.<init>(Pen.java:3)", "Outer Pen Pen (Pen.java:3)"),
+            ("Pen..ctor(Int32)", "Pen Pen (Int32)"),
+            ("at async Cart.pay [as run] (/a/b.js:1:2)", "Cart pay (/a/b.js:1:2)"),
+            ("block in Cart#pay", "Cart pay"),
+            ("impl<T> Debug for Tape<T>", "Tape"),
+            ("example.com/shop/cart.(*Cart).Pay", "example com shop cart Cart Pay"),
             ("operator.add", "operator add"),
         ] {
             assert_eq!(read(text), parts, "{text}");
         }
+    }
+
+    #[test]
+    fn a_name_that_a_compiler_made_leads_back_to_its_source() {
+        for (text, plainer) in [
+            ("Cart.lambda$pay$0(Cart.java:3)", "Cart.pay"),
+            ("main.run.func1.2()", "main.run"),
+            ("Cart+<>c__DisplayClass1_0.<Pay>b__0()", "Cart.Pay"),
+            ("Cart.<PayAsync>d__3.MoveNext()", "Cart.PayAsync"),
+            ("Shop+Cart`1.get_Total()", "Shop.Cart.Total"),
+            ("Outer$Inner", "Outer.Inner"),
+            ("Object.pay", "pay"),
+        ] {
+            assert_eq!(plainer_spelling(text).as_deref(), Some(plainer));
+        }
+        assert_eq!(plainer_spelling("Cart.pay"), None);
     }
 
     #[test]

@@ -159,6 +159,8 @@ pub(crate) struct ReadinessConfig {
     pub index_scope: IndexScope,
     /// Whether telling it that a file changed is enough, with no need to open the file.
     pub rereads_files: bool,
+    /// Whether its outline of a file has what macros declare.
+    pub outlines_macros: bool,
     /// Whether it takes a file to be unchanged if it has seen that time of modification.
     pub trusts_mtime: bool,
 }

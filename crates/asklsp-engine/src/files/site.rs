@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use asklsp_syntax::Symbol;
+use asklsp_syntax::{Form, Symbol};
 use asklsp_text::{Kind, Span, words};
 
 use super::{File, Source, WorkspacePath, bare_item};
@@ -86,13 +86,48 @@ impl Site {
         self.symbol().is_some_and(|symbol| fits(symbol.kind))
     }
 
+    /// Whether it declares something that has parameters, unlike a macro or a property.
+    pub fn is_function(&self) -> bool {
+        self.declares(|kind| matches!(kind, Kind::Function | Kind::Method | Kind::Constructor))
+    }
+
+    pub fn is_interface(&self) -> bool {
+        self.declares(|kind| matches!(kind, Kind::Interface | Kind::Trait))
+    }
+
+    pub fn has_form(&self, form: Form) -> bool {
+        self.symbol().is_some_and(|symbol| symbol.form == form)
+    }
+
+    pub fn is_local(&self) -> bool {
+        self.symbol().is_some_and(|symbol| symbol.is_local)
+    }
+
+    /// Whether it is the `default` or the `exports` that an export with no name goes by.
+    pub fn is_nameless_export(&self) -> bool {
+        self.source.syntax.default_export == Some(self.span)
+            && self.is_declaration()
+            && matches!(self.name(), "default" | "exports")
+    }
+
+    /// Whether the header of its declaration has one of these words.
+    pub fn is_marked(&self, markers: &[&str]) -> bool {
+        let Some(symbol) = self.symbol() else { return false };
+        let header = self.source.text.slice(symbol.signature);
+        markers.iter().any(|marker| words::occurrences(header, marker).next().is_some())
+    }
+
     pub fn has_body(&self) -> bool {
         self.symbol().is_some_and(|symbol| symbol.body.is_some())
     }
 
     /// Whether it declares a function whose body is elsewhere, or nowhere.
     pub fn is_prototype(&self) -> bool {
-        self.declares(Kind::is_callable) && !self.has_body()
+        self.is_function() && !self.has_body()
+    }
+
+    pub fn is_implementation(&self) -> bool {
+        self.has_body() && !self.is_overload_stub()
     }
 
     /// Whether it only gives one signature of a function, though it has a body of sorts.
@@ -121,6 +156,22 @@ impl Site {
     /// The declaration that this one is nested in.
     pub fn parent(&self) -> Option<Site> {
         Some(self.source.symbol_site(self.symbol()?.parent? as usize))
+    }
+
+    /// The last name of the type, the table or the function that it belongs to.
+    pub fn holder_name(&self) -> Option<&str> {
+        let symbol = self.symbol()?;
+        match &symbol.owner {
+            Some(owner) => owner.rsplit('.').next(),
+            None => Some(&self.source.symbol(symbol.parent? as usize).name),
+        }
+    }
+
+    /// Where its declaration names the types that it is another name for.
+    pub fn aliased(&self) -> impl Iterator<Item = Site> {
+        let aliases = self.source.syntax.type_aliases.iter();
+        let own = aliases.filter(|alias| alias.local == self.span);
+        own.map(|alias| self.source.site(alias.original))
     }
 
     pub fn qualified_name(&self) -> Option<String> {
@@ -183,7 +234,9 @@ impl Site {
     }
 
     pub fn role(&self) -> Option<Role> {
-        if self.is_declaration() {
+        if self.has_form(Form::Assigned) {
+            Some(Role::Write)
+        } else if self.is_declaration() {
             Some(Role::Declaration)
         } else if self.is_import() {
             Some(Role::Import)

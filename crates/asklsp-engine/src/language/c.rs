@@ -1,6 +1,6 @@
 //! C and C++, which are one family.
 
-use super::{Language, Linkage, strings};
+use super::{Language, Linkage, Overloads, strings};
 
 pub(super) fn language() -> Language {
     Language {
@@ -9,6 +9,20 @@ pub(super) fn language() -> Language {
             headers: strings(&[".h", ".hh", ".hpp", ".hxx", ".inl"]),
             ..Linkage::default()
         },
+        overloads: Overloads::Distinct,
+        virtual_markers: &["virtual", "override", "final"],
+        super_prefixes: &["::"],
+        opened_namespace: Some(opened_namespace),
         ..Language::default()
     }
+}
+
+/// `a.b` for `using namespace a::b;`, and for `using a::b::Type;`.
+fn opened_namespace(import: &str, type_name: &str) -> Option<String> {
+    let used = import.strip_prefix("using ")?.trim_end_matches(';').trim();
+    let namespace = match used.strip_prefix("namespace ") {
+        Some(namespace) => namespace,
+        None => used.strip_suffix(type_name)?.strip_suffix("::")?,
+    };
+    Some(namespace.trim().trim_start_matches("::").replace("::", "."))
 }

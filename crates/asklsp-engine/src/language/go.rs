@@ -1,14 +1,20 @@
 //! Go.
 
-use super::Language;
+use super::{Language, PackageManifest};
 
 pub(super) fn language() -> Language {
     Language {
         family: "go",
+        package_manifest: Some(PackageManifest { file_name: "go.mod", package_name: module_path }),
         methods_stand_apart: true,
         json_imports: Some(embedded_paths),
         ..Language::default()
     }
+}
+
+fn module_path(manifest: &str) -> Option<String> {
+    let directive = manifest.lines().find_map(|line| line.trim_start().strip_prefix("module "))?;
+    Some(directive.split_whitespace().next()?.trim_matches('"').into())
 }
 
 fn embedded_paths(text: &str) -> Vec<&str> {

@@ -1,13 +1,18 @@
 //! Java, Kotlin and Scala, which can use one another's classes.
 
-use super::{Language, Linkage, strings};
+use super::{Language, Linkage, Overloads, strings};
 
 pub(super) fn java() -> Language {
     Language { family: "java", ..referring_to("kotlin") }
 }
 
 pub(super) fn kotlin() -> Language {
-    Language { family: "kotlin", extensions: &["kt", "kts"], ..referring_to("java") }
+    Language {
+        family: "kotlin",
+        extensions: &["kt", "kts"],
+        filler_qualifiers: &["Companion"],
+        ..referring_to("java")
+    }
 }
 
 pub(super) fn scala() -> Language {
@@ -16,5 +21,10 @@ pub(super) fn scala() -> Language {
 
 fn referring_to(family: &str) -> Language {
     let default_linkage = Linkage { refers_to: strings(&[family]), ..Linkage::default() };
-    Language { default_linkage, ..Language::default() }
+    Language {
+        default_linkage,
+        overloads: Overloads::Distinct,
+        super_prefixes: &["super."],
+        ..Language::default()
+    }
 }

@@ -5,14 +5,17 @@
 
 mod c;
 mod components;
+mod csharp;
 mod go;
 mod json;
 mod jvm;
 mod linkage;
 mod lua;
+mod php;
 mod python;
 pub(crate) mod rust;
 mod shell;
+mod swift;
 mod test_paths;
 mod typescript;
 
@@ -34,6 +37,9 @@ static ALL: LazyLock<Vec<Language>> = LazyLock::new(|| {
         jvm::java(),
         jvm::kotlin(),
         jvm::scala(),
+        csharp::language(),
+        swift::language(),
+        php::language(),
         components::language(),
         lua::language(),
         shell::language(),
@@ -73,8 +79,19 @@ pub(crate) struct Language {
     constructors: &'static [&'static str],
     /// Whether a type's methods are declared outside it, anywhere in its folder.
     pub methods_stand_apart: bool,
-    /// Whether overloads are signatures of one function, rather than functions of their own.
-    pub overloads_are_one: bool,
+    /// Whether a block in any file can add methods and supertypes to a type.
+    pub has_impl_blocks: bool,
+    pub overloads: Overloads,
+    /// If a method can be overridden only when it is marked, the words that mark it.
+    pub virtual_markers: &'static [&'static str],
+    /// What comes before a call of a base class's method, which no override can take.
+    pub super_prefixes: &'static [&'static str],
+    /// Whether such a call goes to the next base of the object's own class, as in Python.
+    pub super_follows_mixins: bool,
+    /// Finds the namespace that an import lets a definition leave out before this type.
+    pub opened_namespace: Option<fn(import: &str, type_name: &str) -> Option<String>>,
+    /// The names that its tools put among a symbol's qualifiers, though no declaration has them.
+    pub filler_qualifiers: &'static [&'static str],
     /// The decorator of a signature that another declaration implements.
     pub overload_decorator: Option<&'static str>,
     /// The end of the names that the language uses by itself, so that no user spells them.
@@ -91,6 +108,18 @@ pub(crate) struct Language {
     generated_folders: &'static [&'static str],
     /// The files that mark their folder as never the project's own.
     generated_folder_markers: &'static [&'static str],
+}
+
+/// What functions are that share a name and a scope.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) enum Overloads {
+    /// The same function, for other platforms or at other times.
+    #[default]
+    None,
+    /// The signatures of one function, and its implementation.
+    OneFunction,
+    /// Functions of their own.
+    Distinct,
 }
 
 pub(crate) struct PackageManifest {

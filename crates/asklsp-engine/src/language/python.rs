@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{Language, Linkage, pattern, strings};
+use super::{Language, Linkage, Overloads, pattern, strings};
 
 pub(super) fn language() -> Language {
     Language {
@@ -22,7 +22,10 @@ pub(super) fn language() -> Language {
         docstring_below: Some(docstring_end),
         export_list: Some("__all__"),
         constructors: &["__init__"],
-        overloads_are_one: true,
+        overloads: Overloads::OneFunction,
+        super_prefixes: &["super()."],
+        super_follows_mixins: true,
+        filler_qualifiers: &["__main__"],
         overload_decorator: Some("overload"),
         implicit_name_suffix: Some("__"),
         test_stems: &["conftest"],

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{Language, Linkage, captured, pattern, strings};
+use super::{Language, Linkage, Overloads, captured, pattern, strings};
 
 pub(super) fn language() -> Language {
     Language {
@@ -16,7 +16,9 @@ pub(super) fn language() -> Language {
         },
         folder_modules: &["index"],
         json_imports: Some(imported_paths),
-        overloads_are_one: true,
+        overloads: Overloads::OneFunction,
+        super_prefixes: &["super."],
+        filler_qualifiers: &["module", "exports"],
         package_folders: &["node_modules"],
         generated_folders: &["node_modules"],
         ..Language::default()

@@ -18,5 +18,6 @@ pub(super) async fn run(scope: &Scope<'_>, query: &Query) -> Result<Found<Findin
     };
 
     let item = function.declaration_item();
-    Ok(gaps.with(Findings::about(item.clone(), vec![item])))
+    let further = subject.overloads().into_iter().skip(1).map(|site| site.declaration_item());
+    Ok(gaps.with(Findings::about(item.clone(), std::iter::once(item).chain(further).collect())))
 }

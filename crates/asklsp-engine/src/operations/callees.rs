@@ -3,7 +3,7 @@
 use crate::{
     analysis::{
         Scope,
-        calls::{Direction, Levels, callees_of, grow},
+        calls::{Direction, Levels, callees_of_all, grow},
         definitions::{Declaration, callable_declaration_of},
         resolve::{Purpose, resolve},
     },
@@ -18,7 +18,11 @@ pub(super) async fn run(scope: &Scope<'_>, query: &Query) -> Result<Found<Findin
         Declaration::Unknown(place) => return Ok(gaps.with(Findings::about(place, Vec::new()))),
     };
 
-    let callees = gaps.recover_found(callees_of(scope, &function).await)?.unwrap_or_default();
+    let mut bodies = subject.definitions();
+    bodies[0] = function.clone();
+    let callees =
+        callees_of_all(scope, &bodies, subject.overloads().len() > 1).await?.take(&mut gaps);
+
     let further_levels = Levels::Asked(query.depth.unwrap_or(1) - 1);
     let tree = grow(scope, Direction::Callees, Some(&function), callees, further_levels)
         .await?

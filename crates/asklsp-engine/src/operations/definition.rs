@@ -1,5 +1,7 @@
 //! `def`.
 
+use asklsp_syntax::Form;
+
 use crate::{
     analysis::{
         Scope,
@@ -14,12 +16,19 @@ use crate::{
 
 pub(super) async fn run(scope: &Scope<'_>, query: &Query) -> Result<Found<Findings>> {
     let mut gaps = Gaps::new();
-    let site = resolve(scope, &query.target(), Purpose::Ask).await?.take(&mut gaps).site;
+    let subject = resolve(scope, &query.target(), Purpose::Ask).await?.take(&mut gaps);
+    let site = &subject.site;
 
-    let results = match gaps.recover_found(definitions(scope, &site).await)? {
-        Some(found) => by_server(scope, &site, &found, &mut gaps).await?,
-        None => by_syntax(scope, &site, &mut gaps).await?,
-    };
+    let mut results = Vec::new();
+    for site in &subject.definitions() {
+        let items = match gaps.recover_found(definitions(scope, site).await)? {
+            Some(found) => by_server(scope, site, found, &mut gaps).await?,
+            None => by_syntax(scope, site, &mut gaps).await?,
+        };
+        let is_new =
+            |item: &Item| !results.iter().any(|known: &Item| known.place() == item.place());
+        results.extend(items.into_iter().filter(is_new).collect::<Vec<_>>());
+    }
 
     let symbol = match results.as_slice() {
         [only] if only.name.is_some() => only.clone(),
@@ -31,10 +40,15 @@ pub(super) async fn run(scope: &Scope<'_>, query: &Query) -> Result<Found<Findin
 async fn by_server(
     scope: &Scope<'_>,
     site: &Site,
-    found: &Definitions,
+    found: Definitions,
     gaps: &mut Gaps,
 ) -> Result<Vec<Item>> {
-    let Definitions { server, places } = found;
+    let Definitions { server, mut places } = found;
+    // Asked at a function itself, some servers give each of its signatures too.
+    if site.is_implementation() && !site.has_form(Form::Assigned) {
+        places.sites.retain(|found| !found.is_overload_stub() && !found.is_prototype());
+    }
+
     for import in places.sites.iter().filter(|found| found.is_import() && !found.is_declaration()) {
         let gap =
             Gap::new(GapKind::Unresolved, format!("{} cannot follow this import.", server.name()));
@@ -42,7 +56,7 @@ async fn by_server(
     }
 
     if places.is_empty() {
-        gaps.add(nothing_at(&**server, site, "no definition"));
+        gaps.add(nothing_at(&*server, site, "no definition"));
         let namesakes = declarations_named(scope, site).await?.take(gaps);
         gaps.add_unresolved(unresolved_matches(), namesakes.iter().map(Site::declaration_item));
     }

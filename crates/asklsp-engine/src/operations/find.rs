@@ -1,5 +1,6 @@
 //! `find`.
 
+use asklsp_syntax::Form;
 use asklsp_text::Kind;
 
 use crate::{
@@ -7,7 +8,7 @@ use crate::{
         Scope,
         name_match::{Fit, fit},
         ranking::most_used_symbols,
-        resolve::is_within,
+        resolve::{is_named, is_within},
         symbols::{is_listed, near_names, sources_declaring},
     },
     api::{Findings, Found, Gaps, Item, QualifiedName, Query, Result},
@@ -17,6 +18,9 @@ use crate::{
 /// Results are sorted by these, in this order.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Rank {
+    /// A title or a forward declaration, which is given only if there is nothing else.
+    is_last_resort: bool,
+    is_local: bool,
     fit: Fit,
     is_test: bool,
     is_data: bool,
@@ -34,10 +38,13 @@ pub(super) async fn run(scope: &Scope<'_>, query: &Query) -> Result<Found<Findin
     }
 
     let mut ranked = Vec::new();
-    for source in sources_declaring(scope, wanted.name).await?.take(&mut gaps) {
+    for source in sources_declaring(scope, wanted.word()).await?.take(&mut gaps) {
         ranked.extend(fitting_symbols(scope, &source, &wanted, query.kind));
     }
     ranked.sort_by_key(|(rank, _)| *rank);
+    if ranked.first().is_some_and(|(best, _)| !best.is_last_resort) {
+        ranked.retain(|(rank, _)| !rank.is_last_resort);
+    }
 
     if ranked.is_empty() {
         scope.notes.add_all(near_names(scope, wanted.name).await?.take(&mut gaps));
@@ -52,10 +59,14 @@ fn fitting_symbols(
     kind: Option<Kind>,
 ) -> Vec<(Rank, Item)> {
     let mut fitting = Vec::new();
-    for (index, symbol) in source.symbols().filter(|(_, symbol)| is_listed(symbol)) {
-        let Some(fit) = fit(wanted.name, &symbol.name) else { continue };
+    for (index, symbol) in source.symbols().filter(|(_, symbol)| symbol.kind != Kind::Impl) {
+        let is_exact = is_named(source, symbol, wanted) || *symbol.name == *wanted.text;
+        let may_fit_in_part = is_listed(symbol) && wanted.operator.is_none();
+        let in_part = || fit(wanted.name, &symbol.name).filter(|_| may_fit_in_part);
+        let Some(fit) = is_exact.then_some(Fit::Exact).or_else(in_part) else { continue };
+
         let is_wanted = kind.is_none_or(|kind| kind == symbol.kind)
-            && is_within(source, index, &wanted.qualifiers)
+            && (*symbol.name == *wanted.text || is_within(source, index, &wanted.qualifiers))
             && scope.filter.keeps(&source.symbol_site(index));
         if !is_wanted {
             continue;
@@ -63,6 +74,8 @@ fn fitting_symbols(
 
         let item = source.symbol_item(index);
         let rank = Rank {
+            is_last_resort: matches!(symbol.form, Form::Title | Form::Forward),
+            is_local: symbol.is_local && !symbol.escapes,
             fit,
             is_test: item.test,
             is_data: !symbol.kind.is_type() && !symbol.kind.is_callable(),

@@ -40,10 +40,9 @@ async fn run(scope: &Scope<'_>, query: &Query, request: Request) -> Result<Found
 
     // A server knows a dependency's symbol better from a use in the workspace.
     let origin = if declaration.file().external { &subject.site } else { &declaration };
-    let mut found = by_references(scope, &declaration, origin, request).await?.take(&mut gaps);
-    if let Some(said) = gaps.recover_found(by_server(scope, &declaration, origin, request).await)? {
-        found.sites.extend(said.sites);
-        found.opaque.extend(said.opaque);
+    let mut found = related(scope, &declaration, origin, request).await?.take(&mut gaps);
+    for overload in subject.overloads().iter().skip(1) {
+        found.append(related(scope, overload, overload, request).await?.take(&mut gaps));
     }
 
     found.sites.retain(|site| !site.is_at(&declaration) && scope.filter.keeps(site));
@@ -52,6 +51,20 @@ async fn run(scope: &Scope<'_>, query: &Query, request: Request) -> Result<Found
         leave_out_external(scope, &mut items);
     }
     Ok(gaps.with(Findings::about(declaration.declaration_item(), items)))
+}
+
+async fn related(
+    scope: &Scope<'_>,
+    declaration: &Site,
+    origin: &Site,
+    request: Request,
+) -> Result<Found<Places>> {
+    let mut gaps = Gaps::new();
+    let mut found = by_references(scope, declaration, origin, request).await?.take(&mut gaps);
+    if let Some(said) = gaps.recover_found(by_server(scope, declaration, origin, request).await)? {
+        found.append(said);
+    }
+    Ok(gaps.with(found))
 }
 
 fn expect_type(site: &Site) -> Result<()> {

@@ -14,19 +14,21 @@ use crate::{
 
 pub(super) async fn run(scope: &Scope<'_>, query: &Query) -> Result<Found<Findings>> {
     let mut gaps = Gaps::new();
-    let site = resolve(scope, &query.target(), Purpose::Ask).await?.take(&mut gaps).site;
+    let subject = resolve(scope, &query.target(), Purpose::Ask).await?.take(&mut gaps);
 
-    let description = match gaps.recover_found(by_server(scope, &site).await)? {
-        Some(description) => description,
-        None => by_syntax(scope, &site).await?.take(&mut gaps),
-    };
+    let mut descriptions = Vec::new();
+    let mut results = Vec::new();
+    for site in subject.overloads() {
+        let description = match gaps.recover_found(by_server(scope, &site).await)? {
+            Some(description) => description,
+            None => by_syntax(scope, &site).await?.take(&mut gaps),
+        };
+        results.extend(description.is_some().then(|| site.declaration_item()));
+        descriptions.extend(description);
+    }
 
-    let symbol = site.declaration_item();
-    let results = Vec::from_iter(description.is_some().then(|| symbol.clone()));
-    Ok(gaps.with(Findings {
-        content: description.map(Content::Text),
-        ..Findings::about(symbol, results)
-    }))
+    let content = (!descriptions.is_empty()).then(|| Content::Text(descriptions.join("\n\n")));
+    Ok(gaps.with(Findings { content, ..Findings::about(subject.site.declaration_item(), results) }))
 }
 
 async fn by_server(scope: &Scope<'_>, site: &Site) -> Result<Found<Option<String>>> {

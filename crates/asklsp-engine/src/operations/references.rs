@@ -4,6 +4,7 @@ use crate::{
     analysis::{
         Scope,
         inheritance::overridden,
+        overloads,
         resolve::{Purpose, resolve},
         uses::{UseFilter, Uses, uses_of},
     },
@@ -18,13 +19,15 @@ pub(super) async fn run(scope: &Scope<'_>, query: &Query) -> Result<Found<Findin
 
     // The base is only for a note, and the references are whole without it.
     let base = overridden(scope, &uses.symbol).await?.excuse(scope.notes, |_| true);
-    if let Some(base) = base.take(&mut gaps).into_site() {
+    if let Some(base) = base.take(&mut gaps).into_sites().first() {
         let name = base.qualified_name().unwrap_or_default();
         let place = base.declaration_item().target();
         scope.notes.add(format!("It overrides {name} at {place}, whose uses may reach it too."));
     }
 
-    let results = uses.references.iter().map(|site| item(site, &uses)).collect();
+    let mut labels = overloads::labels(scope, &subject, &uses.references).await?.take(&mut gaps);
+    let labelled = |site: &Site| Item { overload: labels.remove(&site.key()), ..item(site, &uses) };
+    let results = uses.references.iter().map(labelled).collect();
     let findings = Findings::about(uses.symbol.declaration_item(), results);
     Ok(gaps.with(Findings { mentions: Some(uses.mentions), ..findings }))
 }

@@ -4,12 +4,14 @@ use std::{collections::BTreeSet, ops::RangeInclusive};
 
 use asklsp_syntax::Symbol;
 use asklsp_text::{Kind, Span, Text};
+use indexmap::IndexMap;
 
 use crate::{
     analysis::{
         Scope,
         definitions::{Declaration, declaration_of, declarations_named},
-        outlines::outlined_by_server,
+        outlines::{outlined_by_server, with_whole_extent},
+        overloads::whole_function,
         resolve::{Purpose, resolve},
     },
     api::{
@@ -37,14 +39,40 @@ pub(super) async fn run(scope: &Scope<'_>, query: &Query) -> Result<Found<Findin
             }
         }
     };
-    let site = with_extent(scope, site, &mut gaps).await?;
 
-    let overloads = subject.other_declarations.iter().filter(|other| other.is_in_file_of(&site));
-    let lines = overloads.chain([&site]).flat_map(|each| lines_of(each, scope.notes)).collect();
-    let content = Some(Content::Text(numbered(&site.source.text, &lines)));
+    // A call leads to one signature of its function.
+    let subject = if site.is_at(&subject.site) { subject } else { whole_function(site) };
+    let definitions = subject.definitions();
+    let is_beside_one = |other: &Site| definitions.iter().any(|own| own.is_in_file_of(other));
 
-    let item = site.declaration_item();
-    Ok(gaps.with(Findings { content, ..Findings::about(item.clone(), vec![item]) }))
+    let mut shown = Vec::new();
+    for site in subject.declarations().into_iter().filter(is_beside_one) {
+        shown.push(with_extent(scope, site, &mut gaps).await?);
+    }
+    let content = Some(Content::Text(listing(&shown, scope.notes)));
+
+    let is_definition = |site: &&Site| definitions.iter().any(|own| own.is_at(site));
+    let items: Vec<_> = shown.iter().filter(is_definition).map(Site::declaration_item).collect();
+    Ok(gaps.with(Findings { content, ..Findings::about(items.first().cloned(), items) }))
+}
+
+/// The numbered lines of the declarations. Each file but the first is headed by its path.
+fn listing(declarations: &[Site], notes: &Notes) -> String {
+    let mut by_file = IndexMap::<_, (&Text, BTreeSet<u32>)>::new();
+    for site in declarations {
+        let in_file =
+            by_file.entry(&site.file().name).or_insert((&site.source.text, BTreeSet::new()));
+        in_file.1.extend(lines_of(site, notes));
+    }
+
+    let mut listing = String::new();
+    for (name, (text, lines)) in by_file {
+        if !listing.is_empty() {
+            listing += &format!("{name}\n");
+        }
+        listing += &numbered(text, &lines);
+    }
+    listing
 }
 
 async fn only_namesake(scope: &Scope<'_>, site: &Site) -> Result<Found<Option<Site>>> {
@@ -60,7 +88,7 @@ async fn only_namesake(scope: &Scope<'_>, site: &Site) -> Result<Found<Option<Si
 /// Macros can hide a declaration from syntax, but not from the server.
 async fn with_extent(scope: &Scope<'_>, site: Site, gaps: &mut Gaps) -> Result<Site> {
     if site.is_declaration() {
-        return Ok(site);
+        return Ok(with_whole_extent(scope, site).await?.take(gaps));
     }
 
     let outline = outlined_by_server(scope, &site.source).await;

@@ -60,7 +60,6 @@ async fn no_operation_that_searches_is_complete_beside_a_file_that_cannot_be_rea
         Query::references("square.py:area"),
         Query::callers("square.py:area"),
         Query::subtypes("shape.py:Shape"),
-        Query::supertypes("shape.py:Shape"),
         Query::implementations("shape.py:area"),
         Query::rename("square.py:area", "size"),
     ] {

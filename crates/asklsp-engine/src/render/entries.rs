@@ -81,10 +81,11 @@ impl Shape {
 fn write_reference(page: &mut Page, item: &Item, previous: Option<&Item>) {
     let continues =
         item.container.is_some() && previous.is_some_and(|last| last.container == item.container);
+    let code = excerpt(item) + &overload(item);
     if continues {
-        page.push(Tone::Position, format!("  {}", position(item)), format!(" {}", excerpt(item)));
+        page.push(Tone::Position, format!("  {}", position(item)), format!(" {code}"));
     } else {
-        page.push(Tone::Position, position(item), format!(" {}{}", container(item), excerpt(item)));
+        page.push(Tone::Position, position(item), format!(" {}{code}", container(item)));
     }
 }
 
@@ -118,14 +119,15 @@ fn write_calls(page: &mut Page, item: &Item, depth: usize, brevity: usize) {
     text += if item.removed { " (removed)" } else { "" };
     text += if item.test { " (test)" } else { "" };
     if brevity > 0 && !call_sites.is_empty() {
-        let lines: Vec<_> = call_sites.iter().map(|site| site.line.to_string()).collect();
+        let line = |site: &Item| site.line.to_string() + &overload(site);
+        let lines: Vec<_> = call_sites.iter().map(line).collect();
         text += &format!(", at {}", lines.join(" "));
     }
     page.push(Tone::Position, place, text);
 
     for site in call_sites.iter().filter(|_| brevity == 0) {
         let place = format!("{indent}  at {}:{}", site.line, site.column);
-        page.push(Tone::Faint, place, format!(" {}", excerpt(site)));
+        page.push(Tone::Faint, place, format!(" {}{}", excerpt(site), overload(site)));
     }
     if item.call_sites.len() > MAX_CALL_SITES {
         page.plain(format!("{indent}  and {} more calls", item.call_sites.len() - MAX_CALL_SITES));
@@ -177,6 +179,11 @@ fn container(item: &Item) -> String {
         .as_ref()
         .map(|name| format!("{}: ", clip(name, CONTAINER_CHARS)))
         .unwrap_or_default()
+}
+
+fn overload(item: &Item) -> String {
+    let label = item.overload.as_ref().map(|label| clip(label, CONTAINER_CHARS));
+    label.map(|label| format!(" [{label}]")).unwrap_or_default()
 }
 
 fn declaration(item: &Item) -> String {

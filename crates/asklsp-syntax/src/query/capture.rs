@@ -16,6 +16,7 @@ pub(super) enum Capture {
     Owner,
     Original,
     Local,
+    Aliased,
 }
 
 /// A fact about a node that holds whichever pattern found it.
@@ -41,12 +42,23 @@ pub(crate) enum Role {
     Call,
     Write,
     Shorthand,
+    Package,
+    Derive,
+    Misread,
+    MacroArguments,
+    MacroItems,
     Constant,
     ConstantInCapitals,
     Constructor,
     Property,
     Static,
     Returned,
+    Assigned,
+    Forward,
+    Inline,
+    Container,
+    Loose,
+    Component,
     Test,
     Inferred,
     Typed,
@@ -61,6 +73,7 @@ impl Capture {
             "body.rest" => Capture::BodyStart,
             "base" => Capture::Base,
             "owner" => Capture::Owner,
+            "aliased" => Capture::Aliased,
             "alias.original" => Capture::Original,
             "alias.local" => Capture::Local,
             _ => match Role::named(name) {
@@ -94,6 +107,17 @@ impl Role {
             "call" => Role::Call,
             "write" => Role::Write,
             "shorthand" => Role::Shorthand,
+            "package" => Role::Package,
+            "component" => Role::Component,
+            "derive" => Role::Derive,
+            "misread" => Role::Misread,
+            "macro.arguments" => Role::MacroArguments,
+            "macro.items" => Role::MacroItems,
+            "is.assigned" => Role::Assigned,
+            "is.forward" => Role::Forward,
+            "is.inline" => Role::Inline,
+            "is.container" => Role::Container,
+            "is.loose" => Role::Loose,
             "is.constant" => Role::Constant,
             "is.constant-in-capitals" => Role::ConstantInCapitals,
             "is.constructor" => Role::Constructor,
@@ -110,7 +134,7 @@ impl Role {
 
 /// A set of roles.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub(crate) struct Roles(u32);
+pub(crate) struct Roles(u64);
 
 impl Roles {
     pub fn has(self, role: Role) -> bool {

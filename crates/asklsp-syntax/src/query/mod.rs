@@ -38,11 +38,13 @@ pub(crate) struct Tagged<'a> {
 }
 
 /// The captures of a pattern that declares something.
+#[derive(Clone)]
 pub(crate) struct Declaration {
     pub node: NodeId,
     pub kind: Kind,
     pub names: Vec<NodeId>,
     pub bases: Vec<NodeId>,
+    pub aliased: Option<NodeId>,
     pub title: Option<NodeId>,
     pub body: Option<Body>,
     pub owner: Option<NodeId>,
@@ -118,6 +120,7 @@ impl Tagged<'_> {
                     kind,
                     names: captured(captures, Capture::Name).collect(),
                     bases: captured(captures, Capture::Base).collect(),
+                    aliased: captured(captures, Capture::Aliased).next(),
                     title: captured(captures, Capture::Title).next(),
                     body: captured_body(&self.tree, captures),
                     owner: captured(captures, Capture::Owner).next(),

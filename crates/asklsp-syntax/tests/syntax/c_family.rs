@@ -31,6 +31,7 @@ split(char *text) {
     assert_snapshot!(render("a.c", text), @r#"
     macro LIMIT `#define LIMIT`
     macro TWICE `#define TWICE(x)`
+    struct forward `struct forward`
     type node_t `typedef struct node { struct node *next; int a, b[2]; void (*visit)(int); union { int u; }; } node_t;` doc `/* A node. */`
     struct node `struct node`
     field node.next `struct node *next;`
@@ -103,7 +104,7 @@ TEST(Box, Opens) {}
     function deduced `auto deduced()` infers
     enum Mode `enum class Mode`
     variant Mode.On `On`
-    function Opens `TEST(Box, Opens)` local test
+    function Box.Opens `TEST(Box, Opens)` local test
     prose: `é` `C`
     imports: `using std::vector;` `namespace fs = std::filesystem;`
     aliases: filesystem->fs
@@ -130,5 +131,6 @@ int third(void);
     function second `extern int second(const char *name)` bodiless
     function third `int third(void)` bodiless
     prose: `C`
+    calls: NONNULL
     ");
 }

@@ -116,7 +116,7 @@ module.exports = function main() {};
     method A.items `static *items()` infers
     method A.old `A.prototype.old = function ()` infers
     function named `exports.named = () =>` infers
-    function main `function main()` infers
+    function main `module.exports = function main()` infers
     prose: `fs` `m` `n` `o`
     imports: `const fs = require("fs");` `{ a: b, c } = require("m")` `const d = require("n").e;` `require("o");`
     aliases: a->b e->d

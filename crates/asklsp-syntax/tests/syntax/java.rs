@@ -34,6 +34,7 @@ record R(int a) implements I { R {} }
     method E.ON.f `void f()`
     variant E.OFF `OFF`
     class R `record R(int a) implements I` <I
+    field R.a `int a`
     constructor R.R `R`
     prose: `/** Doc. */` `é\n` `c`
     imports: `import a.b.C;`

@@ -37,6 +37,7 @@ enum E { On = 1 }
     interface N.M.O.I `interface I`
     method N.M.O.I.F `void F()` bodiless
     class N.M.O.R `record R(int A) : Base(A)` <Base
+    field N.M.O.R.A `int A`
     enum N.M.O.E `enum E`
     variant N.M.O.E.On `On = 1`
     prose: `/// Doc.` `é` `:N2` `v` `c`
@@ -104,7 +105,7 @@ enum Mode: int { case On = 1; }
 function f() { $a->b("é $y {$z->w()}"); A::c(new \B\C()); $a->e = 1; }
 "#;
     assert_snapshot!(render("a.php", text), @r"
-    module B `namespace A\B`
+    module A.B `namespace A\B`
     class Box `class Box extends \B\Base implements I` <Base <I <Sized doc `/** Doc. */` decorators `#[Entity]`
     constant Box.LIMIT `const LIMIT = 1;` infers
     field Box.größe `public int $größe = 1, $b;`
@@ -151,6 +152,7 @@ typealias T = Int
 "#;
     assert_snapshot!(render("a.kt", text), @r"
     class Box `class Box<T>(val a: Int) : b.Base<T>(1), I by x` <Base <I doc `/** Doc. */` decorators `@Entity`
+    field Box.a `val a: Int`
     field Box.größe `val größe: Int = 1`
     property Box.area `val area` infers
     constructor Box.constructor `constructor() : this(1)`

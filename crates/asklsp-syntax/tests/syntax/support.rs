@@ -2,7 +2,7 @@
 
 use std::{fmt::Write, path::Path};
 
-use asklsp_syntax::{Grammar, Symbol, Syntax};
+use asklsp_syntax::{Form, Grammar, Symbol, Syntax};
 use asklsp_text::{Kind, Span};
 
 pub fn grammar(file: &str) -> &'static Grammar {
@@ -26,8 +26,11 @@ fn check_and_render(grammar: &Grammar, text: &str) -> String {
 
 /// The names that `may_declare` wrongly denies.
 pub fn ruled_out(grammar: &Grammar, syntax: &Syntax, text: &str) -> Vec<Span> {
-    let non_local = syntax.symbols.iter().filter(|symbol| !symbol.is_local || symbol.escapes);
-    let names = non_local.map(|symbol| symbol.name_span);
+    let declared = syntax
+        .symbols
+        .iter()
+        .filter(|symbol| symbol.form != Form::Title && symbol.kind != Kind::Impl);
+    let names = declared.map(|symbol| symbol.name_span);
     names.filter(|&name| !grammar.may_declare(text, name)).collect()
 }
 

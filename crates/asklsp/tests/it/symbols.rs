@@ -94,7 +94,8 @@ exports.Store = class { get() {} };
     let outline = project.ask("outline a.js").complete();
     assert_eq!(names(&outline["results"]), ["Store", "onSave", "open", "timer"]);
     assert_eq!(names(&project.ask("find close")["results"]), ["close"]);
-    assert!(project.ask("find peek").results().is_empty());
+    assert!(project.ask("find pee").results().is_empty());
+    assert_eq!(names(&project.ask("find peek")["results"]), ["peek"]);
 }
 
 #[test]

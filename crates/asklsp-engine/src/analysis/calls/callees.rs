@@ -8,11 +8,14 @@ use crate::{
     analysis::{
         Scope,
         definitions::{Definitions, definitions},
+        outlines::with_whole_extent,
+        overloads::{label, whole_function},
         places::{Places, places_of},
     },
     api::{Found, Gap, GapKind, Gaps, Item, Result},
     config::IndexScope,
     files::Site,
+    language::Overloads,
     servers::pipeline,
 };
 
@@ -22,6 +25,26 @@ struct Call {
     site: Site,
     /// Empty if it is not known.
     callee: Places,
+}
+
+/// The callees of each in turn. If they are overloads, each call says which it is in.
+pub(crate) async fn callees_of_all(
+    scope: &Scope<'_>,
+    functions: &[Site],
+    are_overloads: bool,
+) -> Result<Found<Vec<Node>>> {
+    let mut gaps = Gaps::new();
+    let mut by_target = IndexMap::<String, Node>::new();
+
+    for function in functions {
+        let overload = are_overloads.then(|| label(function));
+        for mut node in gaps.recover_found(callees_of(scope, function).await)?.unwrap_or_default() {
+            let calls = std::mem::take(&mut node.item.call_sites).into_iter();
+            let calls = calls.map(|call| Item { overload: overload.clone(), ..call });
+            by_target.entry(node.item.target()).or_insert(node).item.call_sites.extend(calls);
+        }
+    }
+    Ok(gaps.with(by_target.into_values().collect()))
 }
 
 /// The workspace's own come first, by file.
@@ -98,8 +121,12 @@ async fn calls_by_server(scope: &Scope<'_>, function: &Site, gaps: &mut Gaps) ->
 
 async fn calls_by_syntax(scope: &Scope<'_>, function: &Site, gaps: &mut Gaps) -> Result<Vec<Call>> {
     let function = with_body(scope, function, gaps).await?;
+    let function = with_whole_extent(scope, function).await?.take(gaps);
 
     let mut sites = call_sites(&function);
+    for constructor in constructors_of(&function).iter().filter(|own| is_defined_elsewhere(own)) {
+        sites.extend(call_sites(&with_body(scope, constructor, gaps).await?));
+    }
     if sites.len() > MAX_CALLS {
         let gap =
             Gap::new(GapKind::Limit, format!("Only the first {MAX_CALLS} calls were followed."));
@@ -139,13 +166,28 @@ fn call_sites(function: &Site) -> Vec<Site> {
         });
     }
 
-    // A class with no constructor of its own runs that of a base.
-    let language = function.file().language();
-    let has_constructor = source.members(index).any(|(_, member)| language.is_constructor(member));
-    if symbol.kind == Kind::Class && !has_constructor {
+    // A class with no constructor of its own runs that of a base. Go's embedding runs nothing.
+    let can_be_made = matches!(symbol.kind, Kind::Class | Kind::Struct)
+        && !function.file().language().methods_stand_apart;
+    if can_be_made && constructors_of(function).is_empty() {
         sites.extend(symbol.bases.iter().map(|&base| source.site(base)));
     }
     sites
+}
+
+fn constructors_of(class: &Site) -> Vec<Site> {
+    let Some(index) = class.symbol_index() else { return Vec::new() };
+    let members = class.source.members(index);
+    let constructors = members.filter(|(_, member)| class.file().language().is_constructor(member));
+    constructors.map(|(index, _)| class.source.symbol_site(index)).collect()
+}
+
+/// Whether it is a prototype, rather than a signature, or a constructor that the compiler writes.
+fn is_defined_elsewhere(constructor: &Site) -> bool {
+    let after_parameters = constructor.header_after_name().rsplit(')').next().unwrap_or_default();
+    constructor.is_prototype()
+        && constructor.file().language().overloads == Overloads::Distinct
+        && !after_parameters.contains('=')
 }
 
 /// Where it could not parse a call, clangd gives the one around it.
@@ -161,27 +203,17 @@ async fn with_body(scope: &Scope<'_>, function: &Site, gaps: &mut Gaps) -> Resul
     if !function.is_prototype() && !function.is_overload_stub() {
         return Ok(function.clone());
     }
-    if let Some(implementation) = implementation_of_overload(function) {
-        return Ok(implementation);
+    let whole = whole_function(function.clone()).site;
+    if whole.is_implementation() {
+        return Ok(whole);
     }
 
     let found = gaps.recover_found(definitions(scope, function).await)?;
-    let definition = found.and_then(|found| found.places.sites.into_iter().find(is_implementation));
+    let definition =
+        found.and_then(|found| found.places.sites.into_iter().find(Site::is_implementation));
     if definition.is_none() {
         let gap = Gap::new(GapKind::Unresolved, format!("`{}` has no body here.", function.name()));
         gaps.add(gap.path(&function.file().name).remedy("See `impls`."));
     }
     Ok(definition.unwrap_or_else(|| function.clone()))
-}
-
-fn is_implementation(site: &Site) -> bool {
-    site.has_body() && !site.is_overload_stub()
-}
-
-/// Where overloads are one function, it is the next namesake with a body.
-fn implementation_of_overload(signature: &Site) -> Option<Site> {
-    let own = signature.symbol().filter(|_| signature.file().language().overloads_are_one)?;
-    let later = signature.source.symbols().skip(signature.symbol_index()?);
-    let namesakes = later.filter(|(_, other)| other.parent == own.parent && other.name == own.name);
-    namesakes.map(|(index, _)| signature.source.symbol_site(index)).find(is_implementation)
 }

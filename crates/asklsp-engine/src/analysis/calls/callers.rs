@@ -1,23 +1,26 @@
 //! The references that are calls, by the function that they are in.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
+use asklsp_syntax::{Form, Symbol};
 use asklsp_text::Kind;
 
-use super::{Direction, Node};
+use super::{
+    Direction, Node,
+    binding::{is_in_trait_impl, not_bound_elsewhere},
+};
 use crate::{
     analysis::{
         Scope,
-        definitions::definitions,
         inheritance::{Member, overridden},
-        outlines::outlined,
-        places,
+        outlines::outlined_at,
+        overloads, places,
         resolve::Subject,
         uses::{UseFilter, Uses, uses_of},
     },
     api::{Found, Gap, GapKind, Gaps, Item, Result, if_supported},
-    files::{Site, by_file},
-    servers::{Request, pipeline},
+    files::{Site, SiteKey, by_file},
+    servers::Request,
 };
 
 /// Without a grammar, any match may be a call.
@@ -42,7 +45,8 @@ pub(crate) async fn callers_of(
 ) -> Result<Found<Callers>> {
     let mut gaps = Gaps::new();
     let site = &subject.site;
-    let any_use_counts = direction == Direction::Users || site.file().grammar.is_none();
+    let any_use_counts =
+        direction == Direction::Users || site.file().grammar.is_none() || holds_function(site);
 
     // A name that is neither declared nor called here may turn out to be a property's.
     let only_calls =
@@ -58,17 +62,74 @@ pub(crate) async fn callers_of(
         calls = calls_by_server(scope, &uses, &mut gaps).await?.unwrap_or(calls);
     }
 
-    let has_callers = !calls.is_empty();
-    calls.extend(calls_through_base(scope, &uses.symbol, has_callers, &mut gaps).await?);
-    if is_in_trait_impl(&uses.symbol) {
-        calls = not_bound_elsewhere(scope, calls, &uses.symbol, &mut gaps).await?;
+    let mut bases = Vec::new();
+    let methods =
+        if site.is_declaration() { subject.overloads() } else { vec![uses.symbol.clone()] };
+    for method in &methods {
+        bases.extend(base_method(scope, method, !calls.is_empty(), &mut gaps).await?);
     }
+    for base in &bases {
+        calls.extend(calls_of(scope, base.clone(), &mut gaps).await?);
+    }
+    if !bases.is_empty() || lists_kin(&uses) {
+        calls = not_bound_elsewhere(scope, distinct(calls), &uses.symbol).await?.take(&mut gaps);
+    }
+
     if let Some(class) = constructed_type(&uses.symbol) {
         calls.extend(calls_of(scope, class, &mut gaps).await?);
     }
 
-    let nodes = by_caller(scope, calls).await?.take(&mut gaps);
+    let labels = overloads::labels(scope, subject, &calls).await?.take(&mut gaps);
+    let giver = giver_of(&uses.symbol, direction, &calls);
+    let mut nodes = by_caller(scope, calls, &labels).await?.take(&mut gaps);
+    nodes.extend(giver);
     Ok(gaps.with(Callers { uses, nodes }))
+}
+
+/// Such as `const save = debounce(() => ..)`. It can run wherever it is used.
+fn holds_function(site: &Site) -> bool {
+    site.symbol().is_some_and(|symbol| symbol.holds_function)
+}
+
+/// Whether the server's references may be those of other types' methods too.
+fn lists_kin(uses: &Uses) -> bool {
+    let own_name = uses.symbol.qualified_name();
+    let is_kin = |site: &Site| site.is_function() && site.qualified_name() != own_name;
+    uses.symbol.declares(|kind| kind == Kind::Method)
+        && !uses.symbol.parent().is_some_and(|holder| holder.is_interface())
+        && (is_in_trait_impl(&uses.symbol) || uses.references.iter().any(is_kin))
+}
+
+/// A function that is handed on where it is written, as a callback is, runs on behalf of the code
+/// that hands it on.
+fn giver_of(function: &Site, direction: Direction, calls: &[Site]) -> Option<Node> {
+    let symbol = function.symbol()?;
+    let is_handed_on = matches!(symbol.form, Form::Inline | Form::Assigned);
+    let has_no_other_caller = symbol.is_local && !symbol.escapes && calls.is_empty();
+    if !is_handed_on || direction == Direction::Callers && !has_no_other_caller {
+        return None;
+    }
+
+    let mut around = function.source.ancestors(function.symbol_index()?);
+    let mut node = match around.find(|(_, outer)| can_be_a_caller(outer)) {
+        Some((index, _)) => Node::of_symbol(&function.source, index),
+        None if symbol.is_local => module_node(function),
+        None => return None,
+    };
+    node.item.call_sites.push(function.reference_item());
+    Some(node)
+}
+
+/// The calls in a nested table are made by whatever builds the whole of it.
+fn can_be_a_caller(symbol: &Symbol) -> bool {
+    let is_nested_table = symbol.kind == Kind::Field && symbol.form == Form::Inline;
+    !is_nested_table && !matches!(symbol.kind, Kind::Module | Kind::Impl)
+}
+
+fn distinct(mut calls: Vec<Site>) -> Vec<Site> {
+    calls.sort_by_key(Site::key);
+    calls.dedup_by(|a, b| a.is_at(b));
+    calls
 }
 
 /// Reading a property runs it.
@@ -100,24 +161,24 @@ async fn calls_by_server(
     Ok(Some(calls))
 }
 
-/// A call of the method that this one overrides may reach it.
-async fn calls_through_base(
+/// The workspace's method that this one overrides, a call of which may reach it.
+async fn base_method(
     scope: &Scope<'_>,
     method: &Site,
     has_callers: bool,
     gaps: &mut Gaps,
-) -> Result<Vec<Site>> {
+) -> Result<Option<Site>> {
     let name = method.name();
     let gap = match overridden(scope, method).await?.take(gaps) {
         Member::Absent => None,
-        Member::At(base) if !base.file().external => {
+        Member::At(base, _) if !base.file().external => {
             let base_name = base.qualified_name().unwrap_or_default();
             let note =
                 format!("Calls of {base_name}, which may reach this `{name}`, are included.");
             scope.notes.add(note);
-            return calls_of(scope, base, gaps).await;
+            return Ok(Some(base));
         }
-        Member::At(base) => {
+        Member::At(base, _) => {
             let base_name = base.qualified_name().unwrap_or_default();
             let message = format!("A dependency may call `{name}`, as its own {base_name}.");
             let gap = Gap::new(GapKind::Unresolved, message).path(&base.file().name);
@@ -133,40 +194,7 @@ async fn calls_through_base(
         }
     };
     gaps.extend(gap.filter(|_| !has_callers));
-    Ok(Vec::new())
-}
-
-fn is_in_trait_impl(method: &Site) -> bool {
-    let block = method.symbol_index().and_then(|index| method.source.ancestors(index).next());
-    block.is_some_and(|(_, block)| block.kind == Kind::Impl && !block.bases.is_empty())
-}
-
-/// A trait's references include the calls that the compiler binds to another type's `impl`.
-async fn not_bound_elsewhere(
-    scope: &Scope<'_>,
-    calls: Vec<Site>,
-    method: &Site,
-    gaps: &mut Gaps,
-) -> Result<Vec<Site>> {
-    let replies = pipeline(calls.iter().map(|call| definitions(scope, call))).await;
-
-    let mut kept = Vec::new();
-    for (call, reply) in calls.into_iter().zip(replies) {
-        let callees =
-            gaps.recover_found(reply)?.map(|found| found.places.sites).unwrap_or_default();
-        let is_another = |callee: &Site| {
-            is_in_trait_impl(callee) && !callee.is_at(method) && !may_forward(callee)
-        };
-        if callees.is_empty() || !callees.iter().all(is_another) {
-            kept.push(call);
-        }
-    }
-    Ok(kept)
-}
-
-/// A dependency's `impl` for `&T` or `Box<T>` passes the call on, out of our sight.
-fn may_forward(callee: &Site) -> bool {
-    callee.file().external
+    Ok(None)
 }
 
 /// For a constructor whose callers spell its type's name instead of its own.
@@ -176,29 +204,29 @@ fn constructed_type(site: &Site) -> Option<Site> {
 }
 
 /// A node for each function that holds some of the calls, with those as its call sites.
-pub(super) async fn by_caller(scope: &Scope<'_>, mut calls: Vec<Site>) -> Result<Found<Vec<Node>>> {
-    calls.sort_by_key(Site::key);
-    calls.dedup_by(|a, b| a.is_at(b));
-
+pub(super) async fn by_caller(
+    scope: &Scope<'_>,
+    calls: Vec<Site>,
+    overloads: &HashMap<SiteKey, String>,
+) -> Result<Found<Vec<Node>>> {
+    let calls = distinct(calls);
     let mut gaps = Gaps::new();
     let mut nodes = Vec::new();
     for in_file in by_file(&calls) {
         let bare = &in_file[0].source;
-        let source = gaps
-            .recover_found(outlined(scope, bare.clone()).await)?
-            .unwrap_or_else(|| bare.clone());
+        let outlined = outlined_at(scope, bare.clone(), in_file.iter().map(|call| call.span)).await;
+        let source = gaps.recover_found(outlined)?.unwrap_or_else(|| bare.clone());
 
         let mut by_function = BTreeMap::new();
         for call in in_file.iter().map(|call| source.site(call.span)) {
-            let mut around = call.enclosing();
-            let function =
-                around.find(|(_, symbol)| !matches!(symbol.kind, Kind::Module | Kind::Impl));
+            let function = call.enclosing().find(|(_, symbol)| can_be_a_caller(symbol));
             let index = function.map(|(index, _)| index);
             let node = by_function.entry(index).or_insert_with(|| match index {
                 Some(index) => Node::of_symbol(&source, index),
                 None => module_node(&call),
             });
-            node.item.call_sites.push(call.reference_item());
+            let overload = overloads.get(&call.key()).cloned();
+            node.item.call_sites.push(Item { overload, ..call.reference_item() });
         }
         nodes.extend(by_function.into_values());
     }

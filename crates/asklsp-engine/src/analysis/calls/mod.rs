@@ -1,12 +1,13 @@
 //! Who calls whom.
 
+mod binding;
 mod callees;
 mod callers;
 mod removed;
 mod tree;
 
 pub(crate) use self::{
-    callees::callees_of,
+    callees::{callees_of, callees_of_all},
     callers::{Callers, callers_of},
     removed::users_of_removed,
     tree::{Direction, Levels, Node, grow},

@@ -1,5 +1,7 @@
 //! What still uses a symbol that is gone.
 
+use std::collections::HashMap;
+
 use super::{Node, callers::by_caller};
 use crate::{
     analysis::{Scope, definitions::definitions, places::Places},
@@ -37,7 +39,7 @@ pub(crate) async fn users_of_removed(
         }
     }
 
-    let users = by_caller(scope, dangling).await?.take(&mut gaps);
+    let users = by_caller(scope, dangling, &HashMap::new()).await?.take(&mut gaps);
     Ok(gaps.with(users))
 }
 

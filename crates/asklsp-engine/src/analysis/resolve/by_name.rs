@@ -1,38 +1,39 @@
 //! Targets that are names.
 
-use std::{collections::BTreeMap, slice};
-
+use asklsp_syntax::Form;
 use asklsp_text::Span;
 
 use super::{
     Subject,
     by_place::sites_of,
-    declarations::{declared_in, may_declare},
-    packages::in_package,
+    by_use::one_symbol_among,
+    candidates::{Candidates, Within},
+    declarations::{declarations_of, titles_of},
+    identity::{candidate_items, into_symbols},
+    packages::{in_hidden_namespace, in_package},
 };
 use crate::{
     analysis::{
         Scope,
         definitions::definitions,
-        inheritance::{self, Member},
-        outlines::outlined,
+        inheritance::{self, Wanted},
+        overloads,
         symbols::near_names,
     },
-    api::{Error, Found, Gap, GapKind, Gaps, QualifiedName, Result},
+    api::{Error, Found, Gaps, QualifiedName, Result, plainer_spelling},
     files::{Site, Source},
     servers::pipeline,
 };
 
-/// How many uses of a name that is declared nowhere are looked up, to see if they agree.
-const MAX_SAMPLED_USES: usize = 24;
-const MAX_OUTLINED_FILES: usize = 50;
+/// How many assignments are looked up, to see if they are to a symbol that is declared elsewhere.
+const MAX_CHECKED_ASSIGNMENTS: usize = 24;
+const MAX_LISTED_OVERLOADS: usize = 12;
 
 /// A file of an unrelated language that went unread may hold a namesake, but the answer is whole
 /// for the symbol that it names.
 pub(super) async fn in_workspace(scope: &Scope<'_>, target: &str) -> Result<Found<Subject>> {
-    refuse_a_bare_path(scope, target)?;
     let mut gaps = Gaps::new();
-    let subject = search_workspace(scope, target).await?.take(&mut gaps);
+    let subject = search(scope, &Within::Workspace, target).await?.take(&mut gaps);
 
     let family = subject.site.file().family(scope.config);
     let is_unrelated = |path: &String| {
@@ -42,199 +43,223 @@ pub(super) async fn in_workspace(scope: &Scope<'_>, target: &str) -> Result<Foun
     Ok(found.excuse(scope.notes, |gap| !gap.paths.is_empty() && gap.paths.iter().all(is_unrelated)))
 }
 
-/// A declaration, else an inherited member, else a name that is only used.
-async fn search_workspace(scope: &Scope<'_>, target: &str) -> Result<Found<Subject>> {
-    let wanted = QualifiedName::parse(target);
-    let mut gaps = Gaps::new();
-
-    let hits = scope.files.search_code(wanted.name, |_| true).await?.take(&mut gaps);
-    let (declaring, using): (Vec<_>, Vec<_>) = hits.into_iter().partition(may_declare);
-    let mut sources = scope.files.sources(declaring).await;
-
-    let outlines = outline_all(scope, &sources, target).await?.take(&mut gaps);
-    if let Some(subject) = declared_in(&outlines, &wanted, scope.config)? {
-        return Ok(gaps.with(subject));
-    }
-
-    if let Some((package, qualifiers)) = wanted.qualifiers.split_first() {
-        let inside = in_package(scope, &outlines, package)?.take(&mut gaps);
-        let rest = QualifiedName { qualifiers: qualifiers.to_vec(), ..wanted.clone() };
-        if let Some(subject) = declared_in(&inside, &rest, scope.config)? {
-            return Ok(gaps.with(subject));
-        }
-    }
-
-    if let Some(owner) = wanted.owner() {
-        let mut hits = scope.files.search_code(owner.name, |_| true).await?.take(&mut gaps);
-        hits.retain(may_declare);
-        let owners = scope.files.sources(hits).await;
-        if let Some(member) = inherited_in(scope, &owners, &wanted).await?.take(&mut gaps) {
-            return Ok(gaps.with(member.into()));
-        }
-    }
-
-    sources.extend(scope.files.sources(using).await);
-    let uses: Vec<_> =
-        sources.iter().filter_map(|source| uses_in(source, &wanted).into_iter().next()).collect();
-    if uses.is_empty() {
-        let near = near_names(scope, wanted.name).await?.take(&mut gaps);
-        let near = near.map(|near| format!(" {near}")).unwrap_or_default();
-        return Err(gaps.into_refusal(format!("no symbol is named `{target}`.{near}")));
-    }
-    let subject = one_symbol_among(scope, uses).await?.take(&mut gaps);
-    Ok(gaps.with(subject))
-}
-
 pub(super) async fn in_file(
     scope: &Scope<'_>,
     source: Source,
     target: &str,
 ) -> Result<Found<Subject>> {
+    search(scope, &Within::File(source), target).await
+}
+
+/// A declaration, else a name that is only used, else a test's title or a closure's function.
+async fn search(scope: &Scope<'_>, within: &Within, target: &str) -> Result<Found<Subject>> {
     let wanted = QualifiedName::parse(target);
     let mut gaps = Gaps::new();
 
-    if let Some(subject) = declared_in(slice::from_ref(&source), &wanted, scope.config)? {
+    let mut candidates = Candidates::of(scope, within, &wanted).await?.take(&mut gaps);
+    if let Some(subject) = declared(scope, within, &mut candidates, &wanted, &mut gaps).await? {
         return Ok(gaps.with(subject));
     }
-    if let Some(member) =
-        inherited_in(scope, slice::from_ref(&source), &wanted).await?.take(&mut gaps)
-    {
-        return Ok(gaps.with(member.into()));
+    if let Some(message) = no_such_overload(&candidates.declaring, &wanted) {
+        return Err(gaps.into_refusal(message));
     }
 
-    let uses = uses_in(&source, &wanted);
-    if uses.is_empty() {
-        let file = &source.file.name;
-        return Err(gaps.into_refusal(format!(
-            "`{target}` is not in the code of {file}; `outline {file}` lists what is, and \
-             `find {}` looks everywhere.",
-            wanted.name
-        )));
+    let sources = candidates.into_all(scope).await;
+    let uses = uses_in(&sources, within, &wanted);
+    if !uses.is_empty() {
+        let subject = one_symbol_among(scope, uses).await?.take(&mut gaps);
+        return Ok(gaps.with(subject));
     }
-    let subject = one_symbol_among(scope, uses).await?.take(&mut gaps);
+
+    let titles = titles_of(&sources, &wanted).into_iter().map(Subject::from).collect();
+    if let Some(subject) = only_one(scope, titles, &mut gaps).await? {
+        return Ok(gaps.with(subject));
+    }
+    if let Some(plainer) = plainer_spelling(target)
+        && let Some(subject) = declared_as(scope, within, &plainer).await?.take(&mut gaps)
+    {
+        return Ok(gaps.with(subject));
+    }
+
+    let message = not_found(scope, within, &wanted).await?.take(&mut gaps);
+    Err(gaps.into_refusal(message))
+}
+
+/// The symbol that is declared under this name, or has it as its title. Uses do not count.
+pub(super) async fn declared_as(
+    scope: &Scope<'_>,
+    within: &Within,
+    target: &str,
+) -> Result<Found<Option<Subject>>> {
+    let wanted = QualifiedName::parse(target);
+    let mut gaps = Gaps::new();
+
+    let mut candidates = Candidates::of(scope, within, &wanted).await?.take(&mut gaps);
+    let mut subject = declared(scope, within, &mut candidates, &wanted, &mut gaps).await?;
+    if subject.is_none() {
+        let titles = titles_of(&candidates.into_all(scope).await, &wanted);
+        let titles = titles.into_iter().filter(|title| title.name().contains(' '));
+        subject = only_one(scope, titles.map(Subject::from).collect(), &mut gaps).await?;
+    }
     Ok(gaps.with(subject))
 }
 
-fn refuse_a_bare_path(scope: &Scope<'_>, target: &str) -> Result<()> {
-    let has_folder =
-        target.contains('/') && !QualifiedName::parse(target).name.starts_with("operator/");
-    if !has_folder && scope.files.named(target).is_none() {
-        return Ok(());
-    }
-    scope.boundary.locate(target)?;
-    Err(Error::Invalid(format!(
-        "{target} is a path; add the symbol, as in {target}:NAME or {target}:LINE:COLUMN"
-    )))
-}
-
-/// A file with no grammar that cannot be outlined may declare the name too.
-async fn outline_all(
+/// Each step is dearer than the one before, and is taken only if that one found nothing.
+async fn declared(
     scope: &Scope<'_>,
-    sources: &[Source],
-    target: &str,
-) -> Result<Found<Vec<Source>>> {
-    let mut gaps = Gaps::new();
-    let mut outlines = Vec::new();
-    let mut without_grammar = 0;
-
-    for source in sources {
-        without_grammar += usize::from(source.file.grammar.is_none());
-        let outline = if source.file.grammar.is_none() && without_grammar > MAX_OUTLINED_FILES {
-            let message = format!("Only {MAX_OUTLINED_FILES} files with no grammar were searched.");
-            Err(Gap::new(GapKind::Limit, message).into())
-        } else {
-            outlined(scope, source.clone()).await
-        };
-
-        match outline {
-            Ok(outline) => outlines.push(outline.take(&mut gaps)),
-            Err(error) => {
-                let gap =
-                    error.into_gap()?.context(format!("`{target}` may name another symbol too."));
-                gaps.add(gap.path(&source.file.name).remedy("Give the target as path:name."));
-            }
-        }
-    }
-    Ok(gaps.with(outlines))
-}
-
-/// A member that a type in `sources` has without declaring it.
-async fn inherited_in(
-    scope: &Scope<'_>,
-    sources: &[Source],
+    within: &Within,
+    candidates: &mut Candidates,
     wanted: &QualifiedName<'_>,
-) -> Result<Found<Option<Site>>> {
-    match wanted.owner().map(|owner| declared_in(sources, &owner, scope.config)) {
-        Some(Ok(Some(owner))) => {
-            let found = inheritance::member_of(scope, owner.site, wanted.name).await?;
-            Ok(found.map(Member::into_site))
-        }
-        // Where the qualifier fits several symbols it may be a variable, which its uses show.
-        _ => Ok(Gaps::new().with(None)),
+    gaps: &mut Gaps,
+) -> Result<Option<Subject>> {
+    let mut found = declarations_of(&candidates.declaring, wanted);
+    if found.is_empty() {
+        found = in_package(scope, &candidates.declaring, wanted)?.take(gaps);
+    }
+    if found.is_empty() {
+        candidates.expand_macros(scope).await?.take(gaps);
+        found = declarations_of(&candidates.declaring, wanted);
+    }
+    if found.is_empty() {
+        found = in_hidden_namespace(scope, &candidates.declaring, wanted).await?.take(gaps);
+    }
+
+    let subjects = into_symbols(found, wanted, scope.config);
+    match only_one(scope, subjects, gaps).await? {
+        Some(subject) => Ok(Some(subject)),
+        None => inherited(scope, within, &candidates.declaring, wanted, gaps).await,
     }
 }
 
-/// The first of these uses, if they all lead to the same declaration. There is at least one.
-pub(super) async fn one_symbol_among(
+/// A member that a type has without declaring it. `namesakes` are the files that declare its name.
+async fn inherited(
     scope: &Scope<'_>,
-    mut uses: Vec<Site>,
-) -> Result<Found<Subject>> {
-    let mut gaps = Gaps::new();
-    if uses.len() == 1 {
-        return Ok(gaps.with(uses.swap_remove(0).into()));
+    within: &Within,
+    namesakes: &[Source],
+    wanted: &QualifiedName<'_>,
+    gaps: &mut Gaps,
+) -> Result<Option<Subject>> {
+    let Some(owner) = wanted.owner() else { return Ok(None) };
+    let declaring = Candidates::of(scope, within, &owner).await?.take(gaps).declaring;
+    let mut found = declarations_of(&declaring, &owner);
+    if found.is_empty() {
+        found = in_package(scope, &declaring, &owner)?.take(gaps);
     }
 
-    uses.sort_by_key(|site| !site.is_import());
-    let sample: Vec<_> = uses.iter().step_by(uses.len().div_ceil(MAX_SAMPLED_USES)).collect();
-    if sample.len() < uses.len() {
-        // The answer names its symbol, and is whole for that one.
-        scope.notes.add(format!(
-            "`{}` was taken from {} of its {} uses; give a path to ask about another.",
-            uses[0].name(),
-            sample.len(),
-            uses.len()
-        ));
+    // Where the qualifier fits several symbols it may be a variable, which its uses show.
+    let mut owners = into_symbols(found, &owner, scope.config);
+    if owners.iter().any(|owner| !owner.is_local()) {
+        owners.retain(|owner| !owner.is_local());
+    }
+    let Ok([owner]) = <[Subject; 1]>::try_from(owners) else { return Ok(None) };
+
+    let members = inheritance::member_of(scope, owner.site, &Wanted::Spelled(wanted)).await?;
+    let mut members = members.take(gaps).into_sites();
+
+    // A class may only have the prototypes.
+    if let Some(member) = members.first().filter(|first| first.is_prototype())
+        && member.file().linkage(scope.config).has_headers()
+        && let Some(name) = member.qualified_name()
+    {
+        let defined = declarations_of(namesakes, &QualifiedName::parse(&name));
+        members.extend(
+            defined
+                .into_iter()
+                .filter(|site| site.symbol().is_some_and(|symbol| symbol.owner.is_some())),
+        );
+    }
+    only_one(scope, into_symbols(members, wanted, scope.config), gaps).await
+}
+
+/// Several symbols make the target ambiguous.
+async fn only_one(
+    scope: &Scope<'_>,
+    mut subjects: Vec<Subject>,
+    gaps: &mut Gaps,
+) -> Result<Option<Subject>> {
+    if subjects.len() > 1 && !are_assignments_to_one(scope, &mut subjects, gaps).await? {
+        return Err(Error::Ambiguous(candidate_items(&subjects)));
+    }
+    Ok(subjects.into_iter().next())
+}
+
+/// Whether all but one only assign functions to that one, which this then puts first.
+async fn are_assignments_to_one(
+    scope: &Scope<'_>,
+    subjects: &mut [Subject],
+    gaps: &mut Gaps,
+) -> Result<bool> {
+    let is_assigned = |subject: &Subject| subject.site.has_form(Form::Assigned);
+    subjects.sort_by_key(is_assigned);
+    let [declared, assigned @ ..] = &*subjects else { return Ok(false) };
+    if is_assigned(declared)
+        || !assigned.iter().all(is_assigned)
+        || assigned.len() > MAX_CHECKED_ASSIGNMENTS
+    {
+        return Ok(false);
     }
 
-    let replies = pipeline(sample.iter().map(|site| definitions(scope, site))).await;
-    let mut by_meaning = BTreeMap::new();
-    for (site, reply) in sample.into_iter().zip(replies) {
-        let Some(found) = gaps.recover_found(reply)? else { continue };
-        if let Some(meaning) = found.places.sites.first().map(meaning_of) {
-            by_meaning.entry(meaning).or_insert(site);
-        } else if let Some(opaque) = found.places.opaque.first() {
-            by_meaning.entry((opaque.path.clone(), site.name().into())).or_insert(site);
+    for reply in pipeline(assigned.iter().map(|each| definitions(scope, &each.site))).await {
+        let found = gaps.recover_found(reply)?.map(|found| found.places.sites).unwrap_or_default();
+        if !found.iter().any(|site| site.is_at(&declared.site)) {
+            return Ok(false);
         }
     }
-
-    if by_meaning.len() > 1 {
-        return Err(Error::Ambiguous(
-            by_meaning.into_values().map(Site::declaration_item).collect(),
-        ));
-    }
-    let site = by_meaning.into_values().next().unwrap_or(&uses[0]);
-    Ok(gaps.with(site.clone().into()))
+    Ok(true)
 }
 
-/// Overloads share a file and a qualified name. A local has only its position.
-fn meaning_of(declaration: &Site) -> (String, String) {
-    let name =
-        declaration.qualified_name().unwrap_or_else(|| format!("@{:010}", declaration.span.start));
-    (declaration.file().name.to_string(), name)
+/// If the name is declared, but not with those parameters, a refusal that says with which.
+fn no_such_overload(sources: &[Source], wanted: &QualifiedName<'_>) -> Option<String> {
+    let parameters = wanted.parameters?;
+    let mut declared = declarations_of(sources, wanted);
+    declared.truncate(MAX_LISTED_OVERLOADS);
+
+    let describe =
+        |site: &Site| format!("{} at {}", overloads::label(site), site.declaration_item().target());
+    let listed: Vec<_> = declared.iter().map(describe).collect();
+    let name = wanted.name;
+    (!listed.is_empty())
+        .then(|| format!("no `{name}` takes ({parameters}); there is {}.", listed.join(", ")))
 }
 
-/// The uses of a name in code; for `a.name`, those that follow `a`.
-fn uses_in(source: &Source, wanted: &QualifiedName<'_>) -> Vec<Site> {
-    // A use does not show which trait's method it is.
-    if wanted.of_trait.is_some() {
+/// The uses of a name in code; for `a.name`, those that follow `a`. In the whole workspace, the
+/// first of each file stands for the rest.
+fn uses_in(sources: &[Source], within: &Within, wanted: &QualifiedName<'_>) -> Vec<Site> {
+    // A use does not show which trait's method, or which operator, it is.
+    if wanted.of_trait.is_some() || wanted.operator.is_some() {
         return Vec::new();
     }
-
-    let mut uses = sites_of(source, Span::from(0..source.text.as_str().len()), wanted.name);
-    uses.retain(|site| {
+    let is_use = |site: &Site| {
         let before = site.text_before().trim_end_matches(['.', ':']);
         !site.is_prose()
+            && !site.has_form(Form::Title)
             && wanted.qualifiers.last().is_none_or(|qualifier| before.ends_with(qualifier))
-    });
-    uses
+    };
+
+    let per_file = if matches!(within, Within::Workspace) { 1 } else { usize::MAX };
+    let in_source = |source: &Source| {
+        let sites = sites_of(source, Span::from(0..source.text.as_str().len()), wanted.word());
+        sites.into_iter().filter(is_use).take(per_file)
+    };
+    sources.iter().flat_map(in_source).collect()
+}
+
+async fn not_found(
+    scope: &Scope<'_>,
+    within: &Within,
+    wanted: &QualifiedName<'_>,
+) -> Result<Found<String>> {
+    let QualifiedName { text, name, .. } = wanted;
+    let Within::File(source) = within else {
+        return Ok(near_names(scope, name).await?.map(|near| {
+            let near = near.map(|near| format!(" {near}")).unwrap_or_default();
+            format!("no symbol is named `{text}`.{near}")
+        }));
+    };
+
+    let file = &source.file.name;
+    Ok(Gaps::new().with(format!(
+        "`{text}` is not in the code of {file}; `outline {file}` lists what is, and \
+         `find {name}` looks everywhere."
+    )))
 }

@@ -52,13 +52,14 @@ fn declaration_around(source: &Source, line: Span, purpose: Purpose) -> Option<S
 
 /// The name's declaration if the line has one, else each of its uses there.
 pub(super) fn name_on_line(source: &Source, line: u32, name: &str) -> Result<Vec<Site>> {
-    let name = QualifiedName::parse(name).name;
+    let name = QualifiedName::parse(name).word();
     let sites = sites_of(source, line_span(source, line)?, name);
     if sites.is_empty() {
         return Err(lacks(source, line, &format!("no `{name}`")));
     }
 
-    let declaration = sites.iter().find(|site| site.is_declaration()).cloned();
+    let declaration = sites.iter().find(|site| site.is_declaration());
+    let declaration = declaration.map(|site| source.whole_name(site.span));
     Ok(declaration.map_or(sites, |declaration| vec![declaration]))
 }
 
@@ -78,7 +79,7 @@ pub(super) fn at_position(source: &Source, line: u32, column: u32) -> Result<Sit
     }
 }
 
-fn line_span(source: &Source, line: u32) -> Result<Span> {
+pub(super) fn line_span(source: &Source, line: u32) -> Result<Span> {
     let last = source.text.line_count();
     if !(1..=last).contains(&line) {
         let name = &source.file.name;

@@ -1,158 +1,160 @@
-//! Which declarations a name fits, and how many symbols those are.
+//! Which declarations a name fits.
 
-use std::collections::{BTreeMap, HashSet};
+use asklsp_syntax::{Form, Symbol};
+use asklsp_text::{Kind, words};
 
-use asklsp_text::Kind;
-
-use super::{Subject, signatures};
 use crate::{
-    analysis::stubs,
-    api::{Error, QualifiedName, Result},
-    config::Config,
-    files::{Hit, Site, Source},
+    api::QualifiedName,
+    files::{Site, Source},
 };
 
-/// Whether a file has to be parsed to know that it does not declare the name.
-pub(crate) fn may_declare(hit: &Hit) -> bool {
-    let Some(grammar) = hit.file.grammar else { return true };
-    hit.spans.iter().any(|&span| grammar.may_declare(hit.text.as_str(), span))
+/// One of the names that a symbol is inside.
+struct Container<'a> {
+    name: &'a str,
+    /// Whether code can name the symbol without it.
+    is_optional: bool,
+    is_type: bool,
 }
 
-/// Whether the qualifiers name the symbol's nearest containers, and then its file and folders.
-pub(crate) fn is_within(source: &Source, index: usize, qualifiers: &[&str]) -> bool {
-    if qualifiers.is_empty() {
-        return true;
-    }
-    let mut wanted = qualifiers.iter().rev().filter(|qualifier| **qualifier != "crate");
+/// The declarations of that name, tests' titles aside.
+pub(super) fn declarations_of(sources: &[Source], wanted: &QualifiedName<'_>) -> Vec<Site> {
+    let mut found = fitting(sources, wanted);
+    found.retain(|site| !site.has_form(Form::Title));
 
-    let containers = source.syntax.container(index).unwrap_or_default();
-    for container in containers.rsplit('.').filter(|container| !container.is_empty()) {
-        if wanted.next().is_some_and(|qualifier| *qualifier != container) {
-            return false;
-        }
+    // A constructor that is named after its type is meant by `Pen.Pen` and by `Pen(int)`.
+    let is_constructor = |site: &Site| site.declares(|kind| kind == Kind::Constructor);
+    let is_doubled = wanted.qualifiers.last() == Some(&wanted.name);
+    if (is_doubled || wanted.parameters.is_some()) && found.iter().any(is_constructor) {
+        let is_in_namesake =
+            |site: &Site| site.parent().is_some_and(|outer| outer.name() == site.name());
+        found.retain(|site| !site.declares(Kind::is_type) || is_doubled && is_in_namesake(site));
+    } else if found.iter().any(|site| site.declares(Kind::is_type)) {
+        found.retain(|site| !is_constructor(site));
     }
-
-    let mut modules = source.file.name.iter().rev().filter_map(|part| part.split('.').next());
-    wanted.all(|qualifier| modules.any(|module| module.replace('-', "_") == *qualifier))
+    found
 }
 
-/// The one symbol of that name that `sources` declare, if they declare any.
-pub(super) fn declared_in(
-    sources: &[Source],
-    wanted: &QualifiedName<'_>,
-    config: &Config,
-) -> Result<Option<Subject>> {
-    let mut subjects = group_into_symbols(declarations_of(sources, wanted), wanted, config);
-
-    // The uses of a stub are found from the code that it describes.
-    let sites: Vec<_> = subjects.iter().map(|subject| subject.site.clone()).collect();
-    subjects
-        .retain(|subject| !sites.iter().any(|code| stubs::describes(&subject.site, code, config)));
-
-    if subjects.len() > 1 {
-        let mut candidates: Vec<_> =
-            subjects.iter().map(|subject| subject.site.declaration_item()).collect();
-        candidates.sort_by(|a, b| (a.test, a.place()).cmp(&(b.test, b.place())));
-        return Err(Error::Ambiguous(candidates));
-    }
-    Ok(subjects.pop())
+pub(super) fn titles_of(sources: &[Source], wanted: &QualifiedName<'_>) -> Vec<Site> {
+    let mut found = fitting(sources, wanted);
+    found.retain(|site| site.has_form(Form::Title));
+    found
 }
 
-/// A local is meant only if nothing else is, and a constructor only if no type is.
-fn declarations_of<'a>(
-    sources: &'a [Source],
-    wanted: &QualifiedName<'_>,
-) -> Vec<(&'a Source, usize)> {
+fn fitting(sources: &[Source], wanted: &QualifiedName<'_>) -> Vec<Site> {
     let mut found = Vec::new();
     for source in sources {
-        for (index, symbol) in source.symbols() {
-            let is_namesake = *symbol.name == *wanted.name && symbol.kind != Kind::Impl;
-            if is_namesake
+        for (index, symbol) in source.symbols().filter(|(_, symbol)| symbol.kind != Kind::Impl) {
+            let fits_by_parts = is_named(source, symbol, wanted)
                 && is_within(source, index, &wanted.qualifiers)
-                && wanted.of_trait.is_none_or(|name| implements(source, index, name))
-            {
-                found.push((source, index));
+                && wanted.of_trait.is_none_or(|name| implements(source, index, name));
+            if fits_by_parts || is_printed_as(source, index, wanted.text) {
+                found.push(source.symbol_site(index));
             }
         }
     }
-
-    if found.iter().any(|(source, index)| !source.symbol(*index).is_local) {
-        found.retain(|(source, index)| !source.symbol(*index).is_local);
-    }
-    if found.iter().any(|(source, index)| source.symbol(*index).kind.is_type()) {
-        found.retain(|(source, index)| source.symbol(*index).kind != Kind::Constructor);
-    }
     found
+}
+
+/// Whether the symbol's own name is the wanted one, with or without its sigil.
+pub(crate) fn is_named(source: &Source, symbol: &Symbol, wanted: &QualifiedName<'_>) -> bool {
+    let (before, from_name) = source.text.as_str().split_at(symbol.name_span.start as usize);
+    if let Some(operator) = wanted.operator {
+        let Some(rest) = from_name.strip_prefix("operator") else { return false };
+        let mut written = rest.chars().filter(|letter| !letter.is_whitespace());
+        let mut wanted = operator.chars().filter(|letter| !letter.is_whitespace()).chain(['(']);
+        return wanted.all(|letter| written.next() == Some(letter));
+    }
+
+    let name = Some(&*symbol.name);
+    Some(wanted.name) == name
+        || symbol.kind == Kind::Macro && wanted.name.strip_suffix('!') == name
+        || before.ends_with('$') && wanted.name.strip_prefix('$') == name
+}
+
+/// A title or a quoted key may hold any character, so that its printed name cannot be taken apart.
+fn is_printed_as(source: &Source, index: usize, text: &str) -> bool {
+    if text.is_empty() || !text.ends_with(&*source.symbol(index).name) {
+        return false;
+    }
+    let qualified = source.syntax.qualified(index);
+    let outer = qualified.strip_suffix(text);
+    outer.is_some_and(|outer| outer.is_empty() || outer.ends_with('.'))
+}
+
+/// Whether the qualifiers name the symbol's nearest containers, and then its package, or its file
+/// and folders.
+pub(crate) fn is_within(source: &Source, index: usize, qualifiers: &[&str]) -> bool {
+    qualifiers.is_empty()
+        || outside_containers(source, index, qualifiers).is_some_and(|outer| is_in(source, &outer))
+}
+
+/// The qualifiers that are left beyond the symbol's containers, if the others name those.
+pub(super) fn outside_containers<'a>(
+    source: &Source,
+    index: usize,
+    qualifiers: &[&'a str],
+) -> Option<Vec<&'a str>> {
+    let containers = containers(source, index);
+    let fillers = source.file.language().filler_qualifiers;
+    let mut left = qualifiers.to_vec();
+    left.retain(|name| !fillers.contains(name) || containers.iter().any(|own| own.name == *name));
+
+    for container in containers {
+        let Some(&qualifier) = left.last() else { break };
+        // The JVM numbers the anonymous classes in a method or a field.
+        let is_numbered = !container.is_type && qualifier.parse::<u32>().is_ok();
+        if qualifier == container.name || is_numbered {
+            left.pop();
+        } else if !container.is_optional {
+            return None;
+        }
+    }
+    Some(left)
+}
+
+/// The innermost comes first.
+fn containers(source: &Source, index: usize) -> Vec<Container<'_>> {
+    fn owners(symbol: &Symbol) -> impl Iterator<Item = Container<'_>> {
+        let names = symbol.owner.iter().flat_map(|owner| owner.rsplit('.'));
+        names.map(|name| Container { name, is_optional: false, is_type: true })
+    }
+
+    let mut containers: Vec<_> = owners(source.symbol(index)).collect();
+    for (outer, symbol) in source.ancestors(index) {
+        let is_inline_namespace = symbol.kind == Kind::Module
+            && source.text.slice(symbol.signature).starts_with("inline ");
+        let is_optional = symbol.form == Form::Title
+            || is_inline_namespace
+            || source.symbol_site(outer).is_nameless_export();
+        containers.push(Container {
+            name: &symbol.name,
+            is_optional,
+            is_type: symbol.holds_members(),
+        });
+        containers.extend(owners(symbol));
+    }
+    containers
+}
+
+/// Whether the qualifiers end the name of the file's package, or are among its folders and itself.
+pub(super) fn is_in(source: &Source, qualifiers: &[&str]) -> bool {
+    let mut modules = source.file.name.iter().rev().filter_map(|part| part.split('.').next());
+    let mut innermost_first = qualifiers.iter().rev();
+    let is_module = |module: &str, name: &str| module.replace('-', "_") == name.replace('-', "_");
+    if innermost_first.all(|qualifier| modules.any(|module| is_module(module, qualifier))) {
+        return true;
+    }
+
+    // Kotlin puts a file's functions into a class such as `ShopKt`.
+    let file_class = format!("{}Kt", source.file.module_name());
+    let qualifiers = qualifiers.strip_suffix(&[file_class.as_str()]).unwrap_or(qualifiers);
+    let package = source.text.slice(source.syntax.package.unwrap_or_default());
+    let names: Vec<_> = words::all(package).map(|word| &package[word.range()]).collect();
+    names.ends_with(qualifiers)
 }
 
 /// Whether the symbol is in an `impl` block of this trait.
 fn implements(source: &Source, index: usize, trait_name: &str) -> bool {
     let mut traits = source.ancestors(index).take(1).flat_map(|(_, block)| &block.bases);
     traits.any(|&base| source.text.slice(base) == trait_name)
-}
-
-/// Declarations of one name in one scope are one symbol. Where headers are pasted, all files
-/// share a scope.
-fn group_into_symbols(
-    declarations: Vec<(&Source, usize)>,
-    wanted: &QualifiedName<'_>,
-    config: &Config,
-) -> Vec<Subject> {
-    let mut by_scope = BTreeMap::<_, Vec<Site>>::new();
-    let names: HashSet<_> =
-        declarations.iter().map(|(source, index)| source.syntax.qualified(*index)).collect();
-    for (source, index) in declarations {
-        let symbol = source.symbol(index);
-        let is_global = !symbol.is_static && source.file.linkage(config).has_headers();
-        let scope = (!is_global).then_some((&source.file.name, symbol.parent));
-        by_scope
-            .entry((scope, full_name(source, index, &names)))
-            .or_default()
-            .push(source.symbol_site(index));
-    }
-
-    if let Some(parameters) = wanted.parameters {
-        let distinct = by_scope.values_mut();
-        for overloads in distinct.filter(|sites| !sites[0].file().language().overloads_are_one) {
-            signatures::keep_fitting(overloads, parameters);
-        }
-    }
-    by_scope.into_values().flat_map(symbols_of).collect()
-}
-
-/// A C++ method's definition may leave out a namespace that its file is `using`. It then goes by
-/// the longer name, if that is one of those `declared`.
-fn full_name(source: &Source, index: usize, declared: &HashSet<String>) -> String {
-    let written = source.syntax.qualified(index);
-    if source.symbol(index).owner.is_none() {
-        return written;
-    }
-
-    let used = source.imports().filter_map(|import| import.strip_prefix("using "));
-    let mut candidates = used.filter_map(|used| {
-        let used = used.trim_end_matches(';').trim();
-        let namespace = match used.strip_prefix("namespace ") {
-            Some(namespace) => namespace,
-            None => {
-                let (namespace, class) = used.rsplit_once("::")?;
-                let is_its_class = written.split('.').next() == Some(class);
-                is_its_class.then_some(namespace)?
-            }
-        };
-        Some(format!("{}.{written}", namespace.trim().trim_start_matches("::").replace("::", ".")))
-    });
-    candidates.find(|name| declared.contains(name)).unwrap_or_else(|| written.clone())
-}
-
-/// If several files define it, each has its own.
-fn symbols_of(mut declarations: Vec<Site>) -> Vec<Subject> {
-    declarations.sort_by_key(|site| (!site.has_body(), site.is_overload_stub()));
-
-    let mut definitions: Vec<_> =
-        declarations.iter().filter(|site| site.has_body()).cloned().collect();
-    definitions.dedup_by(|a, b| a.is_in_file_of(b));
-    if definitions.len() > 1 {
-        return definitions.into_iter().map(Subject::from).collect();
-    }
-    vec![Subject { site: declarations.remove(0), other_declarations: declarations }]
 }

@@ -2,35 +2,29 @@
 
 mod by_name;
 mod by_place;
+mod by_use;
+mod candidates;
 mod declarations;
+mod identity;
 mod packages;
-mod signatures;
+mod subject;
 #[cfg(test)]
 mod tests;
 
+use asklsp_text::Span;
+
+use self::candidates::Within;
 pub(crate) use self::{
     by_place::describe_line,
-    declarations::{is_within, may_declare},
+    candidates::may_declare,
+    declarations::{is_named, is_within},
+    subject::Subject,
 };
-use super::{Scope, outlines::outlined_or_bare};
+use super::{Scope, outlines::outlined_or_bare, overloads::whole_function};
 use crate::{
-    api::{Found, Gaps, Result, Selector, Target},
-    files::Site,
+    api::{Error, Found, Gaps, Result, Selector, Target},
+    files::Source,
 };
-
-/// The place to ask a server at: a declaration, or a use.
-#[derive(Clone)]
-pub(crate) struct Subject {
-    pub site: Site,
-    /// The symbol's overloads and prototypes.
-    pub other_declarations: Vec<Site>,
-}
-
-impl From<Site> for Subject {
-    fn from(site: Site) -> Subject {
-        Subject { site, other_declarations: Vec::new() }
-    }
-}
 
 /// What the symbol is wanted for.
 #[derive(Clone, Copy, PartialEq)]
@@ -48,28 +42,76 @@ pub(crate) async fn resolve(
     purpose: Purpose,
 ) -> Result<Found<Subject>> {
     let (path, selector) = match target {
-        Target::Name(name) => return by_name::in_workspace(scope, name).await,
+        Target::Name(name) => return name_alone(scope, name).await,
         Target::InFile { path, selector } => (path, selector),
     };
 
-    let file = scope.boundary.regular_file(&scope.boundary.locate(path)?)?;
+    let located = match (scope.boundary.locate(path), selector) {
+        (Err(no_path), Selector::Name(_)) => return name_after_all(scope, target, no_path).await,
+        (located, _) => located?,
+    };
+    let file = scope.boundary.regular_file(&located)?;
     if purpose == Purpose::Ask {
         scope.servers.start_early(&file).await;
     }
-    let source = scope.files.source(&file).await?;
+    in_source(scope, scope.files.source(&file).await?, selector, purpose).await
+}
 
+async fn in_source(
+    scope: &Scope<'_>,
+    source: Source,
+    selector: &Selector,
+    purpose: Purpose,
+) -> Result<Found<Subject>> {
     let site = match selector {
         Selector::Name(name) => {
-            return by_name::in_file(scope, outlined_or_bare(scope, source).await?, name).await;
+            let source = outlined_or_bare(scope, source, Span::default()).await?;
+            return by_name::in_file(scope, source, name).await;
         }
         Selector::NameOnLine(line, name) => {
-            return by_name::one_symbol_among(scope, by_place::name_on_line(&source, *line, name)?)
-                .await;
+            let sites = by_place::name_on_line(&source, *line, name)?;
+            let subject = by_use::one_symbol_among(scope, sites).await?;
+            return Ok(subject.map(|subject| whole_function(subject.site)));
         }
         Selector::Line(line) => {
-            by_place::on_line(&outlined_or_bare(scope, source).await?, *line, purpose)?
+            let span = by_place::line_span(&source, *line)?;
+            by_place::on_line(&outlined_or_bare(scope, source, span).await?, *line, purpose)?
         }
         Selector::Position(line, column) => by_place::at_position(&source, *line, *column)?,
     };
-    Ok(Gaps::new().with(site.into()))
+    Ok(Gaps::new().with(whole_function(site)))
+}
+
+/// A name may have slashes, as Go's import paths do, but a path that exists is no name.
+async fn name_alone(scope: &Scope<'_>, name: &str) -> Result<Found<Subject>> {
+    let before_parameters = name.split('(').next().unwrap_or_default();
+    if !before_parameters.contains('/') && scope.files.named(name).is_none() {
+        return by_name::in_workspace(scope, name).await;
+    }
+
+    match scope.boundary.locate(name) {
+        Ok(_) => Err(Error::Invalid(format!(
+            "{name} is a path; add the symbol, as in {name}:NAME or {name}:LINE:COLUMN"
+        ))),
+        Err(no_path) => name_after_all(scope, &Target::name(name), no_path).await,
+    }
+}
+
+/// What looked like a path may be part of a name, such as Lua's `List:pop`.
+async fn name_after_all(
+    scope: &Scope<'_>,
+    target: &Target,
+    no_path: Error,
+) -> Result<Found<Subject>> {
+    let text = target.to_string();
+    let in_file =
+        text.split_once(':').and_then(|(path, name)| Some((scope.files.named(path)?, name)));
+    let (within, name) = match in_file {
+        Some((file, name)) => (Within::File(scope.files.source(&file).await?), name),
+        None => (Within::Workspace, text.as_str()),
+    };
+
+    let mut gaps = Gaps::new();
+    let subject = by_name::declared_as(scope, &within, name).await?.take(&mut gaps);
+    Ok(gaps.with(subject.ok_or(no_path)?))
 }

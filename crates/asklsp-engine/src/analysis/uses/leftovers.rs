@@ -17,7 +17,7 @@ use super::{
 use crate::{
     analysis::{Scope, problems::installed_copy, stubs},
     api::{
-        Error, Found, Gaps, Result,
+        Error, Found, Gaps, Result, Role,
         limits::{MAX_FRUITLESS_CHECKS, MAX_FRUITLESS_FILES},
     },
     config::IndexScope,
@@ -283,7 +283,7 @@ impl Classifier {
 
     fn verdict(&self, Lookup { site, destinations }: &Lookup) -> Verdict {
         // A declaration of the same qualified name may be this symbol on another platform.
-        if site.is_declaration() && site.qualified_name() != self.own_name {
+        if site.role() == Some(Role::Declaration) && site.qualified_name() != self.own_name {
             return Verdict::OtherSymbol;
         }
 

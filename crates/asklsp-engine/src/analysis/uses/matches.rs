@@ -51,7 +51,15 @@ pub(super) async fn matches_of(
         }
     }
 
-    let own = scope.files.sites(own).await;
-    let foreign = scope.files.sites(foreign).await;
+    let mut own = scope.files.sites(own).await;
+    let mut foreign = scope.files.sites(foreign).await;
+
+    // Elsewhere `default` is a keyword, and `exports` another module's own.
+    if name == like.name() && like.is_nameless_export() {
+        let is_reference = |site: &Site| site.is_import() || site.is_member() && name == "default";
+        own.retain(|site| site.is_at(like) || is_reference(site));
+        foreign.retain(is_reference);
+        elsewhere.clear();
+    }
     Ok(gaps.with(Matches { own, foreign, elsewhere }))
 }

@@ -29,7 +29,7 @@ use super::{
     stubs,
 };
 use crate::{
-    api::{Found, Gap, GapKind, Gaps, Item, Mentions, Result, count},
+    api::{Found, Gap, GapKind, Gaps, Item, Mentions, Result, Role, count},
     files::{Site, SiteKey},
     servers::Server,
 };
@@ -69,7 +69,7 @@ impl Uses {
     /// The references that do something with the symbol, rather than declare or import it.
     pub fn real_uses(&self) -> impl Iterator<Item = &Site> {
         self.references.iter().filter(|site| {
-            !site.is_declaration()
+            site.role() != Some(Role::Declaration)
                 && !site.is_import()
                 && !site.is_prose()
                 && !site.is_closing_tag()
@@ -149,7 +149,7 @@ async fn site_to_ask_at(
     table: &mut MatchTable,
     gaps: &mut Gaps,
 ) -> Result<Site> {
-    if site.is_declaration() {
+    if site.role() == Some(Role::Declaration) {
         return Ok(site.clone());
     }
 
@@ -179,8 +179,9 @@ async fn add_other_declarations(
     gaps: &mut Gaps,
 ) -> Result<()> {
     let others = if origin.site.file().linkage(scope.config).has_headers() {
-        table.add_unlisted(scoping::prototypes(table));
-        [scoping::tag_and_typedefs(table), scoping::overloads_among(table, subject)].concat()
+        let namesakes = scoping::global_namesakes(table);
+        table.add_unlisted(scoping::prototypes(&namesakes).iter().cloned());
+        [scoping::tag_and_typedefs(table), scoping::overloads_among(&namesakes, subject)].concat()
     } else {
         let stub_or_code = table.matches.iter().filter(|site| {
             stubs::describes(site, &origin.site, scope.config)

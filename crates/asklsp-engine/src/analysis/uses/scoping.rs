@@ -1,13 +1,13 @@
 //! What a language's rules of scope say of a match, without asking a server.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
-use asklsp_syntax::Symbol;
+use asklsp_syntax::{Form, Symbol};
 use asklsp_text::{Kind, words};
 
 use super::table::{MatchTable, Verdict};
 use crate::{
-    analysis::resolve::Subject,
+    analysis::{overloads::are_overloads, resolve::Subject},
     config::{Config, IndexScope},
     files::{Site, SiteKey, by_file},
     language::Linkage,
@@ -59,7 +59,8 @@ fn confining_function<'a>(
 
 fn looks_local(site: &Site) -> bool {
     let is_local_symbol = site.symbol().is_none_or(|symbol| {
-        symbol.is_local && symbol.parent.is_some() && symbol.kind != Kind::Method
+        let is_member = symbol.kind == Kind::Method || symbol.form == Form::Assigned;
+        symbol.is_local && symbol.parent.is_some() && !is_member
     });
 
     // A member of a local class can be used wherever its objects go.
@@ -143,22 +144,19 @@ pub(super) fn exported_strings(table: &MatchTable) -> Vec<Site> {
 
 /// Where headers are pasted, all declarations of a global function's name are of one symbol,
 /// unless several files define it, or it is overloaded.
-pub(super) fn prototypes(table: &MatchTable) -> Vec<Site> {
-    let namesakes = global_namesakes(table);
+pub(super) fn prototypes(namesakes: &[Site]) -> &[Site] {
     let definitions = namesakes.iter().filter(|site| site.has_body());
     let defining_files: HashSet<_> = definitions.map(|site| &site.file().name).collect();
-    if defining_files.len() > 1 || are_overloads(&namesakes) { Vec::new() } else { namesakes }
+    if defining_files.len() > 1 || are_overloads(namesakes) { &[] } else { namesakes }
 }
 
 /// A bare name means every overload, and each has references of its own.
-pub(super) fn overloads_among(table: &MatchTable, subject: &Subject) -> Vec<Site> {
-    let others = &subject.other_declarations;
-    let is_overloaded = are_overloads(&global_namesakes(table))
-        || others.iter().any(|other| are_overloads(&[subject.site.clone(), other.clone()]));
-    if is_overloaded { others.clone() } else { Vec::new() }
+pub(super) fn overloads_among(namesakes: &[Site], subject: &Subject) -> Vec<Site> {
+    let is_overloaded = are_overloads(namesakes) || are_overloads(&subject.declarations());
+    if is_overloaded { subject.other_declarations.clone() } else { Vec::new() }
 }
 
-fn global_namesakes(table: &MatchTable) -> Vec<Site> {
+pub(super) fn global_namesakes(table: &MatchTable) -> Vec<Site> {
     let global = table
         .symbol
         .symbol()
@@ -173,24 +171,13 @@ fn global_namesakes(table: &MatchTable) -> Vec<Site> {
     namesakes.cloned().collect()
 }
 
-/// Whether one file has two definitions, or two prototypes, whose parameters are written
-/// differently. A prototype and its definition may differ by their parameters' names alone.
-fn are_overloads(namesakes: &[Site]) -> bool {
-    let mut first_seen = HashMap::new();
-    namesakes.iter().filter(|site| site.declares(Kind::is_callable)).any(|site| {
-        let parameters: String = site.header_after_name().split_whitespace().collect();
-        let key = (&site.file().name, site.has_body());
-        *first_seen.entry(key).or_insert_with(|| parameters.clone()) != parameters
-    })
-}
-
 /// After `typedef struct queue queue`, the tag and the typedef name one type, unless several files
 /// define such a tag.
 pub(super) fn tag_and_typedefs(table: &MatchTable) -> Vec<Site> {
     let name = table.symbol.qualified_name();
     let namesakes = table.matches.iter().filter(|site| site.qualified_name() == name);
     let (typedefs, tags): (Vec<_>, Vec<_>) = namesakes
-        .filter(|site| is_typedef_of_namesake(site) || site.declares(is_tag))
+        .filter(|site| is_typedef_of_namesake(site) || site.declares(is_tag) && site.has_body())
         .cloned()
         .partition(is_typedef_of_namesake);
 

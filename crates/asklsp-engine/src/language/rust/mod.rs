@@ -17,6 +17,8 @@ pub(super) fn language() -> Language {
             package_name: crate_name,
         }),
         json_imports: Some(included_paths),
+        has_impl_blocks: true,
+        filler_qualifiers: &["crate"],
         raw_name_prefix: Some("r#"),
         ..Language::default()
     }

@@ -1,0 +1,228 @@
+//! The members that a type has from elsewhere, and which members override which.
+
+use std::collections::HashSet;
+
+use asklsp_syntax::Symbol;
+use asklsp_text::Kind;
+
+use super::{bases_of, impl_blocks};
+use crate::{
+    analysis::{
+        Scope,
+        definitions::declarations_named,
+        resolve::is_named,
+        signatures::{self, Signature},
+    },
+    api::{Found, Gap, GapKind, Gaps, QualifiedName, Result},
+    files::{File, Site},
+    language::Overloads,
+};
+
+const MAX_ANCESTORS: usize = 50;
+
+/// What a type has of one name, itself or from an ancestor.
+pub(crate) enum Member {
+    /// One declaration, and its overloads.
+    At(Site, Vec<Site>),
+    /// None was found, but this base could not be followed.
+    MaybeIn(Site),
+    Absent,
+}
+
+/// Which member is looked for.
+pub(crate) enum Wanted<'a> {
+    Spelled(&'a QualifiedName<'a>),
+    OverriddenBy(&'a Site),
+}
+
+impl Member {
+    pub fn into_sites(self) -> Vec<Site> {
+        match self {
+            Member::At(site, overloads) => [vec![site], overloads].concat(),
+            Member::MaybeIn(_) | Member::Absent => Vec::new(),
+        }
+    }
+}
+
+impl Wanted<'_> {
+    fn name(&self) -> &str {
+        match self {
+            Wanted::Spelled(spelled) => spelled.word(),
+            Wanted::OverriddenBy(method) => method.name(),
+        }
+    }
+
+    fn fits(&self, member: &Site, symbol: &Symbol) -> bool {
+        let has_signature =
+            member.file().language().overloads == Overloads::Distinct && member.is_function();
+        match self {
+            Wanted::Spelled(spelled) => {
+                let types = spelled.parameters.filter(|list| {
+                    has_signature && !list.is_empty() && signatures::is_list_of_types(list)
+                });
+                is_named(&member.source, symbol, spelled)
+                    && types.is_none_or(|types| signatures::misfit(member, types).is_some())
+            }
+            Wanted::OverriddenBy(method) => {
+                member.name() == method.name()
+                    && (!has_signature
+                        || Signature::of(method).may_override(&Signature::of(member)))
+            }
+        }
+    }
+}
+
+/// The method that this one overrides or implements, through which it can be called.
+pub(crate) async fn overridden(scope: &Scope<'_>, method: &Site) -> Result<Found<Member>> {
+    let mut gaps = Gaps::new();
+    let method = inside_its_type(scope, method).await?.take(&mut gaps);
+    let member = namesake_in_bases(scope, &method, &mut gaps).await?;
+
+    // Where methods must be marked as virtual, one further up may have the mark for all.
+    let markers = method.file().language().virtual_markers;
+    let mut base = match &member {
+        Member::At(base, _) if !markers.is_empty() && !method.is_marked(&["override"]) => {
+            base.clone()
+        }
+        _ => return Ok(gaps.with(member)),
+    };
+    for _ in 0..MAX_ANCESTORS {
+        if base.is_marked(markers) || base.parent().is_some_and(|owner| owner.is_interface()) {
+            break;
+        }
+        match namesake_in_bases(scope, &base, &mut gaps).await? {
+            Member::At(further, _) => base = further,
+            Member::MaybeIn(_) => break,
+            Member::Absent => return Ok(gaps.with(Member::Absent)),
+        }
+    }
+    Ok(gaps.with(member))
+}
+
+/// For a C++ method that is defined outside its class, its declaration in the class.
+pub(crate) async fn inside_its_type(scope: &Scope<'_>, method: &Site) -> Result<Found<Site>> {
+    let has_owner = method.symbol().is_some_and(|symbol| symbol.owner.is_some());
+    if !has_owner || !method.file().linkage(scope.config).has_headers() {
+        return Ok(Gaps::new().with(method.clone()));
+    }
+
+    let signature = Signature::of(method);
+    Ok(declarations_named(scope, method).await?.map(|mut namesakes| {
+        namesakes.retain(|other| {
+            other.parent().is_some_and(|class| class.declares(Kind::is_type))
+                && other.holder_name() == method.holder_name()
+        });
+        namesakes.sort_by_key(|other| {
+            (other.qualified_name() != method.qualified_name(), Signature::of(other) != signature)
+        });
+        namesakes.into_iter().next().unwrap_or_else(|| method.clone())
+    }))
+}
+
+async fn namesake_in_bases(scope: &Scope<'_>, method: &Site, gaps: &mut Gaps) -> Result<Member> {
+    let language = method.file().language();
+    // Where the compiler picks the overload, it also binds these calls to one type.
+    let only_hides =
+        language.overloads == Overloads::Distinct && method.is_marked(&["static", "new"]);
+    let overrider = method.symbol().filter(|symbol| {
+        matches!(symbol.kind, Kind::Method | Kind::Property) && !language.is_constructor(symbol)
+    });
+    let Some(owner) = overrider.and_then(|symbol| symbol.parent).filter(|_| !only_hides) else {
+        return Ok(Member::Absent);
+    };
+
+    let named = method.source.symbol(owner as usize).bases.iter();
+    let mut bases = bases_of(scope, named.map(|&base| method.source.site(base)), gaps).await?;
+    for base in bases.declarations {
+        match member_of(scope, base, &Wanted::OverriddenBy(method)).await?.take(gaps) {
+            Member::At(site, others) if site.is_declaration() => {
+                return Ok(Member::At(site, others));
+            }
+            Member::MaybeIn(base) => bases.unknown.push(base),
+            _ => {}
+        }
+    }
+    Ok(bases.unknown.pop().map_or(Member::Absent, Member::MaybeIn))
+}
+
+/// The member as the type declares it, or else the first of its ancestors, depth first. What an
+/// alias stands for counts as its ancestor.
+pub(crate) async fn member_of(
+    scope: &Scope<'_>,
+    owner: Site,
+    wanted: &Wanted<'_>,
+) -> Result<Found<Member>> {
+    let mut gaps = Gaps::new();
+    let mut unvisited = vec![owner];
+    let mut visited = HashSet::new();
+    let mut unknown = Vec::new();
+    let name = wanted.name();
+
+    while let Some(class) = unvisited.pop() {
+        let Some(index) = class.symbol_index() else { continue };
+        if !visited.insert(class.key()) {
+            continue;
+        }
+        if visited.len() > MAX_ANCESTORS {
+            let message = format!("Only {MAX_ANCESTORS} ancestors were searched for `{name}`.");
+            let gap = Gap::new(GapKind::Limit, message).path(&class.file().name);
+            gaps.add(gap.remedy(format!("`find {name}` lists every symbol of that name.")));
+            break;
+        }
+
+        // The type's own body, and each `impl` block that adds to it.
+        let mut bodies = vec![(class.source.clone(), index)];
+        if !class.is_interface() {
+            bodies.extend(impl_blocks(scope, &class).await?.take(&mut gaps));
+        }
+
+        let mut members = Vec::new();
+        let mut named = Vec::from_iter(class.aliased());
+        for (source, body) in &bodies {
+            members.extend(source.members(*body).map(|(member, _)| source.symbol_site(member)));
+            named.extend(source.symbol(*body).bases.iter().map(|&base| source.site(base)));
+        }
+        members.extend(methods_beside(scope, &class, name).await?.take(&mut gaps));
+        members.retain(|member| member.symbol().is_some_and(|symbol| wanted.fits(member, symbol)));
+        members.extend(assigned_member(&class, name).filter(|_| members.is_empty()));
+        if let Wanted::OverriddenBy(method) = wanted {
+            members.sort_by_key(|member| Signature::of(member) != Signature::of(method));
+        }
+        if let Some((first, overloads)) = members.split_first() {
+            return Ok(gaps.with(Member::At(first.clone(), overloads.to_vec())));
+        }
+
+        let bases = bases_of(scope, named, &mut gaps).await?;
+        unvisited.extend(bases.declarations.into_iter().rev());
+        unknown.extend(bases.unknown);
+    }
+    Ok(gaps.with(unknown.pop().map_or(Member::Absent, Member::MaybeIn)))
+}
+
+/// Python and JavaScript make a member by assigning to it.
+fn assigned_member(class: &Site, name: &str) -> Option<Site> {
+    let source = &class.source;
+    let span = class.symbol()?.span;
+    let writes = source.syntax.writes.iter().filter(|&&at| span.contains(at));
+    writes.map(|&at| source.name_at(at)).find(|write| write.name() == name && write.is_own_member())
+}
+
+/// The methods of this name that are declared outside their type, in any file of its folder.
+async fn methods_beside(scope: &Scope<'_>, class: &Site, name: &str) -> Result<Found<Vec<Site>>> {
+    let mut gaps = Gaps::new();
+    let own_file = class.file();
+    if !own_file.language().methods_stand_apart {
+        return Ok(gaps.with(Vec::new()));
+    }
+
+    let is_beside = |file: &File| {
+        file.name.folder() == own_file.name.folder()
+            && file.family(scope.config) == own_file.family(scope.config)
+    };
+    let hits = scope.files.search_in(name, is_beside).await?.take(&mut gaps);
+    let mut methods = scope.files.sites(hits).await;
+    methods.retain(|site| {
+        site.symbol().is_some_and(|symbol| symbol.owner.as_deref() == Some(class.name()))
+    });
+    Ok(gaps.with(methods))
+}

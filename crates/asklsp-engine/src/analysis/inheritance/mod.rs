@@ -1,0 +1,224 @@
+//! What a type inherits from, what inherits from it, and which members override which.
+
+mod members;
+
+use std::collections::{HashSet, VecDeque};
+
+use asklsp_text::Kind;
+
+pub(crate) use self::members::{Member, Wanted, inside_its_type, member_of, overridden};
+use super::{
+    Scope,
+    definitions::definitions,
+    places::Places,
+    signatures::Signature,
+    uses::{UseFilter, uses_of},
+};
+use crate::{
+    api::{Found, Gap, GapKind, Gaps, Item, Result, limits::MAX_TREE_NODES},
+    files::{Site, Source},
+    language::Overloads,
+};
+
+/// A type, or an `impl` block, that names another as its supertype.
+pub(crate) struct Subtype {
+    pub site: Site,
+    /// Its index among its file's symbols. The site alone would not find an `impl` block.
+    index: usize,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Depth {
+    Direct,
+    Any,
+}
+
+#[derive(Default)]
+struct Bases {
+    declarations: Vec<Site>,
+    /// Where the header names a base whose declaration is not installed, or cannot be read.
+    unknown: Vec<Site>,
+}
+
+/// What the bases that are `named` at these sites are.
+async fn bases_of(
+    scope: &Scope<'_>,
+    named: impl IntoIterator<Item = Site>,
+    gaps: &mut Gaps,
+) -> Result<Bases> {
+    let mut bases = Bases::default();
+    for base in named {
+        let Some(found) = gaps.recover_found(definitions(scope, &base).await)? else { continue };
+        match found.places.sites.into_iter().find(|site| !site.is_import()) {
+            Some(declaration) => bases.declarations.push(declaration),
+            None => bases.unknown.push(base),
+        }
+    }
+    Ok(bases)
+}
+
+/// The names of all that a type inherits from, at any depth.
+pub(crate) async fn ancestor_names(
+    scope: &Scope<'_>,
+    class: &Site,
+) -> Result<Found<HashSet<String>>> {
+    let mut gaps = Gaps::new();
+    let mut names = HashSet::new();
+    let mut visited = HashSet::new();
+    let mut unvisited = vec![class.clone()];
+
+    while let Some(class) = unvisited.pop() {
+        let in_header = class.symbol().into_iter().flat_map(|symbol| &symbol.bases);
+        let named = in_header.map(|&base| class.source.site(base)).chain(class.aliased());
+        let bases = bases_of(scope, named, &mut gaps).await?;
+
+        let all = bases.declarations.iter().chain(&bases.unknown);
+        names.extend(all.map(|base| base.name().to_owned()));
+        unvisited.extend(bases.declarations.into_iter().filter(|base| visited.insert(base.key())));
+    }
+    Ok(gaps.with(names))
+}
+
+/// The types and `impl` blocks whose headers name `base`.
+#[tracing::instrument(level = "debug", skip_all)]
+pub(crate) async fn subtypes(
+    scope: &Scope<'_>,
+    base: &Site,
+    depth: Depth,
+) -> Result<Found<Vec<Subtype>>> {
+    // Without a grammar, any match may be in a header.
+    const IN_HEADERS: UseFilter = UseFilter {
+        must_be_checked: |site| subtype_at(site).is_some() || site.file().grammar.is_none(),
+        request_references: false,
+    };
+
+    let mut gaps = Gaps::new();
+    let mut found = Vec::new();
+    let mut seen = HashSet::new();
+    let mut queue = VecDeque::from([base.clone()]);
+
+    for _ in 0..MAX_TREE_NODES {
+        let Some(base) = queue.pop_front() else { break };
+        let uses = uses_of(scope, &base.into(), IN_HEADERS).await?.take(&mut gaps);
+        for subtype in uses.references.iter().filter_map(subtype_at) {
+            if !seen.insert(subtype.site.key()) {
+                continue;
+            }
+            if depth == Depth::Any && subtype.site.is_declaration() {
+                queue.push_back(subtype.site.clone());
+            }
+            found.push(subtype);
+        }
+    }
+
+    if !queue.is_empty() {
+        let message = format!("Only {MAX_TREE_NODES} types were searched for further subtypes.");
+        let gap = Gap::new(GapKind::Limit, message).remedy("Ask from one of the subtypes.");
+        gaps.add(gap.paths(queue.iter().map(|site| &site.file().name)));
+    }
+    Ok(gaps.with(found))
+}
+
+/// The symbol in whose list of supertypes a site stands.
+fn subtype_at(site: &Site) -> Option<Subtype> {
+    let (index, _) = site.enclosing().find(|(_, symbol)| symbol.bases.contains(&site.span))?;
+    Some(Subtype { site: site.source.symbol_site(index), index })
+}
+
+/// The members of the same name in every subtype of the member's own type.
+pub(crate) async fn overrides(scope: &Scope<'_>, member: &Site) -> Result<Found<Vec<Site>>> {
+    let mut gaps = Gaps::new();
+    let mut found = Vec::new();
+    if let Some(owner) = member.parent().filter(|owner| owner.declares(Kind::is_type)) {
+        for Subtype { site, index } in subtypes(scope, &owner, Depth::Any).await?.take(&mut gaps) {
+            let namesakes =
+                site.source.members(index).filter(|(_, own)| *own.name == *member.name());
+            let namesakes = namesakes.map(|(index, _)| site.source.symbol_site(index));
+            found.extend(namesakes.filter(|own| has_fitting_signature(own, member)));
+        }
+    }
+    Ok(gaps.with(found))
+}
+
+fn has_fitting_signature(method: &Site, base: &Site) -> bool {
+    let has_signature =
+        base.file().language().overloads == Overloads::Distinct && base.is_function();
+    !has_signature || Signature::of(method).may_override(&Signature::of(base))
+}
+
+/// What a type's header names, what it derives, and what its `impl` blocks implement.
+pub(crate) async fn supertypes(scope: &Scope<'_>, declaration: &Site) -> Result<Found<Places>> {
+    let mut gaps = Gaps::new();
+    let in_header = declaration.symbol().into_iter().flat_map(|symbol| &symbol.bases);
+    let mut bases: Vec<_> = in_header.map(|&base| declaration.source.site(base)).collect();
+    for (source, block) in impl_blocks(scope, declaration).await?.take(&mut gaps) {
+        bases.extend(source.symbol(block).bases.iter().map(|&base| source.site(base)));
+    }
+
+    let mut found = Places { sites: Vec::new(), opaque: derived_traits(declaration) };
+    for base in bases {
+        let defined = gaps.recover_found(definitions(scope, &base).await)?;
+        let places = defined.map(|defined| defined.places).unwrap_or_default();
+        if let Some(site) = places.sites.into_iter().find(|site| !site.is_import()) {
+            found.sites.push(site);
+        } else if let Some(mut opaque) = places.opaque.into_iter().next() {
+            opaque.name = Some(base.name().into());
+            found.opaque.push(opaque);
+        } else {
+            let gap = Gap::new(
+                GapKind::Unresolved,
+                "An unresolved supertype is declared somewhere unknown.",
+            );
+            gaps.add_unresolved(
+                gap.remedy("See that its package is installed."),
+                [base.reference_item()],
+            );
+        }
+    }
+    Ok(gaps.with(found))
+}
+
+/// Each is given where it is derived, since that name leads to a macro and not to the trait.
+fn derived_traits(declaration: &Site) -> Vec<Item> {
+    let Some(symbol) = declaration.symbol() else { return Vec::new() };
+    let source = &declaration.source;
+    let own =
+        source.syntax.derives.iter().filter(|derive| {
+            symbol.span.start <= derive.start && derive.end <= symbol.name_span.start
+        });
+
+    let item = |site: Site| Item {
+        kind: Some(Kind::Trait),
+        signature: Some(format!("derive({})", site.name())),
+        container: None,
+        ..site.declaration_item()
+    };
+    own.map(|&derive| item(source.site(derive))).collect()
+}
+
+/// The `impl` blocks of a type, each as a file and an index among its symbols.
+async fn impl_blocks(scope: &Scope<'_>, class: &Site) -> Result<Found<Vec<(Source, usize)>>> {
+    let mut gaps = Gaps::new();
+    let mut blocks = Vec::new();
+    if !class.file().language().has_impl_blocks {
+        return Ok(gaps.with(blocks));
+    }
+
+    let family = class.file().family(scope.config);
+    let search = scope.files.search_code(class.name(), |file| file.family(scope.config) == family);
+    let hits = search.await?.take(&mut gaps);
+    for source in scope.files.sources(hits).await {
+        for (index, block) in source.symbols() {
+            if block.kind != Kind::Impl || *block.name != *class.name() {
+                continue;
+            }
+            // A block is left out only if it was shown to be that of a namesake.
+            let found = gaps.recover_found(definitions(scope, &source.symbol_site(index)).await)?;
+            let types = found.map(|found| found.places.sites).unwrap_or_default();
+            if types.is_empty() || types.iter().any(|found| found.is_at(class)) {
+                blocks.push((source.clone(), index));
+            }
+        }
+    }
+    Ok(gaps.with(blocks))
+}

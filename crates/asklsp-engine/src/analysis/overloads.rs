@@ -1,0 +1,120 @@
+//! Functions that share a name and a scope, and differ by their parameters.
+
+use std::collections::HashMap;
+
+use asklsp_text::Kind;
+use indexmap::IndexMap;
+
+use super::{Scope, definitions::definitions, places, resolve::Subject, signatures::Signature};
+use crate::{
+    api::{Found, Gaps, Result, if_supported},
+    files::{Site, SiteKey},
+    language::Overloads,
+    servers::{Request, pipeline},
+};
+
+/// Whether one file has two definitions, or two prototypes, whose parameters differ. A prototype
+/// and its definition may only spell the same types in two ways.
+pub(crate) fn are_overloads(namesakes: &[Site]) -> bool {
+    let mut first_seen = HashMap::new();
+    namesakes.iter().filter(|site| can_be_overloaded(site)).any(|site| {
+        let signature = Signature::of(site);
+        let key = (&site.file().name, site.has_body());
+        *first_seen.entry(key).or_insert_with(|| signature.clone()) != signature
+    })
+}
+
+fn can_be_overloaded(site: &Site) -> bool {
+    site.file().language().overloads == Overloads::Distinct && site.is_function()
+}
+
+/// The declarations of each overload, in their order. Any others are one group.
+pub(crate) fn split(namesakes: Vec<Site>) -> Vec<Vec<Site>> {
+    if !are_overloads(&namesakes) {
+        return vec![namesakes];
+    }
+    let mut by_signature = IndexMap::<_, Vec<Site>>::new();
+    for site in namesakes {
+        by_signature.entry(Signature::of(&site)).or_default().push(site);
+    }
+    by_signature.into_values().collect()
+}
+
+/// Where overloads are one function, its signatures and its implementation, from any of them.
+pub(crate) fn whole_function(site: Site) -> Subject {
+    let is_one = site.file().language().overloads == Overloads::OneFunction;
+    let Some(index) = site.symbol_index().filter(|_| is_one && site.declares(Kind::is_callable))
+    else {
+        return site.into();
+    };
+
+    let source = &site.source;
+    let own = source.symbol(index);
+    let siblings = source.symbols().filter(|(_, other)| other.parent == own.parent);
+    let namesakes = siblings.filter(|(_, other)| other.name == own.name);
+    let namesakes: Vec<_> = namesakes.map(|(index, _)| source.symbol_site(index)).collect();
+
+    // Each run of signatures ends in its implementation.
+    let mut runs = namesakes.split_inclusive(Site::is_implementation);
+    match runs.find(|run| run.iter().any(|other| other.is_at(&site))) {
+        Some([signatures @ .., last]) if last.is_implementation() => {
+            Subject { site: last.clone(), other_declarations: signatures.to_vec() }
+        }
+        _ => site.into(),
+    }
+}
+
+/// Which overload each of these uses is of, if the subject has several.
+pub(crate) async fn labels(
+    scope: &Scope<'_>,
+    subject: &Subject,
+    uses: &[Site],
+) -> Result<Found<HashMap<SiteKey, String>>> {
+    let mut gaps = Gaps::new();
+    let mut labels = HashMap::new();
+    let overloads = split(subject.declarations());
+    if overloads.len() == 1 {
+        return Ok(gaps.with(labels));
+    }
+
+    for declarations in &overloads {
+        let label = label(&declarations[0]);
+        let listed = gaps.recover_found(references(scope, &declarations[0]).await)?;
+        for site in listed.into_iter().flatten() {
+            // A use that a server lists under two, as in a template, is looked up below.
+            let known = labels.entry(site.key()).or_insert_with(|| label.clone());
+            if *known != label {
+                known.clear();
+            }
+        }
+    }
+    labels.retain(|_, label| !label.is_empty());
+    for declarations in &overloads {
+        labels.extend(declarations.iter().map(|site| (site.key(), label(&declarations[0]))));
+    }
+
+    let unlabelled: Vec<_> = uses.iter().filter(|site| !labels.contains_key(&site.key())).collect();
+    let replies = pipeline(unlabelled.iter().map(|site| definitions(scope, site))).await;
+    for (site, reply) in unlabelled.into_iter().zip(replies) {
+        let found = gaps.recover_found(reply)?.map(|found| found.places.sites).unwrap_or_default();
+        if let [only] = found.as_slice()
+            && can_be_overloaded(only)
+        {
+            let known = labels.get(&only.key()).cloned();
+            labels.insert(site.key(), known.unwrap_or_else(|| label(only)));
+        }
+    }
+    Ok(gaps.with(labels))
+}
+
+/// Such as `put(const char*)`, which is a target too.
+pub(crate) fn label(declaration: &Site) -> String {
+    format!("{}{}", declaration.name(), Signature::written(declaration))
+}
+
+async fn references(scope: &Scope<'_>, declaration: &Site) -> Result<Found<Vec<Site>>> {
+    let server = scope.servers.server_for(declaration.file()).await?;
+    let reply = places::request(scope, &*server, Request::References, declaration).await;
+    let places = if_supported(reply)?.unwrap_or_else(|| Gaps::new().with(Default::default()));
+    Ok(places.map(|places| places.sites))
+}

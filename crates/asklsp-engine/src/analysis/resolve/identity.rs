@@ -1,0 +1,129 @@
+//! How many symbols some declarations of one name are.
+
+use std::collections::{BTreeMap, HashSet};
+
+use asklsp_syntax::Form;
+use asklsp_text::Kind;
+
+use super::Subject;
+use crate::{
+    analysis::{overloads, signatures, stubs},
+    api::{Item, QualifiedName},
+    config::Config,
+    files::{Site, by_file},
+    language::Overloads,
+};
+
+/// Declarations of one name in one scope are one symbol. Where headers are pasted, all files
+/// share a scope.
+pub(super) fn into_symbols(
+    declarations: Vec<Site>,
+    wanted: &QualifiedName<'_>,
+    config: &Config,
+) -> Vec<Subject> {
+    let names: HashSet<_> = declarations.iter().filter_map(Site::qualified_name).collect();
+    let mut by_scope = BTreeMap::<_, Vec<Site>>::new();
+    for site in declarations {
+        let is_static = site.symbol().is_some_and(|symbol| symbol.is_static);
+        let is_global = !is_static && site.file().linkage(config).has_headers();
+        let parent = site.symbol().and_then(|symbol| symbol.parent);
+        let scope = (!is_global).then(|| (site.file().name.clone(), parent));
+        by_scope.entry((scope, full_name(&site, &names))).or_default().push(site);
+    }
+
+    let fitting = by_scope.into_values().map(|namesakes| match wanted.parameters {
+        Some(parameters) => with_parameters(namesakes, parameters),
+        None => namesakes,
+    });
+    let mut subjects: Vec<_> = fitting.flat_map(symbols_of).collect();
+
+    // The uses of a stub are found from the code that it describes.
+    let sites: Vec<_> = subjects.iter().map(|subject| subject.site.clone()).collect();
+    subjects
+        .retain(|subject| !sites.iter().any(|code| stubs::describes(&subject.site, code, config)));
+    subjects
+}
+
+/// The list that an ambiguous target gives: the likeliest first.
+pub(super) fn candidate_items(subjects: &[Subject]) -> Vec<Item> {
+    let mut listed = Vec::new();
+    for subject in subjects {
+        let items = subject.definitions().into_iter().map(|site| site.declaration_item());
+        listed.extend(items.map(|item| (subject.is_local(), item)));
+    }
+    listed.sort_by_cached_key(|(is_local, item)| {
+        (item.test, *is_local, item.path.clone(), item.line, item.column)
+    });
+    listed.into_iter().map(|(_, item)| item).collect()
+}
+
+/// A C++ method's definition may leave out a namespace that its file is `using`. It then goes by
+/// the longer name, if that is one of those `declared`.
+fn full_name(site: &Site, declared: &HashSet<String>) -> String {
+    let written = site.qualified_name().unwrap_or_default();
+    let has_owner = site.symbol().is_some_and(|symbol| symbol.owner.is_some());
+    let Some(opened_by) = site.file().language().opened_namespace.filter(|_| has_owner) else {
+        return written;
+    };
+
+    let class = written.split('.').next().unwrap_or_default();
+    let namespaces = site.source.imports().filter_map(|import| opened_by(import, class));
+    let mut longer = namespaces.map(|namespace| format!("{namespace}.{written}"));
+    longer.find(|name| declared.contains(name)).unwrap_or_else(|| written.clone())
+}
+
+/// The overloads that fit best. Values, as in a stack trace, and a mere `()` need fit none.
+fn with_parameters(namesakes: Vec<Site>, parameters: &str) -> Vec<Site> {
+    let has_overloads = namesakes[0].file().language().overloads == Overloads::Distinct;
+    let are_functions = namesakes.iter().all(Site::is_function);
+    if !has_overloads || !are_functions || !signatures::is_list_of_types(parameters) {
+        return namesakes;
+    }
+
+    let misfit = |overload: &Vec<Site>| {
+        overload.iter().filter_map(|site| signatures::misfit(site, parameters)).min()
+    };
+    let mut overloads = overloads::split(namesakes);
+    let least = overloads.iter().filter_map(misfit).min();
+    if least.is_some() || !parameters.trim().is_empty() {
+        overloads.retain(|overload| least.is_some() && misfit(overload) == least);
+    }
+    overloads.concat()
+}
+
+/// The symbols that the namesakes of one scope are.
+fn symbols_of(mut namesakes: Vec<Site>) -> Vec<Subject> {
+    let implementations: Vec<_> =
+        namesakes.iter().filter(|site| site.is_implementation()).cloned().collect();
+
+    // Syntax does not tell one block, or one table, from another in the same function.
+    let stands_apart = |site: &Site| {
+        let is_accessor = site.declares(|kind| kind == Kind::Property);
+        !is_accessor && (site.is_local() || site.has_form(Form::Inline))
+    };
+    if implementations.len() > 1 && implementations.iter().all(stands_apart) {
+        return implementations.into_iter().map(overloads::whole_function).collect();
+    }
+
+    // If several files define it, each has its own.
+    let is_defined_twice = |overload: &Vec<Site>| {
+        let definitions: Vec<_> = overload.iter().filter(|site| site.has_body()).cloned().collect();
+        by_file(&definitions).count() > 1
+    };
+    if overloads::split(namesakes.clone()).iter().any(is_defined_twice) {
+        namesakes.retain(|site| !site.has_form(Form::Forward));
+        let defining = by_file(&namesakes).filter(|in_file| {
+            in_file.iter().any(|site| site.has_body() || site.declares(Kind::is_type))
+        });
+        return defining.filter_map(|in_file| subject_of(in_file.to_vec())).collect();
+    }
+    Vec::from_iter(subject_of(namesakes))
+}
+
+fn subject_of(mut declarations: Vec<Site>) -> Option<Subject> {
+    declarations.sort_by_key(|site| {
+        (site.has_form(Form::Assigned), !site.is_implementation(), site.has_form(Form::Forward))
+    });
+    let mut declarations = declarations.into_iter();
+    Some(Subject { site: declarations.next()?, other_declarations: declarations.collect() })
+}

@@ -1,0 +1,7 @@
+//! PHP.
+
+use super::Language;
+
+pub(super) fn language() -> Language {
+    Language { family: "php", super_prefixes: &["parent::"], ..Language::default() }
+}
