@@ -129,6 +129,12 @@ class Lsp(Connection):
             items = self.ask("textDocument/diagnostic", textDocument=document)["items"]
         return [item["range"]["start"]["line"] + 1 for item in items]
 
+    def lacks_header(self, path: str) -> bool:
+        """Whether clangd cannot compile the file here, as with one for another platform."""
+        self.parsed(path)
+        problems = self._pushed.get((path, self._versions[path]), [])
+        return any(problem.get("code") == "pp_file_not_found" for problem in problems)
+
     def places(self, result: Any) -> set[Place]:
         """The lines of a result that is nothing, a location, or a list of locations or symbols."""
         items = [result] if isinstance(result, dict) else result or []

@@ -3,6 +3,7 @@
 import random
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from bench.asklsp import Asklsp, places
@@ -13,14 +14,14 @@ from bench.options import Options
 from bench.report import Report, Row, Sample, Verdict
 from bench.rpc import Json
 from bench.sandbox import Sandbox
-from bench.servers import SERVERS
+from bench.servers import SERVERS, Server
 from bench.suites.declarations.outlines import Declaration, counterpart, flatten, listed_by
 from bench.symbols import Place
 
 SAMPLES = 100
 FILES = Row("Files", "")
 NAMED = Row("The server's", "")
-UNNAMED = Row("Left out", "")
+LEFT_OUT = Row("Left out", "")
 KNOWN = Row("Known", "%")
 ASKED = Row("Files that needed the server", "")
 OUR_NAME = Row("`def` by our name", "right")
@@ -30,7 +31,7 @@ THEIR_NAME = Row("`def` by the server's", "right")
 def run(options: Options) -> None:
     caption = f"Functions, methods and types; names drawn with seed {options.seed}."
     with Report("declarations", caption, options) as report:
-        rows = (FILES, NAMED, UNNAMED, KNOWN, ASKED, OUR_NAME, THEIR_NAME)
+        rows = (FILES, NAMED, LEFT_OUT, KNOWN, ASKED, OUR_NAME, THEIR_NAME)
         report.rows = {row: {} for row in rows}
         report.is_transposed = True
 
@@ -61,27 +62,35 @@ def _copy_of(checkout: Path) -> Iterator[Sandbox]:
 def _measure(report: Report, column: str, sandbox: Sandbox, server: str, options: Options) -> None:
     tracked = sandbox.git("ls-files", "-z").split("\0")
     sources = [path for path in tracked if Path(path).suffix in SERVERS[server].languages]
+    sources = [path for path in sources if not (sandbox.root / path).is_symlink()]
     report.add(FILES, column, Sample(len(sources)))
 
-    lsp = Lsp(sandbox, SERVERS[server])
+    lsp = Lsp(sandbox, _without_index(SERVERS[server]))
     theirs = {path: listed_by(lsp, path) for path in sources}
-    unnamed = [each for listed in theirs.values() for each in listed if not each.is_spelled]
-    named = {path: [each for each in listed if each.is_spelled] for path, listed in theirs.items()}
+    left_out = [each for listed in theirs.values() for each in listed if not each.counts]
+    named = {path: [each for each in listed if each.counts] for path, listed in theirs.items()}
     total = sum(map(len, named.values()))
     if not total:
         raise BenchError(f"{server} lists no symbols")
     report.add(NAMED, column, Sample(total))
-    report.add(UNNAMED, column, Sample(len(unnamed), detail=list(map(str, unnamed))))
+    report.add(LEFT_OUT, column, Sample(len(left_out), detail=list(map(str, left_out))))
 
     with Asklsp(sandbox, server) as asklsp:
         known = _compare_outlines(report, column, asklsp, named)
 
         count = min(options.samples or SAMPLES, len(known))
         for declaration, item in random.Random(options.seed).sample(known, count):
-            own_places = _places_of(lsp, declaration) | {Place(declaration.path, item["line"])}
+            own_places = _places_of(lsp, declaration, named[declaration.path])
             our_name = ".".join(filter(None, [item.get("container"), item["name"]]))
             report.add(OUR_NAME, column, _resolve(asklsp, our_name, own_places))
             report.add(THEIR_NAME, column, _resolve(asklsp, declaration.name, own_places))
+
+
+def _without_index(server: Server) -> Server:
+    """Every file is opened, so clangd need not build an index, nor have a database to do it."""
+    if server.ready != "progress":
+        return server
+    return replace(server, args=(*server.args, "--background-index=false"), ready="blocks")
 
 
 def _compare_outlines(
@@ -109,11 +118,22 @@ def _compare_outlines(
     return known
 
 
-def _places_of(lsp: Lsp, declaration: Declaration) -> set[Place]:
-    """A prototype or an overload's signature is the same symbol as its definition."""
+def _places_of(lsp: Lsp, declaration: Declaration, in_file: list[Declaration]) -> set[Place]:
+    """A prototype or an overload is one with its definition, and a typedef with its struct."""
     found = lsp.places(lsp.at("definition", declaration.symbol))
+    if declaration.is_type and lsp.server.program == "clangd":
+        found |= lsp.places(lsp.at("typeDefinition", declaration.symbol))
     lsp.close(declaration.path)
-    return found
+
+    if declaration.path.endswith(".py") and _is_overload(lsp.sandbox, declaration):
+        namesakes = [other for other in in_file if other.name == declaration.name]
+        found |= {other.symbol.place for other in namesakes}
+    return found | {declaration.symbol.place}
+
+
+def _is_overload(sandbox: Sandbox, declaration: Declaration) -> bool:
+    lines = sandbox.read(declaration.path).split("\n")
+    return lines[declaration.symbol.line - 2].endswith("overload")
 
 
 def _resolve(asklsp: Asklsp, name: str, own_places: set[Place]) -> Sample:

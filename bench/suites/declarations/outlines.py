@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bench.lsp import Lsp
 from bench.rpc import Json
@@ -23,8 +23,10 @@ class Declaration:
     name: str
     # The last word of that, and where it stands.
     symbol: Symbol
-    # Whether the source has that word. A name that the server or a macro made up is not there.
-    is_spelled: bool
+    # False if the source lacks that word, since the server or a macro made it up, and in a file
+    # that the server cannot compile.
+    counts: bool
+    is_type: bool
 
     @property
     def path(self) -> str:
@@ -39,10 +41,12 @@ def listed_by(lsp: Lsp, path: str) -> list[Declaration]:
     document = lsp.document(path)
     lsp.wait_ready()
     reply = lsp.ask("textDocument/documentSymbol", textDocument=document)
+    is_reliable = not lsp.lacks_header(path)
     lsp.close(path)
 
     lines = lsp.sandbox.read(path).split("\n")
-    return list(_declarations(reply or [], path, lines, owner=None))
+    listed = _declarations(reply or [], path, lines, owner=None)
+    return [each if is_reliable else replace(each, counts=False) for each in listed]
 
 
 def _declarations(
@@ -58,7 +62,8 @@ def _declarations(
 
 
 def _declaration(symbol: Json, path: str, lines: list[str], owner: str | None) -> Declaration:
-    name = f"{owner}.{symbol['name']}" if owner else symbol["name"]
+    has_namespace = "\\" in symbol["name"]
+    name = f"{owner}.{symbol['name']}" if owner and not has_namespace else symbol["name"]
     word = _last_word(symbol["name"])
     selection = symbol.get("selectionRange") or symbol["location"]["range"]
     start = selection["start"]
@@ -67,14 +72,18 @@ def _declaration(symbol: Json, path: str, lines: list[str], owner: str | None) -
     selected = lines[start["line"]][start["character"] :]
     is_anonymous = MADE_UP.search(symbol["name"]) or re.match(r"function\s*\(", selected)
 
+    # clangd lists the first `struct node *next` as a declaration of `node`.
+    is_type = symbol["kind"] in TYPES
+    only_uses = is_type and re.match(rf"{re.escape(word)}( *\*| +\w+;)", selected)
+
     spelling = re.compile(rf"(?<![\w$]){re.escape(word)}(?![\w$])")
-    if word and not is_anonymous:
+    if word and not is_anonymous and not only_uses:
         column = start["character"]
         for line in range(start["line"], min(selection["end"]["line"] + 1, len(lines))):
             if found := spelling.search(lines[line], column):
-                return Declaration(name, Symbol(word, path, line + 1, found.start() + 1), True)
+                return Declaration(name, Symbol(word, path, line + 1, found.start() + 1), True, is_type)
             column = 0
-    return Declaration(name, Symbol(word, path, start["line"] + 1, start["character"] + 1), False)
+    return Declaration(name, Symbol(word, path, start["line"] + 1, start["character"] + 1), False, is_type)
 
 
 def _last_word(name: str) -> str:

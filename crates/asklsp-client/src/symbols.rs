@@ -127,6 +127,7 @@ fn kind(number: u32) -> Kind {
         11 => Kind::Interface,
         12 | 25 => Kind::Function, // function, operator
         14 => Kind::Constant,
+        21 => Kind::Macro, // null, which is clangd's kind for the use of a macro
         22 => Kind::Variant,
         23 => Kind::Struct,
         26 => Kind::Type, // type parameter

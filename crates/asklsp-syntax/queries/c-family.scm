@@ -39,8 +39,11 @@
 ; What a macro that was not hidden makes of a declaration, with no syntax error to show for it
 [(function_definition declarator: (identifier))
  (function_declarator declarator: (function_declarator))] @misread
-(translation_unit (compound_statement)+ @misread)
-(translation_unit (expression_statement (call_expression arguments: (_) @macro.arguments))+)
+[(translation_unit [(compound_statement) @misread (expression_statement (_) @macro.arguments)]+)
+ (preproc_ifdef [(compound_statement) @misread (expression_statement (_) @macro.arguments)]+)
+ (preproc_if [(compound_statement) @misread (expression_statement (_) @macro.arguments)]+)
+ (preproc_else [(compound_statement) @misread (expression_statement (_) @macro.arguments)]+)
+ (declaration_list [(compound_statement) @misread (expression_statement (_) @macro.arguments)]+)]
 
 ([(function_definition (storage_class_specifier) @_class) (declaration (storage_class_specifier) @_class)] @is.static
   (#eq? @_class "static"))

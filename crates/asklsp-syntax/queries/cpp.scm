@@ -32,7 +32,6 @@
 [(template_declaration) (linkage_specification)] @wrapper
 [(lambda_expression) (for_range_loop)] @scope
 (friend_declaration (declaration) @scope)
-(declaration_list (compound_statement)+ @misread)
 ((function_definition !type declarator: (function_declarator declarator: (identifier) @_macro)) @is.test
   (#match? @_macro "^([A-Z_]+_)?TEST(_[A-Z_]+)?$"))
 

@@ -34,8 +34,8 @@ pub(crate) fn analyse(tree: &Tagged, grammar: &Grammar, mut hidden: Hidden) -> S
 
     syntax.truncated = tree.truncated;
     syntax.damaged = disjoint(damage::spans(tree, &syntax));
-    syntax.macro_arguments =
-        disjoint(spans_with(tree, Role::MacroArguments).chain(hidden.arguments));
+    let arguments = damage::outside_functions(tree, &syntax, Role::MacroArguments);
+    syntax.macro_arguments = disjoint(arguments.chain(hidden.arguments));
     syntax.may_lack_scopes = hidden.may_open_scope;
     syntax
 }

@@ -10,11 +10,24 @@ use crate::{
 
 /// The spans in which the outline is in doubt, in any order.
 pub(crate) fn spans(tree: &Tagged, syntax: &Syntax) -> Vec<Span> {
-    let mut spans: Vec<_> = tree.all(Role::Misread).map(|id| tree[id].span).collect();
+    let mut spans: Vec<_> = outside_functions(tree, syntax, Role::Misread).collect();
     for piece in tree.children(ROOT) {
         spans.extend(errors(tree, piece).filter_map(|error| reach(tree, syntax, piece, error)));
     }
     spans
+}
+
+/// The nodes with this role, less those that are rightly there, among a function's statements.
+pub(crate) fn outside_functions<'a>(
+    tree: &'a Tagged,
+    syntax: &'a Syntax,
+    role: Role,
+) -> impl Iterator<Item = Span> + 'a {
+    tree.all(role).map(|id| tree[id].span).filter(|&span| {
+        let around = syntax.enclosing(span.start).map(|index| &syntax.symbols[index]);
+        let around = around.filter(|symbol| !symbol.holds_members());
+        !around.is_some_and(|symbol| symbol.body.is_some_and(|body| body.covers(span)))
+    })
 }
 
 /// The outermost nodes that the parser skipped or had to invent.

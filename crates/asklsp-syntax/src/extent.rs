@@ -97,7 +97,7 @@ impl<'a> Extents<'a> {
         let before = self.hidden.partition_point(|hidden| hidden.end <= start);
         for hidden in self.hidden[..before].iter().rev() {
             let gap = &text[hidden.end as usize..start as usize];
-            let is_bare_word = !text[hidden.range()].ends_with([')', ';', '{', '}']);
+            let is_bare_word = !text[hidden.range()].ends_with(['(', ')', ';', '{', '}']);
             let max_line_breaks = usize::from(is_bare_word);
             let is_adjacent =
                 gap.trim_end().is_empty() && gap.matches('\n').count() <= max_line_breaks;

@@ -68,6 +68,11 @@ impl Grammar {
         prefilter.may_declare(text, name)
     }
 
+    /// Whether a macro can declare a word that [`may_declare`](Self::may_declare) rules out.
+    pub fn has_macros(&self) -> bool {
+        self.language.has_macros
+    }
+
     fn new(language: &'static Language) -> Grammar {
         Grammar {
             language,

@@ -24,6 +24,8 @@ pub(crate) struct Language {
     pub uses: &'static [Use],
     /// The tags by which a comment declares something.
     pub doc_tags: &'static [DocTag],
+    /// Whether a macro can declare a name that it is given.
+    pub has_macros: bool,
     /// Finds the macros that the parser is not to see.
     pub find_macros: Option<fn(&str) -> Hidden>,
 }
@@ -41,6 +43,7 @@ impl Language {
             openers: &[],
             uses: &[],
             doc_tags: &[],
+            has_macros: false,
             find_macros: None,
         }
     }
@@ -74,6 +77,7 @@ pub(crate) static LANGUAGES: &[Language] = &[
             // A call as a statement: a variant is followed by a comma or a brace.
             (r#"\n[^\n/"]*[;{}]\s*"#, r#"\([^()\n/"]*\)[;.?]"#),
         ],
+        has_macros: true,
         ..Language::parsed_by(tree_sitter_rust::LANGUAGE)
     },
     Language {
@@ -143,6 +147,7 @@ pub(crate) static LANGUAGES: &[Language] = &[
         extensions: &["c"],
         queries: queries!("c", "c-family"),
         uses: &[C_OPERAND, C_OBJECT],
+        has_macros: true,
         find_macros: Some(macros::find_in_c),
         ..Language::parsed_by(tree_sitter_c::LANGUAGE)
     },
@@ -155,6 +160,7 @@ pub(crate) static LANGUAGES: &[Language] = &[
         ],
         queries: queries!("cpp", "c-family"),
         uses: &[C_OPERAND, C_OBJECT],
+        has_macros: true,
         find_macros: Some(macros::find_in_c),
         ..Language::parsed_by(tree_sitter_cpp::LANGUAGE)
     },
@@ -248,7 +254,10 @@ const ECMASCRIPT_OPENERS: &[&str] =
 const ECMASCRIPT_USES: &[Use] = &[
     // `exports.name = ..` declares, and so does `...name` in a pattern.
     (r"[^.]\.", r"[^\s={/]"),
-    (r"[<|&?!]|=>|[\s(](new|return|await|typeof|extends|implements|instanceof|throw|case)", ""),
+    (
+        r"[<|&?!]|=>|[\s(](new|return|await|typeof|extends|implements|instanceof|throw|case)",
+        r"[^= \t]|==",
+    ),
     (r"[(=:]", r"\("),
     (r"[(=]", r"[.,);]"),
     (r"\n[ \t]*import [\w \t,*]*(\{[\w\s,]*)?", ""),

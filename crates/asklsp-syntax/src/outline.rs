@@ -204,7 +204,8 @@ impl Outline<'_> {
             name_span.start -= 1;
         }
         let name = tree.text.get(name_span.range())?;
-        if !self.is_listed(name, name_span, has_title) {
+        let is_discarded = name == "_" && !declaration.kind.is_callable();
+        if is_discarded || !self.is_listed(name, name_span, has_title) {
             return None;
         }
 
@@ -243,7 +244,7 @@ impl Outline<'_> {
     }
 
     fn is_listed(&self, name: &str, span: Span, is_title: bool) -> bool {
-        if name.is_empty() || name == "_" || any_contains(self.imports, span.start) {
+        if name.is_empty() || any_contains(self.imports, span.start) {
             return false;
         }
         // Error recovery can take a use for a declaration.

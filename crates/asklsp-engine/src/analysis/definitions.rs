@@ -50,6 +50,13 @@ pub(crate) async fn definitions(scope: &Scope<'_>, site: &Site) -> Result<Found<
         }
     }
 
+    // Lua's server gives both the name and the keyword of `name = function`.
+    let declared: Vec<_> =
+        places.sites.iter().filter(|found| found.is_function()).cloned().collect();
+    places.sites.retain(|found| {
+        found.is_declaration() || !declared.iter().any(|function| function.has_in_header(found))
+    });
+
     // Asked at a definition, clangd gives the prototype, and some servers give nothing.
     let is_defined_here = site.has_body() && !site.has_form(Form::Assigned)
         || site.is_declaration() && places.sites.is_empty();

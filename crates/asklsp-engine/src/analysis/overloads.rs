@@ -13,13 +13,14 @@ use crate::{
     servers::{Request, pipeline},
 };
 
-/// Whether one file has two definitions, or two prototypes, whose parameters differ. A prototype
-/// and its definition may only spell the same types in two ways.
+/// Whether one class has two declarations whose parameters differ, or one file two definitions or
+/// two prototypes. A prototype and its definition may only spell the same types in two ways.
 pub(crate) fn are_overloads(namesakes: &[Site]) -> bool {
     let mut first_seen = HashMap::new();
     namesakes.iter().filter(|site| can_be_overloaded(site)).any(|site| {
         let signature = Signature::of(site);
-        let key = (&site.file().name, site.has_body());
+        let is_in_class = site.parent().is_some_and(|outer| outer.declares(Kind::is_type));
+        let key = (&site.file().name, site.has_body() && !is_in_class);
         *first_seen.entry(key).or_insert_with(|| signature.clone()) != signature
     })
 }
@@ -105,6 +106,20 @@ pub(crate) async fn labels(
         }
     }
     Ok(gaps.with(labels))
+}
+
+/// Python's servers give every signature as the definition of a call, but describe only the one
+/// in use. This leaves out the others, if the description shows which they are.
+pub(crate) fn keep_described(declarations: &mut Vec<Site>, description: &str) {
+    let is_described = |site: &Site| {
+        let after_name = description.split_once(&format!(" {}", site.name()));
+        let described = after_name.map(|(_, rest)| Signature::written_in(rest));
+        site.is_overload_stub() && described == Some(Signature::written(site))
+    };
+    let has_one_signature = description.matches("def ").count() == 1;
+    if has_one_signature && declarations.iter().any(is_described) {
+        declarations.retain(|site| !site.is_overload_stub() || is_described(site));
+    }
 }
 
 /// Such as `put(const char*)`, which is a target too.

@@ -32,7 +32,7 @@ struct Type {
 
 impl Signature {
     pub fn of(function: &Site) -> Signature {
-        let (before, parameters, after) = parts_of(function);
+        let (before, parameters, after) = parts_of(function.header_after_name());
         let parameters = parameters.into_iter().map(|parameter| Type::of_parameter(parameter));
 
         let conversion = words_of(before).filter(|_| function.name() == "operator");
@@ -43,7 +43,12 @@ impl Signature {
 
     /// Such as `(const char*, int)`.
     pub fn written(function: &Site) -> String {
-        let (_, parameters, after) = parts_of(function);
+        Signature::written_in(function.header_after_name())
+    }
+
+    /// The same from the text that follows a function's name.
+    pub fn written_in(header: &str) -> String {
+        let (_, parameters, after) = parts_of(header);
         let types: Vec<_> = parameters.into_iter().map(|each| one_line(&type_of(each))).collect();
         let is_const = after.trim_start().starts_with("const");
         format!("({}){}", types.join(", "), if is_const { " const" } else { "" })
@@ -76,7 +81,7 @@ pub(crate) fn is_list_of_types(list: &str) -> bool {
 
 /// How far a function's parameters are from those `wanted`. `None` if they are other types.
 pub(crate) fn misfit(function: &Site, wanted: &str) -> Option<usize> {
-    let (_, declared, _) = parts_of(function);
+    let (_, declared, _) = parts_of(function.header_after_name());
 
     // Swift names a function by its labels, as in `put(line:at:)`.
     if wanted.ends_with(':') {
@@ -133,8 +138,7 @@ impl Type {
 }
 
 /// What stands between a function's name and its parameters, the parameters, and what follows.
-fn parts_of(function: &Site) -> (&str, Vec<&str>, &str) {
-    let header = function.header_after_name();
+fn parts_of(header: &str) -> (&str, Vec<&str>, &str) {
     let Some((before, rest)) = header.split_once('(') else { return (header, Vec::new(), "") };
     let (parameters, after) = split_list(rest);
     (before, parameters, after)

@@ -132,9 +132,10 @@ fn text_if_it_may_declare(file: &File, fits: impl Fn(&str) -> bool) -> Result<Op
     }
 
     let text = file.text()?;
+    let prefilter = file.grammar.filter(|grammar| !grammar.has_macros());
     let may_declare = words::all(text.as_str()).any(|word| {
         fits(text.slice(word))
-            && file.grammar.is_none_or(|grammar| grammar.may_declare(text.as_str(), word))
+            && prefilter.is_none_or(|grammar| grammar.may_declare(text.as_str(), word))
     });
     Ok(may_declare.then_some(text))
 }

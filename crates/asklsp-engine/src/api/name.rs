@@ -22,6 +22,10 @@ pub(crate) struct QualifiedName<'a> {
 
 impl<'a> QualifiedName<'a> {
     pub fn parse(text: &'a str) -> QualifiedName<'a> {
+        if let Some((table, name)) = split_at_quoted_key(text) {
+            return QualifiedName { text, qualifiers: parts(table), name, ..Default::default() };
+        }
+
         let (path, operator, parameters) = match split_at_operator(text) {
             Some((path, operator, rest)) => (path, Some(operator), split_parameters(rest).1),
             None => {
@@ -94,6 +98,15 @@ pub(crate) fn plainer_spelling(text: &str) -> Option<String> {
         plainer = regex.replace_all(&plainer, *replacement).into_owned();
     }
     (plainer != text && !plainer.is_empty()).then_some(plainer)
+}
+
+/// The table and the key of `routes."a b"` or `routes["a b"]`.
+fn split_at_quoted_key(text: &str) -> Option<(&str, &str)> {
+    let without_bracket = text.strip_suffix(']').unwrap_or(text);
+    let quote = without_bracket.chars().last().filter(|last| matches!(last, '"' | '\''))?;
+    let (table, key) = without_bracket[..without_bracket.len() - 1].split_once(quote)?;
+    let starts_a_name = table.is_empty() || table.ends_with(['.', '[']);
+    (starts_a_name && !key.is_empty()).then(|| (table.trim_end_matches('['), key))
 }
 
 /// The path up to the keyword `operator`, which operator it is, and what follows that.
@@ -315,6 +328,7 @@ mod tests {
             ("at Outer$Pen.<init>(Pen.java:3)", "Outer Pen Pen (Pen.java:3)"),
             ("Pen..ctor(Int32)", "Pen Pen (Int32)"),
             ("at async Cart.pay [as run] (/a/b.js:1:2)", "Cart pay (/a/b.js:1:2)"),
+            ("routes['/a.b']", "routes /a.b"),
             ("block in Cart#pay", "Cart pay"),
             ("impl<T> Debug for Tape<T>", "Tape"),
             ("example.com/shop/cart.(*Cart).Pay", "example com shop cart Cart Pay"),
@@ -352,7 +366,7 @@ mod tests {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(7), ..Default::default() })]
 
         #[test]
-        fn any_text_has_a_name_from_itself(text in r"(operator| as |[-:.#$<>\[\](),a中 ]){1,12}") {
+        fn any_text_has_a_name_from_itself(text in r"(operator| as |[-:.#$<>\[\](),'a中 ]){1,12}") {
             let name = QualifiedName::parse(&text).name;
             prop_assert!(!name.is_empty() && text.contains(name));
         }

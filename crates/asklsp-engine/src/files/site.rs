@@ -142,6 +142,11 @@ impl Site {
         self.source.text.slice(Span { start: self.span.end, end: end.max(self.span.end) })
     }
 
+    pub fn has_in_header(&self, other: &Site) -> bool {
+        self.is_in_file_of(other)
+            && self.symbol().is_some_and(|symbol| symbol.signature.covers(other.span))
+    }
+
     pub fn is_decorated_with(&self, name: &str) -> bool {
         let Some(symbol) = self.symbol() else { return false };
         let decorators = Span { start: symbol.span.start, end: symbol.signature.start };

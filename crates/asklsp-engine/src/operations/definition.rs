@@ -8,6 +8,7 @@ use crate::{
         definitions::{
             Definitions, declarations_named, definitions, nothing_at, unresolved_matches,
         },
+        overloads,
         resolve::{Purpose, resolve},
     },
     api::{Findings, Found, Gap, GapKind, Gaps, Item, Query, Result},
@@ -47,6 +48,9 @@ async fn by_server(
     // Asked at a function itself, some servers give each of its signatures too.
     if site.is_implementation() && !site.has_form(Form::Assigned) {
         places.sites.retain(|found| !found.is_overload_stub() && !found.is_prototype());
+    } else if site.is_call() && places.sites.iter().any(Site::is_overload_stub) {
+        let description = gaps.recover(server.hover(site).await)?.unwrap_or_default();
+        overloads::keep_described(&mut places.sites, &description);
     }
 
     for import in places.sites.iter().filter(|found| found.is_import() && !found.is_declaration()) {

@@ -4,8 +4,13 @@ use asklsp_text::Span;
 
 use super::c_tokens::{Token, bracketed_length, is_spelled_like_a_macro};
 
+/// What is to be hidden inside the brackets of a declaration's head.
+pub(super) fn find(head: &[Token]) -> Vec<Span> {
+    [calling_conventions(head), guarding_parentheses(head), constraints(head)].concat()
+}
+
 /// The `CALLBACK` of `int (CALLBACK *name)(..)`.
-pub(super) fn calling_conventions(head: &[Token]) -> Vec<Span> {
+fn calling_conventions(head: &[Token]) -> Vec<Span> {
     let found = head.windows(6).filter(|window| {
         let marks = [window[0], window[2], window[4], window[5]].map(|token| token.text);
         marks == ["(", "*", ")", "("] && is_spelled_like_a_macro(window[1].text)
@@ -13,8 +18,29 @@ pub(super) fn calling_conventions(head: &[Token]) -> Vec<Span> {
     found.map(|window| window[1].span).collect()
 }
 
+/// The parentheses of `int (name)(..)`, which keep a macro of that name from being expanded. The
+/// C++ grammar takes them for a cast.
+fn guarding_parentheses(head: &[Token]) -> Vec<Span> {
+    let Some(open) = head.iter().position(|token| token.text == "(") else { return Vec::new() };
+    // In `EXPORTED(int) (name)(..)` and `decltype(a)(..)` they hold an argument.
+    let has_type = matches!(head[..open], [_, _, ..])
+        || head[..open].iter().any(|only| !is_spelled_like_a_macro(only.text));
+    if !has_type || head[open - 1].text == "decltype" {
+        return Vec::new();
+    }
+
+    match head[open..] {
+        [open, name, close, next, ..]
+            if name.is_word() && close.text == ")" && next.text == "(" =>
+        {
+            vec![open.span, close.span]
+        }
+        _ => Vec::new(),
+    }
+}
+
 /// The `, ENABLE_IF(..)` of `template <class T, ENABLE_IF(..)>`.
-pub(super) fn constraints(head: &[Token]) -> Vec<Span> {
+fn constraints(head: &[Token]) -> Vec<Span> {
     let Some(keyword) = head.iter().position(|token| token.text == "template") else {
         return Vec::new();
     };
@@ -31,4 +57,18 @@ pub(super) fn constraints(head: &[Token]) -> Vec<Span> {
         parameters = &parameters[length..];
     }
     found
+}
+
+/// Whether the head is that of a function inside a macro, as in `UNUSED(static int f(void))`.
+pub(super) fn is_wrapped(head: &[Token]) -> bool {
+    let [name, open, inside @ .., close] = head else { return false };
+    let Some(parameters) = inside.iter().position(|token| token.text == "(") else { return false };
+
+    let before = &inside[..parameters];
+    let is_type_and_name = before.len() > 1
+        && before.iter().all(|token| token.is_word() || matches!(token.text, "*" | "&"));
+    is_spelled_like_a_macro(name.text)
+        && [open.text, close.text] == ["(", ")"]
+        && is_type_and_name
+        && bracketed_length(&inside[parameters..], "(", ")") == inside.len() - parameters
 }

@@ -5,7 +5,7 @@ use asklsp_text::Span;
 use super::{
     Hidden,
     c_head::{Block, Head, Part, Surplus},
-    c_idioms::{calling_conventions, constraints},
+    c_idioms,
     c_tokens::{Token, inner_tokens, tokens},
 };
 
@@ -141,8 +141,17 @@ impl<'a> Scanner<'a> {
             Some(Block::Class(name)) => Some(*name),
             _ => None,
         };
+        if c_idioms::is_wrapped(&self.head)
+            && let [name, open, .., close] = self.head[..]
+        {
+            self.hide(Span { start: name.span.start, end: open.span.end });
+            self.hide(close.span);
+            self.head.pop();
+            self.head.drain(..2);
+        }
+
         let head = Head::read(&self.head, class);
-        for span in calling_conventions(&self.head).into_iter().chain(constraints(&self.head)) {
+        for span in c_idioms::find(&self.head) {
             self.hide(span);
         }
         self.head.clear();

@@ -31,7 +31,7 @@ split(char *text) {
     assert_snapshot!(render("a.c", text), @r#"
     macro LIMIT `#define LIMIT`
     macro TWICE `#define TWICE(x)`
-    struct forward `struct forward`
+    struct forward `struct forward` forward
     type node_t `typedef struct node { struct node *next; int a, b[2]; void (*visit)(int); union { int u; }; } node_t;` doc `/* A node. */`
     struct node `struct node`
     field node.next `struct node *next;`

@@ -2,12 +2,15 @@
 
 mod c_family;
 mod corpus;
+mod damage;
 mod ecmascript;
 mod go;
 mod java;
 mod lookups;
+mod macros;
 mod optional;
 mod python;
 mod rust;
 mod sizes;
 mod support;
+mod values;

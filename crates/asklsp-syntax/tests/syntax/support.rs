@@ -17,6 +17,23 @@ pub fn render(file: &str, text: &str) -> String {
     unix
 }
 
+/// Only the kinds and the names, and what is in doubt.
+pub fn names(file: &str, text: &str) -> String {
+    render(file, text);
+    let syntax = grammar(file).parse(text);
+
+    let mut out = String::new();
+    for (index, symbol) in syntax.symbols.iter().enumerate() {
+        writeln!(out, "{} {}", symbol.kind, syntax.qualified(index)).unwrap();
+    }
+    for (label, spans) in [("damaged", &syntax.damaged), ("macro", &syntax.macro_arguments)] {
+        for span in quoted(text, spans) {
+            writeln!(out, "{label}: {span}").unwrap();
+        }
+    }
+    out
+}
+
 fn check_and_render(grammar: &Grammar, text: &str) -> String {
     let syntax = grammar.parse(text);
     check_invariants(&syntax, text);
@@ -35,7 +52,7 @@ pub fn ruled_out(grammar: &Grammar, syntax: &Syntax, text: &str) -> Vec<Span> {
 }
 
 pub fn check_invariants(syntax: &Syntax, text: &str) {
-    for spans in [&syntax.prose, &syntax.imports] {
+    for spans in [&syntax.prose, &syntax.imports, &syntax.damaged, &syntax.macro_arguments] {
         assert!(spans.windows(2).all(|pair| pair[0].end <= pair[1].start));
         assert!(spans.iter().all(|span| text.get(span.range()).is_some()));
     }
@@ -77,6 +94,8 @@ fn outline(syntax: &Syntax, text: &str) -> String {
 fn details(symbol: &Symbol, text: &str) -> String {
     let flags = [
         (symbol.kind.is_callable() && symbol.body.is_none(), " bodiless"),
+        (symbol.form == Form::Forward, " forward"),
+        (symbol.form == Form::Assigned, " assigned"),
         (symbol.is_local, " local"),
         (symbol.escapes, " escapes"),
         (symbol.is_static, " static"),

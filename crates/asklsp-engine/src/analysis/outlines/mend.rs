@@ -13,7 +13,9 @@ use crate::{api::QualifiedName, config::Config, files::Source};
 
 pub(super) fn mend(source: &Source, reported: Vec<ServerSymbol>, config: &Config) -> Source {
     let has_prototypes = source.file.linkage(config).has_headers();
-    let spelled = reported.iter().filter_map(|each| spelled_symbol(source, each, has_prototypes));
+    // clangd lists what a macro declares under an entry for the macro itself.
+    let declared = reported.iter().filter(|each| each.kind != Kind::Macro);
+    let spelled = declared.filter_map(|each| spelled_symbol(source, each, has_prototypes));
     let mut theirs: HashMap<_, _> = spelled
         .filter(|symbol| is_in_doubt(source, symbol))
         .map(|symbol| (symbol.name_span.start, symbol))
@@ -52,7 +54,14 @@ fn spelled_symbol(
 ) -> Option<Symbol> {
     let parsed = QualifiedName::parse(&reported.name);
     let mut symbol = symbol(&source.text, reported, parsed.name);
-    if source.text.slice(symbol.name_span) != parsed.name {
+
+    // Of `~Gate` and `operator+`, a server may select only the first token.
+    let selected = reported.selection.span(&source.text).start;
+    let full_name = [parsed.name, parsed.operator.unwrap_or_default()].concat();
+    if source.text.as_str()[selected as usize..].starts_with(&full_name) {
+        symbol.name_span = Span::from(0..full_name.len()).shifted(selected);
+        symbol.name = full_name.into();
+    } else if source.text.slice(symbol.name_span) != parsed.name {
         return None;
     }
 

@@ -97,9 +97,25 @@ pub(crate) async fn mend_all(
 
 /// The words of these spans that could be the names of declarations.
 pub(crate) fn words_in(source: &Source, spans: &[Span]) -> Vec<Span> {
-    let Some(grammar) = source.file.grammar else { return Vec::new() };
     let identifiers = spans.iter().flat_map(|&span| source.identifiers(span));
-    identifiers.filter(|&word| grammar.may_declare(source.text.as_str(), word)).collect()
+    identifiers.filter(|&word| may_be_declared(source, word)).collect()
+}
+
+/// Whether the word may be declared there, unknown to the grammar.
+pub(crate) fn may_be_declared(source: &Source, word: Span) -> bool {
+    let Some(grammar) = source.file.grammar.filter(|_| !source.syntax.is_prose(word.start)) else {
+        return false;
+    };
+    if !source.syntax.is_macro_argument(word.start) {
+        return source.syntax.is_damaged(word) && grammar.may_declare(source.text.as_str(), word);
+    }
+
+    // A macro can declare any word that is not part of a path.
+    let site = source.site(word);
+    let is_qualified = site.is_member() || site.text_before().ends_with("::");
+    !is_qualified
+        && !site.text_after().starts_with(['.', '!'])
+        && !site.text_after().starts_with("::")
 }
 
 /// The server's own outline, whatever the grammar says.

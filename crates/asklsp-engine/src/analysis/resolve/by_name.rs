@@ -116,7 +116,7 @@ async fn declared(
     if found.is_empty() {
         found = in_package(scope, &candidates.declaring, wanted)?.take(gaps);
     }
-    if found.is_empty() {
+    if found.is_empty() || found.iter().any(|site| candidates.has_macro_beside(site)) {
         candidates.expand_macros(scope).await?.take(gaps);
         found = declarations_of(&candidates.declaring, wanted);
     }

@@ -2,15 +2,16 @@
 
 use std::collections::HashMap;
 
-use asklsp_text::{Span, words};
+use asklsp_syntax::Grammar;
+use asklsp_text::{Kind, Span, words};
 
 use crate::{
     analysis::{
         Scope,
-        outlines::{mend_all, outlined},
+        outlines::{may_be_declared, mend_all, outlined},
     },
     api::{Found, Gap, GapKind, Gaps, QualifiedName, Result},
-    files::{Hit, Source, WorkspacePath},
+    files::{Hit, Site, Source, WorkspacePath},
 };
 
 const MAX_OUTLINED_FILES: usize = 50;
@@ -23,7 +24,7 @@ pub(super) enum Within {
 
 pub(super) struct Candidates {
     pub declaring: Vec<Source>,
-    /// Where each of those may declare it.
+    /// Where each of those may declare it, unknown to its grammar.
     matches: HashMap<WorkspacePath, Vec<Span>>,
     /// These are parsed only if no declaration is found.
     using: Vec<Hit>,
@@ -55,18 +56,14 @@ impl Candidates {
             }
         };
 
-        let mut sources = Vec::new();
-        let mut matches = HashMap::new();
-        for (source, mut spans) in parsed {
-            spans.retain(|&span| is_in_doubt(&source, span));
-            matches.insert(source.file.name.clone(), spans);
-            sources.push(source);
-        }
+        let mut candidates = Candidates { declaring: Vec::new(), matches: HashMap::new(), using };
+        candidates.add(parsed);
         if matches!(within, Within::Workspace) {
-            sources = outline_without_grammar(scope, sources, wanted.text).await?.take(&mut gaps);
+            let outlined =
+                outline_without_grammar(scope, candidates.declaring, wanted.text).await?;
+            candidates.declaring = outlined.take(&mut gaps);
         }
 
-        let mut candidates = Candidates { declaring: sources, matches, using };
         let is_damaged = |source: &Source, span| source.syntax.is_damaged(span);
         candidates.mend_where(scope, is_damaged).await?.take(&mut gaps);
         Ok(gaps.with(candidates))
@@ -74,7 +71,29 @@ impl Candidates {
 
     /// Adds what macros declare under the name.
     pub async fn expand_macros(&mut self, scope: &Scope<'_>) -> Result<Found<()>> {
+        let has_macros = |hit: &mut Hit| hit.file.grammar.is_some_and(Grammar::has_macros);
+        let further = self.using.extract_if(.., has_macros).collect();
+        self.add(scope.files.parse(further).await);
+
         self.mend_where(scope, |source, span| source.syntax.is_macro_argument(span.start)).await
+    }
+
+    /// Whether a macro in this method's class is given its name, and so may declare an overload.
+    pub fn has_macro_beside(&self, method: &Site) -> bool {
+        let class =
+            method.parent().filter(|class| method.is_function() && class.declares(Kind::is_type));
+        let Some(extent) = class.and_then(|class| Some(class.symbol()?.span)) else { return false };
+        self.matches[&method.file().name]
+            .iter()
+            .any(|&word| extent.covers(word) && method.source.syntax.is_macro_argument(word.start))
+    }
+
+    fn add(&mut self, parsed: Vec<(Source, Vec<Span>)>) {
+        for (source, mut spans) in parsed {
+            spans.retain(|&span| may_be_declared(&source, span));
+            self.matches.insert(source.file.name.clone(), spans);
+            self.declaring.push(source);
+        }
     }
 
     async fn mend_where(
@@ -94,17 +113,6 @@ impl Candidates {
         self.declaring.extend(scope.files.sources(self.using).await);
         self.declaring
     }
-}
-
-/// Whether the word may be declared there, unknown to the grammar.
-fn is_in_doubt(source: &Source, word: Span) -> bool {
-    let syntax = &source.syntax;
-    (syntax.is_damaged(word) || syntax.is_macro_argument(word.start))
-        && !syntax.is_prose(word.start)
-        && source
-            .file
-            .grammar
-            .is_some_and(|grammar| grammar.may_declare(source.text.as_str(), word))
 }
 
 /// A file with no grammar that cannot be outlined may declare the name too.

@@ -59,16 +59,24 @@ fn fitting(sources: &[Source], wanted: &QualifiedName<'_>) -> Vec<Site> {
 pub(crate) fn is_named(source: &Source, symbol: &Symbol, wanted: &QualifiedName<'_>) -> bool {
     let (before, from_name) = source.text.as_str().split_at(symbol.name_span.start as usize);
     if let Some(operator) = wanted.operator {
-        let Some(rest) = from_name.strip_prefix("operator") else { return false };
-        let mut written = rest.chars().filter(|letter| !letter.is_whitespace());
-        let mut wanted = operator.chars().filter(|letter| !letter.is_whitespace()).chain(['(']);
-        return wanted.all(|letter| written.next() == Some(letter));
+        return from_name.strip_prefix("operator").is_some_and(|rest| is_operator(rest, operator));
     }
 
     let name = Some(&*symbol.name);
     Some(wanted.name) == name
         || symbol.kind == Kind::Macro && wanted.name.strip_suffix('!') == name
         || before.ends_with('$') && wanted.name.strip_prefix('$') == name
+}
+
+/// Whether `written` starts with the operator. A conversion's type arguments are not compared.
+fn is_operator(written: &str, operator: &str) -> bool {
+    let generic_type =
+        operator.split_once('<').filter(|_| operator.starts_with(char::is_alphabetic));
+    let (operator, next) = generic_type.map_or((operator, '('), |(name, _)| (name, '<'));
+
+    let mut written = written.chars().filter(|letter| !letter.is_whitespace());
+    let mut wanted = operator.chars().filter(|letter| !letter.is_whitespace()).chain([next]);
+    wanted.all(|letter| written.next() == Some(letter))
 }
 
 /// A title or a quoted key may hold any character, so that its printed name cannot be taken apart.
@@ -147,7 +155,10 @@ pub(super) fn is_in(source: &Source, qualifiers: &[&str]) -> bool {
 
     // Kotlin puts a file's functions into a class such as `ShopKt`.
     let file_class = format!("{}Kt", source.file.module_name());
-    let qualifiers = qualifiers.strip_suffix(&[file_class.as_str()]).unwrap_or(qualifiers);
+    let qualifiers = match qualifiers {
+        [outer @ .., last] if last.eq_ignore_ascii_case(&file_class) => outer,
+        all => all,
+    };
     let package = source.text.slice(source.syntax.package.unwrap_or_default());
     let names: Vec<_> = words::all(package).map(|word| &package[word.range()]).collect();
     names.ends_with(qualifiers)

@@ -1,6 +1,6 @@
 //! How many symbols some declarations of one name are.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use asklsp_syntax::Form;
 use asklsp_text::Kind;
@@ -35,13 +35,14 @@ pub(super) fn into_symbols(
         Some(parameters) => with_parameters(namesakes, parameters),
         None => namesakes,
     });
-    let mut subjects: Vec<_> = fitting.flat_map(symbols_of).collect();
+    let subjects: Vec<_> = fitting.flat_map(symbols_of).collect();
 
-    // The uses of a stub are found from the code that it describes.
-    let sites: Vec<_> = subjects.iter().map(|subject| subject.site.clone()).collect();
-    subjects
-        .retain(|subject| !sites.iter().any(|code| stubs::describes(&subject.site, code, config)));
-    subjects
+    // The uses of a stub are found from the code that it describes, if it is clear which that is.
+    let is_stub = |stub: &Subject| {
+        subjects.iter().any(|code| stubs::describes(&stub.site, &code.site, config))
+    };
+    let code: Vec<_> = subjects.iter().filter(|subject| !is_stub(subject)).cloned().collect();
+    if code.len() == 1 { code } else { subjects }
 }
 
 /// The list that an ambiguous target gives: the likeliest first.
@@ -92,7 +93,7 @@ fn with_parameters(namesakes: Vec<Site>, parameters: &str) -> Vec<Site> {
 }
 
 /// The symbols that the namesakes of one scope are.
-fn symbols_of(mut namesakes: Vec<Site>) -> Vec<Subject> {
+fn symbols_of(namesakes: Vec<Site>) -> Vec<Subject> {
     let implementations: Vec<_> =
         namesakes.iter().filter(|site| site.is_implementation()).cloned().collect();
 
@@ -106,18 +107,31 @@ fn symbols_of(mut namesakes: Vec<Site>) -> Vec<Subject> {
     }
 
     // If several files define it, each has its own.
-    let is_defined_twice = |overload: &Vec<Site>| {
-        let definitions: Vec<_> = overload.iter().filter(|site| site.has_body()).cloned().collect();
-        by_file(&definitions).count() > 1
-    };
-    if overloads::split(namesakes.clone()).iter().any(is_defined_twice) {
-        namesakes.retain(|site| !site.has_form(Form::Forward));
-        let defining = by_file(&namesakes).filter(|in_file| {
-            in_file.iter().any(|site| site.has_body() || site.declares(Kind::is_type))
-        });
+    if overloads::split(namesakes.clone()).iter().any(|overload| is_defined_twice(overload)) {
+        let defining = by_file(&namesakes).filter(|in_file| in_file.iter().any(is_definition));
         return defining.filter_map(|in_file| subject_of(in_file.to_vec())).collect();
     }
     Vec::from_iter(subject_of(namesakes))
+}
+
+/// A static member is declared in its class, and defined once more outside it.
+fn is_defined_twice(declarations: &[Site]) -> bool {
+    let mut first_seen = HashMap::new();
+    declarations.iter().filter(|site| is_definition(site)).any(|site| {
+        let is_outside = site.symbol().is_some_and(|symbol| symbol.owner.is_some());
+        let first = first_seen.entry(is_outside && !site.is_function()).or_insert(site);
+        !first.is_in_file_of(site)
+    })
+}
+
+/// Whether it makes the thing, rather than says that another declaration does.
+fn is_definition(site: &Site) -> bool {
+    let is_typedef_of_namesake = site.aliased().any(|original| original.name() == site.name());
+    let only_announces = site.is_prototype()
+        || site.has_form(Form::Forward)
+        || site.is_marked(&["extern"])
+        || is_typedef_of_namesake;
+    site.has_body() || !only_announces
 }
 
 fn subject_of(mut declarations: Vec<Site>) -> Option<Subject> {

@@ -229,3 +229,91 @@ struct Gate {
         assert_means(&fixture, target, tag).await;
     }
 }
+
+#[tokio::test]
+async fn parameter_types_pick_an_overload_in_each_language_that_has_them() {
+    let fixture = Fixture::new(
+        "
+//- Pen.cs
+namespace Shop;
+class Pen {
+  void ‹number›Put([In] int n = 1) {}
+  void ‹list›Put(List<string> lines) {}
+  void ‹text›Put(string line) {}
+  public static Pen ‹plus›operator +(Pen a, Pen b) => a;
+  public static Pen operator -(Pen a, Pen b) => a;
+}
+//- src/shop.kt
+package com.shop
+fun ‹kotlin›draw(size: Long, filled: Boolean = true) {}
+fun draw(name: String) {}
+//- Ink.swift
+struct Ink {
+  func ‹swift›mix(with other: Ink, at rate: Int) {}
+  func mix(into other: Ink, at rate: Int) {}
+}
+//- gate.cpp
+struct Gate {
+  ‹flag›operator bool() const;
+  operator int() const;
+  void open(unsigned long n);
+  void ‹pointer›open(const char *names[]);
+};
+void Gate::‹long›open(unsigned long) {}
+",
+    );
+
+    for (target, tag) in [
+        ("Shop.Pen.Put(int)", "number"),
+        ("Pen.Put(List<string>)", "list"),
+        ("Pen.Put(string)", "text"),
+        ("Pen.operator +", "plus"),
+        ("com.shop.ShopKt.draw(Long, Boolean)", "kotlin"),
+        ("Ink.mix(with:at:)", "swift"),
+        ("Gate::operator bool", "flag"),
+        ("void Gate::open(unsigned long)", "long"),
+        ("Gate::open(char const**)", "pointer"),
+    ] {
+        assert_means(&fixture, target, tag).await;
+    }
+    assert!(refusal(&fixture, "Pen.Put(double)").await.contains("Put(List<string>) at Pen.cs:4:8"));
+    assert_eq!(resolved(&fixture, "Pen.Put").await.whole().overloads().len(), 3);
+}
+
+#[tokio::test]
+async fn local_functions_of_one_name_are_each_a_symbol() {
+    let fixture = Fixture::new(
+        "//- a.py\ndef run():\n    def step(): ...\n    def step(): ...\ndef ‹top›step(): ...\n",
+    );
+
+    assert_eq!(candidates(&fixture, "step").await, ["a.py:4:5", "a.py:2:9", "a.py:3:9"]);
+    assert_eq!(candidates(&fixture, "run.step").await, ["a.py:2:9", "a.py:3:9"]);
+    assert_means(&fixture, "a.step", "top").await;
+}
+
+#[tokio::test]
+async fn two_files_that_define_a_name_have_one_each_whatever_it_is() {
+    let definitions = "enum Order { RANDOM };\nstruct Pen { int width; };\ntypedef int Size;\n";
+    let fixture = Fixture::new(&format!(
+        "//- a.cc\n{definitions}int ‹count›count = 0;\n//- b.cc\n{definitions}extern int count;\n"
+    ));
+
+    for name in ["RANDOM", "Pen::width", "Size"] {
+        assert_eq!(candidates(&fixture, name).await.len(), 2, "{name}");
+    }
+    assert_means(&fixture, "count", "count").await;
+}
+
+#[tokio::test]
+async fn a_name_may_start_with_what_its_file_calls_its_package() {
+    let fixture = Fixture::new(
+        "//- src/Client.php\n<?php\nnamespace Acme\\Http;\nclass Client { public $‹field›base; }\n\
+         //- a.cpp\nnamespace lib { inline namespace v2 { void ‹inline›run() {} } }\n\
+         //- lib.rs\nmacro_rules! ‹macro›bail { () => {} }\n",
+    );
+
+    assert_means(&fixture, r"\Acme\Http\Client::$base", "field").await;
+    assert_means(&fixture, "lib::run", "inline").await;
+    assert_means(&fixture, "bail!", "macro").await;
+    assert!(refusal(&fixture, r"Other\Client").await.contains("no symbol"));
+}

@@ -12,7 +12,7 @@ use camino::Utf8Path;
 use tokio::time::Instant;
 
 use self::history::ScriptedHistory;
-pub(crate) use self::servers::{Reply, Script};
+pub(crate) use self::servers::{Reply, Script, extent};
 use super::{
     Filter, Scope,
     problems::{OldProblems, Past},

@@ -142,7 +142,7 @@ fn unsupported<T>() -> Result<T> {
     Err(Error::Refused(gap(GapKind::Unsupported, "It lacks the request.")))
 }
 
-fn extent(text: &Text, span: Span) -> Extent {
+pub(crate) fn extent(text: &Text, span: Span) -> Extent {
     let [start, end] = [span.start, span.end].map(|offset| {
         let (line, column) = text.position(offset, Unit::Scalar);
         (line + 1, column + 1)
