@@ -129,8 +129,11 @@ impl Connection {
                 Err(error) => return error.to_string(),
             };
 
-            if let Some(message) = Message::parse(&body) {
-                self.receive(message, &handler);
+            // It may have been a verdict, and an older one would then stand in its place.
+            match Message::parse(&body) {
+                Ok(Some(message)) => self.receive(message, &handler),
+                Ok(None) => {}
+                Err(error) => return format!("it sent a message that cannot be read: {error}"),
             }
         }
         EXITED.to_owned()

@@ -33,14 +33,14 @@ struct Envelope {
 type RawFields<'a> = HashMap<String, &'a RawValue>;
 
 impl Message {
-    /// `None` if there is no telling what the message is about.
-    pub fn parse(body: &[u8]) -> Option<Message> {
+    /// `None` if there is no telling what the message is about. An error if it is not even JSON.
+    pub fn parse(body: &[u8]) -> serde_json::Result<Option<Message>> {
         let body = String::from_utf8_lossy(body);
         match serde_json::from_str::<Envelope>(&body) {
-            Ok(envelope) => envelope.into_message(),
+            Ok(envelope) => Ok(envelope.into_message()),
             Err(error) => {
                 tracing::warn!("received a malformed message: {error}");
-                recover(&body)
+                Ok(recover(serde_json::from_str(&body)?))
             }
         }
     }
@@ -68,8 +68,7 @@ impl Envelope {
 /// Reads what it can of a message that does not parse as a whole, such as one with half
 /// a surrogate pair in a string. To drop it would leave one side waiting, or leave older
 /// diagnostics standing.
-fn recover(body: &str) -> Option<Message> {
-    let fields: RawFields = serde_json::from_str(body).ok()?;
+fn recover(fields: RawFields) -> Option<Message> {
     let id = fields.get("id").and_then(|id| parse_value(id));
     let method = fields.get("method").and_then(|method| parse_value(method));
 

@@ -28,6 +28,18 @@ async fn a_broken_envelope_fails_its_request_at_once() {
 }
 
 #[tokio::test]
+async fn a_message_that_is_not_json_ends_the_connection() {
+    let (mut server, client) = FakeServer::start(spec(), json!({"hoverProvider": true})).await;
+    let document = document("a");
+
+    let (hover, ()) = tokio::join!(client.hover(&document, 0), async {
+        server.expect("textDocument/hover").await;
+        server.send(r#"{"method": "textDocument/publishDiagnostics", "par"#).await;
+    });
+    assert!(hover.unwrap_err().to_string().contains("cannot be read"));
+}
+
+#[tokio::test]
 async fn a_hierarchy_counts_what_is_malformed_in_either_step() {
     let capabilities = json!({"typeHierarchyProvider": true});
     let (mut server, client) = FakeServer::start(spec(), capabilities).await;

@@ -31,6 +31,7 @@
  (event_field_declaration (variable_declaration) @name)] @field
 
 (record_declaration (parameter_list (parameter name: (_) @component)+))
+(preproc_else) @misread
 (attribute_list) @decorator
 [(block) (lambda_expression)] @scope
 

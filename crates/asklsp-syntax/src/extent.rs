@@ -101,7 +101,9 @@ impl<'a> Extents<'a> {
             let max_line_breaks = usize::from(is_bare_word);
             let is_adjacent =
                 gap.trim_end().is_empty() && gap.matches('\n').count() <= max_line_breaks;
-            if !is_adjacent || text[hidden.range()].ends_with([';', '}']) {
+            let stands_alone = text[hidden.range()].ends_with([';', '}'])
+                || text[hidden.range()].trim_start().starts_with('#');
+            if !is_adjacent || stands_alone {
                 break;
             }
             start = hidden.start;

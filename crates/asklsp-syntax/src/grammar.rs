@@ -96,6 +96,10 @@ impl Grammar {
 
         let mut hidden = self.language.find_macros.map(|find| find(text)).unwrap_or_default();
         let mut tagged = parse(&hidden);
+        if hidden.may_break_code && !hidden.spans.is_empty() && tagged.has_error() {
+            hidden = Hidden::default();
+            tagged = parse(&hidden);
+        }
         for _ in 0..MAX_MACRO_NESTING {
             if !macros::unwrap_items(&tagged, &mut hidden, is_code) {
                 break;

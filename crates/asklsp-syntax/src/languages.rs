@@ -179,6 +179,7 @@ pub(crate) static LANGUAGES: &[Language] = &[
         extensions: &["cs", "csx"],
         queries: queries!("csharp"),
         uses: &[(r"[=(!|+]|\s(new|return|throw|await)", ""), (r"\.", r"[.,)]"), ("", r"\.")],
+        find_macros: Some(macros::find_in_csharp),
         ..Language::parsed_by(tree_sitter_c_sharp::LANGUAGE)
     },
     #[cfg(feature = "ruby")]

@@ -33,7 +33,7 @@ struct Type {
 impl Signature {
     pub fn of(function: &Site) -> Signature {
         let (before, parameters, after) = parts_of(function.header_after_name());
-        let parameters = parameters.into_iter().map(|parameter| Type::of_parameter(parameter));
+        let parameters = parameters.into_iter().map(Type::of_parameter);
 
         let conversion = words_of(before).filter(|_| function.name() == "operator");
         let constness = words_of(after).take(1).filter(|word| *word == "const");
@@ -178,8 +178,8 @@ fn without_annotations(mut parameter: &str) -> &str {
             parameter.split_once("*/").map(|(_, rest)| rest)
         } else if parameter.starts_with('[') {
             parameter.split_once("] ").map(|(_, rest)| rest)
-        } else if parameter.starts_with('@') {
-            let after_name = parameter[1..]
+        } else if let Some(annotation) = parameter.strip_prefix('@') {
+            let after_name = annotation
                 .trim_start_matches(|letter| words::is_word_char(letter) || letter == '.');
             Some(after_name.strip_prefix('(').map_or(after_name, |list| split_list(list).1))
         } else {

@@ -61,7 +61,13 @@ async fn related(
 ) -> Result<Found<Places>> {
     let mut gaps = Gaps::new();
     let mut found = by_references(scope, declaration, origin, request).await?.take(&mut gaps);
-    if let Some(said) = gaps.recover_found(by_server(scope, declaration, origin, request).await)? {
+    if let Some(mut said) =
+        gaps.recover_found(by_server(scope, declaration, origin, request).await)?
+    {
+        // clangd's index keeps one class of each name, though another program may have its own.
+        if request == Request::Supertypes {
+            said.sites.retain(|site| found.sites.iter().all(|known| known.name() != site.name()));
+        }
         found.append(said);
     }
     Ok(gaps.with(found))

@@ -4,12 +4,16 @@ mod c_head;
 mod c_idioms;
 mod c_scan;
 mod c_tokens;
+#[cfg(feature = "csharp")]
+mod csharp;
 mod rust;
 
 use std::borrow::Cow;
 
 use asklsp_text::Span;
 
+#[cfg(feature = "csharp")]
+pub(crate) use self::csharp::find as find_in_csharp;
 pub(crate) use self::{c_scan::find as find_in_c, rust::unwrap_items};
 
 /// What the parser is not shown, and what it would have told of that.
@@ -23,6 +27,8 @@ pub(crate) struct Hidden {
     pub arguments: Vec<Span>,
     /// Whether some macro stands by itself, and so may open a namespace.
     pub may_open_scope: bool,
+    /// Whether valid code may not parse without what is hidden. It is then parsed as it stands.
+    pub may_break_code: bool,
 }
 
 impl Hidden {

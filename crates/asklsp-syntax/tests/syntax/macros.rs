@@ -165,3 +165,13 @@ type Al<T> = a::Foo<T>;
     macro: `(made)`
     ");
 }
+
+#[cfg(feature = "csharp")]
+#[test]
+fn csharp_is_read_in_every_branch_or_else_in_doubt() {
+    let whole = "class A {\n#if NEW\n  void F() {}\n#else\n  void G() {}\n#endif\n}\n";
+    assert_eq!(names("a.cs", whole), "class A\nmethod A.F\nmethod A.G\n");
+
+    let headers = "class A {\n#if NEW\n  void F()\n#else\n  void G()\n#endif\n  {}\n}\n";
+    assert!(names("a.cs", headers).contains("damaged: `#else void G()"));
+}

@@ -137,3 +137,15 @@ fn a_forward_declaration_is_its_type() {
     lists(&project, "def Pen", "class");
     lists(&project, "supertypes use.hpp:1", "base");
 }
+
+#[test]
+fn a_base_is_not_its_namesake_in_another_program() {
+    let project = project(
+        "//- tool.hpp\nstruct ‹base›Tool {};\n\
+         //- pen.cpp\n#include \"tool.hpp\"\nstruct Pen : Tool {};\n\
+         //- a_test.cpp\nstruct Tool { int n; };\n",
+    );
+    project.ask("hover a_test.cpp:1:Tool").complete();
+
+    lists(&project, "supertypes Pen", "base");
+}
