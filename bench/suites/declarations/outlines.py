@@ -14,7 +14,9 @@ TYPES = {5, 10, 11, 23, 26}
 CALLABLES = {6, 9, 12, 25}
 
 # What servers call a function or a type that has no name, such as `map() callback`.
-MADE_UP = re.compile(r"^$|^<\w+>$|^\((anonymous|unnamed)|\) callback$|^new .*\{\.\.\.\}$|^\[\d|^\[\.\.\.")
+MADE_UP = re.compile(
+    r"^$|^<\w+>$|^\((anonymous|unnamed)|\) callback$|^new .*\{\.\.\.\}$|^\[\d|^\[\.\.\."
+)
 
 
 @dataclass(frozen=True)
@@ -81,9 +83,13 @@ def _declaration(symbol: Json, path: str, lines: list[str], owner: str | None) -
         column = start["character"]
         for line in range(start["line"], min(selection["end"]["line"] + 1, len(lines))):
             if found := spelling.search(lines[line], column):
-                return Declaration(name, Symbol(word, path, line + 1, found.start() + 1), True, is_type)
+                return Declaration(
+                    name, Symbol(word, path, line + 1, found.start() + 1), True, is_type
+                )
             column = 0
-    return Declaration(name, Symbol(word, path, start["line"] + 1, start["character"] + 1), False, is_type)
+    return Declaration(
+        name, Symbol(word, path, start["line"] + 1, start["character"] + 1), False, is_type
+    )
 
 
 def _last_word(name: str) -> str:

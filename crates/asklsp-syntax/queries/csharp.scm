@@ -31,7 +31,8 @@
  (event_field_declaration (variable_declaration) @name)] @field
 
 (record_declaration (parameter_list (parameter name: (_) @component)+))
-(preproc_else) @misread
+; A branch that is left unread matters if it has a type and a name.
+((preproc_else) @misread (#match? @misread "\\n[^#]*\\w[>?\\]]?[ \\t]+\\w"))
 (attribute_list) @decorator
 [(block) (lambda_expression)] @scope
 
@@ -52,5 +53,6 @@
 ; Calls and writes
 [(invocation_expression function: (_) @call) (object_creation_expression type: (_) @call)]
 (attribute name: (_) @call)
+(constructor_initializer ["this" "base"] @word @call)
 (assignment_expression left: (_) @write)
 [(postfix_unary_expression (_) @write ["++" "--"]) (prefix_unary_expression ["++" "--"] (_) @write)]

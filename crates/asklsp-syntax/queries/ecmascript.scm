@@ -8,6 +8,7 @@
 [(pair key: (string . (string_fragment) @inner @word .)) (method_definition name: (string . (string_fragment) @inner @word .))]
 (subscript_expression index: (string . (string_fragment) @inner @word .))
 (pair key: [(computed_property_name) (number)] @word)
+(call_expression function: (super) @word)
 (member_expression property: (_) @member)
 (parenthesized_expression (_) @member)
 [(object_pattern (_)* @inner) (array_pattern (_)* @inner) (rest_pattern (_) @inner)]
@@ -72,6 +73,19 @@
   (#eq? @_target "module.exports"))
 
 ; CommonJS's named exports. One that only passes on a name declares nothing.
+((assignment_expression
+  left: (member_expression object: (_) @_object property: (_) @name)
+  right: (assignment_expression
+    left: (member_expression property: (_) @name)
+    right: [(arrow_function body: (_) @body) (function_expression body: (_) @body)])) @function
+  (#any-of? @_object "exports" "module.exports"))
+((call_expression
+  function: (_) @_callee
+  arguments: (arguments . (_) @_object (string . (string_fragment) @name @word .) (object) @body)) @variable
+  (#eq? @_callee "Object.defineProperty")
+  (#any-of? @_object "exports" "module.exports")
+  (#not-match? @name "^__esModule$")
+  (#not-match? @body "return [\\w$.]+;? *}"))
 ((assignment_expression
   left: (member_expression object: (_) @_object property: (_) @name)
   right: [(arrow_function body: (_) @body)

@@ -17,6 +17,7 @@
 [(type_spec name: (_) @name type: (_) @body) (type_alias name: (_) @name type: (_) @body @aliased)] @type
 (field_declaration name: (_)+ @name type: (struct_type)? @body) @field
 (method_elem name: (_) @name) @method
+(keyed_element . (literal_element (identifier) @name) (literal_element (func_literal body: (_) @body))) @function @is.assigned
 (const_spec name: (_)+ @name value: (_)? @body) @constant
 (var_spec name: (_)+ @name value: (_)? @body) @variable
 
@@ -27,6 +28,7 @@
 ([(type_declaration) (const_declaration) (var_declaration)] @wrapper (#not-match? @wrapper "^\\w+\\s*\\("))
 [(block) (parameter_list) (type_parameter_list) (type_assertion_expression)] @scope
 
+(expression_list) @values
 [(const_spec !type) (var_spec !type)] @is.inferred
 ((function_declaration name: (_) @_name) @is.test (#match? @_name "^(Test|Benchmark|Fuzz|Example)($|[_A-Z0-9])"))
 

@@ -39,5 +39,6 @@
 
 ; Calls and writes
 [(method_invocation name: (_) @call) (object_creation_expression type: (_) @call)]
+(explicit_constructor_invocation constructor: (_) @word @call)
 [(annotation name: (_) @call) (marker_annotation name: (_) @call)]
 [(assignment_expression left: (_) @write) (update_expression (_) @write)]

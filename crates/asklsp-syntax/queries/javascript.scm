@@ -1,6 +1,7 @@
 ; What JavaScript adds to ecmascript.scm.
 
 (class_heritage (_) @inner)
+(class_heritage (call_expression function: (_) @inner))
 
 (field_definition
   property: (_) @name

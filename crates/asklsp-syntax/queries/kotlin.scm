@@ -46,6 +46,7 @@
 
 ; Calls and writes
 [(call_expression . (_) @call) (constructor_invocation . (_) @call) (annotation (user_type) @call)]
+(constructor_delegation_call ["this" "super"] @word @call)
 (infix_expression . (_) . (identifier) @call)
 (assignment left: (_) @write)
 [(unary_expression argument: (_) @write ["++" "--"]) (unary_expression ["++" "--"] argument: (_) @write)]

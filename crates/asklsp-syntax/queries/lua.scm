@@ -29,6 +29,7 @@
 (variable_declaration (variable_list) @name) @variable
 (assignment_statement (variable_list name: (identifier)+ @name) (expression_list) @body) @variable
 
+(expression_list) @values
 (variable_declaration) @wrapper
 (function_definition body: (_) @scope)
 [(for_statement) (while_statement) (repeat_statement)] @scope

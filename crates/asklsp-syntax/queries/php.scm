@@ -25,6 +25,10 @@
 (property_declaration (property_element default_value: (_)? @body)+ @name) @field
 (property_promotion_parameter name: (_) @name) @field
 (const_declaration (const_element)+ @name) @constant
+((function_call_expression
+  function: (name) @_callee
+  arguments: (arguments . (argument (_ . (string_content) @name @word .)))) @constant
+  (#eq? @_callee "define"))
 (array_element_initializer
   . [(string) (encapsed_string)] @name
   [(anonymous_function body: (_) @body) (arrow_function body: (_) @body)]) @function @is.inline

@@ -12,7 +12,7 @@
 (function_definition name: (_) @name body: (_) @body) @function
 (class_definition
   name: (_) @name
-  superclasses: (argument_list [(identifier) @base (attribute) @base (subscript value: (_) @base)]*)?
+  superclasses: (argument_list [(identifier) @base (attribute) @base (subscript value: (_) @base) (call function: (_) @base)]*)?
   body: (_) @body) @class
 (expression_statement (assignment right: [[(identifier) (attribute)] @aliased (subscript value: (_) @aliased) (_)]? @body) @name) @variable @is.constant-in-capitals
 (type_alias_statement . (type) @name (type) @body @aliased) @type
@@ -23,6 +23,7 @@
 
 (decorated_definition) @wrapper
 (decorator) @decorator
+(expression_list) @values
 (lambda) @scope
 
 (function_definition !return_type) @is.inferred

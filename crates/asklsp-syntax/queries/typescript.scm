@@ -12,6 +12,7 @@
 [(non_null_expression (_) @member) (instantiation_expression . (_) @member)]
 [(class_heritage (_)* @inner) (implements_clause (_)* @inner) (extends_type_clause (_)* @inner)]
 (extends_clause value: (_)* @inner)
+(extends_clause value: (call_expression function: (_) @inner))
 
 ; Declarations
 (function_signature name: (_) @name) @function

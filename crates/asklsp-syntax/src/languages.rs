@@ -125,7 +125,7 @@ pub(crate) static LANGUAGES: &[Language] = &[
         queries: queries!("ecmascript", "javascript", "jsx"),
         openers: ECMASCRIPT_OPENERS,
         uses: ECMASCRIPT_USES,
-        doc_tags: &[(Kind::Type, r"@(?:typedef(?:\s*\{[^@]*\})?|callback)\s+([\w$]+)")],
+        doc_tags: &[(Kind::Type, r"@(?:typedef(?:\s*\{[^@]*\})?|callback)\s+([\w$\x80-\xff]+)")],
         ..Language::parsed_by(tree_sitter_javascript::LANGUAGE)
     },
     Language {
@@ -136,7 +136,7 @@ pub(crate) static LANGUAGES: &[Language] = &[
         openers: &["func", "type", "var", "const"],
         uses: &[
             (r"[-.=+<>|&!:*\[\]]|\s(return|go|defer|range|if|case|switch)", ""),
-            ("", r"[.{:]"),
+            ("", r"[.{]|:[ \t]*([^f \t]|f[^u])"),
             (r#"=[^;{\n"'`/]*"#, ""),
         ],
         ..Language::parsed_by(tree_sitter_go::LANGUAGE)
@@ -200,9 +200,9 @@ pub(crate) static LANGUAGES: &[Language] = &[
         queries: queries!("php"),
         uses: &[(r"->|::|\s(new|return|extends|implements)", "")],
         doc_tags: &[
-            (Kind::Method, r"@method\s[^(\n]*?(\w+)\("),
-            (Kind::Property, r"@property(?:-read|-write)?\s[^$\n]*\$(\w+)"),
-            (Kind::Type, r"@(?:phpstan|psalm)-type\s+(\w+)"),
+            (Kind::Method, r"@method\s[^(\n]*?([\w\x80-\xff]+)\("),
+            (Kind::Property, r"@property(?:-read|-write)?\s[^$\n]*\$([\w\x80-\xff]+)"),
+            (Kind::Type, r"@(?:phpstan|psalm)-type\s+([\w\x80-\xff]+)"),
         ],
         ..Language::parsed_by(tree_sitter_php::LANGUAGE_PHP)
     },
@@ -231,7 +231,10 @@ pub(crate) static LANGUAGES: &[Language] = &[
         extensions: &["lua"],
         queries: queries!("lua"),
         uses: &[(r"[=(]|\sreturn", ""), ("", r"\.|:\w+\(")],
-        doc_tags: &[(Kind::Type, r"^---\s*@(?:class|alias|enum)\s+(?:\(\w+\)\s*)?([\w.]+)")],
+        doc_tags: &[(
+            Kind::Type,
+            r"^---\s*@(?:class|alias|enum)\s+(?:\(\w+\)\s*)?([\w.\x80-\xff]+)",
+        )],
         ..Language::parsed_by(tree_sitter_lua::LANGUAGE)
     },
     #[cfg(feature = "bash")]

@@ -168,18 +168,57 @@ impl Outline<'_> {
         names.dedup_by_key(|name| tree.text_of(name.node));
         names.extend(declaration.title.map(Declared::plain));
 
-        let first = self.symbols.len();
-        for name in names {
-            let symbol = self.symbol(declaration, &name, &extent, scope);
-            self.symbols.extend(symbol);
+        if self.repeats_its_variable(declaration, &names, scope) {
+            return;
         }
 
-        // What is declared in the body belongs to the first of the names.
-        if let Some(body) = declaration.body
+        let first = self.symbols.len();
+        let mut paired = self.paired_values(declaration, names.len()).into_iter();
+        for name in &names {
+            let Some(mut symbol) = self.symbol(declaration, name, &extent, scope) else {
+                paired.next();
+                continue;
+            };
+            if let Some(value) = paired.next() {
+                symbol.body = Some(self.body_span(value));
+                self.bodies.insert(value.first, (value, self.symbols.len() as u32));
+            }
+            self.symbols.push(symbol);
+        }
+
+        // What is declared in a function with two names belongs to the first.
+        let is_shared_value = names.len() > 1 && declaration.kind == Kind::Variable;
+        if let Some(body) = declaration.body.filter(|_| !is_shared_value)
             && first < self.symbols.len()
         {
             self.bodies.insert(body.first, (body, first as u32));
         }
+    }
+
+    /// Whether it is the inner `Card` of `const Card = memo(function Card() {})`.
+    fn repeats_its_variable(
+        &self,
+        declaration: &Declaration,
+        names: &[Declared],
+        scope: Scope,
+    ) -> bool {
+        let Some(parent) = scope.parent.map(|index| &self.symbols[index as usize]) else {
+            return false;
+        };
+        is_value(parent.kind)
+            && self.tree.is(declaration.node, Role::Scope)
+            && names.iter().all(|name| *self.tree.text_of(name.node) == *parent.name)
+    }
+
+    /// The value of each name in `a, b = 1, 2`.
+    fn paired_values(&self, declaration: &Declaration, count: usize) -> Vec<Body> {
+        let tree = self.tree;
+        let list = declaration.body.filter(|body| count > 1 && tree.is(body.first, Role::Values));
+        let children = list.into_iter().flat_map(|list| tree.children(list.first));
+        let values = children.filter(|&id| tree[id].is_named && !tree[id].is_extra);
+
+        let values: Vec<_> = values.map(|id| Body { first: id, ends_with: id }).collect();
+        if values.len() == count { values } else { Vec::new() }
     }
 
     fn symbol(

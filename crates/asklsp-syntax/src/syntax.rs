@@ -199,7 +199,29 @@ impl Syntax {
             let outer = self.surrounding.get(index).copied().flatten()?;
             index = outer as usize;
         }
-        Some(index)
+        Some(self.among_joint_names(index, offset))
+    }
+
+    /// Of the names that are declared together, the last of which is at `last`, the one that the
+    /// code at `offset` belongs to.
+    fn among_joint_names(&self, last: usize, offset: u32) -> usize {
+        const MAX_COMPARED: usize = 16;
+        let own = &self.symbols[last];
+        let earlier = (0..last).rev().take(MAX_COMPARED);
+        let joint = earlier.take_while(|&index| self.symbols[index].span == own.span);
+
+        let mut found = last;
+        for index in joint {
+            let symbol = &self.symbols[index];
+            let has_the_body = symbol.body.is_some_and(|body| body.contains(offset))
+                && (symbol.kind.is_callable() || symbol.holds_members() || symbol.body != own.body);
+            // In `int a = f(), b`, the call comes before the name `b`.
+            let is_next_name_later = offset < self.symbols[index + 1].name_span.start;
+            if has_the_body || is_next_name_later {
+                found = index;
+            }
+        }
+        found
     }
 
     /// The symbol's name after those of its parents and owner, as in `Square.area`.

@@ -34,11 +34,51 @@ pub(crate) fn split(namesakes: Vec<Site>) -> Vec<Vec<Site>> {
     if !are_overloads(&namesakes) {
         return vec![namesakes];
     }
-    let mut by_signature = IndexMap::<_, Vec<Site>>::new();
-    for site in namesakes {
-        by_signature.entry(Signature::of(&site)).or_default().push(site);
+
+    let mut overloads = Vec::new();
+    for alike in group_by(namesakes, |site| Signature::of(site).unqualified()) {
+        // Only namespaces tell `f(a::T)` from `f(b::T)`.
+        if are_overloads(&alike) {
+            overloads.extend(group_by(alike, Signature::of));
+        } else {
+            overloads.push(alike);
+        }
     }
-    by_signature.into_values().collect()
+    join_respelled(&mut overloads);
+    overloads
+}
+
+fn group_by(sites: Vec<Site>, key: impl Fn(&Site) -> Signature) -> Vec<Vec<Site>> {
+    let mut groups = IndexMap::<_, Vec<Site>>::new();
+    for site in sites {
+        groups.entry(key(&site)).or_default().push(site);
+    }
+    groups.into_values().collect()
+}
+
+/// A method that is defined outside its class has a prototype in it, perhaps through a typedef.
+/// If only one with as many parameters is still undefined, it is that one.
+fn join_respelled(overloads: &mut Vec<Vec<Site>>) {
+    let is_outside = |site: &Site| site.symbol().is_some_and(|symbol| symbol.owner.is_some());
+    for index in 0..overloads.len() {
+        let [definition] = &overloads[index][..] else { continue };
+        if !is_outside(definition) {
+            continue;
+        }
+
+        let arity = Signature::of(definition).arity();
+        let is_undefined = |other: &usize| match &overloads[*other][..] {
+            [only] => {
+                only.is_prototype() && !is_outside(only) && Signature::of(only).arity() == arity
+            }
+            _ => false,
+        };
+        if let [other] = (0..overloads.len()).filter(is_undefined).collect::<Vec<_>>()[..] {
+            let prototype = overloads[other].remove(0);
+            overloads[index].push(prototype);
+        }
+    }
+    overloads.retain(|declarations| !declarations.is_empty());
 }
 
 /// Where overloads are one function, its signatures and its implementation, from any of them.

@@ -15,14 +15,16 @@ pub(crate) struct Signature {
     parameters: Vec<Type>,
     /// A C++ method's `const`, or the type that a conversion gives.
     qualifiers: Vec<String>,
+    /// Where it is, if a macro declares it. Its parameters are then unknown, and like no others.
+    in_macro: Option<u32>,
 }
 
-/// A type without its namespaces, since one declaration may spell them and another not.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 struct Type {
     /// The words outside type arguments: `List` in `List<String>`.
     head: Vec<String>,
     arguments: Vec<String>,
+    namespaces: Vec<String>,
     /// How many times it has `*`, `[]` or `...`, and how many times `&`.
     pointers: usize,
     references: usize,
@@ -38,7 +40,9 @@ impl Signature {
         let conversion = words_of(before).filter(|_| function.name() == "operator");
         let constness = words_of(after).take(1).filter(|word| *word == "const");
         let qualifiers = conversion.chain(constness).map(Into::into).collect();
-        Signature { parameters: parameters.collect(), qualifiers }
+        let in_macro =
+            Some(function.span.start).filter(|&at| function.source.syntax.is_macro_argument(at));
+        Signature { parameters: parameters.collect(), qualifiers, in_macro }
     }
 
     /// Such as `(const char*, int)`.
@@ -54,29 +58,56 @@ impl Signature {
         format!("({}){}", types.join(", "), if is_const { " const" } else { "" })
     }
 
-    /// Whether a method with this signature could override one with `base`. A type of a letter or
-    /// two in capitals is taken for a type parameter, which stands for any.
-    pub fn may_override(&self, base: &Signature) -> bool {
-        let is_open = |word: &String| word.len() <= 2 && !word.contains(char::is_lowercase);
-        let mut pairs = self.parameters.iter().zip(&base.parameters);
-        self.parameters.len() == base.parameters.len()
-            && pairs.all(|(own, base)| own.head == base.head || base.head.iter().any(is_open))
+    /// The same without namespaces, since one declaration may spell them and another not.
+    pub fn unqualified(mut self) -> Signature {
+        self.parameters.iter_mut().for_each(|parameter| parameter.namespaces.clear());
+        self
     }
+
+    pub fn is_const(&self) -> bool {
+        self.qualifiers.last().is_some_and(|last| last == "const")
+    }
+
+    pub fn arity(&self) -> usize {
+        self.parameters.len()
+    }
+}
+
+/// Whether the method's parameters are those of `base`, where a type parameter stands for any type.
+pub(crate) fn may_override(method: &Site, base: &Site) -> bool {
+    let headers = [Some(base.clone()), base.parent()];
+    let headers = headers.iter().flatten().filter_map(|site| {
+        let signature = site.source.text.slice(site.symbol()?.signature);
+        signature.split(['(', '{']).next()
+    });
+    let lists = headers.flat_map(|header| header.split('<').skip(1));
+    let open: Vec<_> =
+        lists.flat_map(|list| words_of(list.split('>').next().unwrap_or(list))).collect();
+
+    let own = Signature::of(method).parameters;
+    let inherited = Signature::of(base).parameters;
+    let is_open =
+        |parameter: &Type| parameter.head.iter().any(|word| open.contains(&word.as_str()));
+    own.len() == inherited.len()
+        && own.iter().zip(&inherited).all(|(own, base)| own.head == base.head || is_open(base))
 }
 
 /// Whether a list holds types, rather than the values or the place that a stack trace has there.
 pub(crate) fn is_list_of_types(list: &str) -> bool {
     let is_value = |item: &&str| {
         let item = item.trim();
-        let has_line_number =
-            item.rsplit_once(':').is_some_and(|(_, line)| line.parse::<u32>().is_ok());
         !item.starts_with(|first| words::is_word_char(first) || matches!(first, ':' | '@'))
             || item.starts_with(|first: char| first.is_ascii_digit())
             || item.contains('=')
-            || has_line_number
+            || line_in(item).is_some()
             || ["Unknown Source", "Native Method"].contains(&item)
     };
     !split_list(list).0.iter().any(is_value)
+}
+
+/// The line of the `Pen.java:12` that a stack trace has between the parentheses.
+pub(crate) fn line_in(list: &str) -> Option<u32> {
+    list.rsplit_once(':')?.1.parse().ok()
 }
 
 /// How far a function's parameters are from those `wanted`. `None` if they are other types.
@@ -103,7 +134,8 @@ impl Type {
         let text = &type_of(parameter);
         let pointers = ["*", "[", "..."].iter().map(|mark| text.matches(mark).count()).sum();
         let references = text.matches('&').count();
-        let is_const = pointers + references > 0 && words_of(text).any(|word| word == "const");
+        let pointed_to = text.rfind(['*', '[', '&']).map_or("", |mark| &text[..mark]);
+        let is_const = words_of(pointed_to).any(|word| word == "const");
         let mut read = Type { pointers, references, is_const, ..Type::default() };
 
         let mut depth = 0;
@@ -116,10 +148,19 @@ impl Type {
             let after = &text[word.end..];
             let is_namespace =
                 after.starts_with("::") || after.starts_with('.') && !after.starts_with("..");
-            if !is_namespace && !MODIFIERS.contains(&&text[word.clone()]) {
+            let word = &text[word];
+            if is_namespace {
+                read.namespaces.push(word.into());
+            } else if !MODIFIERS.contains(&word) {
                 let words = if depth > 0 { &mut read.arguments } else { &mut read.head };
-                words.push(text[word].into());
+                words.push(word.into());
             }
+        }
+
+        // `unsigned int` is `unsigned`, and `long int` is `long`.
+        if read.head.len() > 1 {
+            read.head.retain(|word| word != "int");
+            read.head.sort();
         }
         read
     }
@@ -129,12 +170,31 @@ impl Type {
         let has_its_arguments = wanted.arguments.is_empty()
             || self.arguments.starts_with(&wanted.arguments)
             || !self.arguments.is_empty() && wanted.arguments.starts_with(&self.arguments);
-        (self.head == wanted.head && has_its_arguments).then(|| {
-            self.pointers.abs_diff(wanted.pointers)
+        let has_other_namespace = !wanted.namespaces.is_empty()
+            && !self.namespaces.is_empty()
+            && !wanted.namespaces.ends_with(&self.namespaces);
+
+        let is_same_type = is_called(&self.head.concat(), &wanted.head.concat());
+        (is_same_type && has_its_arguments).then(|| {
+            usize::from(self.head != wanted.head)
+                + usize::from(has_other_namespace)
+                + self.pointers.abs_diff(wanted.pointers)
                 + self.references.abs_diff(wanted.references)
                 + usize::from(self.is_const != wanted.is_const)
         })
     }
+}
+
+/// Whether a stack trace could call the `declared` type so. .NET has `String` for `string`.
+fn is_called(declared: &str, name: &str) -> bool {
+    const CLR_NAMES: [(&str, &str); 5] = [
+        ("int", "Int32"),
+        ("long", "Int64"),
+        ("short", "Int16"),
+        ("float", "Single"),
+        ("bool", "Boolean"),
+    ];
+    declared.eq_ignore_ascii_case(name) || CLR_NAMES.contains(&(declared, name))
 }
 
 /// What stands between a function's name and its parameters, the parameters, and what follows.

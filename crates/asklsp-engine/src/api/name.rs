@@ -23,7 +23,9 @@ pub(crate) struct QualifiedName<'a> {
 impl<'a> QualifiedName<'a> {
     pub fn parse(text: &'a str) -> QualifiedName<'a> {
         if let Some((table, name)) = split_at_quoted_key(text) {
-            return QualifiedName { text, qualifiers: parts(table), name, ..Default::default() };
+            let mut qualifiers = parts(table);
+            qualifiers.retain(|qualifier| *qualifier != "prototype");
+            return QualifiedName { text, qualifiers, name, ..Default::default() };
         }
 
         let (path, operator, parameters) = match split_at_operator(text) {
@@ -40,7 +42,7 @@ impl<'a> QualifiedName<'a> {
         let mut of_trait = None;
         let mut rest = path;
         if let Some((self_type, implemented, after)) = split_trait_path(path) {
-            qualifiers.extend(parts(self_type).pop());
+            qualifiers.extend(parts(self_type).pop().filter(|_| !self_type.starts_with('(')));
             of_trait = parts(implemented).pop();
             rest = after;
         }
@@ -67,6 +69,30 @@ impl<'a> QualifiedName<'a> {
         self.name.strip_suffix('!').filter(|word| !word.is_empty()).unwrap_or(self.name)
     }
 
+    /// Whether it is spelled as a member of an object, as `Cart#pay` and `Cart.prototype.pay` are.
+    pub fn is_of_instance(&self) -> bool {
+        let before = self.text.strip_suffix(self.name).unwrap_or_default();
+        before.ends_with('#') || before.ends_with(".prototype.")
+    }
+
+    /// Whether it starts with a keyword such as `struct`.
+    pub fn is_of_type(&self) -> bool {
+        let keyword = self.text.split_once(' ').map_or("", |(first, _)| first);
+        let is_type = ["struct", "class", "enum", "union", "interface", "trait"].contains(&keyword);
+        is_type && self.parameters.is_none()
+    }
+
+    /// Each name that it gives type arguments to, with those and without blanks: `Tape<u8>`.
+    pub fn instantiations(&self) -> Vec<String> {
+        static INSTANTIATION: LazyLock<Regex> = LazyLock::new(|| pattern(r"\w+<[^<>]+>"));
+        if !self.text.contains('<') {
+            return Vec::new();
+        }
+        let path = split_parameters(self.text).0.replace("::<", "<").replace(", ", ",");
+        let found = INSTANTIATION.find_iter(&path);
+        found.map(|found| found.as_str().replace(' ', "")).collect()
+    }
+
     /// `a.b` for `a.b.c`.
     pub fn owner(&self) -> Option<QualifiedName<'a>> {
         let (&name, qualifiers) = self.qualifiers.split_last()?;
@@ -87,6 +113,11 @@ pub(crate) fn plainer_spelling(text: &str) -> Option<String> {
             (r"\.[gs]et_(\w+)(\(.*)?$", ".$1"),
             (r"`+\d+", ""),
             (r"(\w)[$+]([A-Z])", "$1.$2"),
+            (r"-fm$", ""),
+            // Python's private names, Ruby's setters and JavaScript's accessors.
+            (r"\._[A-Z]\w*?(__\w+)$", ".$1"),
+            (r"(\w)=$", "$1"),
+            (r"\.[gs]et (\w+)", ".$1"),
             // What Node calls the receiver of a plain function.
             (r"^(at )?(async )?(Object|Module)\.", ""),
         ];
@@ -100,8 +131,12 @@ pub(crate) fn plainer_spelling(text: &str) -> Option<String> {
     (plainer != text && !plainer.is_empty()).then_some(plainer)
 }
 
-/// The table and the key of `routes."a b"` or `routes["a b"]`.
+/// The table and the key of `routes."a b"`, `routes["a b"]` or `List[Symbol.iterator]`.
 fn split_at_quoted_key(text: &str) -> Option<(&str, &str)> {
+    if let Some(start) = text.find("[Symbol.").filter(|_| text.ends_with(']')) {
+        return Some(text.split_at(start));
+    }
+
     let without_bracket = text.strip_suffix(']').unwrap_or(text);
     let quote = without_bracket.chars().last().filter(|last| matches!(last, '"' | '\''))?;
     let (table, key) = without_bracket[..without_bracket.len() - 1].split_once(quote)?;
@@ -199,14 +234,14 @@ fn without_return_type(path: &str) -> &str {
 /// The type, the trait and the rest of `<Plain as Debug>::fmt` or `<impl Debug for Plain>::fmt`.
 fn split_trait_path(text: &str) -> Option<(&str, &str, &str)> {
     static TRAIT_PATH: LazyLock<Regex> =
-        LazyLock::new(|| pattern(r"<(?:impl (.+?) for (.+)|(.+) as (.+))>::(.+)"));
+        LazyLock::new(|| pattern(r"<(?:impl (?:(.+?) for )?(.+)|(.+) as (.+))>::(.+)"));
     if !text.contains('<') {
         return None;
     }
     let found = TRAIT_PATH.captures(text)?;
     let self_type = found.get(2).or(found.get(3))?;
-    let implemented = found.get(1).or(found.get(4))?;
-    Some((self_type.as_str(), implemented.as_str(), found.get(5)?.as_str()))
+    let implemented = found.get(1).or(found.get(4)).map_or("", |name| name.as_str());
+    Some((self_type.as_str(), implemented, found.get(5)?.as_str()))
 }
 
 /// The names of a path, without type arguments or what a compiler adds.

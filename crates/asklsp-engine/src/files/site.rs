@@ -117,6 +117,13 @@ impl Site {
         markers.iter().any(|marker| words::occurrences(header, marker).next().is_some())
     }
 
+    /// Whether it declares a member of the class itself, rather than of its objects.
+    pub fn is_static_member(&self) -> bool {
+        let Some(symbol) = self.symbol() else { return false };
+        let before = &self.text_before()[symbol.signature.start.min(self.span.start) as usize..];
+        before.ends_with("def self.") || words::occurrences(before, "static").next().is_some()
+    }
+
     pub fn has_body(&self) -> bool {
         self.symbol().is_some_and(|symbol| symbol.body.is_some())
     }

@@ -73,8 +73,16 @@ impl Source {
     pub fn whole_name(&self, word: Span) -> Site {
         let declared =
             self.syntax.declared_at(word.start).map(|index| self.symbol(index).name_span);
+        let declared = declared.or_else(|| self.nameless_export_at(word.start));
         let in_code = declared.filter(|name| !self.syntax.is_prose(name.start));
         self.site(in_code.filter(|_| word != Span::default()).unwrap_or(word))
+    }
+
+    /// Servers point at the start of `module.exports = ..`, which goes by its second word.
+    fn nameless_export_at(&self, offset: u32) -> Option<Span> {
+        let export = self.site(self.syntax.default_export?);
+        (export.is_nameless_export() && export.symbol()?.span.start == offset)
+            .then_some(export.span)
     }
 
     /// The identifiers of `span` that are not in comments or strings.

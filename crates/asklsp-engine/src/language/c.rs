@@ -9,6 +9,7 @@ pub(super) fn language() -> Language {
             headers: strings(&[".h", ".hh", ".hpp", ".hxx", ".inl"]),
             ..Linkage::default()
         },
+        constructs_without_call: true,
         overloads: Overloads::Distinct,
         virtual_markers: &["virtual", "override", "final"],
         super_prefixes: &["::"],

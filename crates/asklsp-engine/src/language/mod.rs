@@ -81,6 +81,8 @@ pub(crate) struct Language {
     pub methods_stand_apart: bool,
     /// Whether a block in any file can add methods and supertypes to a type.
     pub has_impl_blocks: bool,
+    /// Whether an object can be made with no call of its constructor in sight.
+    pub constructs_without_call: bool,
     pub overloads: Overloads,
     /// If a method can be overridden only when it is marked, the words that mark it.
     pub virtual_markers: &'static [&'static str],

@@ -47,7 +47,7 @@ struct TreeBuilder {
 impl TreeBuilder {
     fn add(&mut self, span: Span, item: Item) {
         while self.open.len() >= MAX_NESTING
-            || self.open.last().is_some_and(|(outer, _)| !outer.covers(span))
+            || self.open.last().is_some_and(|(outer, _)| !outer.covers(span) || *outer == span)
         {
             self.close_last();
         }

@@ -27,7 +27,8 @@ pub(super) async fn run(scope: &Scope<'_>, query: &Query) -> Result<Found<Findin
 
     let mut labels = overloads::labels(scope, &subject, &uses.references).await?.take(&mut gaps);
     let labelled = |site: &Site| Item { overload: labels.remove(&site.key()), ..item(site, &uses) };
-    let results = uses.references.iter().map(labelled).collect();
+    let results =
+        uses.references.iter().filter(|site| !site.is_closing_tag()).map(labelled).collect();
     let findings = Findings::about(uses.symbol.declaration_item(), results);
     Ok(gaps.with(Findings { mentions: Some(uses.mentions), ..findings }))
 }

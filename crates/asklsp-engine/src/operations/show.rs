@@ -2,7 +2,6 @@
 
 use std::{collections::BTreeSet, ops::RangeInclusive};
 
-use asklsp_syntax::Symbol;
 use asklsp_text::{Kind, Span, Text};
 use indexmap::IndexMap;
 
@@ -95,19 +94,25 @@ async fn with_extent(scope: &Scope<'_>, site: Site, gaps: &mut Gaps) -> Result<S
     // What a grammar does not list is most often a local, whose one line is all of it.
     let outline =
         if site.file().grammar.is_some() { if_supported(outline) } else { outline.map(Some) };
-    Ok(match gaps.recover(outline)?.flatten() {
-        Some(source) => source.take(gaps).site(site.span),
-        None => site,
-    })
+    let outlined = gaps.recover(outline)?.flatten().map(|source| source.take(gaps).site(site.span));
+    Ok(outlined.filter(|outlined| outlined.is_declaration() || site.is_module()).unwrap_or(site))
 }
 
 /// The lines to show of one declaration, counted from 0.
 fn lines_of(site: &Site, notes: &Notes) -> Vec<u32> {
     let text = &site.source.text;
     let whole = match site.symbol() {
-        Some(symbol) => Span { start: symbol.doc_start, end: end_with_docstring(site, symbol) },
+        Some(symbol) if matches!(symbol.kind, Kind::Variable | Kind::Constant | Kind::Field) => {
+            Span { start: symbol.doc_start, end: end_with_docstring(site, symbol.span.end) }
+        }
+        Some(symbol) => Span { start: symbol.doc_start, ..symbol.span },
         None if site.is_module() => Span::from(0..text.as_str().len()),
-        None => return line_range(text, site.span).collect(),
+        // Such as `self.size = 1`, which no outline lists.
+        None => {
+            let line = text.line_span(text.line_of(site.span.start));
+            let end = if site.is_write() { end_with_docstring(site, line.end) } else { line.end };
+            return line_range(text, Span { end, ..site.span }).collect();
+        }
     };
 
     let parent = site.symbol_index().map(|index| index as u32);
@@ -130,13 +135,11 @@ fn lines_of(site: &Site, notes: &Notes) -> Vec<u32> {
     preamble.chain(signatures.flat_map(|signature| line_range(text, signature))).collect()
 }
 
-/// A variable's docstring stands below it, outside its declaration.
-fn end_with_docstring(site: &Site, symbol: &Symbol) -> u32 {
-    let after = &site.source.text.as_str()[symbol.span.end as usize..];
-    let measure = site.file().language().docstring_below;
-    let is_variable = matches!(symbol.kind, Kind::Variable | Kind::Constant | Kind::Field);
-    let length = measure.filter(|_| is_variable).and_then(|measure| measure(after));
-    symbol.span.end + length.unwrap_or(0) as u32
+/// A variable's docstring stands below the `end` of its declaration.
+fn end_with_docstring(site: &Site, end: u32) -> u32 {
+    let after = &site.source.text.as_str()[end as usize..];
+    let length = site.file().language().docstring_below.and_then(|measure| measure(after));
+    end + length.unwrap_or(0) as u32
 }
 
 fn line_range(text: &Text, span: Span) -> RangeInclusive<u32> {

@@ -1,7 +1,7 @@
 //! Which words in the head of a C or C++ declaration can only be macros.
 //!
 //! A declaration has one type and one name. A word beyond those that is spelled like a macro is
-//! taken for one, so code that is valid as it stands is never touched.
+//! taken for one. Where that could be wrong nothing is hidden, and the outline is in doubt.
 
 use asklsp_text::Span;
 
@@ -22,6 +22,8 @@ const BUILT_IN_TYPES: &[&str] = &[
     "decltype",
     "typeof",
     "__typeof__",
+    "__int64",
+    "__int128",
     // It ends a struct's body, after which come variables of that type.
     "}",
 ];
@@ -83,6 +85,7 @@ pub(super) struct Part<'a> {
 pub(super) struct Head<'a> {
     parts: Vec<Part<'a>>,
     has_value: bool,
+    has_pointer: bool,
 }
 
 /// What the brace after a head opens.
@@ -106,12 +109,14 @@ impl<'a> Head<'a> {
     /// `class` is the name of the class in whose body it stands.
     pub fn read(mut tokens: &[Token<'a>], class: Option<&str>) -> Head<'a> {
         let mut parts = Vec::new();
+        let mut has_pointer = false;
         while tokens.first().is_some_and(|first| !ENDS.contains(&first.text)) {
+            has_pointer |= matches!(tokens[0].text, "*" | "&");
             let (part, length) = read_part(tokens, class);
             parts.extend(part);
             tokens = &tokens[length..];
         }
-        Head { parts, has_value: tokens.first().is_some_and(|end| end.text == "=") }
+        Head { parts, has_pointer, has_value: tokens.first().is_some_and(|end| end.text == "=") }
     }
 
     pub fn is_all_macros(&self) -> bool {
@@ -146,7 +151,7 @@ impl<'a> Head<'a> {
     pub fn surplus(&self, has_body: bool) -> Surplus<'a> {
         let key = self.class_key();
         let declares_class = key.is_some_and(|key| {
-            has_body || self.parts[key].last_word == "class" && self.plain_after(key) == 1
+            has_body || self.parts[key].last_word == "class" && self.count_names_after(key) == 1
         });
         if let Some(key) = key.filter(|_| declares_class) {
             return self.macros_except(self.class_name(key));
@@ -162,12 +167,17 @@ impl<'a> Head<'a> {
 
     /// Where `class` or its like stands, unless it is only part of a function's or a variable's type.
     fn class_key(&self) -> Option<usize> {
-        let is_function = |part: &Part| !part.is_macro_like() && part.arguments.is_some();
         let key = self.parts.iter().position(|part| part.role == Role::ClassKey)?;
-        (!self.has_value && !self.parts[key..].iter().any(is_function)).then_some(key)
+        let after_key = &self.parts[key + 1..];
+
+        // A macro with arguments comes before a class's name, and a function's name after it.
+        let is_plain_function = |part: &Part| !part.is_macro_like() && part.arguments.is_some();
+        let is_function = after_key.iter().any(is_plain_function)
+            || after_key.last().is_some_and(|last| last.arguments.is_some());
+        (!self.has_value && !self.has_pointer && !is_function).then_some(key)
     }
 
-    fn plain_after(&self, key: usize) -> usize {
+    fn count_names_after(&self, key: usize) -> usize {
         self.parts[key..].iter().filter(|part| part.role == Role::Name).count()
     }
 
@@ -220,20 +230,30 @@ fn surplus_of<'a>(parts: &[Part<'a>]) -> Surplus<'a> {
         }
     };
 
+    // One part is plain, so one of the others is the type or the name, and stays.
     let before = only.checked_sub(1);
     let after = (only + 1 < parts.len()).then_some(only + 1);
-    let is_function = parts[only].arguments.is_some();
-    match parts[only].role {
-        Role::NameWithoutType => macros_except(parts, None),
-        Role::BuiltInType => macros_except(parts, after),
-        // In `A b C`, either could be the macro.
-        _ if before.is_some() && after.is_some() && !is_function => Surplus::default(),
-        _ if before.is_some() || is_function => {
-            let type_arguments = before.and_then(|at| parts[at].arguments);
-            Surplus { type_arguments, ..macros_except(parts, before) }
-        }
-        _ => macros_except(parts, after),
+    let part = parts[only];
+
+    // `API Pen(int) NOEXCEPT`
+    if part.role == Role::NameWithoutType {
+        return macros_except(parts, None);
     }
+    // `API int LIMIT`
+    if part.role == Role::BuiltInType {
+        return macros_except(parts, after);
+    }
+    // `API BOOL open(void) NOEXCEPT`, and `API BOOL flag`
+    if part.arguments.is_some() || before.is_some() && after.is_none() {
+        let type_arguments = before.and_then(|at| parts[at].arguments);
+        return Surplus { type_arguments, ..macros_except(parts, before) };
+    }
+    // In `A b C`, either could be the macro.
+    if before.is_some() {
+        return Surplus::default();
+    }
+    // `Size LIMIT UNUSED`
+    macros_except(parts, after)
 }
 
 /// In `a b f(..)` one of the two words is a macro, however it is spelled. At the end of a line it

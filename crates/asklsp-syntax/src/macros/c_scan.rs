@@ -56,7 +56,7 @@ impl<'a> Scanner<'a> {
 
         match token.text {
             ";" if self.parentheses == 0 => self.end_at_semicolon(token),
-            "{" if self.parentheses == 0 => self.open_block(),
+            "{" if self.parentheses == 0 => self.open_block(token),
             "}" if self.parentheses == 0 => self.close_scope(token),
             ":" if self.take_access_label() => self.end_without_declaration(),
             text => {
@@ -109,7 +109,14 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    fn open_block(&mut self) {
+    fn open_block(&mut self, brace: Token) {
+        if self.opens_values(brace) {
+            let head = self.take_head();
+            self.hide_surplus(head.surplus(false));
+            self.code_depth = 1;
+            return;
+        }
+
         let is_linkage = self.head.last().is_some_and(Token::is_string);
         let head = self.take_head();
         let block = if is_linkage { Block::Namespace } else { head.block() };
@@ -119,6 +126,14 @@ impl<'a> Scanner<'a> {
             Block::Code => self.code_depth = 1,
             scope => self.scopes.push(scope),
         }
+    }
+
+    /// Whether it is that of `struct Point origin{1, 2}`, whose head is spelled like a class's.
+    fn opens_values(&self, brace: Token) -> bool {
+        let inside = self.text[brace.span.end as usize..].trim_start();
+        let is_literal =
+            inside.starts_with(|first: char| first.is_ascii_digit() || "\"'-.{".contains(first));
+        is_literal && !self.head.iter().any(|token| matches!(token.text, "(" | "namespace"))
     }
 
     fn close_scope(&mut self, brace: Token<'a>) {
@@ -186,7 +201,7 @@ impl<'a> Scanner<'a> {
             if token.directive().is_some() {
                 self.hidden.spans.push(Span { start, end: token.span.start });
                 // Its line break stays too.
-                start = token.span.end + 1;
+                start = (token.span.end + 1).min(span.end);
             } else if token.is_comment() || token.is_string() {
                 self.hidden.prose.push(token.span);
             } else if let Some(name) = previous.filter(|name| name.is_word() && token.text == "(") {

@@ -37,15 +37,15 @@ impl Token<'_> {
 /// What a token can be, apart from a directive.
 const TOKEN_KINDS: &[&str] = &[
     r"//[^\n]*",
-    r"/\*(?s:.*?)\*/",
-    r#"(?:u8|[uUL])?R"\w*\((?s:.*?)\)\w*""#,
+    r"/\*(?s:.*?)(?:\*/|\z)",
+    r#"(?:u8|[uUL])?R"\w*\((?s:.*?)(?:\)\w*"|\z)"#,
     r#""(?:\\(?s:.)|[^"\\\n])*""#,
     r"'(?:\\.|[^'\\\n])*'",
     r"[0-9][\w'.]*",
     r"[\w\x80-\xff]+",
     r"::|->|\S",
 ];
-const DIRECTIVE: &str = r#"#(?:\\\r?\n|//[^\n]*|/\*(?s:.*?)\*/|"(?:\\.|[^"\\\n])*"|[^\n])*"#;
+const DIRECTIVE: &str = r#"#(?:\\\r?\n|//[^\n]*|/\*(?s:.*?)(?:\*/|\z)|"(?:\\.|[^"\\\n])*"|[^\n])*"#;
 
 /// The tokens that lie in `span`, comments included. A whole directive is one token.
 pub(super) fn tokens(text: &str, span: Span) -> impl Iterator<Item = Token<'_>> {

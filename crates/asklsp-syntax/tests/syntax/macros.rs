@@ -175,3 +175,12 @@ fn csharp_is_read_in_every_branch_or_else_in_doubt() {
     let headers = "class A {\n#if NEW\n  void F()\n#else\n  void G()\n#endif\n  {}\n}\n";
     assert!(names("a.cs", headers).contains("damaged: `#else void G()"));
 }
+
+#[test]
+fn a_tagged_type_before_a_name_in_capitals_is_no_class() {
+    let text = "struct node *NEXT(struct node *n) { return n; }\nenum color PICK(int a) { return R; }\n\
+                class Foo *GLOBAL;\nstruct POINT origin{1, 2};\nunsigned __int64 BIG(void);\n";
+    let listed = names("a.cpp", text);
+    assert!(listed.starts_with("function NEXT\nfunction PICK\nvariable GLOBAL\n"), "{listed}");
+    assert!(!listed.contains("struct origin") && !listed.contains("variable __int64"), "{listed}");
+}

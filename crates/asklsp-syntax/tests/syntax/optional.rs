@@ -43,7 +43,7 @@ enum E { On = 1 }
     prose: `/// Doc.` `é` `:N2` `v` `c`
     imports: `using A = B.C;`
     aliases: C->A
-    calls: Serializable Fact b F
+    calls: Serializable base Fact b F
     writes: x b
     ");
 }
@@ -168,7 +168,7 @@ typealias T = Int
     prose: `/** Doc. */` `é $` `z` `c`
     imports: `import a.b.C as D`
     aliases: C->D
-    calls: Entity Base Test b inner
+    calls: Entity Base this Test b inner
     writes: c d
     ");
 }

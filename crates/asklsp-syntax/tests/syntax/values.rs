@@ -52,6 +52,7 @@ const K = class Inner {}; const Alias = K;
     variable late
     function late
     variable limit
+    function a
     function b
     variable exports
     type Options
@@ -188,4 +189,11 @@ class A { public static implicit operator int(A a) => 1; Action f = () => G(); i
     field A.y
     method A.~A
     ");
+}
+
+#[test]
+fn a_name_in_a_string_or_a_comment_is_read_whole() {
+    let text =
+        "/** @typedef {object} Größe */\nObject.defineProperty(exports, 'lazy', { value: 1 });\n";
+    assert_eq!(names("a.js", text), "type Größe\nvariable lazy\n");
 }

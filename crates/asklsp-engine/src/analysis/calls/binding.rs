@@ -1,4 +1,4 @@
-//! Which calls of a method's kin can reach the method itself.
+//! Which calls of the methods that are related to one can reach the method itself.
 //!
 //! Servers list the calls of a whole family of methods as references of each. The compiler has
 //! often bound a call to one of them, though, and it is then no caller of the others.
@@ -11,7 +11,7 @@ use crate::{
     analysis::{
         Scope,
         definitions::definitions,
-        inheritance::{Depth, ancestor_names, inside_its_type, subtypes},
+        inheritance::{Ancestry, Depth, ancestry, inside_its_type, subtypes},
     },
     api::{Found, Gaps, Result},
     files::Site,
@@ -33,57 +33,94 @@ pub(super) async fn not_bound_elsewhere(
     method: &Site,
 ) -> Result<Found<Vec<Site>>> {
     let mut gaps = Gaps::new();
-    let class = inside_its_type(scope, method).await?.take(&mut gaps).parent();
-    let class = class.filter(|class| class.declares(Kind::is_type));
-    let ancestors = match &class {
-        Some(class) => ancestor_names(scope, class).await?.take(&mut gaps),
-        None => HashSet::new(),
+    let Some(owner) = Owner::of(scope, method).await?.take(&mut gaps) else {
+        return Ok(gaps.with(calls));
     };
 
     let replies = pipeline(calls.iter().map(|call| definitions(scope, call))).await;
-    let mut judged = Vec::new();
+    let mut kept = Vec::new();
+    let mut super_calls = Vec::new();
     for (call, reply) in calls.into_iter().zip(replies) {
         let callees = gaps.recover_found(reply)?.map(|found| found.places.sites);
-        let reaches =
-            callees.iter().flatten().map(|callee| reach(&call, callee, method, &ancestors));
-        judged.push((reaches.max().unwrap_or(Reach::Maybe), call));
+        let reaches = callees.iter().flatten().map(|callee| reach(&call, callee, method, &owner));
+        match reaches.max().unwrap_or(Reach::Maybe) {
+            Reach::Maybe => kept.push(call),
+            Reach::ThroughMixin => super_calls.push(call),
+            Reach::Never => {}
+        }
     }
 
-    let mut least = Reach::Maybe;
-    if let Some(class) =
-        class.filter(|_| judged.iter().any(|(reach, _)| *reach == Reach::ThroughMixin))
-        && is_mixed_in(scope, &class).await?.take(&mut gaps)
+    if let Some(class) = &owner.class
+        && !super_calls.is_empty()
+        && is_mixed_in(scope, class).await?.take(&mut gaps)
     {
-        least = Reach::ThroughMixin;
+        kept.append(&mut super_calls);
     }
-    let kept = judged.into_iter().filter(|(reach, _)| *reach >= least);
-    Ok(gaps.with(kept.map(|(_, call)| call).collect()))
+    Ok(gaps.with(kept))
 }
 
-/// `callee` is the declaration that the call names, and `ancestors` are those of the method's type.
-fn reach(call: &Site, callee: &Site, method: &Site, ancestors: &HashSet<String>) -> Reach {
-    // Two of Rust's `impl` blocks for one type are two, though their names are one.
-    let is_itself = callee.is_at(method)
-        || callee.qualified_name() == method.qualified_name() && !is_in_trait_impl(method);
-    let is_abstract = callee.parent().is_some_and(|holder| holder.is_interface());
+/// The type that the method belongs to.
+struct Owner {
+    /// `None` where a method is declared apart from its type, which then inherits nothing.
+    class: Option<Site>,
+    ancestry: Ancestry,
+}
+
+impl Owner {
+    /// `None` for a method of an object that has no class, and so may be of any type.
+    async fn of(scope: &Scope<'_>, method: &Site) -> Result<Found<Option<Owner>>> {
+        let mut gaps = Gaps::new();
+        if is_in_trait_impl(method) || method.file().language().methods_stand_apart {
+            let ancestry = Ancestry { names: HashSet::new(), is_whole: true };
+            return Ok(gaps.with(Some(Owner { class: None, ancestry })));
+        }
+
+        let class = inside_its_type(scope, method).await?.take(&mut gaps).parent();
+        let Some(class) = class.filter(|class| class.declares(Kind::is_type)) else {
+            return Ok(gaps.with(None));
+        };
+        let ancestry = ancestry(scope, &class).await?.take(&mut gaps);
+        Ok(gaps.with(Some(Owner { class: Some(class), ancestry })))
+    }
+}
+
+/// `callee` is the declaration that the call names.
+fn reach(call: &Site, callee: &Site, method: &Site, owner: &Owner) -> Reach {
     let Some(holder) = callee.holder_name().filter(|_| callee.is_function()) else {
         return Reach::Maybe;
     };
+    // Two of Rust's `impl` blocks for one type are two, though their names are one.
+    let is_itself =
+        callee.is_at(method) || Some(holder) == method.holder_name() && !is_in_trait_impl(method);
+    let is_abstract = callee
+        .parent()
+        .is_some_and(|holder| holder.is_interface() || holder.declares(|kind| kind == Kind::Type));
     if is_itself || is_abstract {
         return Reach::Maybe;
     }
-
-    // A dependency's `impl` for `&T` or `Box<T>` passes the call on, out of our sight.
-    if !ancestors.contains(holder) {
-        return if callee.file().external { Reach::Maybe } else { Reach::Never };
+    if owner.ancestry.names.contains(holder) {
+        return reach_from_ancestor(call, holder);
     }
 
+    // A dependency's `impl` for `&T` or `Box<T>` passes the call on, out of our sight.
+    if callee.file().external || !owner.ancestry.is_whole { Reach::Maybe } else { Reach::Never }
+}
+
+/// A call of an ancestor's method reaches an override, unless it names that ancestor.
+fn reach_from_ancestor(call: &Site, ancestor: &str) -> Reach {
     let language = call.file().language();
     let before = call.text_before();
     let is_super_call = language.super_prefixes.iter().any(|prefix| before.ends_with(prefix));
-    if is_super_call && language.super_follows_mixins {
+    if !language.super_follows_mixins {
+        return if is_super_call { Reach::Never } else { Reach::Maybe };
+    }
+
+    // Such a language also has `Base.method(self)`.
+    let is_unbound =
+        before.ends_with(&format!(" {ancestor}.")) && call.text_after().starts_with("(self");
+    if is_super_call {
         Reach::ThroughMixin
-    } else if is_super_call || before.ends_with(&format!(" {holder}.")) {
+    } else if is_unbound {
         Reach::Never
     } else {
         Reach::Maybe

@@ -1,5 +1,6 @@
 //! Where each call in a function leads.
 
+use asklsp_syntax::Form;
 use asklsp_text::Kind;
 use indexmap::IndexMap;
 
@@ -155,6 +156,14 @@ fn call_sites(function: &Site) -> Vec<Site> {
     let first = all.partition_point(|&offset| offset < symbol.span.start);
     let end = all.partition_point(|&offset| offset < symbol.span.end);
     let mut sites: Vec<_> = all[first..end].iter().map(|&offset| source.name_at(offset)).collect();
+
+    // A method that a function gives to its object runs later, and `int a = f(), b` makes no `b` call.
+    let is_value = !symbol.kind.is_callable() && !symbol.holds_members();
+    sites.retain(|call| {
+        let mut inner = call.enclosing().take_while(|(_, outer)| outer.span != symbol.span);
+        let is_its_own = !is_value || call.enclosing().any(|(outer, _)| outer == index);
+        is_its_own && !inner.any(|(_, member)| member.escapes && member.form == Form::Assigned)
+    });
 
     if symbol.kind.is_type() {
         sites.retain(|call| {

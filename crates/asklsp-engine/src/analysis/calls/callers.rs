@@ -18,8 +18,8 @@ use crate::{
         resolve::Subject,
         uses::{UseFilter, Uses, uses_of},
     },
-    api::{Found, Gap, GapKind, Gaps, Item, Result, if_supported},
-    files::{Site, SiteKey, by_file},
+    api::{Found, Gap, GapKind, Gaps, Item, Result, clip, count, if_supported},
+    files::{Site, SiteKey, Source, by_file},
     servers::Request,
 };
 
@@ -45,17 +45,16 @@ pub(crate) async fn callers_of(
 ) -> Result<Found<Callers>> {
     let mut gaps = Gaps::new();
     let site = &subject.site;
-    let any_use_counts =
-        direction == Direction::Users || site.file().grammar.is_none() || holds_function(site);
+    let any_use_counts = direction == Direction::Users || site.file().grammar.is_none();
 
     // A name that is neither declared nor called here may turn out to be a property's.
     let only_calls =
-        !any_use_counts && !is_property(site) && (site.is_declaration() || site.is_call());
+        !any_use_counts && !runs_when_used(site) && (site.is_declaration() || site.is_call());
     let uses =
         uses_of(scope, subject, if only_calls { CALLS } else { ANY_USE }).await?.take(&mut gaps);
 
     let mut calls: Vec<_> = uses.references.iter().filter(|site| site.is_call()).cloned().collect();
-    if any_use_counts || is_property(&uses.symbol) {
+    if any_use_counts || runs_when_used(&uses.symbol) {
         calls.extend(uses.real_uses().cloned());
     }
     if direction == Direction::Callers && uses.symbol.file().grammar.is_none() {
@@ -71,38 +70,80 @@ pub(crate) async fn callers_of(
     for base in &bases {
         calls.extend(calls_of(scope, base.clone(), &mut gaps).await?);
     }
-    if !bases.is_empty() || lists_kin(&uses) {
+    if !bases.is_empty() || lists_relatives(&uses) {
         calls = not_bound_elsewhere(scope, distinct(calls), &uses.symbol).await?.take(&mut gaps);
     }
 
-    if let Some(class) = constructed_type(&uses.symbol) {
-        calls.extend(calls_of(scope, class, &mut gaps).await?);
+    let class = constructed_type(&uses.symbol)
+        .filter(|_| direction == Direction::Callers || uses.symbol.is_function());
+    for other_name in joint_names(&uses.symbol).into_iter().chain(class) {
+        calls.extend(calls_of(scope, other_name, &mut gaps).await?);
     }
 
     let labels = overloads::labels(scope, subject, &calls).await?.take(&mut gaps);
-    let giver = giver_of(&uses.symbol, direction, &calls);
+    let passer = passed_on_by(&uses.symbol, direction, &calls);
     let mut nodes = by_caller(scope, calls, &labels).await?.take(&mut gaps);
-    nodes.extend(giver);
+    nodes.extend(passer);
+    if direction == Direction::Callers && nodes.is_empty() {
+        gaps.extend(may_run_all_the_same(&uses));
+    }
     Ok(gaps.with(Callers { uses, nodes }))
 }
 
-/// Such as `const save = debounce(() => ..)`. It can run wherever it is used.
-fn holds_function(site: &Site) -> bool {
-    site.symbol().is_some_and(|symbol| symbol.holds_function)
+/// A function that nothing calls by its name is not dead if it is handed around, nor if only a
+/// macro knows its name.
+fn may_run_all_the_same(uses: &Uses) -> Option<Gap> {
+    let symbol = uses.symbol.symbol()?;
+    let name = &symbol.name;
+    if symbol.form == Form::Title && !symbol.is_test {
+        let message = format!("A macro makes a function of `{name}`, under a name of its own.");
+        let gap = Gap::new(GapKind::Unresolved, message).path(&uses.symbol.file().name);
+        return Some(gap.remedy("Read the macro, and search for that name."));
+    }
+
+    let others: Vec<_> =
+        uses.real_uses().filter(|site| !site.is_call()).map(Site::reference_item).collect();
+    if others.is_empty() || !symbol.kind.is_callable() && !symbol.holds_function {
+        return None;
+    }
+    let message =
+        format!("{}. It may be called through one of those.", describe_other_uses(name, &others));
+    let gap = Gap::new(GapKind::Unresolved, message).remedy("Read them to be sure.");
+    Some(gap.paths(others.iter().map(|other| &other.path)))
+}
+
+pub(crate) fn describe_other_uses(name: &str, uses: &[Item]) -> String {
+    const PLACES_CHARS: usize = 300;
+    let places: Vec<_> = uses.iter().map(Item::target).collect();
+    let places = clip(&places.join(" "), PLACES_CHARS);
+    format!("`{name}` also has {} other than a call: {places}", count(uses.len(), "use"))
+}
+
+/// The other names of one function, as in `a = b = function c() {}`.
+fn joint_names(function: &Site) -> Vec<Site> {
+    let Some(own) = function.symbol().filter(|_| function.is_function() && function.has_body())
+    else {
+        return Vec::new();
+    };
+    let others = function
+        .source
+        .symbols()
+        .filter(|(_, other)| other.body == own.body && other.name_span != own.name_span);
+    others.map(|(index, _)| function.source.symbol_site(index)).collect()
 }
 
 /// Whether the server's references may be those of other types' methods too.
-fn lists_kin(uses: &Uses) -> bool {
+fn lists_relatives(uses: &Uses) -> bool {
     let own_name = uses.symbol.qualified_name();
-    let is_kin = |site: &Site| site.is_function() && site.qualified_name() != own_name;
+    let is_relative = |site: &Site| site.is_function() && site.qualified_name() != own_name;
     uses.symbol.declares(|kind| kind == Kind::Method)
         && !uses.symbol.parent().is_some_and(|holder| holder.is_interface())
-        && (is_in_trait_impl(&uses.symbol) || uses.references.iter().any(is_kin))
+        && (is_in_trait_impl(&uses.symbol) || uses.references.iter().any(is_relative))
 }
 
 /// A function that is handed on where it is written, as a callback is, runs on behalf of the code
 /// that hands it on.
-fn giver_of(function: &Site, direction: Direction, calls: &[Site]) -> Option<Node> {
+fn passed_on_by(function: &Site, direction: Direction, calls: &[Site]) -> Option<Node> {
     let symbol = function.symbol()?;
     let is_handed_on = matches!(symbol.form, Form::Inline | Form::Assigned);
     let has_no_other_caller = symbol.is_local && !symbol.escapes && calls.is_empty();
@@ -110,8 +151,8 @@ fn giver_of(function: &Site, direction: Direction, calls: &[Site]) -> Option<Nod
         return None;
     }
 
-    let mut around = function.source.ancestors(function.symbol_index()?);
-    let mut node = match around.find(|(_, outer)| can_be_a_caller(outer)) {
+    let around = function.source.ancestors(function.symbol_index()?);
+    let mut node = match caller_among(&function.source, around) {
         Some((index, _)) => Node::of_symbol(&function.source, index),
         None if symbol.is_local => module_node(function),
         None => return None,
@@ -120,10 +161,21 @@ fn giver_of(function: &Site, direction: Direction, calls: &[Site]) -> Option<Nod
     Some(node)
 }
 
-/// The calls in a nested table are made by whatever builds the whole of it.
-fn can_be_a_caller(symbol: &Symbol) -> bool {
-    let is_nested_table = symbol.kind == Kind::Field && symbol.form == Form::Inline;
-    !is_nested_table && !matches!(symbol.kind, Kind::Module | Kind::Impl)
+/// The innermost of the symbols around a call that other code can run.
+fn caller_among<'a>(
+    source: &Source,
+    mut around: impl Iterator<Item = (usize, &'a Symbol)>,
+) -> Option<(usize, &'a Symbol)> {
+    around.find(|(index, symbol)| {
+        // The calls in a nested table are made by whatever builds the whole of it.
+        let is_nested_table = symbol.kind == Kind::Field && symbol.form == Form::Inline;
+        // In `const Card = memo(function Inner() {})`, code runs `Card`.
+        let is_wrapped = symbol.kind == Kind::Function
+            && symbol.form == Form::Inline
+            && symbol.is_local
+            && source.ancestors(*index).next().is_some_and(|(_, outer)| outer.holds_function);
+        !is_nested_table && !is_wrapped && !matches!(symbol.kind, Kind::Module | Kind::Impl)
+    })
 }
 
 fn distinct(mut calls: Vec<Site>) -> Vec<Site> {
@@ -132,9 +184,11 @@ fn distinct(mut calls: Vec<Site>) -> Vec<Site> {
     calls
 }
 
-/// Reading a property runs it.
-fn is_property(site: &Site) -> bool {
+/// Reading a property runs it. C++ makes an object with no sign of a call, as in `Pen pen{1}`.
+fn runs_when_used(site: &Site) -> bool {
+    let is_constructor = site.declares(|kind| kind == Kind::Constructor);
     site.declares(|kind| kind == Kind::Property)
+        || is_constructor && site.file().language().constructs_without_call
 }
 
 async fn calls_of(scope: &Scope<'_>, declaration: Site, gaps: &mut Gaps) -> Result<Vec<Site>> {
@@ -197,10 +251,17 @@ async fn base_method(
     Ok(None)
 }
 
-/// For a constructor whose callers spell its type's name instead of its own.
+/// For a constructor whose callers spell its type's name instead of its own. Making an object
+/// runs its fields' initialisers too.
 fn constructed_type(site: &Site) -> Option<Site> {
-    let is_constructor = site.file().language().is_constructor(site.symbol()?);
-    site.parent().filter(|class| is_constructor && class.name() != site.name())
+    let symbol = site.symbol()?;
+    let is_initialised = symbol.kind == Kind::Field
+        && symbol.body.is_some()
+        && !symbol.holds_function
+        && !site.is_static_member();
+    let runs_then = is_initialised || site.file().language().is_constructor(symbol);
+    site.parent()
+        .filter(|class| runs_then && class.declares(Kind::is_type) && class.name() != site.name())
 }
 
 /// A node for each function that holds some of the calls, with those as its call sites.
@@ -219,7 +280,7 @@ pub(super) async fn by_caller(
 
         let mut by_function = BTreeMap::new();
         for call in in_file.iter().map(|call| source.site(call.span)) {
-            let function = call.enclosing().find(|(_, symbol)| can_be_a_caller(symbol));
+            let function = caller_among(&source, call.enclosing());
             let index = function.map(|(index, _)| index);
             let node = by_function.entry(index).or_insert_with(|| match index {
                 Some(index) => Node::of_symbol(&source, index),

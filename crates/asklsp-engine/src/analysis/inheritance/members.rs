@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use asklsp_syntax::Symbol;
 use asklsp_text::Kind;
 
-use super::{bases_of, impl_blocks};
+use super::{ancestry, bases_of, impl_blocks};
 use crate::{
     analysis::{
         Scope,
@@ -63,10 +63,15 @@ impl Wanted<'_> {
                 is_named(&member.source, symbol, spelled)
                     && types.is_none_or(|types| signatures::misfit(member, types).is_some())
             }
+            Wanted::OverriddenBy(method) if member.name() != method.name() => false,
             Wanted::OverriddenBy(method) => {
-                member.name() == method.name()
-                    && (!has_signature
-                        || Signature::of(method).may_override(&Signature::of(member)))
+                // Its types may be spelled through a typedef, if it says that it overrides.
+                let says_so =
+                    method.is_marked(&["override"]) || method.is_decorated_with("Override");
+                let has_its_parameters = signatures::may_override(method, member)
+                    || says_so && Signature::of(method).arity() == Signature::of(member).arity();
+                member.is_static_member() == method.is_static_member()
+                    && (!has_signature || has_its_parameters)
             }
         }
     }
@@ -145,58 +150,106 @@ async fn namesake_in_bases(scope: &Scope<'_>, method: &Site, gaps: &mut Gaps) ->
     Ok(bases.unknown.pop().map_or(Member::Absent, Member::MaybeIn))
 }
 
-/// The member as the type declares it, or else the first of its ancestors, depth first. What an
-/// alias stands for counts as its ancestor.
+/// The member as the type declares it, or else as its nearest ancestor does. What an alias stands
+/// for counts as its ancestor.
 pub(crate) async fn member_of(
     scope: &Scope<'_>,
     owner: Site,
     wanted: &Wanted<'_>,
 ) -> Result<Found<Member>> {
     let mut gaps = Gaps::new();
-    let mut unvisited = vec![owner];
+    let mut unvisited = vec![(owner, 0)];
     let mut visited = HashSet::new();
     let mut unknown = Vec::new();
-    let name = wanted.name();
+    let mut declarers = Vec::new();
 
-    while let Some(class) = unvisited.pop() {
-        let Some(index) = class.symbol_index() else { continue };
-        if !visited.insert(class.key()) {
+    while let Some((class, depth)) = unvisited.pop() {
+        if !class.is_declaration() || !visited.insert(class.key()) {
             continue;
         }
         if visited.len() > MAX_ANCESTORS {
+            let name = wanted.name();
             let message = format!("Only {MAX_ANCESTORS} ancestors were searched for `{name}`.");
             let gap = Gap::new(GapKind::Limit, message).path(&class.file().name);
             gaps.add(gap.remedy(format!("`find {name}` lists every symbol of that name.")));
             break;
         }
 
-        // The type's own body, and each `impl` block that adds to it.
-        let mut bodies = vec![(class.source.clone(), index)];
-        if !class.is_interface() {
-            bodies.extend(impl_blocks(scope, &class).await?.take(&mut gaps));
+        let Body { members, bases } = body_of(scope, &class, wanted).await?.take(&mut gaps);
+        if members.is_empty() {
+            let bases = bases_of(scope, bases, &mut gaps).await?;
+            unvisited.extend(bases.declarations.into_iter().rev().map(|base| (base, depth + 1)));
+            unknown.extend(bases.unknown);
+            continue;
         }
 
-        let mut members = Vec::new();
-        let mut named = Vec::from_iter(class.aliased());
-        for (source, body) in &bodies {
-            members.extend(source.members(*body).map(|(member, _)| source.symbol_site(member)));
-            named.extend(source.symbol(*body).bases.iter().map(|&base| source.site(base)));
+        declarers.push(Declarer { class, depth, members });
+        // A method overrides them all, so the first will do.
+        if matches!(wanted, Wanted::OverriddenBy(_)) {
+            break;
         }
-        members.extend(methods_beside(scope, &class, name).await?.take(&mut gaps));
-        members.retain(|member| member.symbol().is_some_and(|symbol| wanted.fits(member, symbol)));
-        members.extend(assigned_member(&class, name).filter(|_| members.is_empty()));
-        if let Wanted::OverriddenBy(method) = wanted {
-            members.sort_by_key(|member| Signature::of(member) != Signature::of(method));
-        }
-        if let Some((first, overloads)) = members.split_first() {
-            return Ok(gaps.with(Member::At(first.clone(), overloads.to_vec())));
-        }
-
-        let bases = bases_of(scope, named, &mut gaps).await?;
-        unvisited.extend(bases.declarations.into_iter().rev());
-        unknown.extend(bases.unknown);
     }
-    Ok(gaps.with(unknown.pop().map_or(Member::Absent, Member::MaybeIn)))
+
+    let mut members = nearest(scope, declarers).await?.take(&mut gaps).into_iter();
+    Ok(gaps.with(match members.next() {
+        Some(first) => Member::At(first, members.collect()),
+        None => unknown.pop().map_or(Member::Absent, Member::MaybeIn),
+    }))
+}
+
+/// An ancestor that declares the member.
+struct Declarer {
+    class: Site,
+    depth: usize,
+    members: Vec<Site>,
+}
+
+/// Go takes the least deeply embedded. Other languages take the first that no other overrides.
+async fn nearest(scope: &Scope<'_>, mut declarers: Vec<Declarer>) -> Result<Found<Vec<Site>>> {
+    let mut gaps = Gaps::new();
+    if declarers.iter().all(|declarer| declarer.class.file().language().methods_stand_apart) {
+        declarers.sort_by_key(|declarer| declarer.depth);
+    } else if declarers.len() > 1 {
+        let mut overridden = HashSet::new();
+        for declarer in &declarers {
+            overridden.extend(ancestry(scope, &declarer.class).await?.take(&mut gaps).names);
+        }
+        declarers.sort_by_key(|declarer| overridden.contains(declarer.class.name()));
+    }
+    Ok(gaps.with(declarers.into_iter().next().map(|first| first.members).unwrap_or_default()))
+}
+
+/// What a type has itself.
+struct Body {
+    /// Those that are wanted, the best first.
+    members: Vec<Site>,
+    /// Where it names its bases.
+    bases: Vec<Site>,
+}
+
+async fn body_of(scope: &Scope<'_>, class: &Site, wanted: &Wanted<'_>) -> Result<Found<Body>> {
+    let mut gaps = Gaps::new();
+    let mut blocks =
+        Vec::from_iter(class.symbol_index().map(|index| (class.source.clone(), index)));
+    if !class.is_interface() {
+        blocks.extend(impl_blocks(scope, class).await?.take(&mut gaps));
+    }
+
+    let mut members = methods_beside(scope, class, wanted.name()).await?.take(&mut gaps);
+    let mut bases = Vec::from_iter(class.aliased());
+    for (source, block) in &blocks {
+        members.extend(source.members(*block).map(|(member, _)| source.symbol_site(member)));
+        bases.extend(source.symbol(*block).bases.iter().map(|&base| source.site(base)));
+    }
+
+    members.retain(|member| member.symbol().is_some_and(|symbol| wanted.fits(member, symbol)));
+    if members.is_empty() {
+        members.extend(assigned_member(class, wanted.name()));
+    }
+    if let Wanted::OverriddenBy(method) = wanted {
+        members.sort_by_key(|member| !signatures::may_override(method, member));
+    }
+    Ok(gaps.with(Body { members, bases }))
 }
 
 /// Python and JavaScript make a member by assigning to it.
@@ -221,6 +274,11 @@ async fn methods_beside(scope: &Scope<'_>, class: &Site, name: &str) -> Result<F
     };
     let hits = scope.files.search_in(name, is_beside).await?.take(&mut gaps);
     let mut methods = scope.files.sites(hits).await;
+
+    // A dependency's files are not searched, but the type's own is at hand.
+    if own_file.external {
+        methods.extend(class.source.symbols().map(|(index, _)| class.source.symbol_site(index)));
+    }
     methods.retain(|site| {
         site.symbol().is_some_and(|symbol| symbol.owner.as_deref() == Some(class.name()))
     });

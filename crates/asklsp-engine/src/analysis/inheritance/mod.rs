@@ -11,7 +11,7 @@ use super::{
     Scope,
     definitions::definitions,
     places::Places,
-    signatures::Signature,
+    signatures,
     uses::{UseFilter, uses_of},
 };
 use crate::{
@@ -57,13 +57,16 @@ async fn bases_of(
     Ok(bases)
 }
 
-/// The names of all that a type inherits from, at any depth.
-pub(crate) async fn ancestor_names(
-    scope: &Scope<'_>,
-    class: &Site,
-) -> Result<Found<HashSet<String>>> {
+/// All that a type inherits from, at any depth.
+pub(crate) struct Ancestry {
+    pub names: HashSet<String>,
+    /// False if some base is computed, as by a mixin function or a mapped type.
+    pub is_whole: bool,
+}
+
+pub(crate) async fn ancestry(scope: &Scope<'_>, class: &Site) -> Result<Found<Ancestry>> {
     let mut gaps = Gaps::new();
-    let mut names = HashSet::new();
+    let mut ancestry = Ancestry { names: HashSet::new(), is_whole: true };
     let mut visited = HashSet::new();
     let mut unvisited = vec![class.clone()];
 
@@ -73,10 +76,22 @@ pub(crate) async fn ancestor_names(
         let bases = bases_of(scope, named, &mut gaps).await?;
 
         let all = bases.declarations.iter().chain(&bases.unknown);
-        names.extend(all.map(|base| base.name().to_owned()));
+        ancestry.names.extend(all.map(|base| base.name().to_owned()));
+        ancestry.is_whole &= !bases.declarations.iter().any(is_computed);
         unvisited.extend(bases.declarations.into_iter().filter(|base| visited.insert(base.key())));
     }
-    Ok(gaps.with(names))
+    Ok(gaps.with(ancestry))
+}
+
+fn is_computed(base: &Site) -> bool {
+    let Some(symbol) = base.symbol() else { return true };
+    let has_type_arguments = base.source.text.slice(symbol.signature).contains(['<', '[']);
+    match symbol.kind {
+        Kind::Class | Kind::Struct | Kind::Interface | Kind::Trait | Kind::Enum => false,
+        // Python's `Generic` and `Protocol` are variables.
+        Kind::Variable | Kind::Constant if base.file().external => false,
+        _ => has_type_arguments || base.aliased().next().is_none(),
+    }
 }
 
 /// The types and `impl` blocks whose headers name `base`.
@@ -143,7 +158,7 @@ pub(crate) async fn overrides(scope: &Scope<'_>, member: &Site) -> Result<Found<
 fn has_fitting_signature(method: &Site, base: &Site) -> bool {
     let has_signature =
         base.file().language().overloads == Overloads::Distinct && base.is_function();
-    !has_signature || Signature::of(method).may_override(&Signature::of(base))
+    !has_signature || signatures::may_override(method, base)
 }
 
 /// What a type's header names, what it derives, and what its `impl` blocks implement.

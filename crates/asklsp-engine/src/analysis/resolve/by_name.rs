@@ -8,7 +8,7 @@ use super::{
     by_place::sites_of,
     by_use::one_symbol_among,
     candidates::{Candidates, Within},
-    declarations::{declarations_of, titles_of},
+    declarations::{declarations_of, is_in, titles_of},
     identity::{candidate_items, into_symbols},
     packages::{in_hidden_namespace, in_package},
 };
@@ -140,10 +140,13 @@ async fn inherited(
     gaps: &mut Gaps,
 ) -> Result<Option<Subject>> {
     let Some(owner) = wanted.owner() else { return Ok(None) };
-    let declaring = Candidates::of(scope, within, &owner).await?.take(gaps).declaring;
-    let mut found = declarations_of(&declaring, &owner);
+    let candidates = Candidates::of(scope, within, &owner).await?.take(gaps);
+    let mut found = declarations_of(&candidates.declaring, &owner);
     if found.is_empty() {
-        found = in_package(scope, &declaring, &owner)?.take(gaps);
+        found = in_package(scope, &candidates.declaring, &owner)?.take(gaps);
+    }
+    if found.is_empty() {
+        found = renamed_to(scope, candidates, &owner, gaps).await?;
     }
 
     // Where the qualifier fits several symbols it may be a variable, which its uses show.
@@ -171,27 +174,55 @@ async fn inherited(
     only_one(scope, into_symbols(members, wanted, scope.config), gaps).await
 }
 
+/// The workspace's declarations that an import or an export gives this name.
+async fn renamed_to(
+    scope: &Scope<'_>,
+    candidates: Candidates,
+    wanted: &QualifiedName<'_>,
+    gaps: &mut Gaps,
+) -> Result<Vec<Site>> {
+    let mut aliases = Vec::new();
+    for source in candidates.into_renaming(scope).await {
+        let in_source = source.syntax.aliases.iter().filter(|alias| {
+            source.text.slice(alias.local) == wanted.name && is_in(&source, &wanted.qualifiers)
+        });
+        aliases.extend(in_source.map(|alias| source.site(alias.original)));
+    }
+    aliases.sort_by(|a, b| a.name().cmp(b.name()));
+    aliases.dedup_by(|a, b| a.name() == b.name());
+
+    let mut found = Vec::new();
+    for reply in pipeline(aliases.iter().map(|alias| definitions(scope, alias))).await {
+        found.extend(gaps.recover_found(reply)?.into_iter().flat_map(|found| found.places.sites));
+    }
+    found.retain(|site| site.is_declaration() && !site.file().external);
+    Ok(found)
+}
+
 /// Several symbols make the target ambiguous.
 async fn only_one(
     scope: &Scope<'_>,
     mut subjects: Vec<Subject>,
     gaps: &mut Gaps,
 ) -> Result<Option<Subject>> {
-    if subjects.len() > 1 && !are_assignments_to_one(scope, &mut subjects, gaps).await? {
+    subjects.sort_by_key(is_assigned);
+    if subjects.len() > 1 && !are_assignments_to_first(scope, &subjects, gaps).await? {
         return Err(Error::Ambiguous(candidate_items(&subjects)));
     }
     Ok(subjects.into_iter().next())
 }
 
-/// Whether all but one only assign functions to that one, which this then puts first.
-async fn are_assignments_to_one(
+fn is_assigned(subject: &Subject) -> bool {
+    subject.site.has_form(Form::Assigned)
+}
+
+/// Whether the first is declared, and the others only assign functions to it.
+async fn are_assignments_to_first(
     scope: &Scope<'_>,
-    subjects: &mut [Subject],
+    subjects: &[Subject],
     gaps: &mut Gaps,
 ) -> Result<bool> {
-    let is_assigned = |subject: &Subject| subject.site.has_form(Form::Assigned);
-    subjects.sort_by_key(is_assigned);
-    let [declared, assigned @ ..] = &*subjects else { return Ok(false) };
+    let [declared, assigned @ ..] = subjects else { return Ok(false) };
     if is_assigned(declared)
         || !assigned.iter().all(is_assigned)
         || assigned.len() > MAX_CHECKED_ASSIGNMENTS
@@ -231,9 +262,11 @@ fn uses_in(sources: &[Source], within: &Within, wanted: &QualifiedName<'_>) -> V
     }
     let is_use = |site: &Site| {
         let before = site.text_before().trim_end_matches(['.', ':']);
-        !site.is_prose()
-            && !site.has_form(Form::Title)
-            && wanted.qualifiers.last().is_none_or(|qualifier| before.ends_with(qualifier))
+        let follows_qualifier = wanted.qualifiers.last().is_none_or(|last| before.ends_with(last));
+        // `pkg.Child` may be what an import in `pkg` calls it.
+        let is_alias = site.source.syntax.aliases.iter().any(|alias| alias.local == site.span);
+        let is_exported = is_alias && is_in(&site.source, &wanted.qualifiers);
+        !site.is_prose() && !site.has_form(Form::Title) && (follows_qualifier || is_exported)
     };
 
     let per_file = if matches!(within, Within::Workspace) { 1 } else { usize::MAX };

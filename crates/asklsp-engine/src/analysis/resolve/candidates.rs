@@ -109,6 +109,14 @@ impl Candidates {
         Ok(mended.map(|mended| self.declaring = mended))
     }
 
+    /// The files that may give something the name in an import.
+    pub async fn into_renaming(mut self, scope: &Scope<'_>) -> Vec<Source> {
+        self.using.retain(|hit| {
+            hit.spans.iter().any(|span| hit.text.as_str()[..span.start as usize].ends_with(" as "))
+        });
+        self.into_all(scope).await
+    }
+
     pub async fn into_all(mut self, scope: &Scope<'_>) -> Vec<Source> {
         self.declaring.extend(scope.files.sources(self.using).await);
         self.declaring

@@ -21,6 +21,12 @@ pub(super) fn declarations_of(sources: &[Source], wanted: &QualifiedName<'_>) ->
     let mut found = fitting(sources, wanted);
     found.retain(|site| !site.has_form(Form::Title));
 
+    prefer(&mut found, |site| wanted.is_of_type() && site.declares(Kind::is_type));
+    prefer(&mut found, |site| wanted.is_of_instance() && !site.is_static_member());
+    for instantiation in wanted.instantiations() {
+        prefer(&mut found, |site| is_written_for(site, &instantiation));
+    }
+
     // A constructor that is named after its type is meant by `Pen.Pen` and by `Pen(int)`.
     let is_constructor = |site: &Site| site.declares(|kind| kind == Kind::Constructor);
     let is_doubled = wanted.qualifiers.last() == Some(&wanted.name);
@@ -32,6 +38,25 @@ pub(super) fn declarations_of(sources: &[Source], wanted: &QualifiedName<'_>) ->
         found.retain(|site| !is_constructor(site));
     }
     found
+}
+
+/// Keeps those that fit, if any does.
+fn prefer(found: &mut Vec<Site>, fits: impl Fn(&Site) -> bool) {
+    if found.iter().any(&fits) {
+        found.retain(fits);
+    }
+}
+
+/// Whether it is in an `impl` block or a specialisation for such as `Tape<u8>`. A type parameter,
+/// as in `Tape<T>`, picks none.
+fn is_written_for(site: &Site, instantiation: &str) -> bool {
+    let mut headers = site.enclosing().take(2).map(|(_, symbol)| {
+        let header = site.source.text.slice(symbol.signature);
+        header.split('(').next().unwrap_or_default().replace(' ', "")
+    });
+    let arguments = instantiation.split_once('<').map_or("", |(_, arguments)| arguments);
+    let is_parameter = words::all(arguments).any(|word| word.range().len() == 1);
+    !is_parameter && headers.any(|header| header.contains(instantiation))
 }
 
 pub(super) fn titles_of(sources: &[Source], wanted: &QualifiedName<'_>) -> Vec<Site> {
@@ -129,10 +154,8 @@ fn containers(source: &Source, index: usize) -> Vec<Container<'_>> {
 
     let mut containers: Vec<_> = owners(source.symbol(index)).collect();
     for (outer, symbol) in source.ancestors(index) {
-        let is_inline_namespace = symbol.kind == Kind::Module
-            && source.text.slice(symbol.signature).starts_with("inline ");
         let is_optional = symbol.form == Form::Title
-            || is_inline_namespace
+            || is_inline_namespace(source, symbol)
             || source.symbol_site(outer).is_nameless_export();
         containers.push(Container {
             name: &symbol.name,
@@ -142,6 +165,10 @@ fn containers(source: &Source, index: usize) -> Vec<Container<'_>> {
         containers.extend(owners(symbol));
     }
     containers
+}
+
+pub(super) fn is_inline_namespace(source: &Source, symbol: &Symbol) -> bool {
+    symbol.kind == Kind::Module && source.text.slice(symbol.signature).starts_with("inline ")
 }
 
 /// Whether the qualifiers end the name of the file's package, or are among its folders and itself.

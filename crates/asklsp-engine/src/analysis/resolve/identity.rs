@@ -5,9 +5,13 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use asklsp_syntax::Form;
 use asklsp_text::Kind;
 
-use super::Subject;
+use super::{Subject, declarations::is_inline_namespace};
 use crate::{
-    analysis::{overloads, signatures, stubs},
+    analysis::{
+        overloads,
+        signatures::{self, Signature},
+        stubs,
+    },
     api::{Item, QualifiedName},
     config::Config,
     files::{Site, by_file},
@@ -21,18 +25,21 @@ pub(super) fn into_symbols(
     wanted: &QualifiedName<'_>,
     config: &Config,
 ) -> Vec<Subject> {
-    let names: HashSet<_> = declarations.iter().filter_map(Site::qualified_name).collect();
+    let names: HashSet<_> = declarations.iter().map(name_in_code).collect();
     let mut by_scope = BTreeMap::<_, Vec<Site>>::new();
     for site in declarations {
         let is_static = site.symbol().is_some_and(|symbol| symbol.is_static);
         let is_global = !is_static && site.file().linkage(config).has_headers();
         let parent = site.symbol().and_then(|symbol| symbol.parent);
         let scope = (!is_global).then(|| (site.file().name.clone(), parent));
-        by_scope.entry((scope, full_name(&site, &names))).or_default().push(site);
+        // Without overloads, a class and its objects can each have a member of one name.
+        let is_apart =
+            site.is_static_member() && site.file().language().overloads != Overloads::Distinct;
+        by_scope.entry((scope, full_name(&site, &names), is_apart)).or_default().push(site);
     }
 
     let fitting = by_scope.into_values().map(|namesakes| match wanted.parameters {
-        Some(parameters) => with_parameters(namesakes, parameters),
+        Some(parameters) => with_parameters(namesakes, parameters, wanted.text.ends_with(" const")),
         None => namesakes,
     });
     let subjects: Vec<_> = fitting.flat_map(symbols_of).collect();
@@ -58,10 +65,25 @@ pub(super) fn candidate_items(subjects: &[Subject]) -> Vec<Item> {
     listed.into_iter().map(|(_, item)| item).collect()
 }
 
+/// Its qualified name without inline namespaces, and with an alias of a namespace spelled out.
+fn name_in_code(site: &Site) -> String {
+    let source = &site.source;
+    let mut name = site.qualified_name().unwrap_or_default();
+    for (_, namespace) in site.enclosing().filter(|(_, outer)| is_inline_namespace(source, outer)) {
+        name = format!(".{name}").replacen(&format!(".{}.", namespace.name), ".", 1)[1..].into();
+    }
+    for alias in &source.syntax.aliases {
+        if let Some(rest) = name.strip_prefix(&format!("{}.", source.text.slice(alias.local))) {
+            return format!("{}.{rest}", source.text.slice(alias.original));
+        }
+    }
+    name
+}
+
 /// A C++ method's definition may leave out a namespace that its file is `using`. It then goes by
 /// the longer name, if that is one of those `declared`.
 fn full_name(site: &Site, declared: &HashSet<String>) -> String {
-    let written = site.qualified_name().unwrap_or_default();
+    let written = name_in_code(site);
     let has_owner = site.symbol().is_some_and(|symbol| symbol.owner.is_some());
     let Some(opened_by) = site.file().language().opened_namespace.filter(|_| has_owner) else {
         return written;
@@ -74,15 +96,21 @@ fn full_name(site: &Site, declared: &HashSet<String>) -> String {
 }
 
 /// The overloads that fit best. Values, as in a stack trace, and a mere `()` need fit none.
-fn with_parameters(namesakes: Vec<Site>, parameters: &str) -> Vec<Site> {
+fn with_parameters(namesakes: Vec<Site>, parameters: &str, is_const: bool) -> Vec<Site> {
     let has_overloads = namesakes[0].file().language().overloads == Overloads::Distinct;
     let are_functions = namesakes.iter().all(Site::is_function);
-    if !has_overloads || !are_functions || !signatures::is_list_of_types(parameters) {
+    if !has_overloads || !are_functions {
         return namesakes;
+    }
+    if !signatures::is_list_of_types(parameters) {
+        return at_line(namesakes, signatures::line_in(parameters));
     }
 
     let misfit = |overload: &Vec<Site>| {
-        overload.iter().filter_map(|site| signatures::misfit(site, parameters)).min()
+        let least =
+            overload.iter().filter_map(|site| signatures::misfit(site, parameters)).min()?;
+        let differs_in_const = Signature::of(&overload[0]).is_const() != is_const;
+        Some(2 * least + usize::from(differs_in_const))
     };
     let mut overloads = overloads::split(namesakes);
     let least = overloads.iter().filter_map(misfit).min();
@@ -90,6 +118,18 @@ fn with_parameters(namesakes: Vec<Site>, parameters: &str) -> Vec<Site> {
         overloads.retain(|overload| least.is_some() && misfit(overload) == least);
     }
     overloads.concat()
+}
+
+/// The overload that holds a stack trace's line, or else all.
+fn at_line(mut overloads: Vec<Site>, line: Option<u32>) -> Vec<Site> {
+    let holds_line = |site: &Site| {
+        let item = site.declaration_item();
+        line.is_some_and(|line| item.line <= line && Some(line) <= item.end_line)
+    };
+    if overloads.iter().any(holds_line) {
+        overloads.retain(holds_line);
+    }
+    overloads
 }
 
 /// The symbols that the namesakes of one scope are.

@@ -317,3 +317,62 @@ async fn a_name_may_start_with_what_its_file_calls_its_package() {
     assert_means(&fixture, "bail!", "macro").await;
     assert!(refusal(&fixture, r"Other\Client").await.contains("no symbol"));
 }
+
+#[tokio::test]
+async fn every_part_of_a_spelling_helps_to_pick() {
+    let fixture = Fixture::new(
+        "
+//- a.cpp
+struct Box {
+  int ‹mutable›at(int n) { return n; }
+  int ‹const›at(int n) const { return n; }
+  void take(a::Key) {}
+  void ‹other›take(b::Key) {}
+  void fill(Size n);
+  void fill(int, int);
+  void mark(unsigned, char* const);
+  void mark(char);
+};
+void Box::‹typedef›fill(unsigned long n) {}
+void Box::‹spelled›mark(unsigned int n, char* p) {}
+namespace n { inline namespace v1 { struct Pen { void lift(); }; } }
+void n::Pen::‹inline›lift() {}
+struct ‹struct›stat { int n; };
+int stat(void);
+//- lib.rs
+impl From<u8> for Tape { fn from(n: u8) -> Tape {} }
+impl From<u16> for Tape { fn ‹wide›from(n: u16) -> Tape {} }
+//- list.ts
+class List {
+  static add() {}
+  ‹instance›add() {}
+  ‹iterator›[Symbol.iterator]() {}
+}
+//- Ink.java
+class Ink {
+  void mix(int n) {}
+  void ‹line›mix(long n) {}
+}
+//- Pad.cs
+class Pad { void ‹clr›Put(int n) {} void Put(string s) {} }
+",
+    );
+
+    for (target, tag) in [
+        ("Box::at(int)", "mutable"),
+        ("Box::at(int) const", "const"),
+        ("Box::take(b::Key)", "other"),
+        ("Box::fill(Size)", "typedef"),
+        ("Box::mark(unsigned, char*)", "spelled"),
+        ("Pen::lift", "inline"),
+        ("struct stat", "struct"),
+        ("<Tape as From<u16>>::from", "wide"),
+        ("List#add", "instance"),
+        ("List[Symbol.iterator]", "iterator"),
+        ("Ink.mix(Ink.java:3)", "line"),
+        ("Pad.Put(Int32 n)", "clr"),
+    ] {
+        assert_means(&fixture, target, tag).await;
+    }
+    assert_eq!(candidates(&fixture, "List.add").await.len(), 2);
+}

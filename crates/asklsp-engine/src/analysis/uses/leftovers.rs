@@ -6,7 +6,7 @@ use std::{
 };
 
 use asklsp_client::{Location, Resource};
-use asklsp_text::words;
+use asklsp_text::{Span, words};
 use camino::{Utf8Path, Utf8PathBuf};
 
 use super::{
@@ -224,15 +224,23 @@ fn leads_to_reference(lookup: &Lookup, table: &MatchTable) -> bool {
         let Destination::Site(key) = destination else { return false };
         // `{ name }` also declares a property, which is another symbol.
         table.reference_at(key).is_some_and(|reference| !reference.is_shorthand())
-            || starts_default_export(key, &table.symbol)
+            || is_in_header(key, &table.symbol)
     })
 }
 
-/// A default import leads to the start of `module.exports = …`, rather than to a name.
-fn starts_default_export(key: &SiteKey, symbol: &Site) -> bool {
-    symbol.source.syntax.default_export == Some(symbol.span)
-        && key.file == symbol.file().name
-        && symbol.symbol().is_some_and(|export| export.span.start == key.offset)
+/// A use of `exports.a = function b() {}` may lead to its start, to the keyword or to `b`, and a
+/// default import to the start of what it imports.
+fn is_in_header(key: &SiteKey, declaration: &Site) -> bool {
+    let Some(symbol) = declaration.symbol().filter(|_| key.file == declaration.file().name) else {
+        return false;
+    };
+    let is_default = declaration.source.syntax.default_export == Some(declaration.span);
+
+    let before_parameters = declaration.header_after_name().split('(').next().unwrap_or_default();
+    let after_name = Span::from(0..before_parameters.len()).shifted(declaration.span.end);
+    let is_bound =
+        declaration.is_function() && before_parameters.trim_start().starts_with(['=', ':']);
+    is_default && key.offset == symbol.span.start || is_bound && after_name.contains(key.offset)
 }
 
 fn record_verdicts(

@@ -146,8 +146,10 @@ pub(super) fn exported_strings(table: &MatchTable) -> Vec<Site> {
 /// unless several files define it, or it is overloaded.
 pub(super) fn prototypes(namesakes: &[Site]) -> &[Site] {
     let definitions = namesakes.iter().filter(|site| site.has_body());
-    let defining_files: HashSet<_> = definitions.map(|site| &site.file().name).collect();
-    if defining_files.len() > 1 || are_overloads(namesakes) { &[] } else { namesakes }
+    // A template's specialisation is a class of its own, in the same file.
+    let place = |site: &Site| (site.file().name.clone(), site.symbol().and_then(|own| own.parent));
+    let defining_places: HashSet<_> = definitions.map(place).collect();
+    if defining_places.len() > 1 || are_overloads(namesakes) { &[] } else { namesakes }
 }
 
 /// A bare name means every overload, and each has references of its own.

@@ -44,6 +44,8 @@ fn a_closing_tag_is_no_second_use() {
     );
 
     assert_eq!(project.ask("callers Card").complete()["notes"], serde_json::json!([]));
+    assert_eq!(project.ask("refs Card").complete().results().len(), 2);
+    assert!(project.ask("rename Card Tile").content().contains("+</Tile>"));
 }
 
 #[test]
@@ -84,20 +86,112 @@ fn a_tree_goes_on_from_a_callback_to_the_function_that_hands_it_on() {
 }
 
 #[test]
-fn a_tree_goes_on_from_a_variable_that_holds_a_function() {
+fn a_tree_goes_on_from_the_field_that_a_function_is_given_to() {
     let project = project(
         "//- go.mod\nmodule demo\n//- a.go
 package demo
 type Command struct{ Run func() }
+func (c Command) Stop() {}
 func check() {}
 var root = Command{Run: func() { check() }}
 func start() { root.Run() }
+func stop() { root.Stop() }
 ",
     );
 
     let callers = project.ask("callers check --depth 2").complete();
 
     assert_eq!(names(&callers["results"][0]["children"]), ["start"]);
+}
+
+#[test]
+fn a_tree_goes_on_from_a_function_with_two_names() {
+    let project = project(
+        "//- m.js
+function leaf() {}
+exports.same = function same() { leaf(); };
+exports.outer = function inner() { leaf(); };
+exports.first = exports.second = function () { leaf(); };
+const Card = memo(function Card() { leaf(); });
+const Row = memo(function Plain() { leaf(); });
+function page() { Card(); }
+function table() { Row(); }
+//- main.js
+const m = require('./m');
+function a() { m.same(); }
+function b() { m.outer(); }
+function c() { m.second(); }
+",
+    );
+
+    let callers = project.ask("callers leaf --depth 2").complete();
+
+    let above = callers.results().iter().flat_map(|caller| names(&caller["children"]));
+    assert_eq!(above.collect::<Vec<_>>(), ["a", "b", "c", "page", "table"]);
+    project.ask("def Card").complete();
+}
+
+#[test]
+fn a_tree_is_partial_where_a_function_in_it_is_only_handed_around() {
+    let project =
+        project("//- a.py\ndef leaf(): ...\ndef step(): leaf()\ndef run(): return map(step, [])\n");
+
+    project.ask("callers leaf").complete();
+    project.ask("callers leaf --depth 2").has_gap("unresolved", &["a.py"]);
+}
+
+#[test]
+fn a_call_belongs_to_its_own_name_among_several() {
+    let project = project(
+        "//- a.ts\nfunction leaf() { return 1; }\nconst ‹ts›first = leaf(), second = 2;\n\
+         //- a.c\nint twig(void);\nint ‹c›one = twig(), two = 2;\n\
+         //- a.py\ndef bud(): ...\n‹python›x, y = bud(), 2\n",
+    );
+
+    lists(&project, "callers leaf", "ts");
+    lists(&project, "callers twig", "c");
+    lists(&project, "callers bud", "python");
+    assert_eq!(names(&project.ask("outline a.py")["results"]), ["bud", "x", "y"]);
+}
+
+#[test]
+fn a_call_of_a_base_that_syntax_cannot_follow_still_counts() {
+    let project = project(&format!(
+        "{TSCONFIG}//- a.ts
+class Base {{ run() {{}} }}
+const mix = <T>(base: T) => base;
+const literal: Base = {{ run() {{}} }};
+class Mixed extends mix(Base) {{ run() {{}} }}
+class Part implements Pick<Base, 'run'> {{ run() {{}} }}
+function ‹caller›drive(Base: Base) {{ Base.run(); }}
+//- b.cpp
+template <class Item> struct Sink {{ virtual void put(Item x) = 0; }};
+struct Numbers : Sink<int> {{ void put(int x) {{}} }};
+void ‹feed›feed(Sink<int>& sink) {{ sink.put(1); }}
+"
+    ));
+
+    for method in ["literal.run", "Mixed.run", "Part.run"] {
+        lists(&project, &format!("callers {method}"), "caller");
+    }
+    lists(&project, "callers Numbers::put", "feed");
+}
+
+#[test]
+fn a_constructor_that_calls_another_is_its_caller() {
+    let project = project(&format!(
+        "{TSCONFIG}//- a.ts
+class ‹class›Disk {{ constructor() {{}} }}
+class Spare extends Disk {{ ‹derived›constructor() {{ super(); }} }}
+//- b.cpp
+struct Pen {{ Pen(int width) {{}} }};
+void ‹cpp›braces() {{ Pen pen{{1}}; }}
+"
+    ));
+
+    lists(&project, "callers Disk.constructor", "derived");
+    lists(&project, "callees Spare.constructor", "class");
+    lists(&project, "callers Pen::Pen", "cpp");
 }
 
 #[test]
@@ -121,7 +215,7 @@ class Wire(Feed):
     def pull(self): super().pull()
 def ‹caller›from_tape(tape: Tape): tape.pull()
 def from_wire(wire: Wire): wire.pull()
-def from_base(feed: Feed): Feed.pull(feed)
+def from_base(self: Feed): Feed.pull(self)
 def ‹caller›from_any(feed: Feed): feed.pull()
 ";
     let cpp = "//- a.cpp

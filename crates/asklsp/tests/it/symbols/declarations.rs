@@ -32,6 +32,11 @@ fn an_attribute_is_shown_with_its_docstring() {
     );
 
     assert!(project.ask("show A.size").content().ends_with("long.\"\"\"\n"));
+    project.write(
+        "b.py",
+        "class B:\n    def __init__(self):\n        self.size = 1\n        'In cm.'\n",
+    );
+    assert!(project.ask("show B.size").content().ends_with("'In cm.'\n"));
     assert!(project.ask("show A.n").content().ends_with("n = 2\n"));
 }
 

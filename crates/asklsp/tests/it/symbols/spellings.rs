@@ -103,3 +103,34 @@ describe('GET /users: .list()', () => {
     defines(&project, "GET /users: .list().gives 1.5 pages.page", "helper");
     defines(&project, "GET /users: .list().gives 1.5 pages", "title");
 }
+
+#[test]
+fn of_several_inherited_members_the_language_picks_the_nearest() {
+    let project = project(
+        "//- go.mod\nmodule demo\n//- a.go
+package demo
+import \"sync\"
+type Clock struct{}
+func (Clock) Tick() {}
+type Watch struct{}
+func (Watch) ‹go›Tick() {}
+type Alarm struct{ Clock; sync.Mutex }
+type Desk struct{ Alarm; Watch }
+//- a.py
+class Top:
+    def run(self): ...
+class Left(Top): ...
+class Right(Top):
+    def ‹python›run(self): ...
+class Both(Left, Right): ...
+//- pkg/__init__.py
+from a import Right as Child
+",
+    );
+
+    lists(&project, "def Desk.Tick", "go");
+    lists(&project, "def Both.run", "python");
+    lists(&project, "def Child.run", "python");
+    assert_eq!(project.ask("def pkg.Child").complete()["results"][0]["name"], "Right");
+    assert_eq!(project.ask("def Alarm.Lock").complete()["results"][0]["container"], "Mutex");
+}
