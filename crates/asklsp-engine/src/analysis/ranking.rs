@@ -57,7 +57,7 @@ async fn outlined_sources(scope: &Scope<'_>, files: Vec<Arc<File>>) -> Result<Fo
         }
     }
 
-    let doubts_in = |source: &Source| words_in(source, &source.syntax.damaged);
+    let doubts_in = |source: &Source| words_in(source, &source.syntax.damaged, |_| true);
     let sources = mend_all(scope, sources, doubts_in).await?.take(&mut gaps);
     Ok(gaps.with(sources))
 }

@@ -68,11 +68,9 @@ async fn mended(
         symbols.filter(|symbol| fits(&symbol.name)).map(|symbol| symbol.name.clone()).collect();
 
     let doubts_in = |source: &Source| {
-        let mut doubts = words_in(source, &source.syntax.macro_arguments);
-        doubts.retain(|&word| !declared.contains(source.text.slice(word)));
-        doubts.extend(words_in(source, &source.syntax.damaged));
-        doubts.retain(|&word| fits(source.text.slice(word)));
-        doubts
+        let is_new = |word: &str| fits(word) && !declared.contains(word);
+        let in_macros = words_in(source, &source.syntax.macro_arguments, is_new);
+        [words_in(source, &source.syntax.damaged, &fits), in_macros].concat()
     };
     mend_all(scope, sources, doubts_in).await
 }
@@ -126,9 +124,14 @@ fn text_if_it_may_declare(file: &File, fits: impl Fn(&str) -> bool) -> Result<Op
         if syntax.symbols.iter().any(|symbol| fits(&symbol.name)) {
             return file.text().map(Some);
         }
-        if syntax.damaged.is_empty() && syntax.macro_arguments.is_empty() {
+        let mut doubts = syntax.damaged.iter().chain(&syntax.macro_arguments).peekable();
+        if doubts.peek().is_none() {
             return Ok(None);
         }
+        let text = file.text()?;
+        let has_fitting_word = |code: &str| words::all(code).any(|word| fits(&code[word.range()]));
+        let is_in_doubt = doubts.any(|&span| has_fitting_word(text.slice(span)));
+        return Ok(is_in_doubt.then_some(text));
     }
 
     let text = file.text()?;

@@ -8,9 +8,9 @@ use crate::{
         definitions::{Declaration, declaration_of},
         inheritance::{self, Depth},
         places::{self, Places},
-        resolve::{Purpose, resolve},
+        resolve::{Purpose, Subject, resolve},
     },
-    api::{Error, Findings, Found, Gaps, Item, Query, Result, if_supported},
+    api::{Error, Findings, Found, Gaps, Item, Query, Result, Selector, Target, if_supported},
     files::Site,
     servers::Request,
 };
@@ -46,6 +46,10 @@ async fn run(scope: &Scope<'_>, query: &Query, request: Request) -> Result<Found
     }
 
     found.sites.retain(|site| !site.is_at(&declaration) && scope.filter.keeps(site));
+    if request == Request::Implementations && is_at_a_signature(query, &subject) {
+        found.sites.push(declaration.clone());
+    }
+
     let mut items = distinct(found.declaration_items());
     if request != Request::Supertypes {
         leave_out_external(scope, &mut items);
@@ -71,6 +75,17 @@ async fn related(
         found.append(said);
     }
     Ok(gaps.with(found))
+}
+
+/// Whether the target points at one signature of a function, and so led to its implementation.
+fn is_at_a_signature(query: &Query, subject: &Subject) -> bool {
+    let Target::InFile { selector, .. } = query.target() else { return false };
+    let (Selector::Line(line) | Selector::NameOnLine(line, _) | Selector::Position(line, _)) =
+        selector
+    else {
+        return false;
+    };
+    subject.other_declarations.iter().any(|signature| signature.declaration_item().line == line)
 }
 
 fn expect_type(site: &Site) -> Result<()> {

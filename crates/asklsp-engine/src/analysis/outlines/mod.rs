@@ -5,6 +5,8 @@ mod reported;
 #[cfg(test)]
 mod tests;
 
+use std::collections::HashSet;
+
 use asklsp_client::{Resource, ServerSymbol};
 use asklsp_text::Span;
 
@@ -24,12 +26,10 @@ const MAX_SEARCHED_NAMES: usize = 32;
 /// The source with all its symbols, wherever they have to come from.
 pub(crate) async fn outlined(scope: &Scope<'_>, source: Source) -> Result<Found<Source>> {
     let mut doubts = source.syntax.damaged.clone();
-    let mut in_macros = words_in(&source, &source.syntax.macro_arguments).into_iter();
-    let is_unknown = |word| source.symbols().all(|(_, own)| *own.name != *source.text.slice(word));
-    if let Some(word) = in_macros.find(|&word| is_unknown(word))
-        && outline_expands_macros(scope, &source).await
-    {
-        doubts.push(word);
+    if !source.syntax.macro_arguments.is_empty() && outline_expands_macros(scope, &source).await {
+        let declared: HashSet<_> = source.symbols().map(|(_, symbol)| &*symbol.name).collect();
+        let is_new = |word: &str| !declared.contains(word);
+        doubts.extend(words_in(&source, &source.syntax.macro_arguments, is_new));
     }
     outlined_where(scope, source, doubts).await
 }
@@ -95,10 +95,11 @@ pub(crate) async fn mend_all(
     Ok(gaps.with(all))
 }
 
-/// The words of these spans that could be the names of declarations.
-pub(crate) fn words_in(source: &Source, spans: &[Span]) -> Vec<Span> {
+/// The words of these spans that `fit`, and could be the names of declarations.
+pub(crate) fn words_in(source: &Source, spans: &[Span], fits: impl Fn(&str) -> bool) -> Vec<Span> {
     let identifiers = spans.iter().flat_map(|&span| source.identifiers(span));
-    identifiers.filter(|&word| may_be_declared(source, word)).collect()
+    let fitting = identifiers.filter(|&word| fits(source.text.slice(word)));
+    fitting.filter(|&word| may_be_declared(source, word)).collect()
 }
 
 /// Whether the word may be declared there, unknown to the grammar.
@@ -166,7 +167,7 @@ async fn reported_for(
     }
 
     // Its search knows what macros declare, though its outline does not.
-    let words = words_in(source, doubts).into_iter();
+    let words = words_in(source, doubts, |_| true).into_iter();
     let in_macros = words.filter(|word| source.syntax.is_macro_argument(word.start));
     let mut names: Vec<_> = in_macros.map(|word| source.text.slice(word)).collect();
     names.sort_unstable();

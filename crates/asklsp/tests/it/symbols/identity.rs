@@ -122,6 +122,7 @@ read(1);
     for target in ["read", "text.ts:1", "text.ts:4:1"] {
         lists(&project, &format!("show {target}"), "typescript");
     }
+    lists(&project, "impls text.ts:1", "typescript");
     lists(&project, "def text.py:9:1", "in_use");
     lists(&project, "def text.ts:4:1", "number");
 }
