@@ -18,6 +18,7 @@ mod damage;
 mod doc_tags;
 mod extent;
 mod grammar;
+mod kinds;
 mod languages;
 mod macros;
 mod names;

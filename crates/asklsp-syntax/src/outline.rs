@@ -1,4 +1,4 @@
-//! Turns declarations into symbols: which are listed, what kind they are, and how they nest.
+//! Turns declarations into symbols: which are listed, and how they nest.
 
 use std::collections::HashMap;
 
@@ -7,10 +7,11 @@ use asklsp_text::{Kind, Span};
 use crate::{
     Form, Grammar, Symbol,
     extent::{Extent, Extents, loose_end},
+    kinds::{form, is_value, refine_kind},
     names::{self, Declared},
     order,
     prose::{between_quotes, trim_end},
-    query::{Body, Declaration, Role, Roles, Tagged},
+    query::{Body, Declaration, Role, Tagged},
     syntax::any_contains,
     tree::NodeId,
 };
@@ -232,16 +233,10 @@ impl Outline<'_> {
         let has_title = declaration.title.is_some();
         let is_local = scope.is_local || has_title;
 
-        let mut name_span = tree[declared.node].span;
-        if has_title {
-            name_span = between_quotes(tree.text, name_span);
-        } else if tree.text_of(declared.node).starts_with(':') {
-            // Ruby's `attr_reader :name` declares `name`.
-            name_span.start += 1;
-        } else if tree.text[..name_span.start as usize].ends_with('~') {
-            // C#'s grammar leaves the sign out of a destructor's name.
-            name_span.start -= 1;
-        }
+        let name_span = match tree[declared.node].span {
+            title if has_title => between_quotes(tree.text, title),
+            _ => self.name_span(declared.node, extent),
+        };
         let name = tree.text.get(name_span.range())?;
         let is_discarded = name == "_" && !declaration.kind.is_callable();
         if is_discarded || !self.is_listed(name, name_span, has_title) {
@@ -282,6 +277,24 @@ impl Outline<'_> {
         })
     }
 
+    fn name_span(&self, node: NodeId, extent: &Extent) -> Span {
+        let tree = self.tree;
+        let span = tree[node].span;
+        if tree.is(node, Role::Prose) {
+            return span;
+        }
+
+        // Ruby's `attr_reader :name` declares `name`.
+        if tree.text_of(node).starts_with(':') {
+            return Span { start: span.start + 1, ..span };
+        }
+        // C#'s grammar leaves the sign out of a destructor's name.
+        if span.start > extent.span.start && tree.text[..span.start as usize].ends_with('~') {
+            return Span { start: span.start - 1, ..span };
+        }
+        span
+    }
+
     fn is_listed(&self, name: &str, span: Span, is_title: bool) -> bool {
         if name.is_empty() || any_contains(self.imports, span.start) {
             return false;
@@ -319,91 +332,10 @@ impl Outline<'_> {
     }
 }
 
-fn form(roles: Roles) -> Form {
-    if roles.has(Role::Assigned) {
-        Form::Assigned
-    } else if roles.has(Role::Forward) {
-        Form::Forward
-    } else if roles.has(Role::Inline) {
-        Form::Inline
-    } else {
-        Form::Declared
-    }
-}
-
 /// Whether it is a variable or a prototype, which are not listed among statements.
 fn is_local_detail(declaration: &Declaration) -> bool {
     let kind = declaration.kind;
     let has_prototypes = matches!(kind, Kind::Function | Kind::Method | Kind::Constructor);
     let is_prototype = has_prototypes && declaration.body.is_none();
     is_value(kind) || is_prototype
-}
-
-/// The kind that a declaration has where it stands, or none if it is not to be listed there.
-fn refine_kind(
-    kind: Kind,
-    name: &str,
-    roles: Roles,
-    parent: Option<&Symbol>,
-    owner: Option<&str>,
-) -> Option<Kind> {
-    let type_name = enclosing_type(parent, owner);
-    match kind {
-        Kind::Function | Kind::Method => Some(function_kind(kind, name, roles, type_name)),
-        Kind::Variable => Some(variable_kind(name, roles, type_name)),
-        Kind::Field => field_kind(roles, parent, type_name),
-        _ => Some(kind),
-    }
-}
-
-/// The last name of the type that a symbol with this parent and owner is a member of.
-fn enclosing_type<'a>(parent: Option<&'a Symbol>, owner: Option<&'a str>) -> Option<&'a str> {
-    if let Some(owner) = owner {
-        return owner.rsplit('.').next();
-    }
-    let parent = parent?;
-    let is_type = parent.kind.is_type() || parent.kind == Kind::Impl;
-    is_type.then_some(&parent.name)
-}
-
-fn function_kind(kind: Kind, name: &str, roles: Roles, type_name: Option<&str>) -> Kind {
-    if roles.has(Role::Property) {
-        return Kind::Property;
-    }
-    if kind == Kind::Method || type_name.is_none() {
-        return kind;
-    }
-    let is_constructor = roles.has(Role::Constructor) && type_name == Some(name);
-    if is_constructor { Kind::Constructor } else { Kind::Method }
-}
-
-fn variable_kind(name: &str, roles: Roles, type_name: Option<&str>) -> Kind {
-    let is_named_as_constant = roles.has(Role::ConstantInCapitals) && is_in_capitals(name);
-    if roles.has(Role::Constant) || is_named_as_constant {
-        Kind::Constant
-    } else if type_name.is_some() {
-        Kind::Field
-    } else {
-        Kind::Variable
-    }
-}
-
-fn field_kind(roles: Roles, parent: Option<&Symbol>, type_name: Option<&str>) -> Option<Kind> {
-    if roles.has(Role::Container) {
-        return Some(Kind::Field);
-    }
-    let in_member = parent.is_some_and(|parent| matches!(parent.kind, Kind::Field | Kind::Variant));
-    // The fields of a type without a name are not listed.
-    if type_name.is_none() && !in_member {
-        return None;
-    }
-    Some(if roles.has(Role::Constant) { Kind::Constant } else { Kind::Field })
-}
-
-fn is_in_capitals(name: &str) -> bool {
-    name.contains(char::is_uppercase) && !name.contains(char::is_lowercase)
-}
-
-fn is_value(kind: Kind) -> bool {
-    matches!(kind, Kind::Variable | Kind::Constant | Kind::Field)
 }

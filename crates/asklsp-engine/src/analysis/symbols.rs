@@ -7,16 +7,17 @@ use std::{
 
 use asklsp_client::{Resource, ServerSymbol};
 use asklsp_syntax::{Form, Symbol};
-use asklsp_text::{Kind, Text, words};
+use asklsp_text::{Kind, Span, Text, words};
 use camino::Utf8PathBuf;
 
 use super::{
     Scope,
     name_match::{self, Misspelling},
     outlines::{mend_all, outlined, with_symbols, words_in},
+    resolve::is_within,
 };
 use crate::{
-    api::{Found, Gap, GapKind, Gaps, Result, if_supported},
+    api::{Found, Gap, GapKind, Gaps, Item, QualifiedName, Result, if_supported},
     files::{File, Source},
     servers::Server,
 };
@@ -73,6 +74,40 @@ async fn mended(
         [words_in(source, &source.syntax.damaged, &fits), in_macros].concat()
     };
     mend_all(scope, sources, doubts_in).await
+}
+
+/// Python and JavaScript make a field by assigning to it. This gives each class's first assignment.
+pub(crate) async fn assigned_fields(
+    scope: &Scope<'_>,
+    wanted: &QualifiedName<'_>,
+) -> Result<Found<Vec<Item>>> {
+    let mut gaps = Gaps::new();
+    let search = scope.files.search_code(wanted.name, |file| scope.filter.keeps_file(file));
+    let mut hits = search.await?.take(&mut gaps);
+    hits.retain(|hit| {
+        let before = |span: &Span| &hit.text.as_str()[..span.start as usize];
+        hit.spans.iter().map(before).any(|text| text.ends_with("self.") || text.ends_with("this."))
+    });
+
+    let mut items: Vec<Item> = Vec::new();
+    for site in scope.files.sites(hits).await {
+        let Some((class, _)) = site.enclosing().find(|(_, outer)| outer.kind == Kind::Class) else {
+            continue;
+        };
+        let is_in_wanted_class = wanted.qualifiers.split_last().is_none_or(|(name, outer)| {
+            *site.source.symbol(class).name == **name && is_within(&site.source, class, outer)
+        });
+        if site.is_write()
+            && site.is_own_member()
+            && is_in_wanted_class
+            && scope.filter.keeps(&site)
+        {
+            let container = Some(site.source.syntax.qualified(class));
+            items.push(Item { kind: Some(Kind::Field), container, ..site.declaration_item() });
+        }
+    }
+    items.dedup_by(|a, b| a.path == b.path && a.container == b.container);
+    Ok(gaps.with(items))
 }
 
 /// A sentence that suggests names close to one that was not found.

@@ -7,6 +7,7 @@ mod found;
 mod gap;
 mod item;
 pub mod limits;
+mod mangled;
 mod name;
 mod operation;
 mod query;
@@ -28,6 +29,7 @@ pub(crate) use self::{
     caller::Env,
     error::{Error, Result, if_supported},
     found::{Found, Gaps, Notes},
-    name::{QualifiedName, plainer_spelling},
+    mangled::plainer_spelling,
+    name::QualifiedName,
     wording::{clip, count, one_line},
 };

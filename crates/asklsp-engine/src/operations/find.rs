@@ -9,7 +9,7 @@ use crate::{
         name_match::{Fit, fit},
         ranking::most_used_symbols,
         resolve::{is_named, is_within},
-        symbols::{is_listed, near_names, sources_declaring},
+        symbols::{assigned_fields, is_listed, near_names, sources_declaring},
     },
     api::{Findings, Found, Gaps, Item, QualifiedName, Query, Result},
     files::Source,
@@ -46,10 +46,17 @@ pub(super) async fn run(scope: &Scope<'_>, query: &Query) -> Result<Found<Findin
         ranked.retain(|(rank, _)| !rank.is_last_resort);
     }
 
-    if ranked.is_empty() {
+    let mut items = Vec::new();
+    let has_exact_fit = ranked.iter().any(|(rank, _)| rank.fit == Fit::Exact);
+    if !has_exact_fit && query.kind.is_none_or(|kind| kind == Kind::Field) {
+        items = assigned_fields(scope, &wanted).await?.take(&mut gaps);
+    }
+    items.extend(ranked.into_iter().map(|(_, item)| item));
+
+    if items.is_empty() {
         scope.notes.add_all(near_names(scope, wanted.name).await?.take(&mut gaps));
     }
-    Ok(gaps.with(Findings::list(ranked.into_iter().map(|(_, item)| item).collect())))
+    Ok(gaps.with(Findings::list(items)))
 }
 
 fn fitting_symbols(

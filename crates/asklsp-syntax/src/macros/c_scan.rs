@@ -4,8 +4,9 @@ use asklsp_text::Span;
 
 use super::{
     Hidden,
-    c_head::{Block, Head, Part, Surplus},
+    c_head::{Block, Head, Surplus},
     c_idioms,
+    c_parts::Part,
     c_tokens::{Token, inner_tokens, tokens},
 };
 

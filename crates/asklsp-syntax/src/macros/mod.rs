@@ -2,6 +2,7 @@
 
 mod c_head;
 mod c_idioms;
+mod c_parts;
 mod c_scan;
 mod c_tokens;
 #[cfg(feature = "csharp")]

@@ -1,8 +1,9 @@
 //! Declarations that macros disguise or wrap.
 
 use insta::assert_snapshot;
+use proptest::{prelude::*, test_runner::RngSeed};
 
-use crate::support::{names, render};
+use crate::support::{check_invariants, grammar, names, render};
 
 #[test]
 fn c_is_read_through_its_usual_macros() {
@@ -183,4 +184,21 @@ fn a_tagged_type_before_a_name_in_capitals_is_no_class() {
     let listed = names("a.cpp", text);
     assert!(listed.starts_with("function NEXT\nfunction PICK\nvariable GLOBAL\n"), "{listed}");
     assert!(!listed.contains("struct origin") && !listed.contains("variable __int64"), "{listed}");
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        rng_seed: RngSeed::Fixed(7),
+        failure_persistence: None,
+        ..Default::default()
+    })]
+
+    #[test]
+    fn any_tokens_give_a_sound_outline(
+        text in r#"(API |class |struct |template |operator |fn |m! |int |é |A_B|x|::|->|[(){}<>,;:=*~'"]|/\*|\*/|#if |#define |\\\n|\n){0,40}"#,
+    ) {
+        for file in ["a.c", "a.cpp", "a.rs"] {
+            check_invariants(&grammar(file).parse(&text), &text);
+        }
+    }
 }

@@ -72,9 +72,7 @@ fn a_function_may_be_called_by_an_underscore() {
 def _(shape): ...
 _ = 1
 "#;
-    assert_snapshot!(names("a.py", text), @r"
-    function _
-    ");
+    assert_eq!(names("a.py", text), "function _\n");
 }
 
 #[cfg(feature = "lua")]

@@ -3,6 +3,7 @@
 mod binding;
 mod callees;
 mod callers;
+mod enclosing;
 mod removed;
 mod tree;
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{Node, callers::by_caller};
+use super::{Node, enclosing::by_caller};
 use crate::{
     analysis::{Scope, definitions::definitions, places::Places},
     api::{Found, Gap, GapKind, Gaps, Result, limits::MAX_FRUITLESS_CHECKS},

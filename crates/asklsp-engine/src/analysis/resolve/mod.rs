@@ -1,6 +1,7 @@
 //! From a target to the one symbol that it means. It never guesses.
 
 mod by_name;
+mod by_owner;
 mod by_place;
 mod by_use;
 mod candidates;

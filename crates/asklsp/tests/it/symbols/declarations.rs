@@ -37,6 +37,7 @@ fn an_attribute_is_shown_with_its_docstring() {
         "class B:\n    def __init__(self):\n        self.size = 1\n        'In cm.'\n",
     );
     assert!(project.ask("show B.size").content().ends_with("'In cm.'\n"));
+    project.ask("find B.size").complete().at(&["b.py:3:14"]);
     assert!(project.ask("show A.n").content().ends_with("n = 2\n"));
 }
 
