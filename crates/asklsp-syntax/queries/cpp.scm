@@ -16,6 +16,10 @@
 (class_specifier name: (_) @name (base_class_clause)? @base body: (_) @body) @class
 (struct_specifier name: (_) @name (base_class_clause)? @base body: (_) @body) @struct
 ((class_specifier name: (_) @name !body) @class @is.forward . ";")
+; `Box::~Box() = default;` is the definition of a prototype in the class.
+(function_definition
+  declarator: (function_declarator declarator: (qualified_identifier)) @name
+  (default_method_clause) @body) @function
 (namespace_definition name: (_) @name body: (_) @body) @module
 (alias_declaration name: (_) @name type: (_) @body @aliased) @type
 (concept_definition name: (_) @name) @trait

@@ -20,6 +20,8 @@ pub(crate) fn plainer_spelling(text: &str) -> Option<String> {
             (r"`+\d+", ""),
             (r"(\w)[$+]([A-Z])", "$1.$2"),
             (r"-fm$", ""),
+            // clangd's name for a conversion to a template's parameter.
+            (r"(operator) type-parameter.*", "$1"),
             // Python's private names, Ruby's setters and JavaScript's accessors.
             (r"\._[A-Z]\w*?(__\w+)$", ".$1"),
             (r"(\w)=$", "$1"),
@@ -53,6 +55,7 @@ mod tests {
             ("Object.pay", "pay"),
             ("Clock.Tick-fm", "Clock.Tick"),
             ("Cart._Cart__total", "Cart.__total"),
+            ("Proxy::operator type-parameter-0-0 *", "Proxy::operator"),
             ("Cart#items=", "Cart#items"),
             ("Cart.get size", "Cart.size"),
         ] {

@@ -229,7 +229,8 @@ fn parts(path: &str) -> Vec<&str> {
 /// Such as `{{closure}}`, or the hash that ends a name in Rust's backtraces.
 fn is_made_up(name: &str) -> bool {
     let hash = name.strip_prefix('h').filter(|digits| digits.len() == 16);
-    name.starts_with('{') && name.ends_with('}')
+    name.starts_with('{')
+        || name.ends_with('}')
         || name == "anonymous namespace"
         || hash.is_some_and(|digits| u64::from_str_radix(digits, 16).is_ok())
 }
@@ -333,6 +334,7 @@ mod tests {
             ("Pen..ctor(Int32)", "Pen Pen (Int32)"),
             ("at async Cart.pay [as run] (/a/b.js:1:2)", "Cart pay (/a/b.js:1:2)"),
             ("routes['/a.b']", "routes /a.b"),
+            ("{...}.translate(Field)", "translate (Field)"),
             ("block in Cart#pay", "Cart pay"),
             ("impl<T> Debug for Tape<T>", "Tape"),
             ("example.com/shop/cart.(*Cart).Pay", "example com shop cart Cart Pay"),

@@ -1,12 +1,15 @@
-//! Macros that stand inside the brackets of a C or C++ declaration.
+//! Idioms of C and C++ declarations that the grammars misread, and what to hide of each.
 
 use asklsp_text::Span;
 
 use super::c_tokens::{Token, bracketed_length, is_spelled_like_a_macro};
 
-/// What is to be hidden inside the brackets of a declaration's head.
+/// What is to be hidden of a declaration's head, beside its surplus macros.
 pub(super) fn find(head: &[Token]) -> Vec<Span> {
-    [calling_conventions(head), guarding_parentheses(head), constraints(head)].concat()
+    [calling_conventions, guarding_parentheses, constraints, specifiers_of_conversion]
+        .iter()
+        .flat_map(|find| find(head))
+        .collect()
 }
 
 /// The `CALLBACK` of `int (CALLBACK *name)(..)`.
@@ -37,6 +40,15 @@ fn guarding_parentheses(head: &[Token]) -> Vec<Span> {
         }
         _ => Vec::new(),
     }
+}
+
+/// The `inline` of `inline Gate::operator bool()`, after which the grammar takes `bool` for the name.
+fn specifiers_of_conversion(head: &[Token]) -> Vec<Span> {
+    let is_conversion = head.windows(3).any(|window| {
+        [window[0].text, window[1].text] == ["::", "operator"] && window[2].is_word()
+    });
+    let specifiers = head.iter().filter(|token| matches!(token.text, "inline" | "constexpr"));
+    specifiers.filter(|_| is_conversion).map(|token| token.span).collect()
 }
 
 /// The `, ENABLE_IF(..)` of `template <class T, ENABLE_IF(..)>`.

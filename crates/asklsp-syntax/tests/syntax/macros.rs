@@ -202,3 +202,9 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_conversion_that_is_defined_inline_belongs_to_its_class() {
+    let text = "inline Gate::operator bool() const { return true; }\n";
+    assert_eq!(names("a.h", text), "method Gate.operator\n");
+}

@@ -14,7 +14,7 @@ use crate::{
     },
     api::{Item, QualifiedName},
     config::Config,
-    files::{Site, by_file},
+    files::Site,
     language::Overloads,
 };
 
@@ -146,10 +146,11 @@ fn symbols_of(namesakes: Vec<Site>) -> Vec<Subject> {
         return implementations.into_iter().map(overloads::whole_function).collect();
     }
 
-    // If several files define it, each has its own.
+    // If several files or specialisations of a template define it, each has its own.
     if overloads::split(namesakes.clone()).iter().any(|overload| is_defined_twice(overload)) {
-        let defining = by_file(&namesakes).filter(|in_file| in_file.iter().any(is_definition));
-        return defining.filter_map(|in_file| subject_of(in_file.to_vec())).collect();
+        let defining =
+            namesakes.chunk_by(are_together).filter(|together| together.iter().any(is_definition));
+        return defining.filter_map(|together| subject_of(together.to_vec())).collect();
     }
     Vec::from_iter(subject_of(namesakes))
 }
@@ -160,8 +161,15 @@ fn is_defined_twice(declarations: &[Site]) -> bool {
     declarations.iter().filter(|site| is_definition(site)).any(|site| {
         let is_outside = site.symbol().is_some_and(|symbol| symbol.owner.is_some());
         let first = first_seen.entry(is_outside && !site.is_function()).or_insert(site);
-        !first.is_in_file_of(site)
+        !are_together(first, site)
     })
+}
+
+/// Whether they are in one file, and not in two classes.
+fn are_together(a: &Site, b: &Site) -> bool {
+    let class_of = |site: &Site| site.parent().filter(|outer| outer.declares(Kind::is_type));
+    let classes = class_of(a).zip(class_of(b));
+    a.is_in_file_of(b) && classes.is_none_or(|(of_a, of_b)| of_a.is_at(&of_b))
 }
 
 /// Whether it makes the thing, rather than says that another declaration does.

@@ -376,3 +376,19 @@ class Pad { void ‹clr›Put(int n) {} void Put(string s) {} }
     }
     assert_eq!(candidates(&fixture, "List.add").await.len(), 2);
 }
+
+#[tokio::test]
+async fn a_specialisation_has_members_of_its_own_and_a_default_is_a_definition() {
+    let fixture = Fixture::new(
+        "//- a.hpp
+template <class T> struct Size { enum { value = 0 }; };
+template <> struct Size<char> { enum { ‹char›value = 1 }; };
+struct Pen { ~Pen(); };
+inline Pen::‹default›~Pen() = default;
+",
+    );
+
+    assert_eq!(candidates(&fixture, "Size::value").await.len(), 2);
+    assert_means(&fixture, "Size<char>::value", "char").await;
+    assert_means(&fixture, "Pen::~Pen", "default").await;
+}
