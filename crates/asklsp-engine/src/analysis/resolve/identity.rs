@@ -174,7 +174,9 @@ fn are_together(a: &Site, b: &Site) -> bool {
 
 /// Whether it makes the thing, rather than says that another declaration does.
 fn is_definition(site: &Site) -> bool {
-    let is_typedef_of_namesake = site.aliased().any(|original| original.name() == site.name());
+    let is_typedef_of_namesake = site
+        .aliased()
+        .any(|original| original.name() == site.name() && !original.text_before().ends_with("::"));
     let only_announces = site.is_prototype()
         || site.has_form(Form::Forward)
         || site.is_marked(&["extern"])

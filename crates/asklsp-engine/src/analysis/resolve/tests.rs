@@ -381,14 +381,15 @@ class Pad { void ‹clr›Put(int n) {} void Put(string s) {} }
 async fn a_specialisation_has_members_of_its_own_and_a_default_is_a_definition() {
     let fixture = Fixture::new(
         "//- a.hpp
-template <class T> struct Size { enum { value = 0 }; };
-template <> struct Size<char> { enum { ‹char›value = 1 }; };
+template <class T> struct Size { enum { value = 0 }; typedef typename T::Unit Unit; };
+template <> struct Size<char> { enum { ‹char›value = 1 }; typedef Byte::Unit Unit; };
 struct Pen { ~Pen(); };
 inline Pen::‹default›~Pen() = default;
 ",
     );
 
     assert_eq!(candidates(&fixture, "Size::value").await.len(), 2);
+    assert_eq!(candidates(&fixture, "Size::Unit").await.len(), 2);
     assert_means(&fixture, "Size<char>::value", "char").await;
     assert_means(&fixture, "Pen::~Pen", "default").await;
 }
