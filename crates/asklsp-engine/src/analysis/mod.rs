@@ -6,7 +6,9 @@
 pub(crate) mod calls;
 pub(crate) mod definitions;
 mod filter;
+pub(crate) mod imports;
 pub(crate) mod inheritance;
+pub(crate) mod moves;
 pub(crate) mod name_match;
 pub(crate) mod outlines;
 pub(crate) mod overloads;

@@ -7,6 +7,7 @@ mod c;
 mod components;
 mod csharp;
 mod go;
+pub(crate) mod imports;
 mod json;
 mod jvm;
 mod linkage;
@@ -62,6 +63,8 @@ pub(crate) struct Language {
     /// `File::linkage`.
     pub default_linkage: Linkage,
 
+    /// How its imports are read, resolved and respelled, if that is known.
+    pub import_rules: Option<&'static dyn imports::ImportRules>,
     /// The stems of files that are imported by their folder's name.
     folder_modules: &'static [&'static str],
     /// The file that makes its folder a package, which an installed copy can then shadow.

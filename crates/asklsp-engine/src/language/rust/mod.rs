@@ -1,6 +1,7 @@
 //! Rust.
 
 pub(crate) mod cargo;
+mod imports;
 
 use std::sync::LazyLock;
 
@@ -11,6 +12,7 @@ use super::{Language, PackageManifest, captured, pattern};
 pub(super) fn language() -> Language {
     Language {
         family: "rust",
+        import_rules: Some(&imports::Rules),
         folder_modules: &["mod", "lib"],
         package_manifest: Some(PackageManifest {
             file_name: "Cargo.toml",

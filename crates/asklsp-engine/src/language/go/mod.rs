@@ -1,10 +1,13 @@
 //! Go.
 
+mod imports;
+
 use super::{Language, PackageManifest};
 
 pub(super) fn language() -> Language {
     Language {
         family: "go",
+        import_rules: Some(&imports::Rules),
         package_manifest: Some(PackageManifest { file_name: "go.mod", package_name: module_path }),
         methods_stand_apart: true,
         json_imports: Some(embedded_paths),

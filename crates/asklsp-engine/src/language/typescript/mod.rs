@@ -1,5 +1,7 @@
 //! TypeScript and JavaScript, which are one family.
 
+mod imports;
+
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -9,6 +11,7 @@ use super::{Language, Linkage, Overloads, captured, pattern, strings};
 pub(super) fn language() -> Language {
     Language {
         family: "typescript",
+        import_rules: Some(&imports::Rules),
         interpreters: &["node", "nodejs", "deno", "bun", "tsx"],
         default_linkage: Linkage {
             stubs: strings(&[".d.ts", ".d.mts", ".d.cts"]),

@@ -1,5 +1,7 @@
 //! Python.
 
+mod imports;
+
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -9,6 +11,7 @@ use super::{Language, Linkage, Overloads, pattern, strings};
 pub(super) fn language() -> Language {
     Language {
         family: "python",
+        import_rules: Some(&imports::Rules),
         interpreters: &["pypy", "uv"],
         default_linkage: Linkage {
             imports_names: true,

@@ -1,10 +1,13 @@
 //! C and C++, which are one family.
 
+mod imports;
+
 use super::{Language, Linkage, Overloads, strings};
 
 pub(super) fn language() -> Language {
     Language {
         family: "c",
+        import_rules: Some(&imports::Rules),
         default_linkage: Linkage {
             headers: strings(&[".h", ".hh", ".hpp", ".hxx", ".inl"]),
             ..Linkage::default()

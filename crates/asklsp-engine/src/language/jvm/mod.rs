@@ -1,9 +1,11 @@
 //! Java, Kotlin and Scala, which can use one another's classes.
 
+mod imports;
+
 use super::{Language, Linkage, Overloads, strings};
 
 pub(super) fn java() -> Language {
-    Language { family: "java", ..referring_to("kotlin") }
+    Language { family: "java", import_rules: Some(&imports::Rules), ..referring_to("kotlin") }
 }
 
 pub(super) fn kotlin() -> Language {

@@ -1,0 +1,1 @@
+//! The edits that move a file or a folder.
