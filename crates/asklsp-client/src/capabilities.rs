@@ -22,6 +22,7 @@ pub enum Method {
     DocumentSymbol,
     WorkspaceSymbol,
     Rename,
+    WillRenameFiles,
     CallHierarchy,
     TypeHierarchy,
     Diagnostic,
@@ -40,27 +41,29 @@ impl Method {
             Method::DocumentSymbol => "textDocument/documentSymbol",
             Method::WorkspaceSymbol => "workspace/symbol",
             Method::Rename => "textDocument/rename",
+            Method::WillRenameFiles => "workspace/willRenameFiles",
             Method::CallHierarchy => "textDocument/prepareCallHierarchy",
             Method::TypeHierarchy => "textDocument/prepareTypeHierarchy",
             Method::Diagnostic => "textDocument/diagnostic",
         }
     }
 
-    /// The server capability that announces it.
+    /// Where among the server's capabilities it is announced, as a JSON pointer.
     fn capability(self) -> &'static str {
         match self {
-            Method::Definition => "definitionProvider",
-            Method::Declaration => "declarationProvider",
-            Method::TypeDefinition => "typeDefinitionProvider",
-            Method::Implementation => "implementationProvider",
-            Method::References => "referencesProvider",
-            Method::Hover => "hoverProvider",
-            Method::DocumentSymbol => "documentSymbolProvider",
-            Method::WorkspaceSymbol => "workspaceSymbolProvider",
-            Method::Rename => "renameProvider",
-            Method::CallHierarchy => "callHierarchyProvider",
-            Method::TypeHierarchy => "typeHierarchyProvider",
-            Method::Diagnostic => "diagnosticProvider",
+            Method::Definition => "/definitionProvider",
+            Method::Declaration => "/declarationProvider",
+            Method::TypeDefinition => "/typeDefinitionProvider",
+            Method::Implementation => "/implementationProvider",
+            Method::References => "/referencesProvider",
+            Method::Hover => "/hoverProvider",
+            Method::DocumentSymbol => "/documentSymbolProvider",
+            Method::WorkspaceSymbol => "/workspaceSymbolProvider",
+            Method::Rename => "/renameProvider",
+            Method::WillRenameFiles => "/workspace/fileOperations/willRename",
+            Method::CallHierarchy => "/callHierarchyProvider",
+            Method::TypeHierarchy => "/typeHierarchyProvider",
+            Method::Diagnostic => "/diagnosticProvider",
         }
     }
 }
@@ -71,7 +74,7 @@ pub(crate) struct Capabilities(pub Value);
 
 impl Capabilities {
     pub fn has(&self, method: Method) -> bool {
-        is_on(&self.0[method.capability()])
+        self.0.pointer(method.capability()).is_some_and(is_on)
     }
 
     pub fn unit(&self) -> Unit {
@@ -149,7 +152,12 @@ fn client_capabilities(spec: &Spec) -> Value {
         "workspace": {
             "configuration": true,
             "workspaceFolders": true,
-            "workspaceEdit": {"documentChanges": true},
+            // jdtls moves no file unless all three are listed.
+            "workspaceEdit": {
+                "documentChanges": true,
+                "resourceOperations": ["create", "rename", "delete"],
+            },
+            "fileOperations": {"willRename": true},
             "didChangeWatchedFiles": {
                 "dynamicRegistration": true,
                 "relativePatternSupport": true,

@@ -40,7 +40,7 @@ pub use error::Error;
 pub use listing::Listing;
 pub use location::{Extent, Location, Resource};
 pub use recording::recorded;
-pub use rename::Edit;
+pub use rename::{Edit, WorkspaceEdit};
 pub use spec::{DiagnosticsMode, Readiness, Spec, Transport};
 pub use symbols::ServerSymbol;
 pub use watchers::FileChange;

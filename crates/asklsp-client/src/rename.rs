@@ -1,10 +1,20 @@
-//! The edits that a server proposes for a rename.
+//! The edits that a server proposes for a rename, or for a move of files.
 
-use asklsp_text::Unit;
+use asklsp_text::{Unit, uri};
+use camino::{Utf8Path, Utf8PathBuf};
 use serde::Deserialize;
 use serde_json::{Map, Value, json, value::RawValue};
 
 use crate::{Client, Document, Error, Location, Method, Resource, location::Range};
+
+/// What a server proposes to change. Nothing is applied.
+#[derive(Debug, Clone, Default)]
+pub struct WorkspaceEdit {
+    /// Each is at the path that its file has before any move.
+    pub edits: Vec<Edit>,
+    /// Files or folders, each with its new path.
+    pub moves: Vec<(Utf8PathBuf, Utf8PathBuf)>,
+}
 
 /// A replacement that a server proposes.
 #[derive(Debug, Clone)]
@@ -16,16 +26,24 @@ pub struct Edit {
 }
 
 impl Client {
-    /// The edits that would rename the symbol at an offset. Nothing is applied. Half a
-    /// rename is worse than none, so here a malformed item spoils the whole.
+    /// What would rename the symbol at an offset. Half a rename is worse than none, so here a
+    /// malformed item spoils the whole.
     pub async fn rename(
         &self,
         document: &Document,
         offset: u32,
         name: &str,
-    ) -> Result<Vec<Edit>, Error> {
+    ) -> Result<WorkspaceEdit, Error> {
         let reply = self.ask_at(Method::Rename, document, offset, json!({"newName": name})).await?;
-        parse_workspace_edit(&reply, self.capabilities.unit())
+        parse_workspace_edit(Method::Rename, &reply, self.capabilities.unit())
+    }
+
+    /// What must change for a file or a folder to move.
+    pub async fn will_move(&self, from: &Utf8Path, to: &Utf8Path) -> Result<WorkspaceEdit, Error> {
+        let params =
+            json!({"files": [{"oldUri": uri::from_path(from), "newUri": uri::from_path(to)}]});
+        let reply = self.ask_if_supported(Method::WillRenameFiles, &params).await?;
+        parse_workspace_edit(Method::WillRenameFiles, &reply, self.capabilities.unit())
     }
 }
 
@@ -36,71 +54,81 @@ struct TextEdit {
     new_text: String,
 }
 
-fn parse_workspace_edit(reply: &RawValue, unit: Unit) -> Result<Vec<Edit>, Error> {
+fn parse_workspace_edit(
+    method: Method,
+    reply: &RawValue,
+    unit: Unit,
+) -> Result<WorkspaceEdit, Error> {
+    let malformed = || Error::Malformed(method.name());
     let reply: Option<Map<String, Value>> =
         serde_json::from_str(reply.get()).map_err(|_| malformed())?;
-    let Some(workspace_edit) = reply else { return Ok(Vec::new()) };
+    let reply = reply.unwrap_or_default();
 
     // A server may send both forms, and then `documentChanges` is the one that counts.
-    match workspace_edit.get("documentChanges") {
-        Some(Value::Array(changes)) if !changes.is_empty() => {
-            return parse_document_changes(changes, unit);
+    let mut proposed = WorkspaceEdit::default();
+    match (reply.get("documentChanges"), reply.get("changes")) {
+        (Some(Value::Array(changes)), _) if !changes.is_empty() => {
+            for change in changes {
+                if matches!(change["kind"].as_str(), Some("create" | "delete")) {
+                    let message = "it would create or delete files".into();
+                    return Err(Error::Refused { code: 0, message });
+                }
+                proposed.add_document_change(change, unit).ok_or_else(malformed)?;
+            }
         }
-        None | Some(Value::Null | Value::Array(_)) => {}
-        Some(_) => return Err(malformed()),
+        (None | Some(Value::Null | Value::Array(_)), Some(Value::Object(changes))) => {
+            for (uri, text_edits) in changes {
+                proposed.add_text_edits(uri, text_edits, unit).ok_or_else(malformed)?;
+            }
+        }
+        (None | Some(Value::Null | Value::Array(_)), None | Some(Value::Null)) => {}
+        _ => return Err(malformed()),
     }
-
-    match workspace_edit.get("changes") {
-        Some(Value::Object(changes)) => parse_changes(changes, unit),
-        None | Some(Value::Null) => Ok(Vec::new()),
-        Some(_) => Err(malformed()),
-    }
+    Ok(proposed)
 }
 
-fn parse_document_changes(changes: &[Value], unit: Unit) -> Result<Vec<Edit>, Error> {
-    let mut edits = Vec::new();
-    for change in changes {
-        if matches!(change["kind"].as_str(), Some("create" | "rename" | "delete")) {
-            return Err(Error::Refused { code: 0, message: "this rename would move files".into() });
+/// Each of these gives `None` for an item that is malformed.
+impl WorkspaceEdit {
+    fn add_document_change(&mut self, change: &Value, unit: Unit) -> Option<()> {
+        if change["kind"] != "rename" {
+            let uri = change["textDocument"]["uri"].as_str()?;
+            return self.add_text_edits(uri, &change["edits"], unit);
         }
 
-        let uri = change["textDocument"]["uri"].as_str().ok_or_else(malformed)?;
-        edits.extend(parse_text_edits(uri, &change["edits"], unit)?);
+        let from = uri::to_path(change["oldUri"].as_str()?)?;
+        let to = uri::to_path(change["newUri"].as_str()?)?;
+        self.moves.push((from, to));
+        Some(())
     }
-    Ok(edits)
-}
 
-fn parse_changes(changes: &Map<String, Value>, unit: Unit) -> Result<Vec<Edit>, Error> {
-    let mut edits = Vec::new();
-    for (uri, text_edits) in changes {
-        edits.extend(parse_text_edits(uri, text_edits, unit)?);
+    fn add_text_edits(&mut self, uri: &str, text_edits: &Value, unit: Unit) -> Option<()> {
+        let resource = self.before_moves(Resource::from_uri(uri));
+        for edit in Vec::<TextEdit>::deserialize(text_edits).ok()? {
+            let location = Location { resource: resource.clone(), extent: edit.range.extent(unit) };
+            self.edits.push(Edit { location, text: edit.new_text });
+        }
+        Some(())
     }
-    Ok(edits)
-}
 
-fn parse_text_edits(uri: &str, text_edits: &Value, unit: Unit) -> Result<Vec<Edit>, Error> {
-    let text_edits = Vec::<TextEdit>::deserialize(text_edits).map_err(|_| malformed())?;
-    let resource = Resource::from_uri(uri);
-
-    let mut edits = Vec::new();
-    for edit in text_edits {
-        let location = Location { resource: resource.clone(), extent: edit.range.extent(unit) };
-        edits.push(Edit { location, text: edit.new_text });
+    /// An edit that follows a move names its file by the new path.
+    fn before_moves(&self, resource: Resource) -> Resource {
+        let Resource::File(mut path) = resource else { return resource };
+        for (from, to) in self.moves.iter().rev() {
+            if let Ok(rest) = path.strip_prefix(to) {
+                path = from.components().chain(rest.components()).collect();
+            }
+        }
+        Resource::File(path)
     }
-    Ok(edits)
-}
-
-fn malformed() -> Error {
-    Error::Malformed(Method::Rename.name())
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::testing::{file_uri, range, raw};
+    use crate::testing::{file_uri, path, range, raw};
 
     fn parse(reply: Value) -> Result<Vec<Edit>, Error> {
-        parse_workspace_edit(&raw(reply), Unit::Utf16)
+        Ok(parse_workspace_edit(Method::Rename, &raw(reply), Unit::Utf16)?.edits)
     }
 
     fn edit(text: &str) -> Value {
@@ -142,8 +170,19 @@ mod tests {
     }
 
     #[test]
-    fn a_rename_that_moves_files_is_refused() {
-        let reply = json!({"documentChanges": [{"kind": "rename"}]});
+    fn an_edit_that_follows_a_move_is_at_the_old_path() {
+        let moved = json!({"kind": "rename", "oldUri": file_uri("old"), "newUri": file_uri("a")});
+        let reply = json!({"documentChanges": [moved, document_change(json!([edit("b")]))]});
+
+        let proposed = parse_workspace_edit(Method::Rename, &raw(reply), Unit::Utf16).unwrap();
+
+        assert_eq!(proposed.moves, [(path("old"), path("a"))]);
+        assert_eq!(proposed.edits[0].location.resource, Resource::File(path("old")));
+    }
+
+    #[test]
+    fn a_rename_that_deletes_files_is_refused() {
+        let reply = json!({"documentChanges": [{"kind": "delete"}]});
         assert!(matches!(parse(reply), Err(Error::Refused { .. })));
     }
 }

@@ -18,8 +18,9 @@ impl Filter {
         let mut globs = Vec::new();
         for given in &query.within {
             let pattern = pattern_for(given, boundary)?;
-            globs.push(glob(&pattern)?);
-            globs.push(glob(format!("{pattern}/**").trim_start_matches('/'))?);
+            let own = [glob(&pattern)?, glob(format!("{pattern}/**").trim_start_matches('/'))?];
+            expect_a_match(given, &own, boundary)?;
+            globs.extend(own);
         }
 
         let within =
@@ -46,6 +47,19 @@ fn pattern_for(given: &str, boundary: &Boundary<'_>) -> Result<String> {
         Err(_) if given.contains('/') => Ok(given.trim_start_matches("./").into()),
         Err(_) => Ok(format!("**/{given}")),
     }
+}
+
+/// Else a slip in it would give "no results", as complete.
+fn expect_a_match(given: &str, globs: &[Glob], boundary: &Boundary<'_>) -> Result<()> {
+    let globs = GlobSet::new(globs).map_err(invalid)?;
+    let all = boundary.files.all();
+    if all.iter().any(|file| !file.external && globs.is_match(file.name.as_str())) {
+        return Ok(());
+    }
+    Err(Error::Invalid(format!(
+        "the path filter {given} matches no file that is not ignored; paths start at {}",
+        boundary.files.root
+    )))
 }
 
 fn glob(pattern: &str) -> Result<Glob> {

@@ -5,6 +5,7 @@
 
 pub(crate) mod calls;
 pub(crate) mod definitions;
+pub(crate) mod edits;
 mod filter;
 pub(crate) mod imports;
 pub(crate) mod inheritance;
@@ -15,6 +16,7 @@ pub(crate) mod overloads;
 pub(crate) mod patch;
 pub(crate) mod places;
 pub(crate) mod problems;
+pub(crate) mod proof;
 pub(crate) mod ranking;
 pub(crate) mod rename;
 pub(crate) mod resolve;

@@ -75,7 +75,7 @@ pub struct Answer {
     /// The exact bytes of a patch that is not UTF-8.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub content_base64: Option<String>,
-    /// The name that a rename gives.
+    /// The name that a rename gives, or the path that a move does.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub new_name: Option<String>,
     /// Whether the results are a map of many files, the most used symbols first.

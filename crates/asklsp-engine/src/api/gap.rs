@@ -35,6 +35,8 @@ pub enum GapKind {
     NoBaseline,
     /// A patch lacks an edit.
     Unedited,
+    /// A patch was tried, and would cause a problem or change what a name means.
+    Breaks,
 }
 
 /// Something that may be missing from an answer, where, and what would settle it.

@@ -9,6 +9,8 @@ pub enum ArgumentKind {
     Target,
     /// A target and a new name.
     TargetAndName,
+    /// A file or folder, and where it is to go.
+    PathAndDestination,
     /// One file or folder.
     Path,
     /// Any number of files and folders.
@@ -51,6 +53,11 @@ macro_rules! operations {
                 match self { $(Operation::$variant => $about,)* }
             }
 
+            /// Whether the content of its answer is a patch.
+            pub fn gives_a_patch(self) -> bool {
+                matches!(self, Operation::Rename | Operation::Move)
+            }
+
             /// What one of its results is called.
             pub(crate) fn noun(self) -> &'static str {
                 match self { $(Operation::$variant => $noun,)* }
@@ -77,5 +84,6 @@ operations! {
     Find "find" "workspaceSymbol" Pattern "symbol" "Symbols by name, best first; with no name, a map of the workspace";
     Check "check" "diagnostics" Paths "problem" "The problems of paths; with none, what uncommitted changes broke";
     Rename "rename" "previewRename" TargetAndName "edit" "A patch for `git apply` that renames a symbol; writes nothing";
+    Move "move" "previewMove" PathAndDestination "edit" "A patch for `git apply` that moves a file or folder and mends its imports; writes nothing";
     Impact "impact" "impact" Revision "changed symbol" "The symbols that a diff changes, their callers, and the tests that reach them";
 }

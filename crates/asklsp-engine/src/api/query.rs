@@ -149,6 +149,11 @@ impl Query {
         Query::new(Operation::Rename, [target.into().to_string(), new_name.into()])
     }
 
+    /// A patch that moves a file or a folder, and mends what imports it. Nothing is written.
+    pub fn move_path(path: impl Into<String>, destination: impl Into<String>) -> Query {
+        Query::new(Operation::Move, [path.into(), destination.into()])
+    }
+
     /// A file's symbols as a tree, or a folder's top-level ones.
     pub fn outline(path: impl Into<String>) -> Query {
         Query::new(Operation::Outline, [path])
@@ -280,6 +285,7 @@ fn expected_arguments(kind: ArgumentKind) -> (RangeInclusive<usize>, String) {
     match kind {
         ArgumentKind::Target => (1..=1, TARGET.into()),
         ArgumentKind::TargetAndName => (2..=2, format!("{TARGET}; and the new name")),
+        ArgumentKind::PathAndDestination => (2..=2, "a file or folder, and its new path".into()),
         ArgumentKind::Path => (1..=1, "one file or folder".into()),
         ArgumentKind::Paths => (0..=MAX_ARGUMENTS, format!("at most {MAX_ARGUMENTS} paths")),
         ArgumentKind::Pattern => (0..=1, "part of one name, or nothing".into()),

@@ -1,7 +1,7 @@
 //! asklsp as one tool for a model: its name, its description, its schema, and how a call becomes
 //! a [`Query`]. `Workspace::call_tool` answers a call.
 
-use std::{fmt::Display, str::FromStr};
+use std::{fmt::Display, str::FromStr, sync::LazyLock};
 
 use asklsp_text::Kind;
 use schemars::JsonSchema;
@@ -20,12 +20,11 @@ with the disk. Choose it over grep and file reads to find a definition, every tr
 of a symbol (no namesakes), its type or source, or what your edits broke. One call is enough: \
 pass `symbol` alone, such as `total` or `Cart.add`; results carry their source lines.
 `complete` is the whole answer; `partial` says what is missing. It cannot see uses through \
-reflection, strings, templates or untyped values: it counts or lists them as unresolved. Use grep \
-for plain text.
+templates or untyped values: it counts or lists them as unresolved. Use grep for plain text.
 readSymbol: one symbol's source. workspaceSymbol: by part of a name; with no query, a map of the \
 code. documentSymbol: outline of a file or folder. diagnostics: a path's problems; with no path, \
-what uncommitted changes broke anywhere. previewRename: a patch. impact: changed symbols, their \
-callers and tests.";
+what uncommitted changes broke anywhere. previewRename, previewMove: a proved patch. impact: \
+changed symbols, their callers, and the command that runs their tests.";
 
 /// The tool's reply to one call.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -51,7 +50,7 @@ struct Arguments {
     character: Field<u32>,
     /// For workspaceSymbol
     query: Field<String>,
-    /// For previewRename
+    /// For previewRename; for previewMove, the new path
     new_name: Field<String>,
     /// For impact; default HEAD
     revision: Field<String>,
@@ -141,8 +140,25 @@ fn operation_names() -> Vec<&'static str> {
     Operation::ALL.iter().map(|operation| operation.name()).collect()
 }
 
+/// A field with no value asks for nothing, whatever its name.
+fn unknown_field(call: &Value) -> Option<String> {
+    static FIELDS: LazyLock<Vec<String>> = LazyLock::new(|| {
+        let schema = schema();
+        schema["properties"].as_object().into_iter().flat_map(Map::keys).cloned().collect()
+    });
+
+    let is_empty = |value: &Value| value.is_null() || value == "" || *value == json!([]);
+    let mut fields = call.as_object()?.iter();
+    let (name, _) = fields.find(|(name, value)| !FIELDS.contains(name) && !is_empty(value))?;
+    Some(format!("there is no field `{name}`; the fields are {}", FIELDS.join(", ")))
+}
+
 impl Arguments {
     fn read(call: &Value) -> Result<Arguments, String> {
+        if let Some(mistake) = unknown_field(call) {
+            return Err(mistake);
+        }
+
         Arguments::deserialize(call).map_err(|error| {
             // The error does not name its field, so each is tried alone.
             let mut fields = call.as_object().into_iter().flatten();
@@ -155,6 +171,9 @@ impl Arguments {
     }
 
     fn into_query(self, operation: Operation) -> Result<Query, String> {
+        if let Some((field, advice)) = self.neglected_by(operation) {
+            return Err(format!("{} does not take `{field}`; {advice}", operation.name()));
+        }
         let arguments = self
             .positional(operation)
             .map_err(|lack| format!("{} needs {lack}", operation.name()))?;
@@ -172,6 +191,58 @@ impl Arguments {
         })
     }
 
+    /// A field that asks for something which the operation would not do, and what to do instead.
+    /// A position beside a name is not one: some hosts always send it.
+    fn neglected_by(&self, operation: Operation) -> Option<(&'static str, &'static str)> {
+        use Operation::{Callees, Callers, Check, Find, Impact, Outline};
+
+        let kind = operation.argument_kind();
+        let path = self.file_path.0.as_ref();
+        let name = self.symbol.0.as_ref().or(self.query.0.as_ref());
+        let name_field = if self.symbol.0.is_some() { "symbol" } else { "query" };
+        let has_position = self.line.0.is_some_and(|line| line > 0);
+
+        let takes_no_name = match kind {
+            ArgumentKind::Path | ArgumentKind::PathAndDestination => {
+                path.is_some() || self.symbol.0.is_none()
+            }
+            ArgumentKind::Paths | ArgumentKind::Revision => true,
+            ArgumentKind::Target | ArgumentKind::TargetAndName | ArgumentKind::Pattern => false,
+        };
+        let takes_no_path = operation == Impact || operation == Find && !has_position;
+        let has_other_query = self.query.0.as_ref().is_some_and(|query| Some(query) != name);
+        let has_revision = self.revision.0.as_ref().is_some_and(|revision| revision != "HEAD");
+        let is_deep = self.depth.0.is_some_and(|depth| depth > 1);
+        let has_severity = self.severity.0.is_some_and(|mildest| mildest != Severity::Warning);
+
+        let rules = [
+            (
+                takes_no_name && name.is_some() && name != path,
+                (
+                    name_field,
+                    "it is not about one symbol, and a path goes in `filePath` or `within`",
+                ),
+            ),
+            (takes_no_path && path.is_some(), ("filePath", "`within` narrows it to a path")),
+            (has_other_query, ("query", "`symbol` is given too, so leave one out")),
+            (
+                self.new_name.0.is_some() && !operation.gives_a_patch(),
+                ("newName", "only previewRename and previewMove do"),
+            ),
+            (has_revision && operation != Impact, ("revision", "only impact does")),
+            (
+                is_deep && !matches!(operation, Callers | Callees | Impact),
+                ("depth", "only incomingCalls, outgoingCalls and impact do"),
+            ),
+            (
+                self.kind.0.is_some() && !matches!(operation, Find | Outline),
+                ("kind", "only workspaceSymbol and documentSymbol do"),
+            ),
+            (has_severity && operation != Check, ("severity", "only diagnostics does")),
+        ];
+        rules.into_iter().find_map(|(applies, objection)| applies.then_some(objection))
+    }
+
     /// The operation's arguments, or the fields that it lacks.
     fn positional(&self, operation: Operation) -> Result<Vec<String>, &'static str> {
         let path = self.file_path.0.clone();
@@ -182,6 +253,10 @@ impl Arguments {
             ArgumentKind::TargetAndName => {
                 vec![self.target()?.to_string(), self.new_name.0.clone().ok_or("`newName`")?]
             }
+            ArgumentKind::PathAndDestination => vec![
+                path.or(symbol).ok_or("`filePath`")?,
+                self.new_name.0.clone().ok_or("`newName`, the new path")?,
+            ],
             ArgumentKind::Path => vec![path.or(symbol).ok_or("`filePath`")?],
             ArgumentKind::Paths => Vec::from_iter(path),
             ArgumentKind::Pattern => Vec::from_iter(self.query.0.clone().or(symbol)),
@@ -240,6 +315,36 @@ mod tests {
         }
         assert!(target(json!({"filePath": "a.py"})).unwrap_err().contains("needs `symbol`"));
         assert!(target(json!({"filePath": "a.py", "line": -1})).unwrap_err().contains("`line`"));
+    }
+
+    #[test]
+    fn a_field_is_refused_if_it_is_unknown_or_would_be_neglected() {
+        for (call, field) in [
+            (json!({"operation": "diagnostics", "path": "a.py"}), "`path`"),
+            (json!({"operation": "diagnostics", "symbol": "a.py"}), "`symbol`"),
+            (json!({"operation": "diagnostics", "revision": "main"}), "`revision`"),
+            (json!({"operation": "impact", "filePath": "a.py"}), "`filePath`"),
+            (json!({"operation": "workspaceSymbol", "query": "a", "filePath": "b"}), "`filePath`"),
+            (json!({"operation": "documentSymbol", "filePath": "a.py", "query": "b"}), "`query`"),
+            (json!({"operation": "hover", "symbol": "a", "query": "b"}), "`query`"),
+            (json!({"operation": "hover", "symbol": "a", "newName": "b"}), "`newName`"),
+            (json!({"operation": "findReferences", "symbol": "a", "depth": 2}), "`depth`"),
+            (json!({"operation": "findReferences", "symbol": "a", "kind": "class"}), "`kind`"),
+        ] {
+            let mistake = query(&call).unwrap().malformed.unwrap_or_default();
+            assert!(mistake.contains(field), "{call}: {mistake}");
+        }
+    }
+
+    #[test]
+    fn empty_values_and_a_redundant_position_are_welcome() {
+        for operation in ["workspaceSymbol", "documentSymbol", "diagnostics", "hover"] {
+            let call = json!({
+                "operation": operation, "filePath": "a.py", "line": 1, "character": 1, "symbol": "",
+                "newName": null, "revision": "HEAD", "depth": 1, "limit": 0, "other": "",
+            });
+            assert_eq!(query(&call).unwrap().malformed, None, "{operation}");
+        }
     }
 
     #[test]

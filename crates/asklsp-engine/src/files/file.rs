@@ -76,6 +76,11 @@ impl File {
         File { stamp, ..File::new(path, name, Content::InMemory(text.into())) }
     }
 
+    /// A version of it with no text.
+    pub fn emptied(&self) -> File {
+        File::in_memory(self.path.clone(), self.name.clone(), String::new().into())
+    }
+
     fn new(path: Utf8PathBuf, name: WorkspacePath, content: Content) -> File {
         File {
             grammar: Grammar::for_path(path.as_std_path()),
@@ -143,7 +148,7 @@ impl File {
 
 /// Whether it is still the version on disk.
 impl File {
-    pub(super) fn is_on_disk(&self) -> bool {
+    pub fn is_on_disk(&self) -> bool {
         matches!(self.content, Content::OnDisk { .. })
     }
 

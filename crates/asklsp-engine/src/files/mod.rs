@@ -66,8 +66,7 @@ impl Files {
         }
     }
 
-    /// A workspace that is not on disk, and so is never refreshed.
-    #[cfg(test)]
+    /// A state of a workspace that is not on disk, and so is never refreshed.
     pub fn in_memory(root: &Utf8Path, mut contents: Vec<Arc<File>>) -> Files {
         let files = Files::new(root.to_owned(), Vec::new());
         contents.sort_by(|a, b| a.name.cmp(&b.name));

@@ -53,6 +53,11 @@ impl Reader {
         }
     }
 
+    /// A reader of another tree.
+    pub fn over(&self, files: Arc<Files>) -> Reader {
+        Reader::new(files, self.config.clone())
+    }
+
     /// The files that changed while the query was using them, and the gaps in what it parsed.
     pub fn finish(&self) -> Found<Vec<Arc<File>>> {
         let mut gaps = Gaps::new();

@@ -69,9 +69,13 @@ fn stays_inside(name: &str) -> bool {
     Utf8Path::new(name).components().all(|part| matches!(part, Utf8Component::Normal(_)))
 }
 
-/// A file that is already right is left untouched, so that builds stay incremental.
 fn write_file(base: &Base, name: &str, path: &Utf8Path) -> io::Result<()> {
     let Some(bytes) = base.bytes(name).map_err(into_io_error)? else { return Ok(()) };
+    write_if_changed(path, &bytes)
+}
+
+/// A file that is already right is left untouched, so that builds stay incremental.
+pub(super) fn write_if_changed(path: &Utf8Path, bytes: &[u8]) -> io::Result<()> {
     if fs::read(path).is_ok_and(|present| present == bytes) {
         return Ok(());
     }
@@ -79,13 +83,13 @@ fn write_file(base: &Base, name: &str, path: &Utf8Path) -> io::Result<()> {
     fs::write(path, bytes)
 }
 
-fn into_io_error(error: Error) -> io::Error {
+pub(super) fn into_io_error(error: Error) -> io::Error {
     let cause = error.into_gap().map_or_else(|error| format!("{error:?}"), |gap| gap.message);
     io::Error::other(cause.trim_end_matches('.'))
 }
 
 /// Removes every link, and every file that is not to be kept.
-fn prune(folder: &Utf8Path, top: &Utf8Path, kept: &HashSet<&str>) -> io::Result<()> {
+pub(super) fn prune(folder: &Utf8Path, top: &Utf8Path, kept: &HashSet<&str>) -> io::Result<()> {
     for entry in folder.read_dir_utf8()? {
         let entry = entry?;
         let path = entry.path();
@@ -148,7 +152,10 @@ fn link_to_the_rest(base: &Base, files: &Files, config: &Config, folder: &Utf8Pa
             link(folder, file.name.as_str(), file.path.as_std_path());
         }
     }
+    link_to_unfollowed(files, folder);
+}
 
+pub(super) fn link_to_unfollowed(files: &Files, folder: &Utf8Path) {
     for name in files.unfollowed_entries() {
         let last_part = name.file_name().unwrap_or_default();
         if language::is_package_folder(last_part) {
@@ -181,7 +188,7 @@ fn link_packages(root: &Utf8Path, packages: &str, folder: &Utf8Path) {
 
 /// A link that cannot be made costs the earlier state a dependency. At worst that hides the
 /// problems which say that this very dependency is missing.
-fn link(folder: &Utf8Path, name: &str, target: &Path) {
+pub(super) fn link(folder: &Utf8Path, name: &str, target: &Path) {
     let path = folder.join(name);
     if path.is_symlink() || is_below_a_link(&path, folder) {
         return;

@@ -6,6 +6,7 @@ mod credentials;
 mod differences;
 mod export;
 mod imported_json;
+mod preview;
 mod snapshot;
 mod stored;
 mod symbols;
@@ -22,7 +23,7 @@ pub(crate) use self::{
 };
 use crate::{
     api::{Found, Result},
-    files::Files,
+    files::{File, Files},
 };
 
 /// The workspace's past. Git or a snapshot has it, and so does a table in a unit test.
@@ -34,6 +35,9 @@ pub(crate) trait History {
 
     /// The default earlier state, as a tree of its own, for tools that read only the disk.
     async fn export(&self, base_id: &str) -> Result<Export>;
+
+    /// The same of a state that is yet to come, whose files are `contents`.
+    async fn preview(&self, contents: Vec<Arc<File>>) -> Result<Export>;
 }
 
 pub(crate) struct Changes {

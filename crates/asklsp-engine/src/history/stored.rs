@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use camino::Utf8Path;
+use camino::{Utf8Path, Utf8PathBuf};
 use tokio::sync::Mutex;
 
 use super::{
@@ -12,12 +12,13 @@ use super::{
     commit::{self, Commit},
     differences::Comparison,
     export::export,
+    preview::preview,
     snapshot::Snapshot,
 };
 use crate::{
     api::{Env, Error, Found, Gap, GapKind, Gaps, Result},
     config::Config,
-    files::{Files, Repository, blocking},
+    files::{File, Files, Repository, blocking},
     storage::home,
 };
 
@@ -27,6 +28,7 @@ pub(crate) struct HistoryCache {
     snapshot: Mutex<Option<Result<Arc<Base>>>>,
     last_comparison: Mutex<Option<Comparison>>,
     exported_files: Mutex<Option<Arc<Files>>>,
+    previewed_files: Mutex<Option<Arc<Files>>>,
 }
 
 pub(crate) struct StoredHistory<'a> {
@@ -79,14 +81,37 @@ impl History for StoredHistory<'_> {
             Gap::new(GapKind::NoBaseline, message).remedy("Run `asklsp cache --clear`.")
         })?;
 
-        let mut exported = self.cache.exported_files.lock().await;
-        let files = exported.get_or_insert_with(|| Arc::new(Files::new(folder, Vec::new())));
-        files.refresh(self.config.settings.watch, &[]).await;
-        Ok(Export { files: files.clone(), _lock: Some(lock) })
+        let files = self.files_in(folder, &self.cache.exported_files).await;
+        Ok(Export { files, _lock: Some(lock) })
+    }
+
+    #[tracing::instrument(name = "write the patched state", level = "debug", skip_all)]
+    async fn preview(&self, contents: Vec<Arc<File>>) -> Result<Export> {
+        self.refuse_to_copy_home()?;
+
+        let files = self.files.clone();
+        let config = self.config.clone();
+        let cache = self.cache_folder.to_owned();
+        let written = blocking(move || preview(&contents, &files, &config, &cache)).await;
+        let (folder, lock) = written.map_err(|error| {
+            let message = format!("The patched state cannot be written out: {error}.");
+            Gap::new(GapKind::Unchecked, message).remedy("Run `asklsp cache --clear`.")
+        })?;
+
+        let files = self.files_in(folder, &self.cache.previewed_files).await;
+        Ok(Export { files, _lock: Some(lock) })
     }
 }
 
 impl StoredHistory<'_> {
+    /// The table of a folder's files is `kept`, so that its servers can go on running.
+    async fn files_in(&self, folder: Utf8PathBuf, kept: &Mutex<Option<Arc<Files>>>) -> Arc<Files> {
+        let mut kept = kept.lock().await;
+        let files = kept.get_or_insert_with(|| Arc::new(Files::new(folder, Vec::new())));
+        files.refresh(self.config.settings.watch, &[]).await;
+        files.clone()
+    }
+
     /// Outside git, takes the snapshot if there is none yet. Every query does this, so that the
     /// first edit has something to be compared with.
     pub async fn remember_first_state(&self) {

@@ -9,6 +9,7 @@ mod find;
 mod hierarchy;
 mod hover;
 mod impact;
+mod move_file;
 mod outline;
 mod references;
 mod rename;
@@ -44,7 +45,8 @@ pub(crate) fn run<'a>(
         Operation::Outline => outline::run(scope, query).boxed_local(),
         Operation::Find => find::run(scope, query).boxed_local(),
         Operation::Check => check::run(scope, past, query).boxed_local(),
-        Operation::Rename => rename::run(scope, query).boxed_local(),
+        Operation::Rename => rename::run(scope, past.history, query).boxed_local(),
+        Operation::Move => move_file::run(scope, past.history, query).boxed_local(),
         Operation::Impact => impact::run(scope, past.history, query).boxed_local(),
     }
 }

@@ -13,7 +13,11 @@ use crate::{
     api::{Content, Error, Findings, Found, Gaps, Mentions, Query, Result},
 };
 
-pub(super) async fn run(scope: &Scope<'_>, query: &Query) -> Result<Found<Findings>> {
+pub(super) async fn run(
+    scope: &Scope<'_>,
+    _: &dyn crate::history::History,
+    query: &Query,
+) -> Result<Found<Findings>> {
     if !query.within.is_empty() || query.no_tests {
         return Err(Error::Invalid("a rename cannot be narrowed: it would break the rest".into()));
     }
@@ -32,7 +36,7 @@ pub(super) async fn run(scope: &Scope<'_>, query: &Query) -> Result<Found<Findin
         && let Some(edits) =
             gaps.recover_found(rename_edits(scope, &**server, &uses, new_name).await)?
     {
-        patch = Some(patch_of(&edits)?.take(&mut gaps));
+        patch = Some(patch_of(scope, &edits)?.take(&mut gaps));
     }
 
     Ok(gaps.with(findings(scope, uses, patch, new_name)))

@@ -42,6 +42,7 @@ async fn with_no_server_no_operation_that_needs_one_is_complete() {
             Operation::Outline | Operation::Find | Operation::Show | Operation::Item => continue,
             Operation::Check | Operation::Impact => Query::without_arguments(operation),
             Operation::Rename => Query::rename("square.py:Square", "Box"),
+            Operation::Move => Query::move_path("shape.py", "figure.py"),
             _ => Query::new(operation, ["square.py:Square"]),
         };
 

@@ -37,7 +37,7 @@ fn next_page(answer: &Answer, shown: usize) -> String {
 }
 
 pub(super) fn content(answer: &Answer, content: &str, budget: usize) -> Page {
-    if answer.operation == Operation::Rename {
+    if answer.operation.gives_a_patch() {
         return patch(answer, content, budget);
     }
 
@@ -62,12 +62,16 @@ fn patch(answer: &Answer, patch: &str, budget: usize) -> Page {
         return page;
     }
 
-    let target = answer.symbol.as_ref().map(Item::target).unwrap_or_default();
+    let command = answer.operation.command();
+    let target = match &answer.symbol {
+        Some(moved) if answer.operation == Operation::Move => moved.path.clone(),
+        symbol => symbol.as_ref().map(Item::target).unwrap_or_default(),
+    };
     let new_name = answer.new_name.as_deref().unwrap_or_default();
     // Quoting fails only on a NUL, which is in no path or name.
     let arguments = shlex::try_join([target.as_str(), new_name]).unwrap_or_default();
     page.plain(format!(
-        "The patch does not fit here as text. To apply it: asklsp rename {arguments} | git apply"
+        "The patch does not fit here as text. To apply it: asklsp {command} {arguments} | git apply"
     ));
     page.append(lists::counts_by_file(&answer.results, budget.saturating_sub(page.chars())));
     page

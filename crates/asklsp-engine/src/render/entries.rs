@@ -40,7 +40,7 @@ pub(super) enum Shape {
 impl Shape {
     pub fn of(operation: Operation) -> Shape {
         match operation {
-            Operation::References | Operation::Rename => Shape::Reference,
+            Operation::References | Operation::Rename | Operation::Move => Shape::Reference,
             Operation::Outline => Shape::Outline,
             Operation::Callers | Operation::Callees | Operation::Impact => Shape::Calls,
             Operation::Check => Shape::Problem,

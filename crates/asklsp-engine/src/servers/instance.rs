@@ -24,7 +24,7 @@ pub(super) struct Instance {
     pub client: Client,
     /// Each request holds this for reading. Whoever lays other text over the files holds it
     /// for writing.
-    pub gate: tokio::sync::RwLock<()>,
+    pub gate: Arc<tokio::sync::RwLock<()>>,
     /// Documents that were given other text, and must be put right before the next request.
     pub overlaid: Mutex<Vec<Utf8PathBuf>>,
     pub answers: AtomicU32,

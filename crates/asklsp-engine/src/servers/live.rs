@@ -1,6 +1,6 @@
 //! Real servers, as one query sees them: which one answers for a file, and why.
 
-use std::{cell::RefCell, rc::Rc, sync::Arc};
+use std::{cell::RefCell, rc::Rc, sync::Arc, time::Duration};
 
 use async_trait::async_trait;
 use camino::{Utf8Path, Utf8PathBuf};
@@ -14,6 +14,7 @@ use super::{
     cargo_checker::CargoChecker,
     lsp_checker::LspChecker,
     lsp_server::{Launcher, LspServer},
+    overlay::Overlay,
     plan::{Obstacle, Plan},
 };
 use crate::{
@@ -21,6 +22,9 @@ use crate::{
     config::ServerConfig,
     files::{File, Files},
 };
+
+/// Two queries that each hold a server which the other needs give up after this.
+const OVERLAY_PATIENCE: Duration = Duration::from_secs(10);
 
 /// A folder, and the address of the list of servers that take a kind of file.
 type CandidatesKey = (Utf8PathBuf, *const Arc<ServerConfig>);
@@ -49,6 +53,7 @@ impl LiveServers {
             files,
             deadline,
             last_to_answer: RefCell::default(),
+            overlay: None,
         };
         LiveServers {
             planner,
@@ -239,9 +244,8 @@ impl LiveServers {
 
     fn checker(&self, plan: Arc<Plan>) -> Box<dyn Checker> {
         let launcher = self.launcher.clone();
-        let (Some(mut launch), Some(config)) =
-            (plan.compiler.clone(), &plan.config().checks.checker)
-        else {
+        let compiler = plan.compiler.clone().filter(|_| launcher.overlay.is_none());
+        let (Some(mut launch), Some(config)) = (compiler, &plan.config().checks.checker) else {
             return Box::new(LspChecker { launcher, plan });
         };
 
@@ -303,5 +307,17 @@ impl Semantics for LiveServers {
     fn over(&self, files: Arc<Files>) -> Box<dyn Semantics> {
         let notes = Rc::default();
         Box::new(LiveServers::new(self.planner.clone(), files, notes, self.launcher.deadline))
+    }
+
+    fn under(&self, overlay: &[Arc<File>]) -> Box<dyn Semantics> {
+        // Planning looks at the disk, and need not be done again.
+        let plans = self.plans.try_lock().map(|plans| plans.clone()).unwrap_or_default();
+        Box::new(LiveServers {
+            planner: self.planner.clone(),
+            launcher: self.launcher.under(Overlay::new(overlay, OVERLAY_PATIENCE)),
+            notes: self.notes.clone(),
+            candidates: self.candidates.clone(),
+            plans: plans.into(),
+        })
     }
 }

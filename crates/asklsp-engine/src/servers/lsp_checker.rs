@@ -4,12 +4,12 @@ use std::{collections::BTreeSet, rc::Rc, sync::Arc, time::Duration};
 
 use async_trait::async_trait;
 use indexmap::IndexMap;
-use tokio::time::timeout;
 
 use super::{
     Checker, FileDiagnostics, Project, Report, Server,
     instance::document,
     lsp_server::{Launcher, LspServer},
+    overlay::Overlay,
     pipeline,
     plan::Plan,
 };
@@ -18,7 +18,7 @@ use crate::{
     files::File,
 };
 
-/// How long the wish to lay an overlay may hold up other queries before it is given up.
+/// An earlier state can also be had from an export, so other queries are not held up for long.
 const OVERLAY_PATIENCE: Duration = Duration::from_secs(1);
 
 pub(super) struct LspChecker {
@@ -42,7 +42,7 @@ impl Checker for LspChecker {
 
     async fn check(&self, files: &[Arc<File>]) -> Result<Found<Report>> {
         let server = self.launcher.start(self.plan.clone()).await?;
-        let verdicts = pipeline(files.iter().map(|file| present_verdict(&server, file))).await;
+        let verdicts = pipeline(files.iter().map(|file| verdict(&server, file))).await;
 
         let mut gaps = Gaps::new();
         gaps.extend(
@@ -54,35 +54,32 @@ impl Checker for LspChecker {
         Ok(gaps.with(report))
     }
 
-    /// The next request by anyone puts the true text back first.
     #[tracing::instrument(name = "check under an overlay", level = "debug", skip_all)]
     async fn check_under(
         &self,
         overlay: &[Arc<File>],
         files: &[Arc<File>],
     ) -> Result<Option<Found<Report>>> {
-        let server = self.launcher.start(self.plan.clone()).await?;
-        let Ok(_gate) = timeout(OVERLAY_PATIENCE, server.instance.gate.write()).await else {
+        let launcher = self.launcher.under(Overlay::new(overlay, OVERLAY_PATIENCE));
+        let server = launcher.start(self.plan.clone()).await?;
+        if let Some(overlay) = &launcher.overlay
+            && !overlay.try_to_lay_on(&server).await?
+        {
             return Ok(None);
-        };
-        server.within_deadline(server.sync()).await?;
-
-        server.instance.overlaid.lock().extend(overlay.iter().map(|file| file.path.clone()));
-        let mut kept_open = Vec::new();
-        for file in overlay {
-            let document = document(self.plan.config(), file, file.text()?);
-            kept_open.push(
-                server.within_deadline(async { server.client().keep_open(&document) }).await?,
-            );
         }
 
-        let verdicts = pipeline(files.iter().map(|file| overlaid_verdict(&server, file))).await;
+        let verdicts = pipeline(files.iter().map(|file| verdict(&server, file))).await;
         collect(files, verdicts).map(Some)
     }
 }
 
 impl LspChecker {
     fn what_it_cannot_see(&self) -> Option<Gap> {
+        // Whoever lays an overlay compares two verdicts, and has asked for no compiler.
+        if self.launcher.overlay.is_some() {
+            return None;
+        }
+
         let server = self.plan.config();
         if let Some(limitation) = &server.checks.limitation {
             let waits_for_trust = server.safety.without_trust.is_some();
@@ -104,7 +101,7 @@ enum Verdict {
     Failed(Error, Vec<asklsp_client::Diagnostic>),
 }
 
-async fn present_verdict(server: &LspServer, file: &File) -> Verdict {
+async fn verdict(server: &LspServer, file: &File) -> Verdict {
     let document = match file.text() {
         Ok(text) => document(server.plan().config(), file, text),
         Err(error) => return Verdict::Failed(error, Vec::new()),
@@ -112,18 +109,6 @@ async fn present_verdict(server: &LspServer, file: &File) -> Verdict {
     match server.ask(server.client().diagnostics(&document)).await {
         Ok(listing) => Verdict::Final(server.items(listing, Some(file))),
         Err(error) => Verdict::Failed(error, server.client().last_push(&document)),
-    }
-}
-
-/// The caller holds the gate, so this must not ask in the usual way.
-async fn overlaid_verdict(server: &LspServer, file: &File) -> Verdict {
-    let listing = async {
-        let document = document(server.plan().config(), file, file.text()?);
-        server.within_deadline(server.client().diagnostics(&document)).await
-    };
-    match listing.await {
-        Ok(listing) => Verdict::Final(server.items(listing, Some(file))),
-        Err(error) => Verdict::Failed(error, Vec::new()),
     }
 }
 

@@ -6,13 +6,15 @@ use std::{
     sync::{Arc, atomic::Ordering::Relaxed},
 };
 
-use asklsp_client::{Client, Document, Edit, Listing, Location, Method, ServerSymbol};
+use asklsp_client::{Client, Document, Listing, Location, Method, ServerSymbol, WorkspaceEdit};
 use async_trait::async_trait;
+use camino::Utf8Path;
 use tokio::time::{Instant, timeout_at};
 
 use super::{
     Pool, Project, Request, Server,
     instance::{Instance, document},
+    overlay::Overlay,
     pipeline,
     plan::Plan,
     supervisor::{Lease, Supervisor},
@@ -33,6 +35,7 @@ pub(super) struct Launcher {
     pub config: Arc<Config>,
     pub deadline: Instant,
     pub last_to_answer: RefCell<Option<Arc<ServerConfig>>>,
+    pub overlay: Option<Overlay>,
 }
 
 pub(super) struct LspServer {
@@ -43,6 +46,18 @@ pub(super) struct LspServer {
 }
 
 impl Launcher {
+    /// One whose servers are given an overlay before they are asked anything.
+    pub fn under(&self, overlay: Overlay) -> Rc<Launcher> {
+        Rc::new(Launcher {
+            pool: self.pool.clone(),
+            files: self.files.clone(),
+            config: self.config.clone(),
+            deadline: self.deadline,
+            last_to_answer: RefCell::default(),
+            overlay: Some(overlay),
+        })
+    }
+
     /// Has a server started, without waiting for it.
     pub fn launch(&self, plan: Arc<Plan>) -> Arc<Supervisor> {
         self.pool.supervisor(plan, &self.files, &self.config.settings)
@@ -79,6 +94,11 @@ impl LspServer {
 
     /// Runs a request of [`LspServer::client`], once the server has heard of every change.
     pub async fn ask<T>(&self, request: impl Future<Output = Reply<T>>) -> Result<T> {
+        if let Some(overlay) = self.launcher.overlay.as_ref().filter(|laid| !laid.is_empty()) {
+            overlay.lay_on(self).await?;
+            return self.within_deadline(request).await;
+        }
+
         self.within_deadline(async {
             let _gate = self.instance.gate.read().await;
             self.sync().await?;
@@ -226,8 +246,12 @@ impl Server for LspServer {
         Ok(self.items(listing, None))
     }
 
-    async fn rename(&self, site: &Site, new_name: &str) -> Result<Vec<Edit>> {
+    async fn rename(&self, site: &Site, new_name: &str) -> Result<WorkspaceEdit> {
         let document = self.document(&site.source);
         self.ask(self.client().rename(&document, site.span.start, new_name)).await
+    }
+
+    async fn will_move(&self, from: &Utf8Path, to: &Utf8Path) -> Result<WorkspaceEdit> {
+        self.ask(self.client().will_move(from, to)).await
     }
 }

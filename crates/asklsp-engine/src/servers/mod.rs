@@ -12,6 +12,7 @@ mod instance;
 mod live;
 mod lsp_checker;
 mod lsp_server;
+mod overlay;
 mod plan;
 mod planner;
 mod pool;

@@ -3,9 +3,9 @@
 
 use std::{collections::BTreeSet, rc::Rc, sync::Arc};
 
-use asklsp_client::{Diagnostic, Edit, Location, ServerSymbol};
+use asklsp_client::{Diagnostic, Location, ServerSymbol, WorkspaceEdit};
 use async_trait::async_trait;
-use camino::Utf8PathBuf;
+use camino::{Utf8Path, Utf8PathBuf};
 use futures_util::{StreamExt, stream};
 
 use crate::{
@@ -34,6 +34,10 @@ pub(crate) trait Semantics {
 
     /// The same for another tree, such as an export of an earlier state.
     fn over(&self, files: Arc<Files>) -> Box<dyn Semantics>;
+
+    /// The same servers, with `overlay` standing in for the files at its paths. No compiler takes
+    /// part, since it reads only the disk. Until the result is dropped, all else waits for them.
+    fn under(&self, overlay: &[Arc<File>]) -> Box<dyn Semantics>;
 }
 
 /// One server, and the folder that it serves.
@@ -96,7 +100,10 @@ pub(crate) trait Server {
     /// Most servers cap this list.
     async fn workspace_symbols(&self, name: &str) -> Result<Found<Vec<ServerSymbol>>>;
 
-    async fn rename(&self, site: &Site, new_name: &str) -> Result<Vec<Edit>>;
+    async fn rename(&self, site: &Site, new_name: &str) -> Result<WorkspaceEdit>;
+
+    /// What must change for a file or a folder to move. The paths are absolute.
+    async fn will_move(&self, from: &Utf8Path, to: &Utf8Path) -> Result<WorkspaceEdit>;
 }
 
 /// A server or a compiler, as a source of diagnostics.

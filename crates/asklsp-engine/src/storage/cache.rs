@@ -21,6 +21,9 @@ pub(crate) const EXPORT: &str = "baseline";
 /// The file that says which state that is.
 pub(crate) const EXPORT_ID: &str = "baseline.id";
 
+/// The folder that holds the state which a patch would make.
+pub(crate) const PREVIEW: &str = "preview";
+
 /// Measuring the cache takes a while, so it is done at most this often.
 const TRIM_INTERVAL: Duration = Duration::from_secs(3600);
 

@@ -6,7 +6,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 
 use super::{ask::ask, state::State};
 use crate::{
-    api::{Answer, ArgumentKind, Caller, Operation, Query, Target},
+    api::{Answer, ArgumentKind, Caller, Query, Target},
     files::absolute_path,
     storage::{
         checkout::{repository_of, work_tree_of},
@@ -58,7 +58,7 @@ impl Redirect {
             *path = self.respell(path);
         }
 
-        if answer.operation == Operation::Rename {
+        if answer.operation.gives_a_patch() {
             answer.note(format!("Apply the patch in {}.", self.tree));
         }
         answer

@@ -114,7 +114,7 @@ fn print_answer(answer: &Answer, options: &Options) -> Result<()> {
 
     // The streams drop the colours wherever they are not wanted.
     let style = Style { colour: true, ..options.style() };
-    if answer.operation == Operation::Rename {
+    if answer.operation.gives_a_patch() {
         print_patch(&answer.content_bytes())?;
         write!(anstream::stderr(), "{}", answer.to_text_without_content(style))?;
     } else if answer.status == Status::Error {

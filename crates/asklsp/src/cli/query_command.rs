@@ -73,6 +73,10 @@ fn arguments(operation: Operation) -> Arg {
         ArgumentKind::TargetAndName => {
             arg.value_names(["TARGET", "NEW"]).help("A target and its new name")
         }
+        ArgumentKind::PathAndDestination => arg
+            .value_names(["FILE", "DEST"])
+            .value_hint(ValueHint::AnyPath)
+            .help("A file or folder, and its new path"),
         ArgumentKind::Path | ArgumentKind::Paths => {
             arg.value_name("PATH").value_hint(ValueHint::AnyPath).help("Files or folders")
         }

@@ -36,6 +36,7 @@ mod limits;
 mod listing;
 mod logging;
 mod mcp;
+mod moves;
 mod news;
 mod processes;
 mod queries;

@@ -192,7 +192,7 @@ impl Baseline<'_> {
     /// The old text of every edited file. That of a new one is empty.
     fn overlay(&self) -> Vec<Arc<File>> {
         let edits = self.differences.iter().filter(|difference| self.is_edit(difference));
-        edits.map(|edit| edit.old.clone().unwrap_or_else(|| emptied(edit.file()))).collect()
+        edits.map(|edit| edit.old.clone().unwrap_or_else(|| edit.file().emptied().into())).collect()
     }
 
     async fn by_export(&self, scope: &Scope<'_>, files: &[Arc<File>]) -> Result<ByFile> {
@@ -238,10 +238,6 @@ impl Baseline<'_> {
             }
         }
     }
-}
-
-fn emptied(file: &File) -> Arc<File> {
-    Arc::new(File::in_memory(file.path.clone(), file.name.clone(), String::new().into()))
 }
 
 fn by_file(report: Report) -> Result<ByFile> {

@@ -75,6 +75,23 @@ pub(crate) async fn problems_in(
     Ok(problems.finish(gaps))
 }
 
+/// The errors and warnings of these files, without those of linters. A compiler adds those of the
+/// rest of its project.
+pub(crate) async fn compiler_problems_in(
+    scope: &Scope<'_>,
+    files: &[Arc<File>],
+) -> Result<Found<Vec<Item>>> {
+    let mut gaps = Gaps::new();
+    let mut problems = Problems::default();
+
+    let jobs = scope.servers.check_jobs(files).await?.take(&mut gaps);
+    for job in jobs.iter().filter(|job| !job.checker.project().config.checks.is_linter) {
+        let verdict = verdict_of(scope, job, Severity::Warning, |_| true).await?.take(&mut gaps);
+        problems.add(job, verdict);
+    }
+    Ok(problems.finish(gaps).map(|problems| problems.items))
+}
+
 /// The problems that are new, in the changed files and in those that depend on them.
 pub(crate) async fn new_problems(
     scope: &Scope<'_>,

@@ -46,13 +46,21 @@ impl History for ScriptedHistory<'_> {
         }
         self.script.exports.update(|exports| exports + 1);
 
-        let root = Utf8Path::new(EXPORT_ROOT);
-        let copies = self.earlier.iter().filter_map(|file| {
-            let text = text_of(Some(file))?.into();
-            Some(Arc::new(File::in_memory(root.join(&*file.name), file.name.clone(), text)))
-        });
-        Ok(Export { files: Arc::new(Files::in_memory(root, copies.collect())), _lock: None })
+        Ok(export_of(self.earlier))
     }
+
+    async fn preview(&self, contents: Vec<Arc<File>>) -> Result<Export> {
+        Ok(export_of(&contents))
+    }
+}
+
+fn export_of(contents: &[Arc<File>]) -> Export {
+    let root = Utf8Path::new(EXPORT_ROOT);
+    let copies = contents.iter().filter_map(|file| {
+        let text = text_of(Some(file))?.into();
+        Some(Arc::new(File::in_memory(root.join(&*file.name), file.name.clone(), text)))
+    });
+    Export { files: Arc::new(Files::in_memory(root, copies.collect())), _lock: None }
 }
 
 fn named(files: &[Arc<File>], name: &WorkspacePath) -> Option<Arc<File>> {

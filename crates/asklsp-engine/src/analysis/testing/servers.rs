@@ -7,9 +7,10 @@ use std::{
     sync::Arc,
 };
 
-use asklsp_client::{Diagnostic, Edit, Extent, Location, Resource, ServerSymbol};
+use asklsp_client::{Diagnostic, Edit, Extent, Location, Resource, ServerSymbol, WorkspaceEdit};
 use asklsp_text::{Span, Text, Unit, words};
 use async_trait::async_trait;
+use camino::Utf8Path;
 
 use super::Marks;
 use crate::{
@@ -131,6 +132,13 @@ impl Semantics for ScriptedServers {
 
     fn over(&self, files: Arc<Files>) -> Box<dyn Semantics> {
         Box::new(ScriptedServers { files, ..self.clone() })
+    }
+
+    fn under(&self, overlay: &[Arc<File>]) -> Box<dyn Semantics> {
+        let mut contents = self.files.all().to_vec();
+        contents.retain(|file| overlay.iter().all(|other| other.name != file.name));
+        contents.extend_from_slice(overlay);
+        self.over(Arc::new(Files::in_memory(&self.files.root, contents)))
     }
 }
 
@@ -309,14 +317,18 @@ impl Server for ScriptedServer {
         unsupported()
     }
 
-    async fn rename(&self, _site: &Site, _new_name: &str) -> Result<Vec<Edit>> {
+    async fn rename(&self, _site: &Site, _new_name: &str) -> Result<WorkspaceEdit> {
         let mut edits = Vec::new();
         for &(tag, length, text) in self.all.script.edits.borrow().iter() {
             for key in self.marked(&[tag]) {
                 edits.push(Edit { location: self.location(&key, length), text: text.into() });
             }
         }
-        Ok(edits)
+        Ok(WorkspaceEdit { edits, moves: Vec::new() })
+    }
+
+    async fn will_move(&self, _from: &Utf8Path, _to: &Utf8Path) -> Result<WorkspaceEdit> {
+        unsupported()
     }
 }
 

@@ -1,0 +1,92 @@
+//! Tries a patch without applying it.
+
+mod problems;
+
+use std::{collections::HashSet, sync::Arc};
+
+pub(crate) use self::problems::{PatchedProblems, breaks};
+use super::{Scope, edits::Edits};
+use crate::{
+    api::{Found, Gaps, Result},
+    config::IndexScope,
+    files::{File, Files, Reader},
+    history::{Export, History},
+    servers::Semantics,
+};
+
+/// The workspace as it would be with a patch. While this lives, ask nothing of the present one:
+/// its servers may be showing the patched text.
+pub(crate) struct Trial {
+    files: Reader,
+    servers: Box<dyn Semantics>,
+    copy: Option<Export>,
+}
+
+impl Trial {
+    #[tracing::instrument(name = "start a trial", level = "debug", skip_all)]
+    pub async fn of(scope: &Scope<'_>, history: &dyn History, edits: &Edits) -> Result<Trial> {
+        let root = &scope.files.root;
+        let mut patched = edits.patched_files(root)?;
+
+        let changed = edits.changed_files();
+        let replaced: HashSet<_> = changed.iter().map(|file| &file.name).collect();
+        let mut contents = scope.files.all().to_vec();
+        contents.retain(|file| !replaced.contains(&file.name));
+        contents.extend_from_slice(&patched);
+
+        if needs_a_copy(scope, edits).await {
+            let copy = history.preview(contents).await?;
+            let files = scope.files.over(copy.files.clone());
+            let servers = scope.servers.over(copy.files.clone());
+            return Ok(Trial { files, servers, copy: Some(copy) });
+        }
+
+        // An overlay cannot take a file away, but it can empty it.
+        patched.extend(edits.moves.values().map(|moved| Arc::new(moved.file.emptied())));
+        let files = scope.files.over(Arc::new(Files::in_memory(root, contents)));
+        Ok(Trial { files, servers: scope.servers.under(&patched), copy: None })
+    }
+
+    /// Its files have the names that they would have in the workspace.
+    pub fn scope<'a>(&'a self, present: &Scope<'a>) -> Scope<'a> {
+        Scope { files: &self.files, servers: &*self.servers, ..*present }
+    }
+
+    /// The patched versions of these files.
+    pub fn versions_of(&self, files: &[Arc<File>], edits: &Edits) -> Vec<Arc<File>> {
+        files
+            .iter()
+            .filter_map(|file| self.files.named(edits.new_name(&file.name).as_str()))
+            .collect()
+    }
+
+    /// Whether a compiler checks the patched tree, where the language has one.
+    pub fn is_on_disk(&self) -> bool {
+        self.copy.is_some()
+    }
+
+    /// Gives the servers back. A file that changed meanwhile is a gap.
+    pub fn end(self) -> Found<()> {
+        let mut gaps = Gaps::new();
+        self.files.finish().take(&mut gaps);
+        gaps.with(())
+    }
+}
+
+/// Most servers look on the disk to see which files there are. One that knows only the files
+/// that it is given does not, and its compile commands would not fit a copy.
+async fn needs_a_copy(scope: &Scope<'_>, edits: &Edits) -> bool {
+    if edits.moves.is_empty() && edits.created.is_empty() {
+        return false;
+    }
+
+    for file in edits.changed_files().iter().filter(|file| file.is_source(scope.config)) {
+        // A file with no server is a gap when it is handed out for checking.
+        if let Ok(project) = scope.servers.project_of(file).await
+            && project.config.loading.index_scope == IndexScope::OpenFiles
+        {
+            return false;
+        }
+    }
+    true
+}

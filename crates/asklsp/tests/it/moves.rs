@@ -1,0 +1,1 @@
+//! `move`, judged by the compiler.
