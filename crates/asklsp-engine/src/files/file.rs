@@ -21,7 +21,10 @@ use super::{Stamp, WorkspacePath, stamp::has_other_links, word_filter::WordFilte
 use crate::{
     api::{Error, Gap, GapKind, Result, limits::MAX_FILE_BYTES},
     config::Config,
-    language::{Language, Linkage},
+    language::{
+        Language, Linkage,
+        imports::{Code, ImportRules, Written},
+    },
     storage::disk,
 };
 
@@ -44,6 +47,8 @@ pub(crate) struct File {
     content: Content,
     syntax: OnceLock<Arc<Syntax>>,
     unfinished_syntax: Mutex<Option<(Instant, Arc<Syntax>)>>,
+    /// Its imports, with the family whose rules read them.
+    imports: OnceLock<(&'static str, Arc<Written>)>,
 }
 
 enum Content {
@@ -94,6 +99,7 @@ impl File {
             content,
             syntax: OnceLock::new(),
             unfinished_syntax: Mutex::default(),
+            imports: OnceLock::new(),
         }
     }
 }
@@ -293,6 +299,23 @@ impl File {
         let mut syntax = Syntax::default();
         syntax.truncated = true;
         *self.unfinished_syntax.lock() = Some((Instant::now(), syntax.into()));
+    }
+}
+
+/// Its imports, as written.
+impl File {
+    /// What these rules have read from it already.
+    pub fn known_imports(&self, rules: &dyn ImportRules) -> Option<Arc<Written>> {
+        let (family, written) = self.imports.get()?;
+        (*family == rules.family()).then(|| written.clone())
+    }
+
+    pub fn read_imports(&self, rules: &dyn ImportRules, code: &Code) -> Arc<Written> {
+        let written = Arc::new(rules.read(code));
+        if !code.syntax.truncated {
+            self.imports.get_or_init(|| (rules.family(), written.clone()));
+        }
+        written
     }
 }
 

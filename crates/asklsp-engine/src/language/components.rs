@@ -6,6 +6,7 @@ pub(super) fn language() -> Language {
     Language {
         extensions: &["vue", "svelte", "astro"],
         default_linkage: Linkage { refers_to: strings(&["typescript"]), ..Linkage::default() },
+        import_rules: Some(&typescript::imports::Rules),
         folder_modules: &["index"],
         json_imports: Some(typescript::imported_paths),
         ..Language::default()

@@ -1,6 +1,6 @@
 //! TypeScript and JavaScript, which are one family.
 
-mod imports;
+pub(super) mod imports;
 
 use std::sync::LazyLock;
 

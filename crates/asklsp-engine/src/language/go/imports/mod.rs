@@ -1,0 +1,181 @@
+//! Go's imports: a path names a folder of some module, and a folder's files see one another.
+
+use std::{
+    collections::BTreeMap,
+    sync::{Arc, LazyLock},
+};
+
+use asklsp_text::Span;
+use globset::GlobBuilder;
+use regex::Regex;
+
+use super::module_path;
+use crate::language::{
+    imports::{
+        Code, ImportForm, ImportRules, Resolution, Resolver, Tree, Visibility, Written,
+        WrittenImport, paths,
+    },
+    pattern,
+};
+
+pub(super) struct Rules;
+
+impl ImportRules for Rules {
+    fn family(&self) -> &'static str {
+        "go"
+    }
+
+    fn read(&self, code: &Code) -> Written {
+        let mut imports: Vec<_> = import_specs(code)
+            .iter()
+            .map(|spec| WrittenImport::new(spec.path, code.slice(spec.path), ImportForm::Static))
+            .collect();
+        imports.extend(embedded(code));
+
+        let package = code.syntax.package.map(|name| code.slice(name).to_owned());
+        Written { imports, package, ..Written::default() }
+    }
+
+    fn resolver<'a>(&self, tree: &'a Arc<dyn Tree>) -> Box<dyn Resolver + 'a> {
+        Box::new(Packages::new(&**tree))
+    }
+}
+
+/// One line of an import declaration.
+struct ImportSpec {
+    /// The name before the path, which may be `.` or `_`.
+    alias: Option<Span>,
+    path: Span,
+}
+
+fn import_specs(code: &Code) -> Vec<ImportSpec> {
+    static SPEC: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r#"(?:import\b\s*)?(?:(\w+|\.)[ \t]*)?["`]([^"`\n]+)["`]"#));
+
+    let mut specs = Vec::new();
+    for declaration in &code.syntax.imports {
+        for found in SPEC.captures_iter(&code.masked[declaration.range()]) {
+            let span =
+                |group| Some(Span::from(found.get(group)?.range()).shifted(declaration.start));
+            specs.extend(span(2).map(|path| ImportSpec { alias: span(1), path }));
+        }
+    }
+    specs
+}
+
+/// The patterns of each `//go:embed`.
+fn embedded(code: &Code) -> Vec<WrittenImport> {
+    static DIRECTIVE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)^[ \t]*//go:embed (.*)"));
+    static PATTERN: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r#"["`](?:all:)?([^"`]+)["`]|(?:all:)?(\S+)"#));
+
+    let mut imports = Vec::new();
+    for list in DIRECTIVE.captures_iter(code.as_str()).filter_map(|found| found.get(1)) {
+        let patterns = PATTERN.captures_iter(list.as_str());
+        for path in patterns.filter_map(|found| found.get(1).or(found.get(2))) {
+            let span = Span::from(path.range()).shifted(list.start() as u32);
+            imports.push(WrittenImport::new(span, path.as_str(), ImportForm::Path));
+        }
+    }
+    imports
+}
+
+fn is_test(name: &str) -> bool {
+    name.ends_with("_test.go")
+}
+
+/// An import path, and the folder that it stands for.
+struct Module {
+    path: String,
+    folder: String,
+}
+
+struct Packages<'a> {
+    tree: &'a dyn Tree,
+    /// What each `go.mod` declares, and after those what they replace by a folder.
+    modules: Vec<Module>,
+    files_by_folder: BTreeMap<&'a str, Vec<&'a str>>,
+}
+
+impl<'a> Packages<'a> {
+    fn new(tree: &'a dyn Tree) -> Packages<'a> {
+        static REPLACE: LazyLock<Regex> =
+            LazyLock::new(|| pattern(r"(?m)^\s*(?:replace\s+)?(\S+)(?: +v\S+)? +=> +(\.\S*)"));
+
+        let mut modules = Vec::new();
+        let mut replaced = Vec::new();
+        for manifest in tree.files_named("go.mod") {
+            let Some(text) = tree.text(manifest) else { continue };
+            let folder = paths::folder(manifest);
+            let declared = module_path(text.as_str());
+            modules.extend(declared.map(|path| Module { path, folder: folder.to_owned() }));
+
+            for found in REPLACE.captures_iter(text.as_str()) {
+                let target = paths::join(folder, &found[2]);
+                replaced.extend(target.map(|folder| Module { path: found[1].to_owned(), folder }));
+            }
+        }
+        modules.extend(replaced);
+
+        let mut files_by_folder = BTreeMap::<_, Vec<_>>::new();
+        for name in tree.below("").filter(|name| name.ends_with(".go")) {
+            files_by_folder.entry(paths::folder(name)).or_default().push(name);
+        }
+        Packages { tree, modules, files_by_folder }
+    }
+
+    /// The folder of the package that `from` means by an import path.
+    fn folder_of(&self, from: &str, path: &str) -> Option<String> {
+        if path.starts_with('.') {
+            return paths::join(paths::folder(from), path);
+        }
+
+        let in_modules = self.modules.iter().filter_map(|module| {
+            let folder = paths::join(&module.folder, paths::inside(path, &module.path)?)?;
+            let folder = self.tree.through_links(&folder).unwrap_or(folder);
+            let rank = (module.path.len(), paths::shared_depth(&module.folder, from));
+            self.files_by_folder.contains_key(&*folder).then_some((rank, folder))
+        });
+        in_modules.max().map(|(_, folder)| folder).or_else(|| {
+            let mut vendored =
+                paths::ancestors(from).map(|above| paths::child(above, &format!("vendor/{path}")));
+            vendored.find(|folder| self.files_by_folder.contains_key(&**folder))
+        })
+    }
+
+    fn embedded_files(&self, from: &str, pattern: &str) -> Resolution {
+        let folder = paths::folder(from);
+        // The compiler rejects a malformed pattern, so it embeds nothing.
+        let Ok(glob) = GlobBuilder::new(pattern).literal_separator(true).build() else {
+            return Resolution::default();
+        };
+
+        let glob = glob.compile_matcher();
+        Resolution::of(self.tree.below(folder).filter(|name| {
+            let rest = paths::inside(name, folder).unwrap_or(name);
+            glob.is_match(rest) || paths::ancestors(rest).any(|above| glob.is_match(above))
+        }))
+    }
+}
+
+impl Resolver for Packages<'_> {
+    fn resolve(&self, from: &str, import: &WrittenImport) -> Resolution {
+        if import.form == ImportForm::Path {
+            return self.embedded_files(from, &import.module);
+        }
+
+        let folder = self.folder_of(from, &import.module);
+        let files = folder.and_then(|folder| self.files_by_folder.get(&*folder));
+        Resolution::of(files.into_iter().flatten().copied().filter(|name| !is_test(name)))
+    }
+
+    fn visibility(&self) -> Vec<Visibility> {
+        let mut visibility = Vec::new();
+        for files in self.files_by_folder.values() {
+            let (tests, others): (Vec<&str>, _) = files.iter().partition(|name| is_test(name));
+            visibility.push(Visibility::new(&others, files));
+            visibility.push(Visibility::new(&tests, &tests));
+        }
+        visibility
+    }
+}

@@ -1,0 +1,121 @@
+//! How the files of a language import one another.
+//!
+//! A language first reads what each file has [`Written`], which depends on that file alone and so
+//! can be kept. Its [`Resolver`] then finds the files that this means in a [`Tree`].
+
+mod code;
+pub(crate) mod paths;
+mod tree;
+
+use std::sync::Arc;
+
+use asklsp_text::Span;
+
+pub(crate) use self::{code::Code, tree::Tree};
+
+/// One language's rules for imports.
+pub(crate) trait ImportRules: Sync {
+    /// The family of languages whose imports these are.
+    fn family(&self) -> &'static str;
+
+    /// The extensions of files that hold such imports, though they are of no known language.
+    fn other_extensions(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    fn read(&self, code: &Code) -> Written;
+
+    fn resolver<'a>(&self, tree: &'a Arc<dyn Tree>) -> Box<dyn Resolver + 'a>;
+}
+
+/// Tells what imports mean in one tree.
+pub(crate) trait Resolver: Sync {
+    fn resolve(&self, from: &str, import: &WrittenImport) -> Resolution;
+
+    /// The files that see others with no import.
+    fn visibility(&self) -> Vec<Visibility> {
+        Vec::new()
+    }
+}
+
+/// What one file says of its place among the others.
+#[derive(Debug, Default)]
+pub(crate) struct Written {
+    pub imports: Vec<WrittenImport>,
+    /// The package that it declares itself part of.
+    pub package: Option<String>,
+    /// Whether it declares names that other files see with no import.
+    pub declares_globals: bool,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct WrittenImport {
+    /// The module's path, without quotes.
+    pub span: Span,
+    pub module: String,
+    pub form: ImportForm,
+    /// The dotted names that the file reaches in the module, which may be modules themselves.
+    pub members: Vec<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum ImportForm {
+    /// The language's usual import.
+    Static,
+    /// A call that loads the module by a literal name.
+    Dynamic,
+    /// A call that loads a module whose name is computed. `module` is the part known to start it.
+    Computed,
+    /// A file's path from the importer's folder.
+    Path,
+    /// A full name in code, which needs no import. It may be no module at all.
+    Qualified,
+}
+
+impl WrittenImport {
+    pub fn new(span: Span, module: &str, form: ImportForm) -> WrittenImport {
+        WrittenImport { span, module: module.to_owned(), form, members: Vec::new() }
+    }
+}
+
+/// Where an import leads. It is empty for a dependency.
+#[derive(Debug, Default, Clone)]
+pub(crate) struct Resolution {
+    /// The files that it names, the likeliest first.
+    pub files: Vec<String>,
+    /// The files that are loaded on the way to those.
+    pub on_the_way: Vec<String>,
+    /// Whether it rests on a search path or an alias that the workspace does not spell out.
+    pub is_guess: bool,
+}
+
+impl Resolution {
+    pub fn of(files: impl IntoIterator<Item = impl Into<String>>) -> Resolution {
+        Resolution { files: files.into_iter().map(Into::into).collect(), ..Resolution::default() }
+    }
+
+    pub fn guess(files: impl IntoIterator<Item = impl Into<String>>) -> Resolution {
+        Resolution { is_guess: true, ..Resolution::of(files) }
+    }
+}
+
+/// Each of the `viewers` sees each of the files that are `seen`.
+pub(crate) struct Visibility {
+    pub seen: Vec<String>,
+    pub viewers: Vec<String>,
+}
+
+impl Visibility {
+    pub fn new(seen: &[impl AsRef<str>], viewers: &[impl AsRef<str>]) -> Visibility {
+        Visibility {
+            seen: seen.iter().map(|name| name.as_ref().to_owned()).collect(),
+            viewers: viewers.iter().map(|name| name.as_ref().to_owned()).collect(),
+        }
+    }
+}
+
+/// Whether a text starts with a `#!` line that runs a language of this family.
+pub(crate) fn is_script_of(family: &str, text: &str) -> bool {
+    let mut languages = super::ALL.iter().filter(|language| language.family == family);
+    languages.any(|language| language.runs_script(family, text))
+}

@@ -1,0 +1,126 @@
+//! Java's imports. A package is what its files declare, whichever source root they are in.
+//!
+//! Kotlin and Scala spell these imports alike, so their uses of Java are read too.
+
+use std::sync::{Arc, LazyLock, OnceLock};
+
+use foldhash::HashMap;
+use regex::Regex;
+
+use crate::language::{
+    imports::{
+        Code, ImportForm, ImportRules, Resolution, Resolver, Tree, Visibility, Written,
+        WrittenImport, paths,
+    },
+    pattern,
+};
+
+static PACKAGE: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?m)(?:^|[ \t)])package\s+(\w+(?:\.\w+)*)[ \t]*;?"));
+
+pub(super) struct Rules;
+
+impl ImportRules for Rules {
+    fn family(&self) -> &'static str {
+        "java"
+    }
+
+    fn read(&self, code: &Code) -> Written {
+        static NAME: LazyLock<Regex> = LazyLock::new(|| {
+            let import = r"(?-u:\b)import\s+(?:static\s+)?([\w$]+(?:\s*\.\s*[\w$*{]+)*)";
+            let loaded = r#"(?:forName|loadClass)\s*\(\s*"([^"\n]+)""#;
+            let qualified = r"(?-u:\b)([a-z][\w$]*(?:\s*\.\s*[a-z_][\w$]*)*\s*\.\s*[A-Z][\w$]*)";
+            pattern(&format!("{import}|{loaded}|{qualified}"))
+        });
+        const FORMS: [ImportForm; 3] =
+            [ImportForm::Static, ImportForm::Dynamic, ImportForm::Qualified];
+
+        let mut imports = Vec::new();
+        for found in NAME.captures_iter(&code.masked) {
+            for (path, form) in found.iter().skip(1).zip(FORMS) {
+                let Some(path) = path else { continue };
+                let mut import = code.import_at(path, form);
+                if form != ImportForm::Dynamic {
+                    import.module = path.as_str().split_whitespace().collect();
+                }
+                imports.push(import);
+            }
+        }
+
+        let package = PACKAGE.captures(&code.masked).map(|found| found[1].to_owned());
+        Written { imports, package, ..Written::default() }
+    }
+
+    fn resolver<'a>(&self, tree: &'a Arc<dyn Tree>) -> Box<dyn Resolver + 'a> {
+        Box::new(Classes::new(&**tree))
+    }
+}
+
+struct Classes<'a> {
+    tree: &'a dyn Tree,
+    by_stem: HashMap<&'a str, Vec<&'a str>>,
+    /// This needs every file read, which finding one class does not.
+    by_package: OnceLock<HashMap<String, Vec<&'a str>>>,
+}
+
+impl<'a> Classes<'a> {
+    fn new(tree: &'a dyn Tree) -> Classes<'a> {
+        let mut by_stem = HashMap::<_, Vec<_>>::default();
+        for name in tree.sources() {
+            by_stem.entry(paths::stem(name)).or_default().push(name);
+        }
+        Classes { tree, by_stem, by_package: OnceLock::new() }
+    }
+
+    fn package_of(&self, name: &str) -> String {
+        self.tree.written(name).and_then(|written| written.package.clone()).unwrap_or_default()
+    }
+
+    fn by_package(&self) -> &HashMap<String, Vec<&'a str>> {
+        self.by_package.get_or_init(|| {
+            let mut by_package = HashMap::<_, Vec<_>>::default();
+            for name in self.tree.sources() {
+                by_package.entry(self.package_of(name)).or_default().push(name);
+            }
+            by_package
+        })
+    }
+
+    fn in_package(&self, package: &str) -> &[&'a str] {
+        self.by_package().get(package).map_or(&[], Vec::as_slice)
+    }
+
+    /// The files of the top-level class with which a dotted name starts.
+    fn class_files(&self, dotted: &str) -> Vec<&'a str> {
+        for (dot, _) in dotted.match_indices('.') {
+            let class = dotted[dot + 1..].split(['.', '$']).next().unwrap_or_default();
+            let mut files = self.by_stem.get(class).cloned().unwrap_or_default();
+            files.retain(|name| self.package_of(name) == dotted[..dot]);
+            if !files.is_empty() {
+                return files;
+            }
+        }
+        Vec::new()
+    }
+}
+
+impl Resolver for Classes<'_> {
+    fn resolve(&self, _: &str, import: &WrittenImport) -> Resolution {
+        let files = self.class_files(&import.module);
+        if !files.is_empty() || import.form != ImportForm::Static {
+            return Resolution::of(files);
+        }
+
+        let (package, last) = import.module.rsplit_once('.').unwrap_or_default();
+        let files = self.in_package(package).iter().copied();
+        if last == "*" || last == "_" || last.starts_with('{') {
+            return Resolution::of(files);
+        }
+        // Only Java ties a public name to its file's.
+        Resolution::guess(files.filter(|name| !package.is_empty() && !name.ends_with(".java")))
+    }
+
+    fn visibility(&self) -> Vec<Visibility> {
+        self.by_package().values().map(|files| Visibility::new(files, files)).collect()
+    }
+}

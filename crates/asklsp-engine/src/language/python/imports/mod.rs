@@ -1,0 +1,124 @@
+//! Python's imports.
+
+mod modules;
+mod standard_library;
+mod statements;
+
+use std::sync::{Arc, LazyLock};
+
+use asklsp_text::Span;
+use regex::Regex;
+
+use self::modules::Modules;
+use crate::language::{
+    imports::{Code, ImportForm, ImportRules, Resolver, Tree, Written, WrittenImport},
+    pattern,
+};
+
+pub(super) struct Rules;
+
+impl ImportRules for Rules {
+    fn family(&self) -> &'static str {
+        "python"
+    }
+
+    fn other_extensions(&self) -> &'static [&'static str] {
+        &["pyx", "pxd"]
+    }
+
+    fn read(&self, code: &Code) -> Written {
+        let mut imports = static_imports(code);
+        imports.extend(dynamic_imports(code));
+        imports.extend(pytest_plugins(code));
+        imports.sort_by_key(|import| import.span);
+        Written { imports, ..Written::default() }
+    }
+
+    fn resolver<'a>(&self, tree: &'a Arc<dyn Tree>) -> Box<dyn Resolver + 'a> {
+        Box::new(Modules::new(&**tree))
+    }
+}
+
+fn static_imports(code: &Code) -> Vec<WrittenImport> {
+    let statements = statements::read(code);
+    let chains = statements::attribute_chains(code, &statements);
+    // After `import a`, `a.b` is a module too, if anything else has imported it.
+    let reached_through = |local: &str| {
+        let chains = chains.get(local).into_iter().flatten();
+        let mut rests: Vec<_> = chains.map(|chain| code.slice(*chain)).collect();
+        rests.sort_unstable();
+        rests.dedup();
+        rests
+    };
+
+    let mut imports = Vec::new();
+    for statement in &statements {
+        let Some(from) = &statement.from else {
+            for name in &statement.names {
+                let mut import = WrittenImport::new(name.span, &name.dotted, ImportForm::Static);
+                let local = name.alias.as_deref().unwrap_or(&name.dotted);
+                let members = reached_through(name.bound()).into_iter();
+                let members =
+                    members.filter_map(|chain| chain.strip_prefix(local)?.strip_prefix('.'));
+                import.members = members.map(str::to_owned).collect();
+                imports.push(import);
+            }
+            continue;
+        };
+
+        let mut import = WrittenImport::new(from.span, &from.dotted, ImportForm::Static);
+        for name in &statement.names {
+            import.members.push(name.dotted.clone());
+            for chain in reached_through(name.bound()) {
+                import.members.push(format!("{}{}", name.dotted, &chain[name.bound().len()..]));
+            }
+        }
+        imports.push(import);
+    }
+    imports
+}
+
+fn dynamic_imports(code: &Code) -> Vec<WrittenImport> {
+    static CALL: LazyLock<Regex> = LazyLock::new(|| {
+        let loader = "import_module|__import__|importorskip|run_module";
+        pattern(&format!(r#"(?:{loader})\(\s*(?:name\s*=\s*)?[fr]?["']([^"'\n]*)["']\s*(.)"#))
+    });
+
+    let mut imports = Vec::new();
+    for found in CALL.captures_iter(&code.masked) {
+        let Some(path) = found.get(1) else { continue };
+        let mut import = code.import_at(path, ImportForm::Dynamic);
+        let placeholder = import.module.find(['{', '%']);
+        if placeholder.is_some() || !matches!(&found[2], ")" | ",") {
+            import.form = ImportForm::Computed;
+            import.module.truncate(placeholder.unwrap_or(import.module.len()));
+        }
+
+        // A relative name starts at the second argument, which is most often the file's package.
+        static ANCHOR: LazyLock<Regex> =
+            LazyLock::new(|| pattern(r#"\A["']\s*,\s*(?:package\s*=\s*)?["']([\w.]+)["']"#));
+        if let Some(rest) = import.module.strip_prefix('.')
+            && let Some(anchor) = ANCHOR.captures(&code.as_str()[path.end()..])
+        {
+            import.module = format!("{}.{rest}", &anchor[1]);
+        }
+        imports.push(import);
+    }
+    imports
+}
+
+/// The modules that pytest imports because `pytest_plugins` lists them.
+fn pytest_plugins(code: &Code) -> Vec<WrittenImport> {
+    static LIST: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"pytest_plugins[^=\n]*=\s*(?:[\[(][^\])]*|.*)"));
+    static STRING: LazyLock<Regex> = LazyLock::new(|| pattern(r#"["']([^"'\n]+)["']"#));
+
+    let mut imports = Vec::new();
+    for list in LIST.find_iter(&code.masked) {
+        for name in STRING.captures_iter(list.as_str()).filter_map(|found| found.get(1)) {
+            let span = Span::from(name.range()).shifted(list.start() as u32);
+            imports.push(WrittenImport::new(span, code.slice(span), ImportForm::Dynamic));
+        }
+    }
+    imports
+}

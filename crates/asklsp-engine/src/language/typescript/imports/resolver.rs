@@ -1,0 +1,229 @@
+//! Finds the files that a specifier means, to the compiler and at run time.
+
+use std::{path::Path, sync::Arc};
+
+use oxc_resolver::{
+    ResolveContext, ResolveError, ResolveOptions, ResolverGeneric, TsConfig, TsconfigDiscovery,
+};
+
+use super::{SCRIPT_SUFFIXES, file_system::TreeFileSystem, packages, split_suffix};
+use crate::language::{
+    imports::{ImportForm, Resolution, Resolver, Tree, Visibility, WrittenImport, paths},
+    strings,
+};
+
+/// How bundlers' aliases for a source folder usually start.
+const ALIAS_PREFIXES: [&str; 5] = ["@/", "~/", "~~/", "$lib/", "/"];
+
+pub(super) struct Modules<'a> {
+    pub tree: &'a dyn Tree,
+    file_system: TreeFileSystem,
+    /// As the compiler looks, then as `import` does, then as `require` does.
+    resolvers: [ResolverGeneric<TreeFileSystem>; 3],
+}
+
+pub(super) fn is_relative(specifier: &str) -> bool {
+    matches!(specifier.split('/').next(), Some("." | ".."))
+}
+
+fn options(conditions: &[&str], main_fields: &[&str], extensions: &[&str]) -> ResolveOptions {
+    let written_as = |written: &str, meant: &[&str]| {
+        let mut meant = strings(meant);
+        meant.sort_by_key(|suffix| extensions.iter().position(|known| known == suffix));
+        (written.to_owned(), meant)
+    };
+    ResolveOptions {
+        tsconfig: Some(TsconfigDiscovery::Auto),
+        condition_names: strings(conditions),
+        main_fields: strings(main_fields),
+        extensions: strings(extensions),
+        extension_alias: vec![
+            written_as(".js", &[".ts", ".tsx", ".d.ts", ".js", ".jsx"]),
+            written_as(".jsx", &[".tsx", ".jsx"]),
+            written_as(".mjs", &[".mts", ".d.mts", ".mjs"]),
+            written_as(".cjs", &[".cts", ".d.cts", ".cjs"]),
+        ],
+        builtin_modules: true,
+        node_path: false,
+        ..ResolveOptions::default()
+    }
+}
+
+impl<'a> Modules<'a> {
+    pub fn new(tree: &'a Arc<dyn Tree>) -> Modules<'a> {
+        const TYPED: &[&str] = &[".ts", ".tsx", ".d.ts", ".mts", ".d.mts", ".cts", ".d.cts"];
+        const PLAIN: &[&str] = &[".js", ".jsx", ".mjs", ".cjs"];
+        const OTHER: &[&str] = &[".json", ".vue", ".svelte"];
+        let typed_first = [TYPED, PLAIN, OTHER].concat();
+        let plain_first = [PLAIN, TYPED, OTHER].concat();
+
+        let packages = Arc::new(packages::by_name(&**tree));
+        let file_system = TreeFileSystem { tree: tree.clone(), packages };
+        let compiler = ResolverGeneric::new_with_file_system(
+            file_system.clone(),
+            options(&["types", "import", "node"], &["types", "typings", "main"], &typed_first),
+        );
+        let import =
+            compiler.clone_with_options(options(&["import"], &["module", "main"], &plain_first));
+        let require =
+            compiler.clone_with_options(options(&["require", "node"], &["main"], &plain_first));
+        Modules { tree: &**tree, file_system, resolvers: [compiler, import, require] }
+    }
+
+    pub fn tsconfig_of(&self, name: &str) -> Option<Arc<TsConfig>> {
+        self.resolvers[0].find_tsconfig(self.tree.root().join(name)).unwrap_or_else(|error| {
+            self.report(&error);
+            None
+        })
+    }
+
+    pub fn name_of(&self, path: &Path) -> Option<String> {
+        self.file_system.name_of(path).filter(|name| !name.contains("node_modules/"))
+    }
+
+    /// That a specifier leads nowhere is an answer. That a manifest is broken is not.
+    fn report(&self, error: &ResolveError) {
+        let path = match error {
+            ResolveError::TsconfigLoadFailed { path, .. } => path,
+            ResolveError::Json(error) => &error.path,
+            _ => return,
+        };
+        if let Some(name) = self.name_of(path) {
+            self.tree.report_malformed(&name, "it is not valid JSON");
+        }
+    }
+
+    pub fn resolve_specifier(&self, from: &str, specifier: &str) -> Resolution {
+        let folder = self.tree.root().join(paths::folder(from));
+        let tsconfig = self.tsconfig_of(from);
+        let mut resolvers: Vec<_> = self.resolvers.iter().collect();
+        if matches!(paths::extension(from), "js" | "jsx" | "mjs" | "cjs") {
+            resolvers.reverse();
+        }
+
+        let mut files = Vec::new();
+        for resolver in resolvers {
+            let mut context = ResolveContext::default();
+            match resolver.resolve_with_context(
+                &folder,
+                specifier,
+                tsconfig.as_deref(),
+                &mut context,
+            ) {
+                Ok(found) => match self.name_of(found.path()) {
+                    Some(name) => files.extend(self.with_source(name)),
+                    None => return Resolution::of(files),
+                },
+                Err(ResolveError::Builtin { .. }) => return Resolution::default(),
+                Err(error) => {
+                    self.report(&error);
+                    files.extend(self.unbuilt_source(specifier, &context));
+                }
+            }
+        }
+        if files.is_empty() { self.guess(from, specifier) } else { Resolution::of(files) }
+    }
+
+    /// A file, and if it was built, the one that it was built from.
+    fn with_source(&self, name: String) -> Vec<String> {
+        let is_listed = self.tree.has_file(&name);
+        let is_built = !is_listed || self.tree.is_ignored(&name);
+        let source = is_built.then(|| packages::source_of(self.tree, &name)).flatten();
+        source.into_iter().chain(is_listed.then_some(name)).collect()
+    }
+
+    /// The source of the output that was looked for, and has not been built.
+    fn unbuilt_source(&self, specifier: &str, context: &ResolveContext) -> Option<String> {
+        let is_output = |name: &String| !self.tree.has_folder(paths::folder(name));
+        let is_own_package =
+            self.file_system.packages.contains_key(packages::split_specifier(specifier).0);
+        let names_output =
+            specifier.split('/').any(|part| matches!(part, "dist" | "build" | "out"));
+
+        let missing = context.missing_dependencies.iter().filter_map(|path| self.name_of(path));
+        let mut missing: Vec<_> = missing.filter(|name| !split_suffix(name).1.is_empty()).collect();
+        missing.retain(|name| {
+            is_own_package || is_output(name) && (names_output || specifier.starts_with('#'))
+        });
+        // What a manifest names is likelier than the `index.js` that is tried after it.
+        missing.sort_by_cached_key(|name| (!is_output(name), name.clone()));
+        missing.iter().find_map(|name| packages::source_of(self.tree, name))
+    }
+
+    /// What may be meant by a package whose output is bundled, or by a bundler's alias.
+    fn guess(&self, from: &str, specifier: &str) -> Resolution {
+        if let Some(folder) = self.file_system.packages.get(packages::split_specifier(specifier).0)
+        {
+            let sources = self.tree.sources().into_iter();
+            return Resolution::guess(sources.filter(|name| paths::inside(name, folder).is_some()));
+        }
+
+        let Some(rest) = ALIAS_PREFIXES.iter().find_map(|prefix| specifier.strip_prefix(prefix))
+        else {
+            return Resolution::default();
+        };
+        let package = packages::folder_with(self.tree, from, "package.json").unwrap_or_default();
+        let index = format!("{rest}/index");
+        Resolution::guess(self.tree.below(package).filter(|name| {
+            let stem = split_suffix(name).0;
+            paths::ends_with(name, rest)
+                || paths::ends_with(stem, split_suffix(rest).0)
+                || paths::ends_with(stem, &index)
+        }))
+    }
+
+    /// Every file whose specifier could start so.
+    fn starting_with(&self, from: &str, prefix: &str) -> Resolution {
+        let (folder, start) = prefix.rsplit_once('/').unwrap_or((prefix, ""));
+        let folders = if is_relative(prefix) {
+            paths::join(paths::folder(from), folder).into_iter().collect()
+        } else {
+            let mapped = self.tsconfig_of(from).filter(|_| !folder.is_empty());
+            let mapped = mapped.map(|config| config.resolve_path_alias_or_base_url(folder));
+            mapped.iter().flatten().filter_map(|path| self.name_of(path)).collect::<Vec<_>>()
+        };
+
+        let names =
+            folders.iter().flat_map(|folder| self.tree.starting_with(&paths::child(folder, start)));
+        Resolution::guess(names.filter(|name| {
+            !split_suffix(name).1.is_empty()
+                || matches!(paths::extension(name), "json" | "vue" | "svelte")
+        }))
+    }
+}
+
+impl Resolver for Modules<'_> {
+    fn resolve(&self, from: &str, import: &WrittenImport) -> Resolution {
+        match import.form {
+            ImportForm::Computed => self.starting_with(from, &import.module),
+            ImportForm::Path => {
+                let path = paths::join(paths::folder(from), &import.module).unwrap_or_default();
+                let mut suffixes = [""].iter().chain(&SCRIPT_SUFFIXES);
+                Resolution::of(suffixes.find_map(|end| self.tree.file_at(&format!("{path}{end}"))))
+            }
+            _ => self.resolve_specifier(from, &import.module),
+        }
+    }
+
+    /// Global declarations are seen by every file of their project.
+    fn visibility(&self) -> Vec<Visibility> {
+        let sources = self.tree.sources();
+
+        let mut by_project = indexmap::IndexMap::<_, Vec<_>>::new();
+        for &name in &sources {
+            if self.tree.written(name).is_some_and(|written| written.declares_globals) {
+                // Any project can include a declaration file, wherever it is.
+                let project = packages::folder_with(self.tree, name, "tsconfig.json")
+                    .filter(|_| !split_suffix(name).1.starts_with(".d."));
+                by_project.entry(project.unwrap_or_default()).or_default().push(name);
+            }
+        }
+
+        let visibility = by_project.iter().map(|(project, globals)| {
+            let mut viewers = sources.clone();
+            viewers.retain(|name| paths::inside(name, project).is_some());
+            Visibility::new(globals, &viewers)
+        });
+        visibility.collect()
+    }
+}
