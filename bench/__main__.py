@@ -9,7 +9,8 @@ from bench.corpora import CORPORA
 from bench.errors import BenchError
 from bench.options import Options
 from bench.servers import SERVERS
-from bench.suites import declarations, edits, interfaces, peers, recall, scale
+from bench.suites import declarations, edits, impact, interfaces, peers, recall, scale
+from bench.suites.patches import moves, renames
 
 SUITES = {
     "peers": peers.run,
@@ -18,6 +19,9 @@ SUITES = {
     "recall": recall.run,
     "edits": edits.run,
     "declarations": declarations.run,
+    "renames": renames.run,
+    "moves": moves.run,
+    "impact": impact.run,
 }
 
 
@@ -44,7 +48,14 @@ def main() -> int:
     add("--chart", type=Path, metavar="SVG", help="peers: where to write the chart")
     add("--restart", action="store_true", help="recall: start from cold for every symbol")
     add("--scale", action="append", type=float, metavar="X", help="scale: sizes; by default 1, 10")
-    add("--checkout", action="append", type=Path, metavar="DIR", help="declarations: for a corpus")
+    add(
+        "--checkout",
+        action="append",
+        type=Path,
+        metavar="DIR",
+        help="declarations, renames, moves, impact: a project to draw from; may be repeated",
+    )
+    add("--no-bare", action="store_true", help="renames, moves: no bare server's patch, no timing")
     args = parser.parse_intermixed_args()
     if unknown := set(args.suites) - set(SUITES):
         parser.error(f"no such suite: {', '.join(sorted(unknown))}")
@@ -58,6 +69,7 @@ def main() -> int:
         restart=args.restart,
         scales=args.scale or [1, 10],
         checkouts=[path.resolve() for path in args.checkout or []],
+        with_bare=not args.no_bare,
     )
     # As with Ctrl-C: unwind, so that what was started is stopped and the table is printed.
     signal.signal(signal.SIGTERM, signal.default_int_handler)

@@ -13,7 +13,15 @@ from bench.symbols import Place, Symbol
 
 CAPABILITIES = {
     "window": {"workDoneProgress": True},
-    "workspace": {"configuration": True, "workspaceFolders": True},
+    "workspace": {
+        "configuration": True,
+        "workspaceFolders": True,
+        "workspaceEdit": {
+            "documentChanges": True,
+            "resourceOperations": ["create", "rename", "delete"],
+        },
+        "fileOperations": {"willRename": True},
+    },
     "textDocument": {
         "documentSymbol": {"hierarchicalDocumentSymbolSupport": True},
         "diagnostic": {"dynamicRegistration": True},
@@ -76,8 +84,15 @@ class Lsp(Connection):
     def close(self, path: str) -> None:
         self.notify("textDocument/didClose", {"textDocument": self.document(path)})
         del self._versions[path]
+        # Versions start again when it is next opened.
+        self._pushed = {key: items for key, items in self._pushed.items() if key[0] != path}
 
     def changed(self, path: str) -> None:
+        self.send_text(path)
+        self.parsed(path)
+
+    def send_text(self, path: str) -> None:
+        """Tells the server what an open file now holds, and does not wait."""
         if path in self._versions:
             self._versions[path] += 1
             change = {
@@ -85,7 +100,6 @@ class Lsp(Connection):
                 "contentChanges": [{"text": self.sandbox.read(path)}],
             }
             self.notify("textDocument/didChange", change)
-        self.parsed(path)
 
     def parsed(self, path: str) -> None:
         """Opens a file, and waits for it where the server would not."""

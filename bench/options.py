@@ -22,3 +22,4 @@ class Options:
     restart: bool
     scales: list[float]
     checkouts: list[Path]
+    with_bare: bool

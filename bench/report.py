@@ -17,8 +17,8 @@ from bench.errors import FAILURES, UnsupportedError, describe
 from bench.options import CACHE, Options
 
 Verdict = Literal["right", "partial", "wrong", "failed"]
-# "right" shows how many samples were right, and no value.
-Unit = Literal["ms", "bytes", "MB", "%", "right", ""]
+# "right" shows how many samples were right, and no value; "count" how many there are.
+Unit = Literal["ms", "bytes", "MB", "%", "right", "count", ""]
 
 
 @dataclass(frozen=True)
@@ -51,6 +51,8 @@ class Cell:
         return statistics.median(self.right)
 
     def render(self, row: Row) -> str:
+        if row.unit == "count":
+            return str(len(self.samples))
         if not self.samples:
             return "-"
         total = len(self.samples)

@@ -5,7 +5,7 @@ import shutil
 import subprocess
 import tempfile
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from subprocess import DEVNULL, PIPE
 from typing import Self
@@ -16,6 +16,8 @@ from bench.process import end, must
 
 Files = Mapping[str, str]
 TIMEOUT_SECONDS = 300
+# Installed packages: many files, which are never edited or committed.
+DEPENDENCY_FOLDERS = ("node_modules", ".venv")
 
 
 class _Process(subprocess.Popen[bytes]):
@@ -39,10 +41,13 @@ class Sandbox:
     def __enter__(self) -> Self:
         if isinstance(self._content, Path):
             without_git = shutil.ignore_patterns(".git")
-            shutil.copytree(self._content, self.root, symlinks=True, ignore=without_git)
+            shutil.copytree(
+                self._content, self.root, symlinks=True, ignore=without_git, copy_function=_copy
+            )
         else:
             self.write(self._content)
         self.git("init", "-q", "-b", "main")
+        self.write({".git/info/exclude": "\n".join(DEPENDENCY_FOLDERS)})
         self.commit()
         return self
 
@@ -90,13 +95,23 @@ class Sandbox:
         self.git("add", "-A")
         self.git("commit", "-q", "-m", "state")
 
-    def run(self, *command: str | Path, stdin: str = "") -> subprocess.CompletedProcess[str]:
+    def tracked(self) -> list[str]:
+        return self.git("ls-files", "-z").split("\0")[:-1]
+
+    def restore(self) -> None:
+        """Back to the last commit. What is ignored stays."""
+        self.git("reset", "-q", "--hard")
+        self.git("clean", "-fdq")
+
+    def run(
+        self, *command: str | Path, stdin: str = "", seconds: float = TIMEOUT_SECONDS
+    ) -> subprocess.CompletedProcess[str]:
         process = _Process(
             command, cwd=self.root, env=self.env, stdin=PIPE, stdout=PIPE, stderr=PIPE
         )
         with process:
             try:
-                streams = process.communicate(stdin.encode(), TIMEOUT_SECONDS)
+                streams = process.communicate(stdin.encode(), seconds)
             finally:
                 end(process)
         out, err = (stream.decode(errors="replace") for stream in streams)
@@ -121,12 +136,22 @@ class Sandbox:
             end(self._started.pop())
 
 
+def _copy(source: str, destination: str) -> None:
+    """Links an installed package's file where it can, which is far quicker."""
+    if any(folder in Path(destination).parts for folder in DEPENDENCY_FOLDERS):
+        with suppress(OSError):
+            os.link(source, destination)
+            return
+    shutil.copy2(source, destination)
+
+
 def _environment(home: Path) -> dict[str, str]:
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("XDG_")}
     return {
         # Toolchains stay where they are, though HOME moves.
         "RUSTUP_HOME": str(Path.home() / ".rustup"),
         "CARGO_HOME": str(Path.home() / ".cargo"),
+        "GOPATH": str(Path.home() / "go"),
         **inherited,
         "HOME": str(home),
         "ASKLSP_HOME": str(home / "asklsp"),

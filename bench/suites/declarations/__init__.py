@@ -1,12 +1,11 @@
 """asklsp's symbols against the server's own, and whether each name leads back to its symbol."""
 
 import random
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
 from bench.asklsp import Asklsp, places
+from bench.checkouts.copies import copy_of
 from bench.corpora import CORPORA, chosen
 from bench.errors import BenchError
 from bench.lsp import Lsp
@@ -40,7 +39,7 @@ def run(options: Options) -> None:
                 raise BenchError("--checkout needs --server")
             for path in options.checkouts:
                 column = f"{path.name}, {options.server}"
-                with report.cell(KNOWN, column), _copy_of(path) as sandbox:
+                with report.cell(KNOWN, column), copy_of(path) as sandbox:
                     _measure(report, column, sandbox, options.server, options)
             return
 
@@ -50,17 +49,8 @@ def run(options: Options) -> None:
                 _measure(report, column, sandbox, server, options)
 
 
-@contextmanager
-def _copy_of(checkout: Path) -> Iterator[Sandbox]:
-    with Sandbox(checkout) as sandbox:
-        # A compile database holds absolute paths, which must lead to the copy.
-        for database in sandbox.root.rglob("compile_commands.json"):
-            database.write_text(database.read_text().replace(str(checkout), str(sandbox.root)))
-        yield sandbox
-
-
 def _measure(report: Report, column: str, sandbox: Sandbox, server: str, options: Options) -> None:
-    tracked = sandbox.git("ls-files", "-z").split("\0")
+    tracked = sandbox.tracked()
     sources = [path for path in tracked if Path(path).suffix in SERVERS[server].languages]
     sources = [path for path in sources if not (sandbox.root / path).is_symlink()]
     report.add(FILES, column, Sample(len(sources)))

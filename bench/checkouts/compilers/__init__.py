@@ -1,0 +1,1 @@
+"""Each language's own compiler or checker, run on a whole project."""

@@ -1,0 +1,55 @@
+"""What every compiler can be asked."""
+
+import re
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+
+from bench.checkouts.copies import shell
+from bench.sandbox import Sandbox
+
+
+@dataclass(frozen=True)
+class Problem:
+    path: str
+    line: int
+    message: str
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.line}: {self.message}"
+
+
+@dataclass(frozen=True)
+class Change:
+    """How the tree differs from its commit."""
+
+    paths: frozenset[str] = frozenset()
+    # From each old path to the new one.
+    moved: dict[str, str] = field(default_factory=dict)
+    # The name that was changed, of a symbol or of a module.
+    old_name: str | None = None
+
+
+class Compiler(ABC):
+    def __init__(self, sandbox: Sandbox) -> None:
+        self.sandbox = sandbox
+
+    @abstractmethod
+    def problems(self, change: Change) -> list[Problem]:
+        """Those of the whole project. The first call is for the unchanged tree."""
+
+    def reads(self, path: str) -> bool:
+        """Whether the file is part of the build, as the first call of `problems` found it."""
+        return True
+
+    def run(self, command: str, pattern: str) -> list[Problem]:
+        """The groups of `pattern` are a problem's path, line and message."""
+        done = shell(self.sandbox, command)
+        problems = [
+            Problem(self.sandbox.relative(path).removeprefix("./"), int(line), message)
+            for path, line, message in re.findall(pattern, done.stdout, re.MULTILINE)
+        ]
+
+        # A failure that names no line, such as a broken manifest, must not pass for success.
+        if done.returncode and not problems:
+            return [Problem("", 0, " ".join(done.stdout.split())[:300])]
+        return problems

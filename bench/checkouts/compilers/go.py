@@ -1,0 +1,38 @@
+"""Go's compiler and `go vet`."""
+
+import re
+from functools import cached_property
+
+from bench.checkouts.compilers.base import Change, Compiler, Problem
+
+# Compiles as `go build` does, and the tests too. `go vet` stops at a package's first error.
+COMPILE = "go list -e -export -test -gcflags=-e -f '{{with .Error}}{{println .Err}}{{end}}' ./..."
+PROBLEM = r"^(?:vet: )?(\S+\.go):(\d+):\d+: (.*)"
+FOR_WINDOWS = re.compile(r"^//go:build .*\bwindows\b", re.MULTILINE)
+
+
+class GoCompiler(Compiler):
+    def problems(self, change: Change) -> list[Problem]:
+        problems = self.run(COMPILE, PROBLEM) + self.run("go vet ./...", PROBLEM)
+        if self._has_windows_files:
+            problems += self.run(f"GOOS=windows {COMPILE}", PROBLEM)
+        return problems
+
+    def reads(self, path: str) -> bool:
+        """`./...` leaves out some folders by their names, and other modules."""
+        if re.search(r"(^|/)([_.]|testdata/|vendor/)", path):
+            return False
+        return not path.startswith(self._other_modules)
+
+    @cached_property
+    def _other_modules(self) -> tuple[str, ...]:
+        manifests = [path for path in self.sandbox.tracked() if path.endswith("/go.mod")]
+        return tuple(path.removesuffix("go.mod") for path in manifests)
+
+    @cached_property
+    def _has_windows_files(self) -> bool:
+        return any(
+            path.endswith("_windows.go") or FOR_WINDOWS.search(self.sandbox.read(path))
+            for path in self.sandbox.tracked()
+            if path.endswith(".go")
+        )

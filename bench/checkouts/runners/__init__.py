@@ -1,0 +1,1 @@
+"""Each language's test runner, with a verdict for every test."""

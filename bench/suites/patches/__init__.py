@@ -1,0 +1,1 @@
+"""The patches of `rename` and `move`, judged by the project's own compiler."""
