@@ -1,12 +1,35 @@
 //! `move`.
 
 use crate::{
-    analysis::Scope,
-    api::{Error, Findings, Found, Query, Result},
+    analysis::{
+        Scope,
+        moves::{Request, plan, prove},
+        patch::patch_of,
+    },
+    api::{Content, Error, Findings, Found, Gaps, Item, Query, Result},
     history::History,
 };
 
 /// The findings have the old path in `symbol`, and the new one in `new_name`.
-pub(super) async fn run(_: &Scope<'_>, _: &dyn History, _: &Query) -> Result<Found<Findings>> {
-    Err(Error::Invalid("`move` is not built yet".into()))
+pub(super) async fn run(
+    scope: &Scope<'_>,
+    history: &dyn History,
+    query: &Query,
+) -> Result<Found<Findings>> {
+    if !query.within.is_empty() || query.no_tests {
+        return Err(Error::Invalid("a move cannot be narrowed: it would break the rest".into()));
+    }
+    let request = Request::read(scope, query.argument(0), query.argument(1))?;
+
+    let mut gaps = Gaps::new();
+    let plan = plan(scope, &request).await?.take(&mut gaps);
+    let patch = patch_of(scope, &plan.edits)?.take(&mut gaps);
+    prove(scope, history, &plan).await?.take(&mut gaps);
+
+    let moved = Item { path: request.from, line: 1, column: 1, ..Item::default() };
+    Ok(gaps.with(Findings {
+        content: Some(Content::Patch(patch.bytes)),
+        new_name: Some(request.to),
+        ..Findings::about(moved, patch.places)
+    }))
 }

@@ -34,6 +34,8 @@ pub(crate) struct Import {
     pub is_computed: bool,
     /// Whether `files` are only those that it could mean.
     pub is_guess: bool,
+    /// Whether it names a whole package, as Go's imports do, rather than a file.
+    pub is_package: bool,
 }
 
 #[derive(Default)]
@@ -171,6 +173,16 @@ impl ImportGraph {
         in_order(dependents)
     }
 
+    /// Whether `viewer` imports `file`, sees it with no import, or is that file.
+    pub fn sees(&self, viewer: &File, file: &File) -> bool {
+        let imports = self.imports_in(viewer).iter();
+        let mut imported = imports.flat_map(|import| import.files.iter().chain(&import.on_the_way));
+        let mut viewers = self.sets_that_see(file).iter().flat_map(|&index| &self.viewers[index]);
+        viewer.name == file.name
+            || imported.any(|other| other.name == file.name)
+            || viewers.any(|other| other.name == viewer.name)
+    }
+
     fn sets_that_see(&self, file: &File) -> &[usize] {
         self.seen_by.get(&file.name).map_or(&[], Vec::as_slice)
     }
@@ -208,6 +220,7 @@ fn resolve_all(tree: &FileTree, resolver: &dyn Resolver, file: &File) -> Vec<Imp
             is_dynamic: matches!(import.form, ImportForm::Dynamic | ImportForm::Computed),
             is_computed: import.form == ImportForm::Computed,
             is_guess: resolution.is_guess,
+            is_package: resolution.is_package,
         });
     }
     imports

@@ -2,16 +2,28 @@
 //!
 //! A language first reads what each file has [`Written`], which depends on that file alone and so
 //! can be kept. Its [`Resolver`] then finds the files that this means in a [`Tree`].
+//! For a [`Move`], it also tells how the imports must be respelled.
 
 mod code;
+mod context;
+mod mending;
+mod moving;
 pub(crate) mod paths;
 mod tree;
 
 use std::sync::Arc;
 
 use asklsp_text::Span;
+use camino::Utf8Path;
+use regex::Regex;
 
-pub(crate) use self::{code::Code, tree::Tree};
+pub(crate) use self::{
+    code::Code,
+    context::Context,
+    mending::Mending,
+    moving::{Companions, Move},
+    tree::Tree,
+};
 
 /// One language's rules for imports.
 pub(crate) trait ImportRules: Sync {
@@ -26,6 +38,33 @@ pub(crate) trait ImportRules: Sync {
     fn read(&self, code: &Code) -> Written;
 
     fn resolver<'a>(&self, tree: &'a Arc<dyn Tree>) -> Box<dyn Resolver + 'a>;
+
+    /// What must move or be created along with a file or a folder, or why it cannot move.
+    fn companions(&self, _tree: &dyn Tree, _from: &str, _to: &str) -> Result<Companions, String> {
+        Ok(Companions::default())
+    }
+
+    /// Finds the edits after which each import means what it did.
+    fn mend(&self, moved: &Move, mending: &mut Mending);
+
+    /// For a language whose server is shown a patch only in memory: the edit after which the import
+    /// at `span` gives the absolute `path`.
+    fn by_absolute_path(&self, _span: Span, _path: &Utf8Path) -> Option<(Span, String)> {
+        None
+    }
+
+    /// Matches the code by which a file finds the folder that it is in.
+    fn own_folder(&self) -> Option<&'static Regex> {
+        None
+    }
+}
+
+/// The rules of each family that has any.
+pub(crate) fn all_rules() -> Vec<&'static dyn ImportRules> {
+    let mut all: Vec<_> = super::ALL.iter().filter_map(|language| language.import_rules).collect();
+    all.sort_by_key(|rules| rules.family());
+    all.dedup_by_key(|rules| rules.family());
+    all
 }
 
 /// Tells what imports mean in one tree.
@@ -87,11 +126,17 @@ pub(crate) struct Resolution {
     pub on_the_way: Vec<String>,
     /// Whether it rests on a search path or an alias that the workspace does not spell out.
     pub is_guess: bool,
+    /// Whether it names a whole package, which a file may leave or join.
+    pub is_package: bool,
 }
 
 impl Resolution {
     pub fn of(files: impl IntoIterator<Item = impl Into<String>>) -> Resolution {
         Resolution { files: files.into_iter().map(Into::into).collect(), ..Resolution::default() }
+    }
+
+    pub fn package(files: impl IntoIterator<Item = impl Into<String>>) -> Resolution {
+        Resolution { is_package: true, ..Resolution::of(files) }
     }
 
     pub fn guess(files: impl IntoIterator<Item = impl Into<String>>) -> Resolution {

@@ -66,3 +66,43 @@ pub(crate) fn ends_with(path: &str, tail: &str) -> bool {
 pub(crate) fn shared_depth(a: &str, b: &str) -> usize {
     a.split('/').zip(b.split('/')).take_while(|(a, b)| a == b).count()
 }
+
+/// The way from `folder` to `path`, which is `.` if they are the same.
+pub(crate) fn relative(folder: &str, path: &str) -> String {
+    let way = pathdiff::diff_utf8_paths(path, folder).unwrap_or_else(|| path.into());
+    let parts: Vec<_> = way.iter().collect();
+    if parts.is_empty() { ".".into() } else { parts.join("/") }
+}
+
+/// The same, starting with `./` unless it starts with `..`.
+pub(crate) fn explicitly_relative(folder: &str, path: &str) -> String {
+    let way = relative(folder, path);
+    if is_explicitly_relative(&way) { way } else { format!("./{way}") }
+}
+
+pub(crate) fn is_explicitly_relative(path: &str) -> bool {
+    matches!(path.split('/').next(), Some("." | ".."))
+}
+
+/// The folder from which `tail` leads to `path`.
+pub(crate) fn without_tail<'a>(path: &'a str, tail: &str) -> Option<&'a str> {
+    ends_with(path, tail).then(|| path[..path.len() - tail.len()].trim_end_matches('/'))
+}
+
+/// Where `path` is once the file or folder `from` has become `to`.
+pub(crate) fn moved(path: &str, from: &str, to: &str) -> String {
+    match inside(path, from) {
+        Some(_) => format!("{to}{}", &path[from.len()..]),
+        None => path.to_owned(),
+    }
+}
+
+/// The way from `folder` to `path`, with the leading `./` and the final `/` that `old` has.
+pub(crate) fn respelled(old: &str, folder: &str, path: &str) -> String {
+    let way = if is_explicitly_relative(old) {
+        explicitly_relative(folder, path)
+    } else {
+        relative(folder, path)
+    };
+    if old.ends_with('/') { way + "/" } else { way }
+}

@@ -1,16 +1,21 @@
 //! `#include`. The include path is the build's secret, so any file whose path ends so may be meant.
 
+mod moving;
+
 use std::{
     cmp::Reverse,
     sync::{Arc, LazyLock},
 };
 
+use asklsp_text::Span;
+use camino::Utf8Path;
 use foldhash::HashMap;
 use regex::Regex;
 
 use crate::language::{
     imports::{
-        Code, ImportForm, ImportRules, Resolution, Resolver, Tree, Written, WrittenImport, paths,
+        Code, ImportForm, ImportRules, Mending, Move, Resolution, Resolver, Tree, Written,
+        WrittenImport, paths,
     },
     pattern,
 };
@@ -52,6 +57,14 @@ impl ImportRules for Rules {
 
     fn resolver<'a>(&self, tree: &'a Arc<dyn Tree>) -> Box<dyn Resolver + 'a> {
         Box::new(Includes::new(&**tree))
+    }
+
+    fn by_absolute_path(&self, span: Span, path: &Utf8Path) -> Option<(Span, String)> {
+        Some(moving::quoted(span, path.as_str()))
+    }
+
+    fn mend(&self, moved: &Move, mending: &mut Mending) {
+        moving::mend(moved, mending);
     }
 }
 

@@ -1,5 +1,8 @@
 //! Go's imports: a path names a folder of some module, and a folder's files see one another.
 
+mod moving;
+mod repackaging;
+
 use std::{
     collections::BTreeMap,
     sync::{Arc, LazyLock},
@@ -12,8 +15,8 @@ use regex::Regex;
 use super::module_path;
 use crate::language::{
     imports::{
-        Code, ImportForm, ImportRules, Resolution, Resolver, Tree, Visibility, Written,
-        WrittenImport, paths,
+        Code, ImportForm, ImportRules, Mending, Move, Resolution, Resolver, Tree, Visibility,
+        Written, WrittenImport, paths,
     },
     pattern,
 };
@@ -39,6 +42,10 @@ impl ImportRules for Rules {
     fn resolver<'a>(&self, tree: &'a Arc<dyn Tree>) -> Box<dyn Resolver + 'a> {
         Box::new(Packages::new(&**tree))
     }
+
+    fn mend(&self, moved: &Move, mending: &mut Mending) {
+        moving::mend(moved, mending);
+    }
 }
 
 /// One line of an import declaration.
@@ -46,6 +53,14 @@ struct ImportSpec {
     /// The name before the path, which may be `.` or `_`.
     alias: Option<Span>,
     path: Span,
+}
+
+impl ImportSpec {
+    /// With the alias and the quotes.
+    fn whole(&self) -> Span {
+        let start = self.alias.map_or(self.path.start - 1, |alias| alias.start);
+        Span { start, end: self.path.end + 1 }
+    }
 }
 
 fn import_specs(code: &Code) -> Vec<ImportSpec> {
@@ -143,6 +158,17 @@ impl<'a> Packages<'a> {
         })
     }
 
+    /// The path by which the package in a folder is imported.
+    fn import_path(&self, folder: &str) -> Option<String> {
+        // Of two for one folder this takes the first, which its own `go.mod` declares.
+        let around = self
+            .modules
+            .iter()
+            .filter_map(|module| Some((paths::inside(folder, &module.folder)?, &module.path)));
+        let (rest, module) = around.min_by_key(|(rest, _)| rest.len())?;
+        paths::join(module, rest)
+    }
+
     fn embedded_files(&self, from: &str, pattern: &str) -> Resolution {
         let folder = paths::folder(from);
         // The compiler rejects a malformed pattern, so it embeds nothing.
@@ -166,7 +192,7 @@ impl Resolver for Packages<'_> {
 
         let folder = self.folder_of(from, &import.module);
         let files = folder.and_then(|folder| self.files_by_folder.get(&*folder));
-        Resolution::of(files.into_iter().flatten().copied().filter(|name| !is_test(name)))
+        Resolution::package(files.into_iter().flatten().copied().filter(|name| !is_test(name)))
     }
 
     fn visibility(&self) -> Vec<Visibility> {

@@ -2,6 +2,9 @@
 //!
 //! Kotlin and Scala spell these imports alike, so their uses of Java are read too.
 
+mod moving;
+mod needed_imports;
+
 use std::sync::{Arc, LazyLock, OnceLock};
 
 use foldhash::HashMap;
@@ -9,8 +12,8 @@ use regex::Regex;
 
 use crate::language::{
     imports::{
-        Code, ImportForm, ImportRules, Resolution, Resolver, Tree, Visibility, Written,
-        WrittenImport, paths,
+        Code, Companions, ImportForm, ImportRules, Mending, Move, Resolution, Resolver, Tree,
+        Visibility, Written, WrittenImport, paths,
     },
     pattern,
 };
@@ -53,6 +56,14 @@ impl ImportRules for Rules {
 
     fn resolver<'a>(&self, tree: &'a Arc<dyn Tree>) -> Box<dyn Resolver + 'a> {
         Box::new(Classes::new(&**tree))
+    }
+
+    fn companions(&self, tree: &dyn Tree, from: &str, to: &str) -> Result<Companions, String> {
+        moving::check_class_name(tree, from, to).map(|()| Companions::default())
+    }
+
+    fn mend(&self, moved: &Move, mending: &mut Mending) {
+        moving::mend(moved, mending);
     }
 }
 
@@ -114,7 +125,7 @@ impl Resolver for Classes<'_> {
         let (package, last) = import.module.rsplit_once('.').unwrap_or_default();
         let files = self.in_package(package).iter().copied();
         if last == "*" || last == "_" || last.starts_with('{') {
-            return Resolution::of(files);
+            return Resolution::package(files);
         }
         // Only Java ties a public name to its file's.
         Resolution::guess(files.filter(|name| !package.is_empty() && !name.ends_with(".java")))

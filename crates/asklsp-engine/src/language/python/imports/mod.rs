@@ -1,8 +1,12 @@
 //! Python's imports.
 
 mod modules;
+mod moving;
+mod respelling;
 mod standard_library;
 mod statements;
+mod strings;
+mod uses;
 
 use std::sync::{Arc, LazyLock};
 
@@ -11,7 +15,10 @@ use regex::Regex;
 
 use self::modules::Modules;
 use crate::language::{
-    imports::{Code, ImportForm, ImportRules, Resolver, Tree, Written, WrittenImport},
+    imports::{
+        Code, Companions, ImportForm, ImportRules, Mending, Move, Resolver, Tree, Written,
+        WrittenImport,
+    },
     pattern,
 };
 
@@ -36,6 +43,21 @@ impl ImportRules for Rules {
 
     fn resolver<'a>(&self, tree: &'a Arc<dyn Tree>) -> Box<dyn Resolver + 'a> {
         Box::new(Modules::new(&**tree))
+    }
+
+    fn companions(&self, tree: &dyn Tree, from: &str, to: &str) -> Result<Companions, String> {
+        Ok(moving::companions(tree, from, to))
+    }
+
+    fn mend(&self, moved: &Move, mending: &mut Mending) {
+        moving::mend(moved, mending);
+    }
+
+    fn own_folder(&self) -> Option<&'static Regex> {
+        static OWN_FOLDER: LazyLock<Regex> = LazyLock::new(|| {
+            pattern(r"dirname\([\w.(]*__file__|__file__\)[\w.()]*\.(?:parent|with_name)")
+        });
+        Some(&OWN_FOLDER)
     }
 }
 

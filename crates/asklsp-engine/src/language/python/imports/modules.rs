@@ -187,8 +187,25 @@ impl<'a> Modules<'a> {
                 let submodules = self.files.keys().filter(|path| paths::folder(path) == named);
                 to.on_the_way.extend(submodules.copied().flat_map(owned));
             }
-            to.files.extend(self.walk(named, member).into_iter().flat_map(owned));
+            let files = self.walk(named, member).into_iter().flat_map(owned).collect::<Vec<_>>();
+            if !files.is_empty() && self.hides_submodule(named, member) {
+                to.on_the_way.extend(files);
+            } else {
+                to.files.extend(files);
+            }
         }
+    }
+
+    /// After `from .fee import fee` in a package, its `fee` is no longer the module.
+    fn hides_submodule(&self, package: &str, member: &str) -> bool {
+        let name = member.split('.').next().unwrap_or_default();
+        let mut inits = self.files_of(package).iter().filter_map(|init| self.tree.written(init));
+        inits.any(|init| {
+            init.imports.iter().any(|import| {
+                import.module.rsplit('.').next() == Some(name)
+                    && import.members.iter().any(|imported| imported == name)
+            })
+        })
     }
 
     /// Every module whose name starts so.

@@ -24,6 +24,20 @@ pub(super) struct Name {
 }
 
 impl Name {
+    /// With its alias.
+    pub fn whole(&self) -> Span {
+        Span { start: self.span.start, end: self.end }
+    }
+
+    /// What imports `new_name` and sets the same variable as this.
+    pub fn imported_as(&self, new_name: &str) -> String {
+        if self.alias.is_none() && new_name == self.dotted {
+            new_name.to_owned()
+        } else {
+            format!("{new_name} as {}", self.bound())
+        }
+    }
+
     /// The variable that importing it sets.
     pub fn bound(&self) -> &str {
         self.alias.as_deref().unwrap_or_else(|| self.dotted.split('.').next().unwrap_or_default())

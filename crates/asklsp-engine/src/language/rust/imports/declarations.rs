@@ -7,6 +7,11 @@ use regex::Regex;
 
 use crate::language::{imports::Code, pattern};
 
+/// Patterns for what comes before an item's keyword.
+pub(super) const ATTRIBUTES: &str = r"(?:#\[(?:[^\[\]]|\[[^\]]*\])*\]\s*)*";
+pub(super) const VISIBILITY: &str = r"(?:pub(?:\s*\([^)]*\))?\s*)?";
+
+#[derive(Clone)]
 pub(super) struct Declaration {
     /// From its first attribute to its `;` or `{`.
     pub span: Span,
@@ -31,9 +36,7 @@ impl Declaration {
 
 pub(super) fn read(code: &Code) -> Vec<Declaration> {
     static ITEM: LazyLock<Regex> = LazyLock::new(|| {
-        let attributes = r"(?:#\[(?:[^\[\]]|\[[^\]]*\])*\]\s*)*";
-        let visibility = r"(?:pub(?:\s*\([^)]*\))?\s*)?";
-        pattern(&format!(r"({attributes})(?-u:\b)({visibility})mod\s+(?:r#)?(\w+)\s*[;{{]"))
+        pattern(&format!(r"({ATTRIBUTES})(?-u:\b)({VISIBILITY})mod\s+(?:r#)?(\w+)\s*[;{{]"))
     });
     static PATH: LazyLock<Regex> =
         LazyLock::new(|| pattern(r##"(#\[\s*)?(?-u:\b)path\s*=\s*(?:r#*)?"([^"]*)""##));

@@ -5,6 +5,13 @@
 mod crates;
 mod declarations;
 mod manifest;
+mod modules;
+mod moving;
+mod names;
+mod redeclaring;
+mod respelling;
+mod respelling_uses;
+mod use_trees;
 
 use std::sync::{Arc, LazyLock};
 
@@ -12,7 +19,10 @@ use regex::Regex;
 
 use self::crates::Crates;
 use crate::language::{
-    imports::{Code, ImportForm, ImportRules, Resolver, Tree, Written, WrittenImport},
+    imports::{
+        Code, Companions, ImportForm, ImportRules, Mending, Move, Resolver, Tree, Written,
+        WrittenImport,
+    },
     pattern,
 };
 
@@ -52,5 +62,13 @@ impl ImportRules for Rules {
 
     fn resolver<'a>(&self, tree: &'a Arc<dyn Tree>) -> Box<dyn Resolver + 'a> {
         Box::new(Crates::new(&**tree))
+    }
+
+    fn companions(&self, tree: &dyn Tree, from: &str, to: &str) -> Result<Companions, String> {
+        Ok(moving::companions(tree, from, to))
+    }
+
+    fn mend(&self, moved: &Move, mending: &mut Mending) {
+        moving::mend(moved, mending);
     }
 }

@@ -1,6 +1,7 @@
 //! The imports of TypeScript and JavaScript, and of the components that embed them.
 
 mod file_system;
+mod moving;
 mod packages;
 mod resolver;
 
@@ -10,7 +11,10 @@ use regex::Regex;
 
 use self::resolver::Modules;
 use crate::language::{
-    imports::{Code, ImportForm, ImportRules, Resolver, Tree, Written, WrittenImport},
+    imports::{
+        Code, Companions, ImportForm, ImportRules, Mending, Move, Resolver, Tree, Written,
+        WrittenImport,
+    },
     pattern,
 };
 
@@ -56,6 +60,23 @@ impl ImportRules for Rules {
 
     fn resolver<'a>(&self, tree: &'a Arc<dyn Tree>) -> Box<dyn Resolver + 'a> {
         Box::new(Modules::new(tree))
+    }
+
+    fn companions(&self, tree: &dyn Tree, from: &str, to: &str) -> Result<Companions, String> {
+        Ok(moving::companions(tree, from, to))
+    }
+
+    fn mend(&self, moved: &Move, mending: &mut Mending) {
+        moving::mend(moved, mending);
+    }
+
+    fn own_folder(&self) -> Option<&'static Regex> {
+        static OWN_FOLDER: LazyLock<Regex> = LazyLock::new(|| {
+            pattern(
+                r"__dirname|import\.meta\.dirname|(?:URL|dirname)\([^\n]*(?:import\.meta\.url|__filename)",
+            )
+        });
+        Some(&OWN_FOLDER)
     }
 }
 
@@ -117,9 +138,7 @@ fn in_comments(code: &Code) -> Vec<WrittenImport> {
 }
 
 fn is_in_jsdoc_tag(code: &Code, offset: usize) -> bool {
-    let prose = &code.syntax.prose;
-    let around = prose.get(prose.partition_point(|span| span.end as usize <= offset));
-    let Some(comment) = around.filter(|span| span.contains(offset as u32)) else { return false };
+    let Some(comment) = code.prose_at(offset as u32) else { return false };
 
     let before = &code.as_str()[comment.start as usize..=offset];
     let tag = before.rsplit_once('@').map(|(_, tag)| tag);

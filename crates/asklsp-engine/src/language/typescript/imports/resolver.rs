@@ -22,10 +22,6 @@ pub(super) struct Modules<'a> {
     resolvers: [ResolverGeneric<TreeFileSystem>; 3],
 }
 
-pub(super) fn is_relative(specifier: &str) -> bool {
-    matches!(specifier.split('/').next(), Some("." | ".."))
-}
-
 fn options(conditions: &[&str], main_fields: &[&str], extensions: &[&str]) -> ResolveOptions {
     let written_as = |written: &str, meant: &[&str]| {
         let mut meant = strings(meant);
@@ -155,7 +151,8 @@ impl<'a> Modules<'a> {
         if let Some(folder) = self.file_system.packages.get(packages::split_specifier(specifier).0)
         {
             let sources = self.tree.sources().into_iter();
-            return Resolution::guess(sources.filter(|name| paths::inside(name, folder).is_some()));
+            let files = sources.filter(|name| paths::inside(name, folder).is_some());
+            return Resolution { is_guess: true, ..Resolution::package(files) };
         }
 
         let Some(rest) = ALIAS_PREFIXES.iter().find_map(|prefix| specifier.strip_prefix(prefix))
@@ -175,7 +172,7 @@ impl<'a> Modules<'a> {
     /// Every file whose specifier could start so.
     fn starting_with(&self, from: &str, prefix: &str) -> Resolution {
         let (folder, start) = prefix.rsplit_once('/').unwrap_or((prefix, ""));
-        let folders = if is_relative(prefix) {
+        let folders = if paths::is_explicitly_relative(prefix) {
             paths::join(paths::folder(from), folder).into_iter().collect()
         } else {
             let mapped = self.tsconfig_of(from).filter(|_| !folder.is_empty());
