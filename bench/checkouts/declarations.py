@@ -112,7 +112,7 @@ def _declarations(symbols: list[Json], path: str, lines: list[str]) -> Iterator[
         word = _word_at(path, lines, symbol["selectionRange"]["start"])
 
         # A server makes up names for callbacks, and a macro for what it declares.
-        is_made_up = symbol["name"].endswith(" callback")
+        is_made_up = symbol["name"].endswith(" callback") or symbol["name"].startswith("<")
         if kind and word and word.name in IDENTIFIER.findall(symbol["name"]) and not is_made_up:
             yield Declaration(word, kind, symbol["range"]["end"]["line"] + 1)
 

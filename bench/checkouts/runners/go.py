@@ -16,6 +16,9 @@ AT_ONCE = 8
 
 
 class GoTest(Runner):
+    # Those that failed in the first run, which is of the sound code.
+    _always_failing: set[Test] | None = None
+
     def run_all(self) -> Verdicts:
         """Each test gets its own process, since a panic ends every test in one."""
         verdicts = Verdicts()
@@ -34,10 +37,16 @@ class GoTest(Runner):
                 has_passed = run.result()
                 if has_passed is not None:
                     verdicts.add(test, has_passed)
+
+        if self._always_failing is None:
+            self._always_failing = verdicts.failed
         return verdicts
 
     def run(self, command: str) -> Verdicts:
-        output = self.shell(f'export GOFLAGS="$GOFLAGS -json"; {command}').stdout
+        # One of those may panic, and so hide the tests after it.
+        skipped = "|".join(test.name for test in self._always_failing or [])
+        flags = shlex.quote(f"-json -vet=off -skip=^({skipped})$")
+        output = self.shell(f'export GOFLAGS="$GOFLAGS "{flags}; {command}').stdout
         events = [json.loads(line) for line in output.splitlines() if line.startswith("{")]
 
         verdicts = Verdicts()

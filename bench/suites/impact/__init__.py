@@ -143,8 +143,7 @@ def _try(trial: Trial, breakage: Breakage) -> None:
     ours = selected(tests, trial.suite)
     failing = trial.runner.failing(trial.suite)
     if failing - ours:
-        # A test has to fail twice to be missed, since some fail by chance.
-        failing = trial.runner.failing(failing)
+        failing = _confirmed(trial, failing)
     sandbox.restore()
 
     _record_outcome(trial, breakage.function, answer, failing - ours)
@@ -154,6 +153,13 @@ def _try(trial: Trial, breakage: Breakage) -> None:
         record(trial.report, CAUGHT, trial.name, breakage.function)
     if failing & ours:
         _try_commands(trial, breakage.function, tests.get("commands", []), failing & ours)
+
+
+def _confirmed(trial: Trial, failing: set[Test]) -> set[Test]:
+    """Some tests fail by chance or under load: these fail again, and pass once it is mended."""
+    failing_again = trial.runner.failing(failing)
+    trial.asklsp.sandbox.restore()
+    return failing_again - trial.runner.failing(failing_again)
 
 
 def _record_outcome(trial: Trial, function: Declaration, answer: Json, missed: set[Test]) -> None:

@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from bench.checkouts.compilers.base import Change
+from bench.checkouts.declarations import TEST_WEIGHT
 from bench.checkouts.languages import is_test
 from bench.lsp import Lsp
 from bench.options import Options
@@ -62,13 +63,18 @@ def _measure(trial: Trial, options: Options) -> None:
     movable = [
         file for file in files if file.name not in FIXED_NAMES and ".config." not in file.name
     ]
-    chance.shuffle(movable)
+    movable.sort(key=lambda file: chance.expovariate(_weight(file)))
 
     for source in movable[: options.samples or SAMPLES]:
         move = Move(source, _destination(source, files, chance))
         trial.try_asklsp(move, "move", str(move.source), str(move.destination))
         if options.with_bare:
             trial.try_server(move, partial(_servers_edit, trial.lsp, move))
+
+
+def _weight(file: Path) -> float:
+    """Little imports a test, so moving one proves little."""
+    return TEST_WEIGHT if is_test(str(file)) else 1
 
 
 def _destination(source: Path, files: list[Path], chance: random.Random) -> Path:
