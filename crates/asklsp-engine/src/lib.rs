@@ -55,7 +55,7 @@ pub use asklsp_text::Kind;
 pub use self::{
     api::{
         Answer, ArgumentKind, Caller, Checked, Gap, GapKind, Item, Mentions, Operation, Progress,
-        Query, Role, Selector, Severity, Status, Target, limits, tool,
+        Query, Role, SelectedTest, Selector, Severity, Status, Target, Tests, limits, tool,
     },
     render::{Style, printable},
     servers::{Event, EventKind, ServerState, ServerStatus},

@@ -177,6 +177,18 @@
     property: (_) @alias.original)) @import
   (#eq? @_callee "require"))
 ((expression_statement (call_expression function: (identifier) @_callee)) @import (#eq? @_callee "require"))
+((assignment_expression
+  left: (member_expression) @_target
+  right: (object (shorthand_property_identifier)+ @import))
+  (#eq? @_target "module.exports"))
+((assignment_expression
+  left: (member_expression object: (_) @_object property: (_) @alias.local)
+  right: (identifier) @alias.original)
+  (#any-of? @_object "exports" "module.exports"))
+((assignment_expression
+  left: (member_expression) @_target
+  right: (object (pair key: (property_identifier) @alias.local value: (identifier) @alias.original)+))
+  (#eq? @_target "module.exports"))
 
 (export_statement "default" [(identifier) @default.export (_ name: (_) @default.export)])
 ((export_specifier name: (_) @default.export alias: _ @_alias) (#eq? @_alias "default"))

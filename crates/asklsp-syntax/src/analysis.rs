@@ -13,7 +13,7 @@ use crate::{
 pub(crate) fn analyse(tree: &Tagged, grammar: &Grammar, mut hidden: Hidden) -> Syntax {
     let imports = disjoint(tree.all(Role::Import).map(|id| statement_span(tree, id)));
 
-    hidden.spans.sort_unstable();
+    hidden.spans = disjoint(hidden.spans);
     let mut symbols = outline::symbols(tree, grammar, &imports, &hidden.spans);
     symbols.extend(grammar.doc_tags().symbols(tree, &symbols));
 

@@ -164,6 +164,11 @@ impl Syntax {
         any_contains(&self.prose, offset)
     }
 
+    /// The comment, or the run of a string's content, that `offset` is in.
+    pub fn prose_at(&self, offset: u32) -> Option<Span> {
+        containing(&self.prose, offset)
+    }
+
     /// Whether `offset` is in an import statement.
     pub fn is_import(&self, offset: u32) -> bool {
         any_contains(&self.imports, offset)
@@ -281,6 +286,10 @@ fn find_surrounding(symbols: &[Symbol]) -> Vec<Option<u32>> {
 
 /// Whether one of the sorted, disjoint `spans` holds `offset`.
 pub(crate) fn any_contains(spans: &[Span], offset: u32) -> bool {
+    containing(spans, offset).is_some()
+}
+
+fn containing(spans: &[Span], offset: u32) -> Option<Span> {
     let ended = spans.partition_point(|span| span.end <= offset);
-    spans.get(ended).is_some_and(|span| span.contains(offset))
+    spans.get(ended).copied().filter(|span| span.contains(offset))
 }

@@ -10,6 +10,7 @@ use super::{
     outlines::{outlined_at, outlined_or_bare},
     places::{self, Places},
     resolve::{describe_line, may_declare},
+    stubs,
 };
 use crate::{
     api::{Error, Found, Gap, GapKind, Gaps, Item, Result},
@@ -47,6 +48,12 @@ pub(crate) async fn definitions(scope: &Scope<'_>, site: &Site) -> Result<Found<
         }
         if !left_out.is_empty() && !places.is_empty() && is_doubtful(&places, &*server) {
             gaps.add(too_many_declarers(site, &left_out));
+        }
+    }
+
+    for found in &mut places.sites {
+        if let Some(source) = stubs::source_of(scope, found).await?.take(&mut gaps) {
+            *found = source;
         }
     }
 

@@ -44,6 +44,10 @@ pub(crate) struct Replacement {
 }
 
 impl Edits {
+    pub fn is_empty(&self) -> bool {
+        self.files.is_empty() && self.moves.is_empty() && self.created.is_empty()
+    }
+
     /// Gives a gap, and changes nothing, if it contradicts a replacement that is there.
     #[must_use]
     pub fn replace(&mut self, source: &Source, span: Span, text: impl Into<String>) -> Option<Gap> {

@@ -7,6 +7,7 @@ pub(crate) mod calls;
 pub(crate) mod definitions;
 pub(crate) mod edits;
 mod filter;
+pub(crate) mod impact;
 pub(crate) mod imports;
 pub(crate) mod inheritance;
 pub(crate) mod moves;
@@ -25,19 +26,21 @@ mod stubs;
 pub(crate) mod symbols;
 #[cfg(test)]
 pub(crate) mod testing;
+pub(crate) mod unspelled;
 pub(crate) mod uses;
 
+use camino::Utf8PathBuf;
 use tokio::time::Instant;
 
 pub(crate) use self::filter::Filter;
 use crate::{
     api::Notes,
     config::Config,
-    files::{Boundary, Reader},
+    files::{Boundary, File, Reader},
     servers::Semantics,
 };
 
-/// What one run of a query can look at. It has no methods: the work is in functions.
+/// What one run of a query can look at. The work is in functions.
 pub(crate) struct Scope<'a> {
     pub files: &'a Reader,
     pub servers: &'a dyn Semantics,
@@ -46,4 +49,11 @@ pub(crate) struct Scope<'a> {
     pub filter: &'a Filter,
     pub notes: &'a Notes,
     pub deadline: Instant,
+}
+
+impl Scope<'_> {
+    /// `None` for a file with no server. The gap comes when something in it is asked about.
+    pub async fn root_of(&self, file: &File) -> Option<Utf8PathBuf> {
+        Some(self.servers.project_of(file).await.ok()?.root)
+    }
 }

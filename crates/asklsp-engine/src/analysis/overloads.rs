@@ -25,7 +25,7 @@ pub(crate) fn are_overloads(namesakes: &[Site]) -> bool {
     })
 }
 
-fn can_be_overloaded(site: &Site) -> bool {
+pub(super) fn can_be_overloaded(site: &Site) -> bool {
     site.file().language().overloads == Overloads::Distinct && site.is_function()
 }
 
@@ -59,17 +59,16 @@ fn group_by(sites: Vec<Site>, key: impl Fn(&Site) -> Signature) -> Vec<Vec<Site>
 /// A method that is defined outside its class has a prototype in it, perhaps through a typedef.
 /// If only one with as many parameters is still undefined, it is that one.
 fn join_respelled(overloads: &mut Vec<Vec<Site>>) {
-    let is_outside = |site: &Site| site.symbol().is_some_and(|symbol| symbol.owner.is_some());
     for index in 0..overloads.len() {
         let [definition] = &overloads[index][..] else { continue };
-        if !is_outside(definition) {
+        if !definition.has_owner() {
             continue;
         }
 
         let arity = Signature::of(definition).arity();
         let is_undefined = |other: &usize| match &overloads[*other][..] {
             [only] => {
-                only.is_prototype() && !is_outside(only) && Signature::of(only).arity() == arity
+                only.is_prototype() && !only.has_owner() && Signature::of(only).arity() == arity
             }
             _ => false,
         };

@@ -87,6 +87,9 @@ pub struct Answer {
     /// What `check` covered.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub checked: Option<Checked>,
+    /// The tests that `impact` found, and how to run them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tests: Option<Tests>,
     /// What may be missing. A partial answer has at least one, and any other has none.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub gaps: Vec<Gap>,
@@ -107,6 +110,32 @@ pub struct Checked {
     pub since: Option<String>,
 }
 
+/// The tests that reach a change.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Tests {
+    /// How many are selected. A file or a class counts as one.
+    pub count: usize,
+    /// What runs them, for a POSIX shell at the workspace's root.
+    pub commands: Vec<String>,
+    /// The tests, the classes of tests and the files of tests.
+    pub selected: Vec<SelectedTest>,
+}
+
+/// A test or a group of them, or with no name, every test in a file.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct SelectedTest {
+    /// Its file.
+    pub path: String,
+    /// Where it is declared, counted from 1.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub line: Option<u32>,
+    /// Its qualified name.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
+}
+
 /// What an operation found. It has no status, since that follows from the gaps.
 #[derive(Debug, Default)]
 pub(crate) struct Findings {
@@ -119,6 +148,7 @@ pub(crate) struct Findings {
     pub is_map: bool,
     pub mentions: Option<Mentions>,
     pub checked: Option<Checked>,
+    pub tests: Option<Tests>,
 }
 
 impl Findings {
@@ -203,6 +233,7 @@ impl Answer {
             is_map: findings.is_map,
             mentions: findings.mentions,
             checked: findings.checked,
+            tests: findings.tests,
             gaps: Vec::new(),
             notes: Vec::new(),
         };

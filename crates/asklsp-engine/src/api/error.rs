@@ -19,6 +19,14 @@ pub(crate) enum Error {
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
 impl Error {
+    /// Puts what a step's failure means for the answer before its cause.
+    pub fn context(self, consequence: &str) -> Error {
+        match self {
+            Error::Gap(gap) | Error::Refused(gap) => Error::Gap(gap.context(consequence)),
+            error => error,
+        }
+    }
+
     /// The gap that is left if the query goes on. An error that must end it is passed on.
     pub fn into_gap(self) -> Result<Gap> {
         match self {

@@ -16,7 +16,7 @@ pub mod tool;
 mod wording;
 
 pub use self::{
-    answer::{Answer, Checked, Mentions, Status},
+    answer::{Answer, Checked, Mentions, SelectedTest, Status, Tests},
     caller::{Caller, Progress},
     gap::{Gap, GapKind},
     item::{Item, Role, Severity},

@@ -123,6 +123,11 @@ impl File {
         self.language().is_test_path(self.name.as_str())
     }
 
+    /// Whether a test runner reads it for every test in its folder and below.
+    pub fn sets_up_its_folder(&self) -> bool {
+        self.language().test_stems.contains(&self.module_name())
+    }
+
     pub fn is_source(&self, config: &Config) -> bool {
         self.grammar.is_some() || config.routes.is_code(self.file_name())
     }

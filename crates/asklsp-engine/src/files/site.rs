@@ -119,9 +119,37 @@ impl Site {
 
     /// Whether it declares a member of the class itself, rather than of its objects.
     pub fn is_static_member(&self) -> bool {
-        let Some(symbol) = self.symbol() else { return false };
-        let before = &self.text_before()[symbol.signature.start.min(self.span.start) as usize..];
-        before.ends_with("def self.") || words::occurrences(before, "static").next().is_some()
+        self.header_before_name().ends_with("def self.") || self.has_modifier("static")
+    }
+
+    /// Whether this word comes before its name, in the header of its declaration.
+    pub fn has_modifier(&self, word: &str) -> bool {
+        words::occurrences(self.header_before_name(), word).next().is_some()
+    }
+
+    fn header_before_name(&self) -> &str {
+        let start = self.symbol().map_or(self.span.start, |symbol| symbol.signature.start);
+        &self.text_before()[start.min(self.span.start) as usize..]
+    }
+
+    /// Whether it declares a member that an object of its type need not have.
+    pub fn is_optional(&self) -> bool {
+        self.text_after().starts_with("?:") || self.text_after().starts_with("?(")
+    }
+
+    /// Whether it is declared outside the type or the table that it belongs to.
+    pub fn has_owner(&self) -> bool {
+        self.symbol().is_some_and(|symbol| symbol.owner.is_some())
+    }
+
+    /// Whether it declares a member of a type or an object, or makes one by assigning to it.
+    pub fn is_type_member(&self) -> bool {
+        use Kind::{Constructor, Field, Method, Property, Variant};
+
+        let Some(symbol) = self.symbol() else { return self.is_own_member() };
+        let parent = symbol.parent.map(|parent| self.source.symbol(parent as usize).kind);
+        matches!(symbol.kind, Method | Constructor | Property | Field | Variant)
+            || parent.is_some_and(|kind| kind.is_type() || kind == Kind::Impl)
     }
 
     pub fn has_body(&self) -> bool {
@@ -168,6 +196,24 @@ impl Site {
     /// The declaration that this one is nested in.
     pub fn parent(&self) -> Option<Site> {
         Some(self.source.symbol_site(self.symbol()?.parent? as usize))
+    }
+
+    /// The declarations that are directly inside this one.
+    pub fn members(&self) -> impl Iterator<Item = Site> {
+        let members = self.symbol_index().into_iter().flat_map(|index| self.source.members(index));
+        members.map(|(index, _)| self.source.symbol_site(index))
+    }
+
+    /// Where its header names its supertypes.
+    pub fn bases(&self) -> impl Iterator<Item = Site> {
+        let spans = self.symbol().into_iter().flat_map(|symbol| &symbol.bases);
+        spans.map(|&base| self.source.site(base))
+    }
+
+    /// The innermost type whose declaration it stands in.
+    pub fn enclosing_type(&self) -> Option<Site> {
+        let (index, _) = self.enclosing().find(|(_, outer)| outer.kind.is_type())?;
+        Some(self.source.symbol_site(index))
     }
 
     /// The last name of the type, the table or the function that it belongs to.

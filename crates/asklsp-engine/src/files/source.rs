@@ -105,13 +105,22 @@ impl Source {
         self.syntax.imports.iter().map(|import| self.text.slice(*import))
     }
 
+    /// Where an import gives this name to something that has another, or none.
+    pub fn alias_named(&self, name: &str) -> Option<Site> {
+        let renaming =
+            self.syntax.aliases.iter().filter(|alias| self.text.slice(alias.original) != name);
+        let mut spans = renaming.map(|alias| &alias.local).chain(&self.syntax.default_imports);
+        spans.find(|span| self.text.slice(**span) == name).map(|&span| self.site(span))
+    }
+
     /// Whether it imports every name of some module.
     pub fn has_wildcard_import(&self) -> bool {
         self.imports().any(|import| import.contains('*'))
     }
 
     pub fn is_test(&self, offset: u32) -> bool {
-        self.file.is_test() || self.enclosing(offset).any(|(_, symbol)| symbol.is_test)
+        let is_marked = self.enclosing(offset).any(|(_, symbol)| symbol.is_test);
+        self.file.is_test() || is_marked && !self.file.language().tests_need_a_test_file
     }
 
     /// A place, with the name of the symbol around it.

@@ -14,11 +14,14 @@ mod linkage;
 mod lua;
 mod php;
 mod python;
+pub(crate) mod runner;
 pub(crate) mod rust;
 mod shell;
+pub(crate) mod strings;
 mod swift;
 mod test_paths;
 mod typescript;
+pub(crate) mod unspelled;
 
 use std::sync::LazyLock;
 
@@ -78,6 +81,16 @@ pub(crate) struct Language {
     /// Finds the paths by which its text imports JSON.
     json_imports: Option<fn(&str) -> Vec<&str>>,
 
+    pub strings: strings::Strings,
+    pub unspelled: unspelled::Unspelled,
+    /// Whether a call can name a parameter.
+    pub has_keyword_arguments: bool,
+    /// Whether a build can leave code out, so that the server does not see it.
+    pub has_inactive_code: bool,
+    /// Whether a top-level type must be in a file of its name.
+    pub names_files_after_types: bool,
+    pub conformance: Conformance,
+
     /// The methods that are constructors, though the grammar does not say so.
     constructors: &'static [&'static str],
     /// Whether a type's methods are declared outside it, anywhere in its folder.
@@ -104,8 +117,17 @@ pub(crate) struct Language {
     /// What a name may start with to set it apart from a keyword.
     raw_name_prefix: Option<&'static str>,
 
-    /// The stems of files that its test runner reads, beside the usual ones.
-    test_stems: &'static [&'static str],
+    /// Whether the code outside a file's functions runs when the file is imported.
+    pub runs_code_on_import: bool,
+    /// Whether that is so of the values of a class's fields too.
+    pub runs_class_bodies: bool,
+    pub runner: Option<&'static runner::Runner>,
+    /// Whether that runs the examples in doc comments, unasked.
+    pub runs_doc_tests: bool,
+    /// The stems of files that its test runner reads for all the tests in their folder.
+    pub test_stems: &'static [&'static str],
+    /// Whether only its name makes a function a test, so that it is none in any other file.
+    pub tests_need_a_test_file: bool,
 
     /// The folders into which other people's packages are installed.
     package_folders: &'static [&'static str],
@@ -125,6 +147,18 @@ pub(crate) enum Overloads {
     OneFunction,
     /// Functions of their own.
     Distinct,
+}
+
+/// Which interfaces a type can implement without saying so, by having their members.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) enum Conformance {
+    #[default]
+    OfNone,
+    /// The classes that have this base.
+    OfMarked(&'static str),
+    OfAny,
+    /// Any, and within one project the server says exactly which.
+    KnownToServer,
 }
 
 pub(crate) struct PackageManifest {
@@ -228,7 +262,7 @@ fn pattern(regex: &str) -> regex::Regex {
     regex::Regex::new(regex).expect("a test uses each pattern")
 }
 
-fn strings(texts: &[&str]) -> Vec<String> {
+fn owned(texts: &[&str]) -> Vec<String> {
     texts.iter().map(ToString::to_string).collect()
 }
 

@@ -3,7 +3,7 @@
 use crate::{
     analysis::{
         Scope,
-        calls::{Direction, Levels, callees_of_all, grow},
+        calls::{Direction, callees_of_all, grow},
         definitions::{Declaration, callable_declaration_of},
         resolve::{Purpose, resolve},
     },
@@ -23,10 +23,9 @@ pub(super) async fn run(scope: &Scope<'_>, query: &Query) -> Result<Found<Findin
     let callees =
         callees_of_all(scope, &bodies, subject.overloads().len() > 1).await?.take(&mut gaps);
 
-    let further_levels = Levels::Asked(query.depth.unwrap_or(1) - 1);
-    let tree = grow(scope, Direction::Callees, Some(&function), callees, further_levels)
-        .await?
-        .take(&mut gaps);
+    let further_levels = query.depth.unwrap_or(1) - 1;
+    let tree =
+        grow(scope, Direction::Callees, &function, callees, further_levels).await?.take(&mut gaps);
 
     Ok(gaps.with(Findings::about(function.declaration_item(), tree)))
 }

@@ -110,8 +110,11 @@ async fn by_references(
         _ if declaration.declares(Kind::is_type) => Depth::Any,
         _ => return Ok(inheritance::overrides(scope, declaration).await?.map(Places::from_iter)),
     };
-    let subtypes = inheritance::subtypes(scope, origin, depth).await?;
-    Ok(subtypes.map(|subtypes| subtypes.into_iter().map(|subtype| subtype.site).collect()))
+
+    let mut gaps = Gaps::new();
+    let declared = inheritance::subtypes(scope, origin, depth).await?.take(&mut gaps);
+    let by_shape = inheritance::conforming_types(scope, declaration).await?.take(&mut gaps);
+    Ok(gaps.with(declared.into_iter().map(|subtype| subtype.site).chain(by_shape).collect()))
 }
 
 async fn by_server(

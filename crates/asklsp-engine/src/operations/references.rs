@@ -6,6 +6,7 @@ use crate::{
         inheritance::overridden,
         overloads,
         resolve::{Purpose, resolve},
+        unspelled::{registering_decorators, unspelled_calls},
         uses::{UseFilter, Uses, uses_of},
     },
     api::{Findings, Found, Gaps, Item, Query, Result, Role},
@@ -15,7 +16,8 @@ use crate::{
 pub(super) async fn run(scope: &Scope<'_>, query: &Query) -> Result<Found<Findings>> {
     let mut gaps = Gaps::new();
     let subject = resolve(scope, &query.target(), Purpose::Ask).await?.take(&mut gaps);
-    let uses = uses_of(scope, &subject, UseFilter::ALL).await?.take(&mut gaps);
+    let mut uses = uses_of(scope, &subject, UseFilter::ALL).await?.take(&mut gaps);
+    add_unspelled(scope, &mut uses).await?.take(&mut gaps);
 
     // The base is only for a note, and the references are whole without it.
     let base = overridden(scope, &uses.symbol).await?.excuse(scope.notes, |_| true);
@@ -31,6 +33,22 @@ pub(super) async fn run(scope: &Scope<'_>, query: &Query) -> Result<Found<Findin
         uses.references.iter().filter(|site| !site.is_closing_tag()).map(labelled).collect();
     let findings = Findings::about(uses.symbol.declaration_item(), results);
     Ok(gaps.with(Findings { mentions: Some(uses.mentions), ..findings }))
+}
+
+/// Adds the calls that do not spell a function's name, and the decorators that it is handed to.
+async fn add_unspelled(scope: &Scope<'_>, uses: &mut Uses) -> Result<Found<()>> {
+    let mut gaps = Gaps::new();
+    let symbol = &uses.symbol;
+    if symbol.is_function() && uses.server.is_some() {
+        uses.references.extend(unspelled_calls(scope, symbol).await?.take(&mut gaps));
+    }
+    if scope.filter.keeps(symbol) && !symbol.file().external {
+        uses.references.extend(registering_decorators(symbol));
+    }
+
+    uses.references.sort_by_key(Site::key);
+    uses.references.dedup_by(|a, b| a.is_at(b));
+    Ok(gaps.with(()))
 }
 
 fn item(site: &Site, uses: &Uses) -> Item {

@@ -8,9 +8,9 @@ use super::{
     NOTE_CHARS,
     entries::Shape,
     lists,
-    page::{Page, Tone},
+    page::{Page, Tone, printable},
 };
-use crate::api::{Answer, Item, Mentions, Operation, Status, clip, count};
+use crate::api::{Answer, Mentions, Status, Tests, clip, count};
 
 const MAX_NOTES: usize = 8;
 /// More unresolved matches than this are counted by file.
@@ -20,8 +20,8 @@ const HEADING_CHARS: usize = 140;
 
 pub(super) fn footer(answer: &Answer, max_chars: usize) -> Page {
     let mut rest = Page::default();
-    if answer.operation == Operation::Impact && !answer.results.is_empty() {
-        rest.plain(tests_reached(&answer.results, max_chars / 8));
+    if let Some(tests) = answer.tests.as_ref().filter(|_| !answer.results.is_empty()) {
+        rest.append(tests_reached(tests, max_chars * 3 / 8));
     }
     if let Some(checked) = &answer.checked
         && checked.since.is_some()
@@ -81,13 +81,11 @@ fn unresolved(answer: &Answer, mut budget: usize) -> Page {
 fn mentions(mentions: &Mentions) -> Page {
     let mut page = Page::default();
 
-    let mut not_this = Vec::from_iter(total_and_place(&mentions.other_symbols));
-    let in_prose: usize = mentions.comments_and_strings.values().sum();
-    if in_prose > 0 {
-        not_this.push(format!("{in_prose} in comments and strings"));
+    if let Some(line) = total_and_place(&mentions.other_symbols) {
+        page.faint(format!("Not this symbol: {line}"));
     }
-    if !not_this.is_empty() {
-        page.faint(format!("Not this symbol: {}", not_this.join(", ")));
+    if let Some(line) = total_and_place(&mentions.comments_and_strings) {
+        page.faint(format!("Comments and strings: {line}"));
     }
 
     if let Some(mut line) = total_and_place(&mentions.other_files) {
@@ -119,20 +117,33 @@ fn one_of_each_kind(by_file: &BTreeMap<String, usize>) -> String {
     Vec::from_iter(by_extension.into_values()).join(" ")
 }
 
-fn tests_reached(changed: &[Item], budget: usize) -> String {
-    let mut tests = BTreeSet::new();
-    let mut unvisited = Vec::from_iter(changed);
-    while let Some(item) = unvisited.pop() {
-        unvisited.extend(&item.children);
-        if item.test && !item.removed {
-            tests.insert(item.place());
-        }
-    }
-    if tests.is_empty() {
-        return "No test was found to reach these.".into();
+/// A command that is cut short would run the wrong tests, so it is given whole or not at all.
+fn tests_reached(tests: &Tests, budget: usize) -> Page {
+    let mut page = Page::default();
+    if tests.selected.is_empty() {
+        page.plain("No test was found to reach these.");
+        return page;
     }
 
-    let mut files: Vec<_> = tests.iter().map(|(path, ..)| *path).collect();
+    let named = tests.selected.iter().filter(|test| test.name.is_some()).count();
+    let amounts = [(named, "test"), (tests.count - named, "whole test file")];
+    let amounts = amounts.iter().filter(|(amount, _)| *amount > 0);
+    let amounts: Vec<_> = amounts.map(|&(amount, noun)| count(amount, noun)).collect();
+    let reached = format!("Reached by {}", amounts.join(" and "));
+
+    let is_exact = |command: &String| printable(command) == *command;
+    let length: usize = tests.commands.iter().map(|command| command.chars().count() + 3).sum();
+    if !tests.commands.is_empty() && length <= budget && tests.commands.iter().all(is_exact) {
+        page.plain(format!("{reached}. To run them:"));
+        tests.commands.iter().for_each(|command| page.plain(format!("  {command}")));
+        return page;
+    }
+
+    let mut files: Vec<_> = tests.selected.iter().map(|test| test.path.as_str()).collect();
     files.dedup();
-    format!("Reached by {}, in: {}", count(tests.len(), "test"), clip(&files.join(" "), budget))
+    page.plain(format!("{reached}, in: {}", clip(&files.join(" "), budget / 3)));
+    if !tests.commands.is_empty() {
+        page.plain("The command that runs them is too long for here; `tests` in --json has it.");
+    }
+    page
 }

@@ -3,15 +3,13 @@
 //! Servers list the calls of a whole family of methods as references of each. The compiler has
 //! often bound a call to one of them, though, and it is then no caller of the others.
 
-use std::collections::HashSet;
-
 use asklsp_text::Kind;
 
 use crate::{
     analysis::{
         Scope,
         definitions::definitions,
-        inheritance::{Ancestry, Depth, ancestry, inside_its_type, subtypes},
+        inheritance::{Ancestry, Depth, ancestry, inside_its_type, is_shape, subtypes},
     },
     api::{Found, Gaps, Result},
     files::Site,
@@ -27,7 +25,7 @@ enum Reach {
     Maybe,
 }
 
-pub(super) async fn not_bound_elsewhere(
+pub(crate) async fn not_bound_elsewhere(
     scope: &Scope<'_>,
     calls: Vec<Site>,
     method: &Site,
@@ -71,7 +69,7 @@ impl Owner {
     async fn of(scope: &Scope<'_>, method: &Site) -> Result<Found<Option<Owner>>> {
         let mut gaps = Gaps::new();
         if is_in_trait_impl(method) || method.file().language().methods_stand_apart {
-            let ancestry = Ancestry { names: HashSet::new(), is_whole: true };
+            let ancestry = Ancestry { is_whole: true, ..Ancestry::default() };
             return Ok(gaps.with(Some(Owner { class: None, ancestry })));
         }
 
@@ -92,9 +90,8 @@ fn reach(call: &Site, callee: &Site, method: &Site, owner: &Owner) -> Reach {
     // Two of Rust's `impl` blocks for one type are two, though their names are one.
     let is_itself =
         callee.is_at(method) || Some(holder) == method.holder_name() && !is_in_trait_impl(method);
-    let is_abstract = callee
-        .parent()
-        .is_some_and(|holder| holder.is_interface() || holder.declares(|kind| kind == Kind::Type));
+    let is_abstract =
+        callee.parent().is_some_and(|holder| holder.is_interface() || is_shape(&holder));
     if is_itself || is_abstract {
         return Reach::Maybe;
     }

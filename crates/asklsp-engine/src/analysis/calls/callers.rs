@@ -4,20 +4,22 @@ use asklsp_syntax::Form;
 use asklsp_text::Kind;
 
 use super::{
-    Direction, Node,
+    Node,
     binding::{is_in_trait_impl, not_bound_elsewhere},
     enclosing::{by_caller, distinct, passed_on_by},
 };
 use crate::{
     analysis::{
         Scope,
-        inheritance::{Member, overridden},
+        inheritance::{Member, family_above, overridden},
         overloads, places,
         resolve::Subject,
+        unspelled::{decorator_name, implicit_call, registering_decorators, unspelled_calls},
         uses::{UseFilter, Uses, uses_of},
     },
     api::{Found, Gap, GapKind, Gaps, Item, Result, clip, count, if_supported},
     files::Site,
+    language::unspelled::ImplicitCall,
     servers::Request,
 };
 
@@ -36,14 +38,10 @@ pub(crate) struct Callers {
     pub nodes: Vec<Node>,
 }
 
-pub(crate) async fn callers_of(
-    scope: &Scope<'_>,
-    subject: &Subject,
-    direction: Direction,
-) -> Result<Found<Callers>> {
+pub(crate) async fn callers_of(scope: &Scope<'_>, subject: &Subject) -> Result<Found<Callers>> {
     let mut gaps = Gaps::new();
     let site = &subject.site;
-    let any_use_counts = direction == Direction::Users || site.file().grammar.is_none();
+    let any_use_counts = site.file().grammar.is_none();
 
     // A name that is neither declared nor called here may turn out to be a property's.
     let only_calls =
@@ -51,11 +49,12 @@ pub(crate) async fn callers_of(
     let uses =
         uses_of(scope, subject, if only_calls { CALLS } else { ANY_USE }).await?.take(&mut gaps);
 
-    let mut calls: Vec<_> = uses.references.iter().filter(|site| site.is_call()).cloned().collect();
+    let mut calls = uses.references.clone();
+    calls.retain(|site| uses.is_call(site));
     if any_use_counts || runs_when_used(&uses.symbol) {
         calls.extend(uses.real_uses().cloned());
     }
-    if direction == Direction::Callers && uses.symbol.file().grammar.is_none() {
+    if uses.symbol.file().grammar.is_none() {
         calls = calls_by_server(scope, &uses, &mut gaps).await?.unwrap_or(calls);
     }
 
@@ -63,7 +62,7 @@ pub(crate) async fn callers_of(
     let methods =
         if site.is_declaration() { subject.overloads() } else { vec![uses.symbol.clone()] };
     for method in &methods {
-        bases.extend(base_method(scope, method, !calls.is_empty(), &mut gaps).await?);
+        bases.extend(base_methods(scope, method, !calls.is_empty(), &mut gaps).await?);
     }
     for base in &bases {
         calls.extend(calls_of(scope, base.clone(), &mut gaps).await?);
@@ -72,42 +71,55 @@ pub(crate) async fn callers_of(
         calls = not_bound_elsewhere(scope, distinct(calls), &uses.symbol).await?.take(&mut gaps);
     }
 
-    let class = constructed_type(&uses.symbol)
-        .filter(|_| direction == Direction::Callers || uses.symbol.is_function());
-    for other_name in joint_names(&uses.symbol).into_iter().chain(class) {
+    for other_name in joint_names(&uses.symbol) {
         calls.extend(calls_of(scope, other_name, &mut gaps).await?);
     }
+    calls.extend(unspelled_calls(scope, &uses.symbol).await?.take(&mut gaps));
 
     let labels = overloads::labels(scope, subject, &calls).await?.take(&mut gaps);
-    let passer = passed_on_by(&uses.symbol, direction, &calls);
+    let passer = passed_on_by(&uses.symbol, &calls);
     let mut nodes = by_caller(scope, calls, &labels).await?.take(&mut gaps);
     nodes.extend(passer);
-    if direction == Direction::Callers && nodes.is_empty() {
-        gaps.extend(may_run_all_the_same(&uses));
+    if nodes.is_empty() {
+        may_run_all_the_same(&uses, &mut gaps);
     }
     Ok(gaps.with(Callers { uses, nodes }))
 }
 
 /// A function that nothing calls by its name is not dead if it is handed around, nor if only a
-/// macro knows its name.
-fn may_run_all_the_same(uses: &Uses) -> Option<Gap> {
-    let symbol = uses.symbol.symbol()?;
+/// macro knows its name, nor if it is an operator that a library may use.
+fn may_run_all_the_same(uses: &Uses, gaps: &mut Gaps) {
+    let function = &uses.symbol;
+    let Some(symbol) = function.symbol() else { return };
     let name = &symbol.name;
+    let gap = |message: String, remedy: &str| {
+        Gap::new(GapKind::Unresolved, message).path(&function.file().name).remedy(remedy)
+    };
+
     if symbol.form == Form::Title && !symbol.is_test {
         let message = format!("A macro makes a function of `{name}`, under a name of its own.");
-        let gap = Gap::new(GapKind::Unresolved, message).path(&uses.symbol.file().name);
-        return Some(gap.remedy("Read the macro, and search for that name."));
+        gaps.add(gap(message, "Read the macro, and search for that name."));
+    }
+    if implicit_call(function) == Some(ImplicitCall::Listed) {
+        let message = format!("A library's template may use `{name}`.");
+        gaps.add(gap(message, "`refs` of its type shows where its values go."));
+    }
+    for decorator in registering_decorators(function).iter().filter(|_| !symbol.is_test) {
+        let message = format!("`{name}` is handed to `{}`.", decorator_name(decorator));
+        gaps.add(gap(message, "That may call it, so read it to be sure."));
     }
 
-    let others: Vec<_> =
-        uses.real_uses().filter(|site| !site.is_call()).map(Site::reference_item).collect();
-    if others.is_empty() || !symbol.kind.is_callable() && !symbol.holds_function {
-        return None;
+    let others = other_uses(uses);
+    if symbol.kind.is_callable() || symbol.holds_function {
+        let described = describe_other_uses(name, &others);
+        let message = format!("{described}. It may be called through one of those.");
+        let gap = Gap::new(GapKind::Unresolved, message).remedy("Read them to be sure.");
+        gaps.add_unresolved(gap, others);
     }
-    let message =
-        format!("{}. It may be called through one of those.", describe_other_uses(name, &others));
-    let gap = Gap::new(GapKind::Unresolved, message).remedy("Read them to be sure.");
-    Some(gap.paths(others.iter().map(|other| &other.path)))
+}
+
+pub(crate) fn other_uses(uses: &Uses) -> Vec<Item> {
+    uses.real_uses().filter(|site| !uses.is_call(site)).map(Site::reference_item).collect()
 }
 
 pub(crate) fn describe_other_uses(name: &str, uses: &[Item]) -> String {
@@ -118,7 +130,7 @@ pub(crate) fn describe_other_uses(name: &str, uses: &[Item]) -> String {
 }
 
 /// The other names of one function, as in `a = b = function c() {}`.
-fn joint_names(function: &Site) -> Vec<Site> {
+pub(crate) fn joint_names(function: &Site) -> Vec<Site> {
     let Some(own) = function.symbol().filter(|_| function.is_function() && function.has_body())
     else {
         return Vec::new();
@@ -147,9 +159,8 @@ fn runs_when_used(site: &Site) -> bool {
 }
 
 async fn calls_of(scope: &Scope<'_>, declaration: Site, gaps: &mut Gaps) -> Result<Vec<Site>> {
-    let mut references = uses_of(scope, &declaration.into(), CALLS).await?.take(gaps).references;
-    references.retain(Site::is_call);
-    Ok(references)
+    let uses = uses_of(scope, &declaration.into(), CALLS).await?.take(gaps);
+    Ok(uses.references.iter().filter(|site| uses.is_call(site)).cloned().collect())
 }
 
 /// Without a grammar only the server can tell a call from another use. `None` if it cannot.
@@ -170,51 +181,49 @@ async fn calls_by_server(
     Ok(Some(calls))
 }
 
-/// The workspace's method that this one overrides, a call of which may reach it.
-async fn base_method(
+/// The workspace's methods that this one overrides or implements, whose calls may reach it.
+async fn base_methods(
     scope: &Scope<'_>,
     method: &Site,
     has_callers: bool,
     gaps: &mut Gaps,
-) -> Result<Option<Site>> {
+) -> Result<Vec<Site>> {
+    let mut family = family_above(scope, method).await?.take(gaps);
+    family.inherited.retain(|base| base.holder_name() != method.holder_name());
+    let only_hides = !method.file().language().virtual_markers.is_empty()
+        && matches!(overridden(scope, method).await?.take(gaps), Member::Absent);
+    if only_hides || !method.declares(Kind::is_callable) {
+        return Ok(Vec::new());
+    }
+
     let name = method.name();
-    let gap = match overridden(scope, method).await?.take(gaps) {
-        Member::Absent => None,
-        Member::At(base, _) if !base.file().external => {
-            let base_name = base.qualified_name().unwrap_or_default();
-            let note =
-                format!("Calls of {base_name}, which may reach this `{name}`, are included.");
-            scope.notes.add(note);
-            return Ok(Some(base));
-        }
-        Member::At(base, _) => {
-            let base_name = base.qualified_name().unwrap_or_default();
-            let message = format!("A dependency may call `{name}`, as its own {base_name}.");
-            let gap = Gap::new(GapKind::Unresolved, message).path(&base.file().name);
-            Some(gap.remedy("Read that declaration to be sure."))
-        }
-        Member::MaybeIn(base) => {
-            let message = format!(
-                "A dependency may call `{name}`, if the base `{}` declares it.",
-                base.name()
-            );
-            let gap = Gap::new(GapKind::Unresolved, message).path(&base.file().name);
-            Some(gap.remedy("Its source could not be read, so see its documentation."))
-        }
-    };
-    gaps.extend(gap.filter(|_| !has_callers));
-    Ok(None)
+    let (outside, own): (Vec<_>, Vec<_>) =
+        family.members().cloned().partition(|base| base.file().external);
+    for base in &own {
+        let base_name = base.qualified_name().unwrap_or_default();
+        scope
+            .notes
+            .add(format!("Calls of {base_name}, which may reach this `{name}`, are included."));
+    }
+
+    gaps.extend(family.missing_bases.iter().map(|base| may_be_declared_by(base, name)));
+    if !has_callers {
+        gaps.extend(family.unreadable_bases.iter().map(|base| may_be_declared_by(base, name)));
+        gaps.extend(outside.first().map(|base| called_by_a_dependency(base, name)));
+    }
+    Ok(own)
 }
 
-/// For a constructor whose callers spell its type's name instead of its own. Making an object
-/// runs its fields' initialisers too.
-fn constructed_type(site: &Site) -> Option<Site> {
-    let symbol = site.symbol()?;
-    let is_initialised = symbol.kind == Kind::Field
-        && symbol.body.is_some()
-        && !symbol.holds_function
-        && !site.is_static_member();
-    let runs_then = is_initialised || site.file().language().is_constructor(symbol);
-    site.parent()
-        .filter(|class| runs_then && class.declares(Kind::is_type) && class.name() != site.name())
+fn may_be_declared_by(base: &Site, name: &str) -> Gap {
+    let message =
+        format!("A dependency may call `{name}`, if the base `{}` declares it.", base.name());
+    let gap = Gap::new(GapKind::Unresolved, message).path(&base.file().name);
+    gap.remedy("Its source could not be read, so see its documentation.")
+}
+
+fn called_by_a_dependency(base: &Site, name: &str) -> Gap {
+    let base_name = base.qualified_name().unwrap_or_default();
+    let message = format!("A dependency may call `{name}`, as its own {base_name}.");
+    let gap = Gap::new(GapKind::Unresolved, message).path(&base.file().name);
+    gap.remedy("Read that declaration to be sure.")
 }

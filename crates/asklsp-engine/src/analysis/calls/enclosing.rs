@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use asklsp_syntax::{Form, Symbol};
 use asklsp_text::Kind;
 
-use super::{Direction, Node};
+use super::Node;
 use crate::{
     analysis::{Scope, outlines::outlined_at},
     api::{Found, Gaps, Item, Result},
@@ -13,7 +13,7 @@ use crate::{
 };
 
 /// A node for each function that holds some of the calls, with those as its call sites.
-pub(super) async fn by_caller(
+pub(crate) async fn by_caller(
     scope: &Scope<'_>,
     calls: Vec<Site>,
     overloads: &HashMap<SiteKey, String>,
@@ -44,11 +44,17 @@ pub(super) async fn by_caller(
 
 /// A function that is handed on where it is written, as a callback is, runs on behalf of the code
 /// that hands it on.
-pub(super) fn passed_on_by(function: &Site, direction: Direction, calls: &[Site]) -> Option<Node> {
+pub(super) fn passed_on_by(function: &Site, calls: &[Site]) -> Option<Node> {
     let symbol = function.symbol()?;
     let is_handed_on = matches!(symbol.form, Form::Inline | Form::Assigned);
     let has_no_other_caller = symbol.is_local && !symbol.escapes && calls.is_empty();
-    if !is_handed_on || direction == Direction::Callers && !has_no_other_caller {
+    holder_of(function).filter(|_| is_handed_on && has_no_other_caller)
+}
+
+/// The code that makes a local symbol, or one that is a value in an expression.
+pub(crate) fn holder_of(function: &Site) -> Option<Node> {
+    let symbol = function.symbol()?;
+    if !symbol.is_local && !matches!(symbol.form, Form::Inline | Form::Assigned) {
         return None;
     }
 
@@ -80,7 +86,7 @@ fn caller_among<'a>(
 }
 
 /// A call outside any function is made by its module.
-fn module_node(call: &Site) -> Node {
+pub(crate) fn module_node(call: &Site) -> Node {
     let item = Item {
         name: Some(call.file().module_name().into()),
         kind: Some(Kind::Module),

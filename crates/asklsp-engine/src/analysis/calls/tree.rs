@@ -18,8 +18,6 @@ use crate::{
 pub(crate) enum Direction {
     Callers,
     Callees,
-    /// Whatever uses it in any way, stopping at tests.
-    Users,
 }
 
 /// An item of a tree, and the declaration from which the tree goes on.
@@ -32,22 +30,17 @@ impl Node {
     pub fn of_symbol(source: &Source, index: usize) -> Node {
         Node { item: source.symbol_item(index), declaration: Some(source.symbol_site(index)) }
     }
+
+    pub fn of_site(declaration: Site) -> Node {
+        Node { item: declaration.declaration_item(), declaration: Some(declaration) }
+    }
 }
 
 /// A node, and its place in the tree. The nodes are listed a level at a time.
-struct Placed {
-    node: Node,
-    parent: Option<usize>,
-    level: usize,
-}
-
-/// How many levels a tree may gain.
-#[derive(Clone, Copy)]
-pub(crate) enum Levels {
-    /// The query wants no more than these.
-    Asked(usize),
-    /// The query wants all, so whatever lies beyond these is a gap.
-    Limit(usize),
+pub(crate) struct Placed {
+    pub node: Node,
+    pub parent: Option<usize>,
+    pub level: usize,
 }
 
 /// Gives `top` further levels. A function is looked up once, so a cycle ends where
@@ -55,30 +48,28 @@ pub(crate) enum Levels {
 pub(crate) async fn grow(
     scope: &Scope<'_>,
     direction: Direction,
-    root: Option<&Site>,
+    root: &Site,
     top: Vec<Node>,
-    levels: Levels,
+    levels: usize,
 ) -> Result<Found<Vec<Item>>> {
     let mut gaps = Gaps::new();
-    let mut looked_up: HashSet<_> = root.map(Site::key).into_iter().collect();
+    let mut looked_up = HashSet::from([root.key()]);
     let mut nodes: Vec<_> =
         top.into_iter().map(|node| Placed { node, parent: None, level: 0 }).collect();
     let mut skipped = Vec::new();
 
     for index in 0.. {
         let Some(Placed { node, level, .. }) = nodes.get(index) else { break };
-        let is_too_deep = match levels {
-            Levels::Asked(last) if *level >= last => break,
-            Levels::Asked(_) => false,
-            Levels::Limit(last) => *level >= last,
-        };
-        let is_leaf = node.item.external || direction == Direction::Users && node.item.test;
+        if *level >= levels {
+            break;
+        }
+        let is_leaf = node.item.external;
         let Some(site) =
             node.declaration.clone().filter(|site| !is_leaf && !looked_up.contains(&site.key()))
         else {
             continue;
         };
-        if is_too_deep || looked_up.len() > MAX_TREE_NODES || Instant::now() >= scope.deadline {
+        if looked_up.len() > MAX_TREE_NODES || Instant::now() >= scope.deadline {
             skipped.push(site);
             continue;
         }
@@ -105,10 +96,10 @@ async fn children_of(
     if direction == Direction::Callees {
         return callees_of(scope, &site).await;
     }
-    Ok(callers_of(scope, &site.into(), direction).await?.map(|callers| callers.nodes))
+    Ok(callers_of(scope, &site.into()).await?.map(|callers| callers.nodes))
 }
 
-fn stops_short(skipped: &[Site], scope: &Scope<'_>) -> Option<Gap> {
+pub(crate) fn stops_short(skipped: &[Site], scope: &Scope<'_>) -> Option<Gap> {
     let (kind, cause) = if Instant::now() >= scope.deadline {
         (GapKind::Timeout, "time ran out".into())
     } else {
@@ -123,7 +114,7 @@ fn stops_short(skipped: &[Site], scope: &Scope<'_>) -> Option<Gap> {
 }
 
 /// Works from the last node back, so that each is whole before it joins its parent.
-fn nest(mut nodes: Vec<Placed>) -> Vec<Item> {
+pub(crate) fn nest(mut nodes: Vec<Placed>) -> Vec<Item> {
     let mut top = Vec::new();
     while let Some(Placed { node: Node { mut item, .. }, parent, .. }) = nodes.pop() {
         item.children.reverse();

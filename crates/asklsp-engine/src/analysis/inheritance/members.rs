@@ -2,7 +2,6 @@
 
 use std::collections::HashSet;
 
-use asklsp_syntax::Symbol;
 use asklsp_text::Kind;
 
 use super::{ancestry, bases_of, impl_blocks};
@@ -10,6 +9,7 @@ use crate::{
     analysis::{
         Scope,
         definitions::declarations_named,
+        overloads::can_be_overloaded,
         resolve::is_named,
         signatures::{self, Signature},
     },
@@ -52,9 +52,9 @@ impl Wanted<'_> {
         }
     }
 
-    fn fits(&self, member: &Site, symbol: &Symbol) -> bool {
-        let has_signature =
-            member.file().language().overloads == Overloads::Distinct && member.is_function();
+    pub(super) fn fits(&self, member: &Site) -> bool {
+        let Some(symbol) = member.symbol() else { return false };
+        let has_signature = can_be_overloaded(member);
         match self {
             Wanted::Spelled(spelled) => {
                 let types = spelled.parameters.filter(|list| {
@@ -106,8 +106,7 @@ pub(crate) async fn overridden(scope: &Scope<'_>, method: &Site) -> Result<Found
 
 /// For a C++ method that is defined outside its class, its declaration in the class.
 pub(crate) async fn inside_its_type(scope: &Scope<'_>, method: &Site) -> Result<Found<Site>> {
-    let has_owner = method.symbol().is_some_and(|symbol| symbol.owner.is_some());
-    if !has_owner || !method.file().linkage(scope.config).has_headers() {
+    if !method.has_owner() || !method.file().linkage(scope.config).has_headers() {
         return Ok(Gaps::new().with(method.clone()));
     }
 
@@ -127,8 +126,8 @@ pub(crate) async fn inside_its_type(scope: &Scope<'_>, method: &Site) -> Result<
 async fn namesake_in_bases(scope: &Scope<'_>, method: &Site, gaps: &mut Gaps) -> Result<Member> {
     let language = method.file().language();
     // Where the compiler picks the overload, it also binds these calls to one type.
-    let only_hides =
-        language.overloads == Overloads::Distinct && method.is_marked(&["static", "new"]);
+    let only_hides = language.overloads == Overloads::Distinct
+        && (method.is_static_member() || method.has_modifier("new"));
     let overrider = method.symbol().filter(|symbol| {
         matches!(symbol.kind, Kind::Method | Kind::Property) && !language.is_constructor(symbol)
     });
@@ -220,14 +219,18 @@ async fn nearest(scope: &Scope<'_>, mut declarers: Vec<Declarer>) -> Result<Foun
 }
 
 /// What a type has itself.
-struct Body {
+pub(super) struct Body {
     /// Those that are wanted, the best first.
-    members: Vec<Site>,
+    pub members: Vec<Site>,
     /// Where it names its bases.
-    bases: Vec<Site>,
+    pub bases: Vec<Site>,
 }
 
-async fn body_of(scope: &Scope<'_>, class: &Site, wanted: &Wanted<'_>) -> Result<Found<Body>> {
+pub(super) async fn body_of(
+    scope: &Scope<'_>,
+    class: &Site,
+    wanted: &Wanted<'_>,
+) -> Result<Found<Body>> {
     let mut gaps = Gaps::new();
     let mut blocks =
         Vec::from_iter(class.symbol_index().map(|index| (class.source.clone(), index)));
@@ -242,7 +245,7 @@ async fn body_of(scope: &Scope<'_>, class: &Site, wanted: &Wanted<'_>) -> Result
         bases.extend(source.symbol(*block).bases.iter().map(|&base| source.site(base)));
     }
 
-    members.retain(|member| member.symbol().is_some_and(|symbol| wanted.fits(member, symbol)));
+    members.retain(|member| wanted.fits(member));
     if members.is_empty() {
         members.extend(assigned_member(class, wanted.name()));
     }
@@ -253,7 +256,7 @@ async fn body_of(scope: &Scope<'_>, class: &Site, wanted: &Wanted<'_>) -> Result
 }
 
 /// Python and JavaScript make a member by assigning to it.
-fn assigned_member(class: &Site, name: &str) -> Option<Site> {
+pub(super) fn assigned_member(class: &Site, name: &str) -> Option<Site> {
     let source = &class.source;
     let span = class.symbol()?.span;
     let writes = source.syntax.writes.iter().filter(|&&at| span.contains(at));

@@ -1,23 +1,27 @@
 //! What a type inherits from, what inherits from it, and which members override which.
 
+mod family;
 mod members;
+mod shape;
 
 use std::collections::{HashSet, VecDeque};
 
 use asklsp_text::Kind;
 
-pub(crate) use self::members::{Member, Wanted, inside_its_type, member_of, overridden};
+pub(crate) use self::{
+    family::{Family, family_above, override_family, overrides, type_of},
+    members::{Member, Wanted, inside_its_type, member_of, overridden},
+    shape::{conforming_types, is_shape},
+};
 use super::{
     Scope,
     definitions::definitions,
     places::Places,
-    signatures,
     uses::{UseFilter, uses_of},
 };
 use crate::{
     api::{Found, Gap, GapKind, Gaps, Item, Result, limits::MAX_TREE_NODES},
     files::{Site, Source},
-    language::Overloads,
 };
 
 /// A type, or an `impl` block, that names another as its supertype.
@@ -38,6 +42,8 @@ struct Bases {
     declarations: Vec<Site>,
     /// Where the header names a base whose declaration is not installed, or cannot be read.
     unknown: Vec<Site>,
+    /// Whether the server found nothing at all for one of those.
+    is_missing: bool,
 }
 
 /// What the bases that are `named` at these sites are.
@@ -51,34 +57,40 @@ async fn bases_of(
         let Some(found) = gaps.recover_found(definitions(scope, &base).await)? else { continue };
         match found.places.sites.into_iter().find(|site| !site.is_import()) {
             Some(declaration) => bases.declarations.push(declaration),
-            None => bases.unknown.push(base),
+            None => {
+                bases.is_missing |= found.places.opaque.is_empty();
+                bases.unknown.push(base);
+            }
         }
     }
     Ok(bases)
 }
 
 /// All that a type inherits from, at any depth.
+#[derive(Default)]
 pub(crate) struct Ancestry {
     pub names: HashSet<String>,
+    pub declarations: Vec<Site>,
     /// False if some base is computed, as by a mixin function or a mapped type.
     pub is_whole: bool,
 }
 
 pub(crate) async fn ancestry(scope: &Scope<'_>, class: &Site) -> Result<Found<Ancestry>> {
     let mut gaps = Gaps::new();
-    let mut ancestry = Ancestry { names: HashSet::new(), is_whole: true };
+    let mut ancestry = Ancestry { is_whole: true, ..Ancestry::default() };
     let mut visited = HashSet::new();
     let mut unvisited = vec![class.clone()];
 
     while let Some(class) = unvisited.pop() {
-        let in_header = class.symbol().into_iter().flat_map(|symbol| &symbol.bases);
-        let named = in_header.map(|&base| class.source.site(base)).chain(class.aliased());
-        let bases = bases_of(scope, named, &mut gaps).await?;
+        let bases = bases_of(scope, class.bases().chain(class.aliased()), &mut gaps).await?;
 
         let all = bases.declarations.iter().chain(&bases.unknown);
         ancestry.names.extend(all.map(|base| base.name().to_owned()));
         ancestry.is_whole &= !bases.declarations.iter().any(is_computed);
-        unvisited.extend(bases.declarations.into_iter().filter(|base| visited.insert(base.key())));
+        for base in bases.declarations.into_iter().filter(|base| visited.insert(base.key())) {
+            ancestry.declarations.push(base.clone());
+            unvisited.push(base);
+        }
     }
     Ok(gaps.with(ancestry))
 }
@@ -105,6 +117,7 @@ pub(crate) async fn subtypes(
     const IN_HEADERS: UseFilter = UseFilter {
         must_be_checked: |site| subtype_at(site).is_some() || site.file().grammar.is_none(),
         request_references: false,
+        ..UseFilter::ALL
     };
 
     let mut gaps = Gaps::new();
@@ -140,32 +153,10 @@ fn subtype_at(site: &Site) -> Option<Subtype> {
     Some(Subtype { site: site.source.symbol_site(index), index })
 }
 
-/// The members of the same name in every subtype of the member's own type.
-pub(crate) async fn overrides(scope: &Scope<'_>, member: &Site) -> Result<Found<Vec<Site>>> {
-    let mut gaps = Gaps::new();
-    let mut found = Vec::new();
-    if let Some(owner) = member.parent().filter(|owner| owner.declares(Kind::is_type)) {
-        for Subtype { site, index } in subtypes(scope, &owner, Depth::Any).await?.take(&mut gaps) {
-            let namesakes =
-                site.source.members(index).filter(|(_, own)| *own.name == *member.name());
-            let namesakes = namesakes.map(|(index, _)| site.source.symbol_site(index));
-            found.extend(namesakes.filter(|own| has_fitting_signature(own, member)));
-        }
-    }
-    Ok(gaps.with(found))
-}
-
-fn has_fitting_signature(method: &Site, base: &Site) -> bool {
-    let has_signature =
-        base.file().language().overloads == Overloads::Distinct && base.is_function();
-    !has_signature || signatures::may_override(method, base)
-}
-
 /// What a type's header names, what it derives, and what its `impl` blocks implement.
 pub(crate) async fn supertypes(scope: &Scope<'_>, declaration: &Site) -> Result<Found<Places>> {
     let mut gaps = Gaps::new();
-    let in_header = declaration.symbol().into_iter().flat_map(|symbol| &symbol.bases);
-    let mut bases: Vec<_> = in_header.map(|&base| declaration.source.site(base)).collect();
+    let mut bases: Vec<_> = declaration.bases().collect();
     for (source, block) in impl_blocks(scope, declaration).await?.take(&mut gaps) {
         bases.extend(source.symbol(block).bases.iter().map(|&base| source.site(base)));
     }

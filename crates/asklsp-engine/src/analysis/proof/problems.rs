@@ -36,8 +36,12 @@ impl PatchedProblems {
         patched.extend(edits.created.keys().filter_map(|name| scope.files.named(name.as_str())));
         patched.retain(|file| !file.external && file.is_source(scope.config));
 
+        // What a server gets wrong for want of dependencies, it gets wrong in both states.
+        let found = compiler_problems_in(&scope, &patched).await?;
+        let found = found.excuse(scope.notes, |gap| gap.kind == GapKind::Unsupported);
+
         let mut problems = Vec::new();
-        for problem in compiler_problems_in(&scope, &patched).await?.take(&mut gaps) {
+        for problem in found.take(&mut gaps) {
             problems.push(in_present_text(present, &scope, edits, problem)?);
         }
         Ok(gaps.with(PatchedProblems { problems, were_on_disk: trial.is_on_disk() }))
@@ -53,7 +57,8 @@ impl PatchedProblems {
         // The same kind of checker must judge both.
         let without_compilers = scope.servers.under(&[]);
         let servers = if self.were_on_disk { scope.servers } else { &*without_compilers };
-        let old = compiler_problems_in(&Scope { servers, ..*scope }, &files).await?.take(&mut gaps);
+        let old = compiler_problems_in(&Scope { servers, ..*scope }, &files).await?;
+        let old = old.excuse(scope.notes, |gap| gap.kind == GapKind::Unsupported).take(&mut gaps);
 
         let mut unmatched = HashMap::<_, usize>::new();
         for problem in &old {

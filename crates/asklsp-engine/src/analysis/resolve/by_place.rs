@@ -11,8 +11,8 @@ use crate::{
 const MAX_LISTED_IDENTIFIERS: usize = 20;
 
 /// What the line declares, else the declaration that it belongs to, else what it calls, else its
-/// one identifier.
-pub(super) fn on_line(source: &Source, line: u32, purpose: Purpose) -> Result<Site> {
+/// identifiers. There is at least one.
+pub(super) fn on_line(source: &Source, line: u32, purpose: Purpose) -> Result<Vec<Site>> {
     let span = line_span(source, line)?;
 
     let mut fitting = outermost_declarations(source, span);
@@ -26,11 +26,7 @@ pub(super) fn on_line(source: &Source, line: u32, purpose: Purpose) -> Result<Si
         }
     }
 
-    match fitting.as_slice() {
-        [] => Err(lacks(source, line, "no identifier")),
-        [only] => Ok(only.clone()),
-        several => Err(Error::Ambiguous(several.iter().map(Site::declaration_item).collect())),
-    }
+    if fitting.is_empty() { Err(lacks(source, line, "no identifier")) } else { Ok(fitting) }
 }
 
 /// Of `class A: x = 1`, only `A`.

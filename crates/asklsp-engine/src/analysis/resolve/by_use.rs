@@ -55,6 +55,32 @@ pub(super) async fn one_symbol_among(
     Ok(gaps.with(site.clone().into()))
 }
 
+/// The only name on a line, or the only one that it declares. Syntax does not list a local
+/// variable, but that is the name whose definition is itself.
+pub(super) async fn only_or_declared(
+    scope: &Scope<'_>,
+    mut names: Vec<Site>,
+) -> Result<Found<Site>> {
+    let mut gaps = Gaps::new();
+    if names.len() == 1 {
+        return Ok(gaps.with(names.swap_remove(0)));
+    }
+
+    let mut declared = Vec::new();
+    if names.len() <= MAX_SAMPLED_USES && !names.iter().any(Site::is_declaration) {
+        let replies = pipeline(names.iter().map(|site| definitions(scope, site))).await;
+        for (site, reply) in names.iter().zip(replies) {
+            let found = gaps.recover_found(reply)?.map(|found| found.places.sites);
+            declared.extend(found.into_iter().flatten().find(|found| found.is_at(site)));
+        }
+    }
+
+    match declared.pop().filter(|_| declared.is_empty()) {
+        Some(only) => Ok(gaps.with(only)),
+        None => Err(Error::Ambiguous(names.iter().map(Site::declaration_item).collect())),
+    }
+}
+
 /// Overloads share a file and a qualified name. A local has only its position.
 fn meaning_of(declaration: &Site) -> (String, String) {
     let name =

@@ -84,8 +84,8 @@ fn name_in_code(site: &Site) -> String {
 /// the longer name, if that is one of those `declared`.
 fn full_name(site: &Site, declared: &HashSet<String>) -> String {
     let written = name_in_code(site);
-    let has_owner = site.symbol().is_some_and(|symbol| symbol.owner.is_some());
-    let Some(opened_by) = site.file().language().opened_namespace.filter(|_| has_owner) else {
+    let Some(opened_by) = site.file().language().opened_namespace.filter(|_| site.has_owner())
+    else {
         return written;
     };
 
@@ -159,8 +159,7 @@ fn symbols_of(namesakes: Vec<Site>) -> Vec<Subject> {
 fn is_defined_twice(declarations: &[Site]) -> bool {
     let mut first_seen = HashMap::new();
     declarations.iter().filter(|site| is_definition(site)).any(|site| {
-        let is_outside = site.symbol().is_some_and(|symbol| symbol.owner.is_some());
-        let first = first_seen.entry(is_outside && !site.is_function()).or_insert(site);
+        let first = first_seen.entry(site.has_owner() && !site.is_function()).or_insert(site);
         !are_together(first, site)
     })
 }

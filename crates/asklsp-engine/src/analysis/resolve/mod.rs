@@ -19,6 +19,7 @@ pub(crate) use self::{
     by_place::describe_line,
     candidates::may_declare,
     declarations::{is_named, is_within},
+    packages::{manifest_of, package_name_of},
     subject::Subject,
 };
 use super::{Scope, outlines::outlined_or_bare, overloads::whole_function};
@@ -76,7 +77,9 @@ async fn in_source(
         }
         Selector::Line(line) => {
             let span = by_place::line_span(&source, *line)?;
-            by_place::on_line(&outlined_or_bare(scope, source, span).await?, *line, purpose)?
+            let source = outlined_or_bare(scope, source, span).await?;
+            let fitting = by_place::on_line(&source, *line, purpose)?;
+            return Ok(by_use::only_or_declared(scope, fitting).await?.map(whole_function));
         }
         Selector::Position(line, column) => by_place::at_position(&source, *line, *column)?,
     };

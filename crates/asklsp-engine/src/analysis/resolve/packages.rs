@@ -41,11 +41,19 @@ pub(super) fn in_package(
 }
 
 /// The nearest manifest above the file.
-fn manifest_of(scope: &Scope<'_>, file: &File) -> Option<Arc<File>> {
+pub(crate) fn manifest_of(scope: &Scope<'_>, file: &File) -> Option<Arc<File>> {
     let manifest = file.language().package_manifest.as_ref()?;
     let folders = file.name.ancestors().skip(1);
     let mut paths = folders.map(|folder| [folder.as_str(), manifest.file_name].join("/"));
     paths.find_map(|path| scope.files.named(path.trim_start_matches('/')))
+}
+
+/// The name of the package that a file is in, as code spells it.
+pub(crate) fn package_name_of(scope: &Scope<'_>, file: &File) -> Result<Option<String>> {
+    match manifest_of(scope, file) {
+        Some(manifest) => package_name(scope, file, &manifest),
+        None => Ok(None),
+    }
 }
 
 fn package_name(scope: &Scope<'_>, file: &File, manifest: &Arc<File>) -> Result<Option<String>> {

@@ -2,14 +2,23 @@
 
 use std::collections::HashSet;
 
-use super::{leftovers, matches::matches_of, table::MatchTable};
+use super::{default_exports, leftovers, matches::matches_of, table::MatchTable};
 use crate::{
-    analysis::Scope,
+    analysis::{Scope, imports::ImportGraph},
     api::{Gap, GapKind, Gaps, Result},
     files::{Site, SiteKey, by_file},
 };
 
 const MAX_ALIASES: usize = 500;
+
+/// In `exports.a = a`, both matches are references, and the uses of the first are among the rest.
+pub(super) fn add_those_of_the_same_name(table: &mut MatchTable) {
+    let aliases = table.references().filter_map(alias_at);
+    let aliases: Vec<_> = aliases
+        .filter(|alias| alias.name() == table.symbol.name() && !table.is_reference(alias))
+        .collect();
+    table.add_unlisted(aliases);
+}
 
 /// Each round finds the uses of the aliases that the one before it found.
 pub(super) async fn follow(
@@ -41,7 +50,8 @@ pub(super) async fn follow(
 
         let mut found = Vec::new();
         for export in &exports {
-            found.extend(default_imports_of(scope, export, table, gaps).await?);
+            let graph = ImportGraph::of(scope, export.file()).await?.take(gaps);
+            found.extend(default_exports::imports_of(scope, &graph, export, table, gaps).await?);
         }
         table.add(aliases.iter().cloned());
         aliases.sort_by(|a, b| a.name().cmp(b.name()));
@@ -96,28 +106,6 @@ fn could_import(in_file: &[Site], modules: &HashSet<&str>) -> bool {
         || source.has_wildcard_import()
         || in_file.iter().any(Site::is_member)
             && modules.iter().any(|module| source.mentions(module))
-}
-
-/// The names that files give to whatever a module of that name exports by default.
-async fn default_imports_of(
-    scope: &Scope<'_>,
-    export: &Site,
-    table: &mut MatchTable,
-    gaps: &mut Gaps,
-) -> Result<Vec<Site>> {
-    let mut of_module = matches_of(scope, export.file().module_name(), export).await?.take(gaps);
-
-    of_module.foreign.retain(|site| site.ends_a_string() && site.text_before().ends_with('/'));
-    table.add_unresolved(of_module.foreign);
-
-    Ok(of_module.own.iter().filter_map(default_import_beside).collect())
-}
-
-fn default_import_beside(module: &Site) -> Option<Site> {
-    let syntax = &module.source.syntax;
-    let statement = syntax.imports.iter().find(|import| import.contains(module.span.start))?;
-    let name = syntax.default_imports.iter().find(|name| statement.covers(**name))?;
-    Some(module.source.site(*name))
 }
 
 /// The new name that an import gives to the reference.

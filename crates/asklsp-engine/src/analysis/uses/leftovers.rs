@@ -10,21 +10,18 @@ use asklsp_text::{Span, words};
 use camino::{Utf8Path, Utf8PathBuf};
 
 use super::{
-    references::root_of,
     scoping,
     table::{MatchTable, Verdict},
 };
 use crate::{
-    analysis::{Scope, problems::installed_copy, stubs},
+    analysis::{Scope, places::places_of, problems::installed_copy, stubs},
     api::{
         Error, Found, Gaps, Result, Role,
         limits::{MAX_FRUITLESS_CHECKS, MAX_FRUITLESS_FILES},
     },
     config::IndexScope,
     files::{Site, SiteKey, WorkspacePath, by_file, snap_to_name},
-    language,
     servers::{Request, pipeline},
-    storage::checkout,
 };
 
 /// How many servers one query may start to check other roots of the repository.
@@ -43,7 +40,9 @@ enum Destination {
     Outside(WorkspacePath),
     /// A compiled dependency.
     Library,
-    /// Build output, which may well have been made from the symbol.
+    /// A stub that a build wrote, and the declaration that it was built from.
+    Built { stub: Box<Site>, source: SiteKey },
+    /// Other build output, which may well have been made from the symbol.
     Generated,
     /// Something that we cannot look at. It may be anything.
     Unknown,
@@ -85,10 +84,10 @@ pub(super) async fn check(
 /// The leftovers of each root, the symbol's own first. Within a root, files that name the
 /// symbol's type or module come first, since they are the likeliest to use it.
 async fn by_root(scope: &Scope<'_>, leftovers: &[Site], symbol: &Site) -> Vec<Vec<Site>> {
-    let own_root = root_of(scope, symbol.file()).await;
+    let own_root = scope.root_of(symbol.file()).await;
     let mut roots = BTreeMap::<(bool, Option<Utf8PathBuf>), Vec<&[Site]>>::new();
     for in_file in by_file(leftovers) {
-        let root = root_of(scope, in_file[0].file()).await;
+        let root = scope.root_of(in_file[0].file()).await;
         roots.entry((root != own_root, root)).or_default().push(in_file);
     }
 
@@ -157,7 +156,11 @@ async fn look_up(scope: &Scope<'_>, site: &Site, symbol: &Site) -> Result<Found<
 
     let mut destinations = Vec::new();
     for location in locations {
-        let destination = gaps.recover(destination_of(scope, location, site.name(), symbol))?;
+        let mut destination =
+            gaps.recover(destination_of(scope, &location, site.name(), symbol))?;
+        if matches!(destination, Some(Destination::Generated)) {
+            destination = Some(built_from(scope, location, site.name()).await?.take(&mut gaps));
+        }
         destinations.push(destination.unwrap_or(Destination::Unknown));
     }
     if !gaps.is_empty() {
@@ -168,7 +171,7 @@ async fn look_up(scope: &Scope<'_>, site: &Site, symbol: &Site) -> Result<Found<
 
 fn destination_of(
     scope: &Scope<'_>,
-    location: Location,
+    location: &Location,
     name: &str,
     symbol: &Site,
 ) -> Result<Destination> {
@@ -179,7 +182,7 @@ fn destination_of(
     };
     let Some(file) = scope.files.at(path) else { return Ok(Destination::Unknown) };
 
-    if file.external && is_build_output(&file.path, &scope.files.root) {
+    if stubs::is_build_output(&file, &scope.files.root) {
         return Ok(Destination::Generated);
     }
     if file.external && file.name != symbol.file().name {
@@ -188,6 +191,20 @@ fn destination_of(
     let text = scope.files.text(&file)?;
     let offset = snap_to_name(&text, location.extent.span(&text), name).start;
     Ok(Destination::Site(SiteKey { file: file.name.clone(), offset }))
+}
+
+async fn built_from(
+    scope: &Scope<'_>,
+    location: Location,
+    name: &str,
+) -> Result<Found<Destination>> {
+    let mut gaps = Gaps::new();
+    for stub in places_of(scope, vec![location], name).await?.take(&mut gaps).sites {
+        if let Some(source) = stubs::source_of(scope, &stub).await?.take(&mut gaps) {
+            return Ok(gaps.with(Destination::Built { stub: stub.into(), source: source.key() }));
+        }
+    }
+    Ok(gaps.with(Destination::Generated))
 }
 
 /// An archive cannot hold the workspace's own declaration, unless it was built from that file.
@@ -199,13 +216,6 @@ fn is_another_library(uri: &str, symbol: &Site) -> bool {
     is_ours && !names_our_file && ARCHIVE_SCHEMES.iter().any(|scheme| uri.starts_with(scheme))
 }
 
-/// An ignored file is that, unless it is an installed package or another repository's.
-fn is_build_output(path: &Utf8Path, root: &Utf8Path) -> bool {
-    path.starts_with(root)
-        && !path.iter().any(language::is_package_folder)
-        && checkout::work_tree_of(path).is_none_or(|tree| root.starts_with(tree))
-}
-
 /// Makes a reference of each lookup that leads to one, again and again, and says if any did.
 fn take_references(undecided: &mut Vec<Lookup>, table: &mut MatchTable) -> bool {
     let before = undecided.len();
@@ -215,16 +225,25 @@ fn take_references(undecided: &mut Vec<Lookup>, table: &mut MatchTable) -> bool 
         if found.is_empty() {
             return undecided.len() < before;
         }
-        table.add_unlisted(found.into_iter().map(|lookup| lookup.site));
+        for Lookup { site, destinations } in found {
+            table.add_unlisted([site]);
+            for destination in destinations {
+                if let Destination::Built { stub, .. } = destination {
+                    table.built.push(*stub);
+                }
+            }
+        }
     }
 }
 
 fn leads_to_reference(lookup: &Lookup, table: &MatchTable) -> bool {
     lookup.destinations.iter().any(|destination| {
-        let Destination::Site(key) = destination else { return false };
-        // `{ name }` also declares a property, which is another symbol.
-        table.reference_at(key).is_some_and(|reference| !reference.is_shorthand())
-            || is_in_header(key, &table.symbol)
+        let (Destination::Site(key) | Destination::Built { source: key, .. }) = destination else {
+            return false;
+        };
+        // `{ name }` also declares a property, which is another symbol unless it is an export.
+        let is_the_symbol = |reference: &Site| !reference.is_shorthand() || reference.is_import();
+        table.reference_at(key).is_some_and(is_the_symbol) || is_in_header(key, &table.symbol)
     })
 }
 
@@ -254,6 +273,10 @@ fn record_verdicts(
     for lookup in lookups {
         if let Some(copy) = classifier.installed_copy_among(&lookup.destinations) {
             gaps.add(installed_copy(copy).path(&lookup.site.file().name));
+        }
+        if matches!(&lookup.destinations[..], [Destination::Site(key)] if *key == lookup.site.key())
+        {
+            table.self_declared.push(lookup.site.clone());
         }
         table.set_verdict([lookup.site.key()], classifier.verdict(&lookup));
     }
@@ -297,7 +320,9 @@ impl Classifier {
 
         let may_be_injected = self.is_injected && !site.is_member() && !site.is_declaration();
         let may_be_anything = destinations.iter().any(|to| matches!(to, Destination::Unknown));
-        if may_be_injected
+        if destinations.is_empty() {
+            Verdict::Nowhere
+        } else if may_be_injected
             || may_be_anything
             || destinations.iter().all(|to| self.is_inconclusive(to))
         {
@@ -311,7 +336,7 @@ impl Classifier {
         match destination {
             Destination::Site(key) => self.inconclusive_sites.contains(key),
             Destination::Outside(path) => self.is_installed_copy(path),
-            Destination::Library => false,
+            Destination::Library | Destination::Built { .. } => false,
             Destination::Generated | Destination::Unknown => true,
         }
     }

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use super::strings;
 use crate::{
     analysis::Scope,
     api::{Found, Gaps, Result},
-    files::{File, Site},
+    files::{File, Hit, Site},
     language,
 };
 
@@ -14,7 +15,10 @@ pub(super) struct Matches {
     pub own: Vec<Site>,
     /// In code that can use the symbol but that its server cannot read, such as a component.
     pub foreign: Vec<Site>,
-    /// In any other kind of file, counted by file.
+    pub in_notebooks: Vec<Site>,
+    /// Those in files of settings that end a dotted path.
+    pub in_settings: Vec<Site>,
+    /// In any file that is not code, counted by file.
     pub elsewhere: BTreeMap<String, usize>,
 }
 
@@ -33,11 +37,18 @@ pub(super) async fn matches_of(
         file.family(scope.config) == family && file.is_source(scope.config) == is_source
     };
     let can_use = |file: &File| family.is_some() && file.can_use(family, scope.config);
-    let matters =
-        |file: &File| is_own(file) || can_use(file) || is_source && file.may_be_a_script();
+    let is_notebook = |file: &File| {
+        let notebook = language.strings.notebook.as_ref();
+        notebook.is_some_and(|notebook| file.name.extension() == Some(notebook.extension))
+    };
+    let matters = |file: &File| {
+        is_own(file) || can_use(file) || is_notebook(file) || is_source && file.may_be_a_script()
+    };
 
     let mut own = Vec::new();
     let mut foreign = Vec::new();
+    let mut in_notebooks = Vec::new();
+    let mut in_settings = Vec::new();
     let mut elsewhere = BTreeMap::new();
     for hit in scope.files.search_everywhere(name, matters).await?.take(&mut gaps) {
         let is_script =
@@ -48,6 +59,11 @@ pub(super) async fn matches_of(
             foreign.push(hit);
         } else if !language::is_lock_file(hit.file.file_name()) {
             elsewhere.insert(hit.file.name.to_string(), hit.spans.len());
+            if is_notebook(&hit.file) {
+                in_notebooks.push(hit);
+            } else if language.strings.has_dotted_paths && is_settings_file(&hit.file) {
+                in_settings.push(only_in_paths(hit));
+            }
         }
     }
 
@@ -61,5 +77,18 @@ pub(super) async fn matches_of(
         foreign.retain(is_reference);
         elsewhere.clear();
     }
-    Ok(gaps.with(Matches { own, foreign, elsewhere }))
+    let in_notebooks = scope.files.sites(in_notebooks).await;
+    let in_settings = scope.files.sites(in_settings).await;
+    Ok(gaps.with(Matches { own, foreign, in_notebooks, in_settings, elsewhere }))
+}
+
+fn is_settings_file(file: &File) -> bool {
+    const EXTENSIONS: [&str; 9] =
+        ["toml", "ini", "cfg", "conf", "yaml", "yml", "json", "xml", "properties"];
+    file.name.extension().is_some_and(|extension| EXTENSIONS.contains(&extension))
+}
+
+fn only_in_paths(mut hit: Hit) -> Hit {
+    hit.spans.retain(|&span| strings::path_before(hit.text.as_str(), span).is_some());
+    hit
 }

@@ -5,14 +5,19 @@
 //! ends as none of these is a gap.
 
 mod aliases;
+mod default_exports;
+mod inactive;
+mod injection;
 mod leftovers;
 mod macros;
 mod matches;
 mod references;
 mod scoping;
+mod strings;
 mod table;
 #[cfg(test)]
 mod tests;
+mod twins;
 
 use std::{
     collections::{BTreeMap, HashSet},
@@ -44,10 +49,19 @@ pub(crate) struct UseFilter {
     pub must_be_checked: fn(&Site) -> bool,
     /// Whether to ask for all references, rather than only check the matches that matter.
     pub request_references: bool,
+    /// Whether to take matches in inactive code for references, where nothing else has the name.
+    pub adopts_inactive_code: bool,
+    /// Whether to take every match that may be a reference for one, rather than for a gap.
+    pub adopts_unresolved: bool,
 }
 
 impl UseFilter {
-    pub const ALL: UseFilter = UseFilter { must_be_checked: |_| true, request_references: true };
+    pub const ALL: UseFilter = UseFilter {
+        must_be_checked: |_| true,
+        request_references: true,
+        adopts_inactive_code: false,
+        adopts_unresolved: false,
+    };
 }
 
 pub(crate) struct Uses {
@@ -58,6 +72,14 @@ pub(crate) struct Uses {
     pub references: Vec<Site>,
     /// The references that the server left out, and that we found ourselves.
     pub unlisted: HashSet<SiteKey>,
+    /// Those that are in strings, doc tests, notebooks and settings, and name it as code does.
+    pub quoted: HashSet<SiteKey>,
+    /// Its declarations in stubs that a build wrote.
+    pub built: Vec<Site>,
+    /// The matches in code that are other symbols.
+    pub namesakes: Vec<Site>,
+    /// Those of them that lead only to themselves, as a key does in an object that has no type.
+    pub self_declared: Vec<Site>,
     pub mentions: Mentions,
     /// The matches in the code of unrelated languages, by file.
     pub in_other_code: BTreeMap<String, usize>,
@@ -71,17 +93,31 @@ impl Uses {
         self.references.iter().filter(|site| {
             site.role() != Some(Role::Declaration)
                 && !site.is_import()
-                && !site.is_prose()
+                && (!site.is_prose() || self.quoted.contains(&site.key()))
                 && !site.is_closing_tag()
                 && !site.is_at(&self.symbol)
         })
     }
+
+    pub fn is_call(&self, site: &Site) -> bool {
+        site.is_call() || self.quoted.contains(&site.key()) && site.text_after().starts_with('(')
+    }
 }
 
-#[tracing::instrument(level = "debug", skip_all, fields(name = subject.site.name()))]
 pub(crate) async fn uses_of(
     scope: &Scope<'_>,
     subject: &Subject,
+    wanted: UseFilter,
+) -> Result<Found<Uses>> {
+    uses_of_all(scope, subject, &[], wanted).await
+}
+
+/// The uses of a symbol and of its `relatives`, which have the same name, as if they were one.
+#[tracing::instrument(name = "uses_of", level = "debug", skip_all, fields(name = subject.site.name()))]
+pub(crate) async fn uses_of_all(
+    scope: &Scope<'_>,
+    subject: &Subject,
+    relatives: &[Site],
     wanted: UseFilter,
 ) -> Result<Found<Uses>> {
     let mut gaps = Gaps::new();
@@ -91,7 +127,9 @@ pub(crate) async fn uses_of(
         match collect_references_and_matches(scope, subject, &mut table, &mut gaps).await {
             Ok(origin) => {
                 add_other_declarations(scope, subject, &origin, &mut table, &mut gaps).await?;
+                add_relatives(scope, relatives, &mut table, &mut gaps).await?;
                 scoping::narrow(&mut table, origin.server.index_scope(), scope.config);
+                injection::follow(&mut table, scope.config);
                 check_remaining_matches(scope, &origin, &mut table, &mut gaps).await?;
                 (Some(origin.server), unresolved_matches())
             }
@@ -103,6 +141,9 @@ pub(crate) async fn uses_of(
             }
         };
 
+    if wanted.adopts_unresolved && server.is_some() {
+        table.adopt_unresolved(scope.filter);
+    }
     let (uses, unresolved) = table.finish(scope, server);
     if let Some(server) = uses.server.as_ref().filter(|_| !unresolved.is_empty()) {
         scope.notes.add_all(server.limitations());
@@ -170,7 +211,8 @@ async fn site_to_ask_at(
     Ok(origin)
 }
 
-/// Overloads, prototypes, typedefs and stubs declare one symbol, though a server may keep them apart.
+/// Overloads, prototypes, typedefs, stubs and twins declare one symbol, though a server may keep
+/// them apart.
 async fn add_other_declarations(
     scope: &Scope<'_>,
     subject: &Subject,
@@ -187,7 +229,8 @@ async fn add_other_declarations(
             stubs::describes(site, &origin.site, scope.config)
                 || stubs::describes(&origin.site, site, scope.config)
         });
-        subject.other_declarations.iter().chain(stub_or_code).cloned().collect()
+        let others = subject.other_declarations.iter().chain(stub_or_code).cloned();
+        others.chain(twins::of(table)).collect()
     };
 
     for site in others {
@@ -199,6 +242,26 @@ async fn add_other_declarations(
             table.add(gaps.recover_found(other.references(scope).await)?.unwrap_or_default());
         }
         table.add_unlisted([site]);
+    }
+    Ok(())
+}
+
+/// A server that has listed a relative has listed its uses too, or they are found as leftovers.
+async fn add_relatives(
+    scope: &Scope<'_>,
+    relatives: &[Site],
+    table: &mut MatchTable,
+    gaps: &mut Gaps,
+) -> Result<()> {
+    for site in relatives {
+        if table.is_reference(site) {
+            continue;
+        }
+        if let Some(server) = gaps.recover(scope.servers.server_for(site.file()).await)? {
+            let origin = Origin { server, site: site.clone() };
+            table.add(gaps.recover_found(origin.references(scope).await)?.unwrap_or_default());
+        }
+        table.add_unlisted([site.clone()]);
     }
     Ok(())
 }
@@ -218,10 +281,19 @@ async fn check_remaining_matches(
             references::open_unread_files(scope, origin, table, gaps).await?;
             macros::follow(scope, origin, table, gaps).await?;
         }
+        aliases::add_those_of_the_same_name(table);
         let matches = table.matches.clone();
         leftovers::check(scope, &matches, table, gaps).await?;
         table.add_unlisted(scoping::exported_strings(table));
-        aliases::follow(scope, table, gaps).await
+        aliases::follow(scope, table, gaps).await?;
+
+        if table.wanted.adopts_inactive_code {
+            inactive::adopt(table);
+        }
+        if table.wanted.request_references {
+            strings::follow(scope, table, gaps).await?;
+        }
+        Ok(())
     };
 
     match timeout_at(cut_off, accounting).await {

@@ -2,14 +2,12 @@
 
 use std::rc::Rc;
 
-use camino::Utf8PathBuf;
-
 use super::table::MatchTable;
 use crate::{
     analysis::{Scope, definitions::not_read_by, places},
     api::{Found, Gaps, Result, if_supported},
     config::IndexScope,
-    files::{File, Site, Source},
+    files::{Site, Source},
     servers::{Request, Server},
 };
 
@@ -77,7 +75,7 @@ pub(super) async fn open_and_ask_again(
     let own_root = Some(&origin.server.project().root);
     let mut unseen = Vec::new();
     for source in sources.iter().filter(|source| !origin.server.is_open(&source.file)) {
-        if root_of(scope, &source.file).await.as_ref() == own_root {
+        if scope.root_of(&source.file).await.as_ref() == own_root {
             unseen.push(source);
         }
     }
@@ -90,9 +88,4 @@ pub(super) async fn open_and_ask_again(
         }
     }
     Ok(())
-}
-
-/// `None` for a file with no server. The gap comes when a match in it is checked.
-pub(super) async fn root_of(scope: &Scope<'_>, file: &File) -> Option<Utf8PathBuf> {
-    Some(scope.servers.project_of(file).await.ok()?.root)
 }

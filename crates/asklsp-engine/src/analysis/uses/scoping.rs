@@ -10,7 +10,7 @@ use crate::{
     analysis::{overloads::are_overloads, resolve::Subject},
     config::{Config, IndexScope},
     files::{Site, SiteKey, by_file},
-    language::Linkage,
+    language::{Linkage, strings::Brackets},
 };
 
 /// Settles the matches that cannot be of the symbol.
@@ -75,15 +75,31 @@ fn keep_to_function(table: &mut MatchTable, function: &Symbol) {
     let symbol = table.symbol.clone();
     let is_parameter = function.signature.covers(symbol.span);
 
+    // A constructor is called by the name of its class, or of any subclass.
+    let is_constructor = symbol.file().language().is_constructor(function);
+
     table.elsewhere.clear();
+    table.in_settings.clear();
+    if !is_parameter {
+        table.in_notebooks.clear();
+    }
     table.matches.retain(|site| {
         if site.is_in_file_of(&symbol) && function.span.covers(site.span) {
             return true;
         }
-        is_parameter
-            && names_an_argument(site)
-            && words::occurrences(site.text_before(), &function.name).next().is_some()
+        is_parameter && names_an_argument(site) && may_be_passed_to(site, function, is_constructor)
     });
+}
+
+/// A call may pass its arguments on to a function that it is given, as `partial` does.
+fn may_be_passed_to(argument: &Site, function: &Symbol, is_constructor: bool) -> bool {
+    let Some(call) = Brackets::open_at_end(argument.text_before(), "()[]{}") else { return true };
+    let callee = call.head();
+    let makes_an_object = callee.starts_with(char::is_uppercase) || callee == "cls";
+
+    callee == &*function.name
+        || is_constructor && makes_an_object
+        || words::occurrences(call.inside, &function.name).next().is_some()
 }
 
 /// Where names must be imported, a bare one is not a top-level symbol of another file unless
@@ -115,7 +131,7 @@ fn hidden_by_statics(table: &MatchTable, linkage: &Linkage) -> Vec<SiteKey> {
 }
 
 /// Such as the first `name` in `call(name=name)`.
-fn names_an_argument(site: &Site) -> bool {
+pub(super) fn names_an_argument(site: &Site) -> bool {
     let is_assigned = site.text_after().starts_with('=') && !site.text_after().starts_with("==");
     is_assigned && site.text_before().trim_end().ends_with(['(', ',']) && !site.is_write()
 }

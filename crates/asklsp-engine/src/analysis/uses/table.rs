@@ -17,7 +17,14 @@ use crate::{
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Verdict {
     OtherSymbol,
+    /// It led to something that may or may not be the symbol.
     Unresolved,
+    /// The server had no definition for it.
+    Nowhere,
+    /// It is in code that no server here can read.
+    Foreign,
+    /// It is a string that names code, and perhaps the symbol.
+    DoubtfulString,
 }
 
 pub(super) struct MatchTable {
@@ -28,7 +35,13 @@ pub(super) struct MatchTable {
     pub matches: Vec<Site>,
     /// The matches in files that cannot use the symbol.
     pub elsewhere: BTreeMap<String, usize>,
+    pub in_notebooks: Vec<Site>,
+    pub in_settings: Vec<Site>,
+    /// Its declarations in stubs that a build wrote.
+    pub built: Vec<Site>,
+    pub self_declared: Vec<Site>,
     references: BTreeMap<SiteKey, Site>,
+    quoted: HashSet<SiteKey>,
     unlisted: HashSet<SiteKey>,
     verdicts: HashMap<SiteKey, Verdict>,
 }
@@ -41,7 +54,12 @@ impl MatchTable {
             wanted,
             matches: Vec::new(),
             elsewhere: BTreeMap::new(),
+            in_notebooks: Vec::new(),
+            in_settings: Vec::new(),
+            built: Vec::new(),
+            self_declared: Vec::new(),
             references: BTreeMap::new(),
+            quoted: HashSet::new(),
             unlisted: HashSet::new(),
             verdicts: HashMap::new(),
         }
@@ -50,13 +68,15 @@ impl MatchTable {
     pub fn set_matches(&mut self, matches: Matches) {
         self.matches = matches.own;
         self.elsewhere = matches.elsewhere;
+        self.in_notebooks = matches.in_notebooks;
+        self.in_settings = matches.in_settings;
         self.add_unresolved(matches.foreign);
     }
 
     /// Adds matches that no server can be asked about.
     pub fn add_unresolved(&mut self, sites: Vec<Site>) {
         for site in sites {
-            if self.verdicts.insert(site.key(), Verdict::Unresolved).is_none() {
+            if self.verdicts.insert(site.key(), Verdict::Foreign).is_none() {
                 self.matches.push(site);
             }
         }
@@ -75,6 +95,37 @@ impl MatchTable {
             self.unlisted.insert(site.key());
             self.references.insert(site.key(), site);
         }
+    }
+
+    /// Adds a use that is in a string, or in a file that is not code.
+    pub fn add_quoted(&mut self, site: Site) {
+        self.stop_counting(&site);
+        self.quoted.insert(site.key());
+        self.add_unlisted([site]);
+    }
+
+    pub fn add_doubtful_string(&mut self, site: Site) {
+        self.stop_counting(&site);
+        self.verdicts.insert(site.key(), Verdict::DoubtfulString);
+        if !self.matches.iter().any(|known| known.is_at(&site)) {
+            self.matches.push(site);
+        }
+    }
+
+    /// A match that is listed is no longer a mere mention in another kind of file.
+    fn stop_counting(&mut self, site: &Site) {
+        if let Some(count) = self.elsewhere.get_mut(site.file().name.as_str()) {
+            *count = count.saturating_sub(1);
+        }
+        self.elsewhere.retain(|_, count| *count > 0);
+    }
+
+    pub fn verdict(&self, site: &Site) -> Option<Verdict> {
+        self.verdicts.get(&site.key()).copied().filter(|_| !self.is_reference(site))
+    }
+
+    pub fn is_foreign(&self, site: &Site) -> bool {
+        self.verdict(site) == Some(Verdict::Foreign)
     }
 
     pub fn references(&self) -> impl Iterator<Item = &Site> {
@@ -100,6 +151,18 @@ impl MatchTable {
             undecided.cloned().partition(Site::is_declaration);
         self.set_verdict(declarations.iter().map(Site::key), Verdict::OtherSymbol);
         self.set_verdict(uses.iter().map(Site::key), Verdict::Unresolved);
+    }
+
+    /// Makes a reference of each match that matters, and was not shown to be something else.
+    pub fn adopt_unresolved(&mut self, filter: &Filter) {
+        let mut possible = self.matches.clone();
+        possible.retain(|site| match self.verdict(site) {
+            Some(Verdict::OtherSymbol) => false,
+            Some(Verdict::DoubtfulString) => true,
+            _ => !self.is_reference(site) && !site.is_prose() && self.is_wanted(site, filter),
+        });
+        self.quoted.extend(possible.iter().filter(|site| site.is_prose()).map(Site::key));
+        self.add_unlisted(possible);
     }
 
     /// Forgets the matches from `first` on that are other symbols.
@@ -138,6 +201,9 @@ impl MatchTable {
         server: Option<Rc<dyn Server>>,
     ) -> (Uses, Vec<Site>) {
         let (mut mentions, unresolved) = self.classify_non_references(scope.filter);
+        let others = self.matches.iter().filter(|site| !site.is_prose());
+        let namesakes = others.filter(|site| self.verdict(site) == Some(Verdict::OtherSymbol));
+        let namesakes = namesakes.cloned().collect();
 
         let mut in_other_code = BTreeMap::new();
         for (name, number) in std::mem::take(&mut self.elsewhere) {
@@ -161,6 +227,10 @@ impl MatchTable {
             declaration_is_known: self.declaration_is_known,
             references,
             unlisted: self.unlisted,
+            quoted: self.quoted,
+            built: self.built,
+            namesakes,
+            self_declared: self.self_declared,
             mentions,
             in_other_code,
             server,
@@ -174,6 +244,11 @@ impl MatchTable {
 
         for site in &self.matches {
             let verdict = self.verdicts.get(&site.key());
+            if verdict == Some(&Verdict::DoubtfulString) && !self.is_reference(site) {
+                unresolved.extend(filter.keeps(site).then(|| site.clone()));
+                continue;
+            }
+
             let may_be_an_alias = site.is_renamed() && verdict != Some(&Verdict::OtherSymbol);
             if self.is_reference(site) || !(self.is_wanted(site, filter) || may_be_an_alias) {
                 continue;
@@ -183,7 +258,7 @@ impl MatchTable {
                 _ if site.is_prose() => &mut mentions.comments_and_strings,
                 Some(Verdict::OtherSymbol) => &mut mentions.other_symbols,
                 None => &mut mentions.unchecked,
-                Some(Verdict::Unresolved) => {
+                Some(_) => {
                     unresolved.push(site.clone());
                     continue;
                 }

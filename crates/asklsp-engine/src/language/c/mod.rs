@@ -1,15 +1,18 @@
 //! C and C++, which are one family.
 
 mod imports;
+mod unspelled;
 
-use super::{Language, Linkage, Overloads, strings};
+use super::{Language, Linkage, Overloads, owned};
 
 pub(super) fn language() -> Language {
     Language {
         family: "c",
         import_rules: Some(&imports::Rules),
+        unspelled: unspelled::rules(),
+        has_inactive_code: true,
         default_linkage: Linkage {
-            headers: strings(&[".h", ".hh", ".hpp", ".hxx", ".inl"]),
+            headers: owned(&[".h", ".hh", ".hpp", ".hxx", ".inl"]),
             ..Linkage::default()
         },
         constructs_without_call: true,

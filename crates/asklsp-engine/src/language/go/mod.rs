@@ -1,13 +1,23 @@
 //! Go.
 
 mod imports;
+mod runner;
+mod strings;
+mod unspelled;
 
-use super::{Language, PackageManifest};
+use super::{Conformance, Language, PackageManifest};
 
 pub(super) fn language() -> Language {
     Language {
         family: "go",
         import_rules: Some(&imports::Rules),
+        strings: strings::rules(),
+        runner: Some(&runner::RUNNER),
+        runs_code_on_import: true,
+        unspelled: unspelled::rules(),
+        conformance: Conformance::KnownToServer,
+        has_inactive_code: true,
+        tests_need_a_test_file: true,
         package_manifest: Some(PackageManifest { file_name: "go.mod", package_name: module_path }),
         methods_stand_apart: true,
         json_imports: Some(embedded_paths),

@@ -1,11 +1,22 @@
 //! Java, Kotlin and Scala, which can use one another's classes.
 
 mod imports;
+mod runner;
+mod strings;
+mod unspelled;
 
-use super::{Language, Linkage, Overloads, strings};
+use super::{Language, Linkage, Overloads, owned};
 
 pub(super) fn java() -> Language {
-    Language { family: "java", import_rules: Some(&imports::Rules), ..referring_to("kotlin") }
+    Language {
+        family: "java",
+        import_rules: Some(&imports::Rules),
+        strings: strings::rules(),
+        runner: Some(&runner::RUNNER),
+        unspelled: unspelled::rules(),
+        names_files_after_types: true,
+        ..referring_to("kotlin")
+    }
 }
 
 pub(super) fn kotlin() -> Language {
@@ -22,7 +33,7 @@ pub(super) fn scala() -> Language {
 }
 
 fn referring_to(family: &str) -> Language {
-    let default_linkage = Linkage { refers_to: strings(&[family]), ..Linkage::default() };
+    let default_linkage = Linkage { refers_to: owned(&[family]), ..Linkage::default() };
     Language {
         default_linkage,
         overloads: Overloads::Distinct,

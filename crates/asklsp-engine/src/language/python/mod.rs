@@ -1,23 +1,34 @@
 //! Python.
 
 mod imports;
+mod runner;
+mod strings;
+mod unspelled;
 
 use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{Language, Linkage, Overloads, pattern, strings};
+use super::{Conformance, Language, Linkage, Overloads, owned, pattern};
 
 pub(super) fn language() -> Language {
     Language {
         family: "python",
         import_rules: Some(&imports::Rules),
+        strings: strings::rules(),
+        runner: Some(&runner::RUNNER),
+        runs_code_on_import: true,
+        runs_class_bodies: true,
+        unspelled: unspelled::rules(),
+        conformance: Conformance::OfMarked("Protocol"),
+        has_keyword_arguments: true,
+        tests_need_a_test_file: true,
         interpreters: &["pypy", "uv"],
         default_linkage: Linkage {
             imports_names: true,
-            stubs: strings(&[".pyi"]),
+            stubs: owned(&[".pyi"]),
             // pytest passes a fixture to each parameter of its name.
-            injectors: strings(&["fixture"]),
+            injectors: owned(&["fixture"]),
             ..Linkage::default()
         },
         folder_modules: &["__init__"],

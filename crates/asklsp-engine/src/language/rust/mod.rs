@@ -2,6 +2,9 @@
 
 pub(crate) mod cargo;
 mod imports;
+mod runner;
+mod strings;
+mod unspelled;
 
 use std::sync::LazyLock;
 
@@ -13,6 +16,11 @@ pub(super) fn language() -> Language {
     Language {
         family: "rust",
         import_rules: Some(&imports::Rules),
+        strings: strings::rules(),
+        runner: Some(&runner::RUNNER),
+        runs_doc_tests: true,
+        unspelled: unspelled::rules(),
+        has_inactive_code: true,
         folder_modules: &["mod", "lib"],
         package_manifest: Some(PackageManifest {
             file_name: "Cargo.toml",

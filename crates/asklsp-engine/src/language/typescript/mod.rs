@@ -1,20 +1,29 @@
 //! TypeScript and JavaScript, which are one family.
 
 pub(super) mod imports;
+mod runner;
+mod strings;
+mod unspelled;
 
 use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{Language, Linkage, Overloads, captured, pattern, strings};
+use super::{Conformance, Language, Linkage, Overloads, PackageManifest, captured, owned, pattern};
 
 pub(super) fn language() -> Language {
     Language {
         family: "typescript",
         import_rules: Some(&imports::Rules),
+        strings: strings::rules(),
+        runner: Some(&runner::RUNNER),
+        runs_code_on_import: true,
+        unspelled: unspelled::rules(),
+        conformance: Conformance::OfAny,
+        package_manifest: Some(PackageManifest { file_name: "package.json", package_name }),
         interpreters: &["node", "nodejs", "deno", "bun", "tsx"],
         default_linkage: Linkage {
-            stubs: strings(&[".d.ts", ".d.mts", ".d.cts"]),
+            stubs: owned(&[".d.ts", ".d.mts", ".d.cts"]),
             ..Linkage::default()
         },
         folder_modules: &["index"],
@@ -26,6 +35,12 @@ pub(super) fn language() -> Language {
         generated_folders: &["node_modules"],
         ..Language::default()
     }
+}
+
+/// A manifest that does not parse names no package, and its server reports why.
+fn package_name(manifest: &str) -> Option<String> {
+    let manifest: serde_json::Value = serde_json::from_str(manifest).ok()?;
+    Some(manifest["name"].as_str()?.into())
 }
 
 /// Any import can be of JSON, since `require` adds the extension by itself.

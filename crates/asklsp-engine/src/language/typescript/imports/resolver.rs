@@ -9,7 +9,7 @@ use oxc_resolver::{
 use super::{SCRIPT_SUFFIXES, file_system::TreeFileSystem, packages, split_suffix};
 use crate::language::{
     imports::{ImportForm, Resolution, Resolver, Tree, Visibility, WrittenImport, paths},
-    strings,
+    owned,
 };
 
 /// How bundlers' aliases for a source folder usually start.
@@ -24,15 +24,15 @@ pub(super) struct Modules<'a> {
 
 fn options(conditions: &[&str], main_fields: &[&str], extensions: &[&str]) -> ResolveOptions {
     let written_as = |written: &str, meant: &[&str]| {
-        let mut meant = strings(meant);
+        let mut meant = owned(meant);
         meant.sort_by_key(|suffix| extensions.iter().position(|known| known == suffix));
         (written.to_owned(), meant)
     };
     ResolveOptions {
         tsconfig: Some(TsconfigDiscovery::Auto),
-        condition_names: strings(conditions),
-        main_fields: strings(main_fields),
-        extensions: strings(extensions),
+        condition_names: owned(conditions),
+        main_fields: owned(main_fields),
+        extensions: owned(extensions),
         extension_alias: vec![
             written_as(".js", &[".ts", ".tsx", ".d.ts", ".js", ".jsx"]),
             written_as(".jsx", &[".tsx", ".jsx"]),

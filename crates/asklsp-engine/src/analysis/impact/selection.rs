@@ -1,0 +1,153 @@
+//! The tests to run, by the rules of each language's runner.
+
+use std::{
+    cell::RefCell,
+    collections::{BTreeMap, HashMap, HashSet},
+    sync::Arc,
+};
+
+use asklsp_syntax::Form;
+use asklsp_text::{Kind, Span};
+
+use crate::{
+    analysis::Scope,
+    api::{Error, Found, Gaps, Result, SelectedTest, Tests},
+    files::{File, Site, SiteKey, Source, WorkspacePath},
+    language::runner::{Command, Declaration, Runner, Test, TestFile, TestRole},
+};
+
+#[derive(Default)]
+pub(super) struct Selection {
+    /// Each with its file and line.
+    tests: BTreeMap<Test, (Arc<File>, Option<u32>)>,
+    whole_files: HashSet<WorkspacePath>,
+    classes: HashSet<SiteKey>,
+    /// The manifests and settings that runners have asked for.
+    texts: RefCell<HashMap<String, Option<String>>>,
+    failures: RefCell<Vec<Error>>,
+}
+
+impl Selection {
+    /// Says whether the declaration is something that a runner can be asked for.
+    pub fn add_if_test(&mut self, scope: &Scope<'_>, site: &Site) -> bool {
+        let Some(role) = self.role_of(scope, site) else { return false };
+
+        let around = site.enclosing().filter(|(_, outer)| outer.kind != Kind::Impl);
+        let mut names: Vec<_> = around.map(|(_, outer)| outer.name.to_string()).collect();
+        names.reverse();
+        let test = Test { path: site.file().name.to_string(), names, role };
+        self.tests.insert(test, (site.file().clone(), Some(site.declaration_item().line)));
+        true
+    }
+
+    pub fn add_if_test_file(&mut self, scope: &Scope<'_>, source: &Source) -> bool {
+        if !self.runs_file(scope, source) {
+            return false;
+        }
+
+        let file = &source.file;
+        let test = Test { path: file.name.to_string(), names: Vec::new(), role: TestRole::Group };
+        self.tests.insert(test, (file.clone(), None));
+        self.whole_files.insert(file.name.clone());
+        true
+    }
+
+    pub fn has_file(&self, file: &File) -> bool {
+        self.whole_files.contains(&file.name)
+    }
+
+    pub fn is_first_of_class(&mut self, class: &Site) -> bool {
+        self.classes.insert(class.key())
+    }
+
+    pub fn is_setup_file(&self, scope: &Scope<'_>, file: &File) -> bool {
+        let is_setup_file = file.language().runner.and_then(|runner| runner.is_setup_file);
+        is_setup_file.is_some_and(|test| test(file.name.as_str(), &|path| self.read(scope, path)))
+    }
+
+    fn runs_file(&self, scope: &Scope<'_>, source: &Source) -> bool {
+        let Some(runner) = source.file.language().runner else { return source.file.is_test() };
+        let file = TestFile {
+            path: &source.file.name,
+            text: source.text.as_str(),
+            has_tests: source.symbols().any(|(_, symbol)| symbol.is_test),
+        };
+        (runner.runs_file)(&file, &|path| self.read(scope, path))
+    }
+
+    /// With no runner to go by, it is a test if the grammar says so.
+    fn role_of(&self, scope: &Scope<'_>, site: &Site) -> Option<TestRole> {
+        let symbol = site.symbol()?;
+        let Some(runner) = site.file().language().runner else {
+            return symbol.is_test.then_some(TestRole::Case);
+        };
+
+        // A runner finds no test in a class that it does not take for one, such as a mixin.
+        let is_in_plain_class = site.parent().is_some_and(|class| {
+            class.declares(Kind::is_type) && role_by(runner, &class).is_none()
+        });
+        let is_hidden = symbol.is_local && symbol.form != Form::Title;
+        let is_code = symbol.kind.is_callable() || symbol.kind.is_type();
+        let role = role_by(runner, site).filter(|_| is_code && !is_in_plain_class && !is_hidden);
+        role.filter(|_| self.runs_file(scope, &site.source))
+    }
+
+    fn read(&self, scope: &Scope<'_>, path: &str) -> Option<String> {
+        let mut texts = self.texts.borrow_mut();
+        let text = texts.entry(path.into()).or_insert_with(|| {
+            let text = scope.files.text(&scope.files.named(path)?);
+            let text = text.map_err(|error| self.failures.borrow_mut().push(error)).ok()?;
+            Some(text.as_str().to_owned())
+        });
+        text.clone()
+    }
+
+    pub fn finish(self, scope: &Scope<'_>) -> Result<Found<Tests>> {
+        let mut selected = Vec::new();
+        let mut by_family = BTreeMap::<_, (&Runner, Vec<Test>)>::new();
+        let mut group: Option<&Test> = None;
+
+        // In this order, a file or a class comes right before all that is in it.
+        for (test, (file, line)) in &self.tests {
+            if group.is_some_and(|group| {
+                group.path == test.path && test.names.starts_with(&group.names)
+            }) {
+                continue;
+            }
+            group = Some(test);
+
+            let name = line.map(|_| test.names.join("."));
+            selected.push(SelectedTest { path: test.path.clone(), line: *line, name });
+            if let Some(runner) = file.language().runner {
+                let entry = by_family.entry(file.family(scope.config));
+                entry.or_insert((runner, Vec::new())).1.push(test.clone());
+            }
+        }
+
+        let mut commands = Vec::new();
+        for (runner, tests) in by_family.into_values() {
+            let found = (runner.commands)(&tests, &|path| self.read(scope, path));
+            commands.extend(found.iter().map(Command::to_line));
+        }
+
+        let mut gaps = Gaps::new();
+        for failure in self.failures.take() {
+            gaps.add(failure.into_gap()?);
+        }
+        Ok(gaps.with(Tests { count: selected.len(), commands, selected }))
+    }
+}
+
+fn role_by(runner: &Runner, site: &Site) -> Option<TestRole> {
+    let symbol = site.symbol()?;
+    let text = &site.source.text;
+    (runner.role)(&Declaration {
+        name: &symbol.name,
+        decorators: text.slice(Span { start: symbol.span.start, end: symbol.signature.start }),
+        bases: symbol.bases.iter().map(|&base| text.slice(base)).collect(),
+        is_type: symbol.kind.is_type(),
+        is_member: site.is_type_member(),
+        is_block: symbol.form == Form::Title,
+        is_marked: symbol.is_test,
+    })
+}

@@ -1,0 +1,252 @@
+//! The members that override one another, and so are one symbol to their callers.
+
+use std::collections::HashSet;
+
+use asklsp_text::Kind;
+use indexmap::IndexMap;
+
+use super::{
+    Depth, Subtype, bases_of, is_computed,
+    members::{Body, Wanted, assigned_member, body_of, inside_its_type},
+    shape, subtypes,
+};
+use crate::{
+    analysis::{Scope, definitions::definitions},
+    api::{Found, Gaps, Result},
+    files::{Site, SiteKey},
+    language::Overloads,
+};
+
+#[derive(Default)]
+pub(crate) struct Family {
+    /// Those that are tied to the first by inheritance. A dependency's are among them.
+    pub inherited: Vec<Site>,
+    /// Those that are tied to one of these only by having the shape of an interface.
+    pub by_shape: Vec<Site>,
+    /// Where a header names a base that no server could find, or that code computes.
+    pub missing_bases: Vec<Site>,
+    /// Where it names one in a library whose source cannot be read.
+    pub unreadable_bases: Vec<Site>,
+    /// Each type that has one of the members, or passes one on.
+    types: IndexMap<SiteKey, Site>,
+    known: HashSet<SiteKey>,
+}
+
+/// Every member that must have the same name as this one, since some type joins the two.
+#[tracing::instrument(level = "debug", skip_all)]
+pub(crate) async fn override_family(scope: &Scope<'_>, member: &Site) -> Result<Found<Family>> {
+    let mut gaps = Gaps::new();
+    let first = inside_its_type(scope, member).await?.take(&mut gaps);
+    let mut family = Family::of(&first);
+    let mut descended = HashSet::new();
+    let mut unvisited = vec![first];
+
+    while let Some(member) = unvisited.pop() {
+        if member.file().external || !can_be_overridden(&member) {
+            continue;
+        }
+        let inherited_before = family.inherited.len();
+        let by_shape_before = family.by_shape.len();
+
+        family.add_above(scope, &member, &mut gaps).await?;
+        if let Some(owner) = owner_of(&member).filter(|owner| descended.insert(owner.key())) {
+            let below = heirs(scope, &owner).await?.take(&mut gaps);
+            for subtype in &below {
+                descended.insert(subtype.site.key());
+                family.add_from_subtype(scope, subtype, &member, &mut gaps).await?;
+            }
+        }
+        family.add_by_shape(shape::related_members(scope, &member).await?.take(&mut gaps));
+
+        unvisited.extend_from_slice(&family.inherited[inherited_before..]);
+        unvisited.extend_from_slice(&family.by_shape[by_shape_before..]);
+    }
+    Ok(gaps.with(family))
+}
+
+/// The part of the family through which a call can reach the member: what it overrides, at any
+/// depth, and what it implements by shape.
+pub(crate) async fn family_above(scope: &Scope<'_>, member: &Site) -> Result<Found<Family>> {
+    let mut gaps = Gaps::new();
+    let member = inside_its_type(scope, member).await?.take(&mut gaps);
+    let mut family = Family::of(&member);
+
+    if can_be_overridden(&member) {
+        family.add_above(scope, &member, &mut gaps).await?;
+        if !shape::is_in_interface(&member) {
+            family.add_by_shape(shape::related_members(scope, &member).await?.take(&mut gaps));
+        }
+    }
+    Ok(gaps.with(family))
+}
+
+/// The members of the same name in every subtype of the member's own type, and in every type that
+/// has its shape.
+pub(crate) async fn overrides(scope: &Scope<'_>, member: &Site) -> Result<Found<Vec<Site>>> {
+    let mut gaps = Gaps::new();
+    let mut found = Vec::new();
+
+    if let Some(owner) = owner_of(member) {
+        for subtype in heirs(scope, &owner).await?.take(&mut gaps) {
+            found.extend(overrides_in(&subtype, member));
+        }
+    }
+    if shape::is_in_interface(member) {
+        found.extend(shape::related_members(scope, member).await?.take(&mut gaps));
+    }
+    Ok(gaps.with(found))
+}
+
+impl Family {
+    fn of(member: &Site) -> Family {
+        Family { known: HashSet::from([member.key()]), ..Family::default() }
+    }
+
+    pub fn members(&self) -> impl Iterator<Item = &Site> {
+        self.inherited.iter().chain(&self.by_shape)
+    }
+
+    /// A member of that name which one of these would override or hide, if it were given the name.
+    pub fn member_named(&self, name: &str) -> Option<Site> {
+        self.types.values().find_map(|class| {
+            let declared = class.members().find(|member| member.name() == name);
+            declared.or_else(|| assigned_member(class, name))
+        })
+    }
+
+    fn add_inherited(&mut self, members: impl IntoIterator<Item = Site>) {
+        self.inherited.extend(members.into_iter().filter(|site| self.known.insert(site.key())));
+    }
+
+    fn add_by_shape(&mut self, members: Vec<Site>) {
+        self.by_shape.extend(members.into_iter().filter(|site| self.known.insert(site.key())));
+    }
+
+    async fn add_above(&mut self, scope: &Scope<'_>, member: &Site, gaps: &mut Gaps) -> Result<()> {
+        if !member.file().language().has_impl_blocks {
+            let Some(owner) = owner_of(member) else { return Ok(()) };
+            return self.add_from_ancestry(scope, owner, member, gaps).await;
+        }
+
+        // Only the block's own trait counts: a supertrait's namesake is another method.
+        let Some((_, block)) = member.enclosing().find(|(_, outer)| outer.kind == Kind::Impl)
+        else {
+            return Ok(());
+        };
+        let bases = bases_of(scope, block.bases.iter().map(|&at| member.source.site(at)), gaps);
+        let bases = bases.await?;
+        self.missing_bases.extend(bases.unknown);
+        for base in bases.declarations {
+            let body = body_of(scope, &base, &Wanted::OverriddenBy(member)).await?.take(gaps);
+            self.add_inherited(body.members);
+        }
+        Ok(())
+    }
+
+    /// A subtype joins the member to those of its other bases too, as it does a mixin's.
+    async fn add_from_subtype(
+        &mut self,
+        scope: &Scope<'_>,
+        subtype: &Subtype,
+        member: &Site,
+        gaps: &mut Gaps,
+    ) -> Result<()> {
+        if member.file().language().has_impl_blocks {
+            self.add_inherited(overrides_in(subtype, member));
+            return Ok(());
+        }
+        self.add_from_ancestry(scope, subtype.site.clone(), member, gaps).await
+    }
+
+    /// Adds the member's namesakes in a type, and in all that it inherits from.
+    async fn add_from_ancestry(
+        &mut self,
+        scope: &Scope<'_>,
+        class: Site,
+        member: &Site,
+        gaps: &mut Gaps,
+    ) -> Result<()> {
+        let mut unvisited = vec![class];
+        while let Some(class) = unvisited.pop() {
+            if self.types.insert(class.key(), class.clone()).is_some() {
+                continue;
+            }
+            let Body { members, bases } =
+                body_of(scope, &class, &Wanted::OverriddenBy(member)).await?.take(gaps);
+            self.add_inherited(members);
+
+            // What an interface or a library inherits from calls none of our code by name.
+            let matters = !class.is_interface() && !class.file().external;
+            for named in bases {
+                let found = bases_of(scope, [named.clone()], gaps).await?;
+                if matters && (found.is_missing || found.declarations.iter().any(is_computed)) {
+                    self.missing_bases.push(named);
+                } else if matters {
+                    self.unreadable_bases.extend(found.unknown);
+                }
+                unvisited.extend(found.declarations.into_iter().filter(Site::is_declaration));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The types whose members can override those of this one.
+async fn heirs(scope: &Scope<'_>, owner: &Site) -> Result<Found<Vec<Subtype>>> {
+    if !owner.file().language().has_impl_blocks {
+        return subtypes(scope, owner, Depth::Any).await;
+    }
+    if !owner.is_interface() {
+        return Ok(Gaps::new().with(Vec::new()));
+    }
+
+    let found = subtypes(scope, owner, Depth::Direct).await?;
+    Ok(found.map(|all| all.into_iter().filter(|heir| !heir.site.is_interface()).collect()))
+}
+
+fn overrides_in(subtype: &Subtype, member: &Site) -> Vec<Site> {
+    let source = &subtype.site.source;
+    let members = source.members(subtype.index).map(|(index, _)| source.symbol_site(index));
+    members.filter(|own| Wanted::OverriddenBy(own).fits(member)).collect()
+}
+
+/// The type that declares a member, or whose method makes it by assigning to it.
+fn owner_of(member: &Site) -> Option<Site> {
+    if member.is_own_member() {
+        return member.enclosing_type();
+    }
+    member.parent().filter(|owner| owner.declares(Kind::is_type))
+}
+
+/// The same for any member, wherever that is declared.
+pub(crate) async fn type_of(scope: &Scope<'_>, member: &Site) -> Result<Found<Option<Site>>> {
+    let mut gaps = Gaps::new();
+    let member = inside_its_type(scope, member).await?.take(&mut gaps);
+
+    if let Some((index, _)) = member.enclosing().find(|(_, outer)| outer.kind == Kind::Impl) {
+        let found = definitions(scope, &member.source.symbol_site(index)).await?.take(&mut gaps);
+        let mut types = found.places.sites.into_iter();
+        return Ok(gaps.with(types.find(|site| site.is_declaration() && !site.file().external)));
+    }
+
+    // A method that stands apart from its type names it, and is in the same folder.
+    let owner = member.symbol().and_then(|symbol| symbol.owner.as_deref());
+    let Some(name) = owner.filter(|_| member.file().language().methods_stand_apart) else {
+        return Ok(gaps.with(owner_of(&member)));
+    };
+    let folder = member.file().name.folder();
+    let hits = scope.files.search_code(name, |file| file.name.folder() == folder).await?;
+    let mut sites = scope.files.sites(hits.take(&mut gaps)).await.into_iter();
+    Ok(gaps.with(sites.find(|site| site.declares(Kind::is_type))))
+}
+
+/// Where the compiler picks among overloads, it also binds each use of a field to one type.
+fn can_be_overridden(member: &Site) -> bool {
+    let language = member.file().language();
+    let Some(symbol) = member.symbol() else { return member.is_own_member() };
+
+    let is_member = symbol.parent.is_some() || symbol.owner.is_some();
+    let is_bound = language.overloads == Overloads::Distinct
+        && (symbol.kind != Kind::Method || member.is_marked(&["static", "private"]));
+    is_member && !is_bound && !language.is_constructor(symbol)
+}

@@ -1,0 +1,148 @@
+//! Types that implement an interface without saying so, by having its members.
+
+use asklsp_text::Kind;
+
+use super::{
+    bases_of,
+    family::type_of,
+    members::{Wanted, member_of},
+};
+use crate::{
+    analysis::{Scope, definitions::declarations_named, places, signatures::Signature},
+    api::{Found, Gaps, Result, if_supported},
+    files::Site,
+    language::Conformance,
+    servers::Request,
+};
+
+/// Whether a type can implement this one by shape.
+pub(crate) fn is_shape(class: &Site) -> bool {
+    match class.file().language().conformance {
+        Conformance::OfNone => false,
+        Conformance::OfMarked(marker) => class.bases().any(|base| base.name() == marker),
+        Conformance::OfAny => class.declares(|kind| matches!(kind, Kind::Interface | Kind::Type)),
+        Conformance::KnownToServer => class.is_interface(),
+    }
+}
+
+pub(super) fn is_in_interface(member: &Site) -> bool {
+    member.parent().is_some_and(|owner| is_shape(&owner))
+}
+
+/// For a member of an interface, its namesakes in the types that have that shape. For any other,
+/// its namesakes in the interfaces whose shape its type has.
+pub(super) async fn related_members(scope: &Scope<'_>, member: &Site) -> Result<Found<Vec<Site>>> {
+    let mut gaps = Gaps::new();
+    let mut related = Vec::new();
+    let conformance = member.file().language().conformance;
+    let is_field = conformance == Conformance::KnownToServer && !member.is_function();
+    if conformance == Conformance::OfNone || is_field {
+        return Ok(gaps.with(related));
+    }
+
+    if conformance == Conformance::KnownToServer {
+        related.extend(gaps.recover_found(by_server(scope, member).await)?.unwrap_or_default());
+    }
+    for namesake in namesakes_to_compare(scope, member).await?.take(&mut gaps) {
+        let (required, offered) =
+            if is_in_interface(member) { (member, &namesake) } else { (&namesake, member) };
+        let class = type_of(scope, offered).await?.take(&mut gaps);
+        if let Some((class, interface)) = class.zip(required.parent())
+            && conforms(scope, &class, &interface).await?.take(&mut gaps)
+        {
+            related.push(namesake);
+        }
+    }
+    Ok(gaps.with(related))
+}
+
+/// The types that have an interface's shape, beyond those that its server knows of.
+pub(crate) async fn conforming_types(scope: &Scope<'_>, base: &Site) -> Result<Found<Vec<Site>>> {
+    let mut gaps = Gaps::new();
+    let mut types = Vec::new();
+    if !is_shape(base) {
+        return Ok(gaps.with(types));
+    }
+
+    // A type that inherits some of the members is found by one that it declares.
+    for required in required_members(scope, base).await?.take(&mut gaps) {
+        for offered in namesakes_to_compare(scope, &required).await?.take(&mut gaps) {
+            let Some(class) = type_of(scope, &offered).await?.take(&mut gaps) else { continue };
+            let is_new = !types.iter().any(|known: &Site| known.is_at(&class));
+            if is_new && conforms(scope, &class, base).await?.take(&mut gaps) {
+                types.push(class);
+            }
+        }
+    }
+    Ok(gaps.with(types))
+}
+
+async fn by_server(scope: &Scope<'_>, member: &Site) -> Result<Found<Vec<Site>>> {
+    let server = scope.servers.server_for(member.file()).await?;
+    let reply = places::request(scope, &*server, Request::Implementations, member).await;
+    let places = if_supported(reply)?.unwrap_or_else(|| Gaps::new().with(Default::default()));
+    Ok(places.map(|places| places.sites))
+}
+
+/// Those in an interface if the member is not, and the other way round. A server that knows about
+/// shapes knows only those of its own project.
+async fn namesakes_to_compare(scope: &Scope<'_>, member: &Site) -> Result<Found<Vec<Site>>> {
+    let mut gaps = Gaps::new();
+    let mut namesakes = declarations_named(scope, member).await?.take(&mut gaps);
+    namesakes.retain(|other| is_in_interface(other) != is_in_interface(member));
+    if member.file().language().conformance != Conformance::KnownToServer {
+        return Ok(gaps.with(namesakes));
+    }
+
+    let own_root = scope.root_of(member.file()).await;
+    let mut elsewhere = Vec::new();
+    for namesake in namesakes {
+        if scope.root_of(namesake.file()).await != own_root {
+            elsewhere.push(namesake);
+        }
+    }
+    Ok(gaps.with(elsewhere))
+}
+
+/// Goes by the members' names. So many types have the fields of some interface that one with no
+/// method says nothing.
+async fn conforms(scope: &Scope<'_>, class: &Site, interface: &Site) -> Result<Found<bool>> {
+    let mut gaps = Gaps::new();
+    let conformance = interface.file().language().conformance;
+    let required = required_members(scope, interface).await?.take(&mut gaps);
+    if conformance == Conformance::OfAny && !required.iter().any(Site::is_function) {
+        return Ok(gaps.with(false));
+    }
+
+    for member in &required {
+        let found = member_of(scope, class.clone(), &Wanted::OverriddenBy(member)).await?;
+        let Some(own) = found.take(&mut gaps).into_sites().into_iter().next() else {
+            return Ok(gaps.with(false));
+        };
+        let has_other_arity = Signature::of(&own).arity() != Signature::of(member).arity();
+        if conformance == Conformance::KnownToServer && has_other_arity {
+            return Ok(gaps.with(false));
+        }
+    }
+    Ok(gaps.with(!required.is_empty()))
+}
+
+/// Its members that are not optional, with those of the workspace's interfaces that it extends.
+async fn required_members(scope: &Scope<'_>, interface: &Site) -> Result<Found<Vec<Site>>> {
+    let mut gaps = Gaps::new();
+    let mut required = Vec::new();
+    let mut interfaces = vec![interface.clone()];
+
+    for next in 0.. {
+        let Some(interface) = interfaces.get(next) else { break };
+        required.extend(interface.members().filter(|member| !member.is_optional()));
+
+        let named: Vec<_> = interface.bases().collect();
+        for base in bases_of(scope, named, &mut gaps).await?.declarations {
+            if !base.file().external && !interfaces.iter().any(|known| known.is_at(&base)) {
+                interfaces.push(base);
+            }
+        }
+    }
+    Ok(gaps.with(required))
+}

@@ -1,0 +1,201 @@
+//! The edits of a rename: the server's own, and the references that it overlooked.
+
+use std::collections::HashSet;
+
+use asklsp_client::WorkspaceEdit;
+use asklsp_text::{Kind, words};
+
+use super::Rename;
+use crate::{
+    analysis::{
+        Scope,
+        definitions::definitions,
+        edits::{Edits, Proposal, proposals},
+        uses::Uses,
+    },
+    api::{Error, Found, Gaps, Result, if_supported},
+    files::{Site, SiteKey, WorkspacePath, snap_to_name},
+    servers::{Server, pipeline},
+};
+
+/// The edits, and the server's objection to the rename if it has one. `None` with no server.
+#[tracing::instrument(name = "rename edits", level = "debug", skip_all)]
+pub(super) async fn plan(
+    scope: &Scope<'_>,
+    rename: &Rename<'_>,
+    uses: &Uses,
+) -> Result<Found<Option<(Edits, Option<String>)>>> {
+    let mut gaps = Gaps::new();
+    let mut edits = Edits::default();
+    let Some(server) = &uses.server else { return Ok(gaps.with(None)) };
+
+    // A server objects to some renames only because it does not know the whole family.
+    let (proposed, objection) = match ask_server(&**server, rename, uses).await {
+        Ok(proposed) => (proposed, None),
+        Err(Error::Refused(gap)) => (WorkspaceEdit::default(), Some(gap.message)),
+        Err(error) => return Err(error),
+    };
+    for (from, to) in &proposed.moves {
+        let [from, to] = [from, to].map(|path| scope.files.name_of(path));
+        edits.move_path(scope, from.as_str(), to.as_str());
+    }
+    for proposal in proposals(scope, &**server, proposed.edits).await?.take(&mut gaps) {
+        add_proposal(&mut edits, proposal, rename, &mut gaps);
+    }
+
+    let overlooked = overlooked(scope, rename, uses, &edits).await?.take(&mut gaps);
+    for site in overlooked {
+        edits.undo(site.file(), site.span);
+        gaps.extend(edits.replace(&site.source, site.span, new_spelling(&site, rename)));
+    }
+    add_built_stubs(scope, &mut edits, rename, uses, &mut gaps);
+    move_its_file(scope, &mut edits, rename);
+
+    refuse_to_overwrite(scope, &edits)?;
+    Ok(gaps.with(Some((edits, objection))))
+}
+
+/// Empty if the server has no rename to offer. Asked at an alias, it would rename the original.
+async fn ask_server(
+    server: &dyn Server,
+    rename: &Rename<'_>,
+    uses: &Uses,
+) -> Result<WorkspaceEdit> {
+    if rename.is_alias {
+        return Ok(WorkspaceEdit::default());
+    }
+    let site = if uses.symbol.name() == rename.old_name() { &uses.symbol } else { &rename.symbol };
+    Ok(if_supported(server.rename(site, rename.new_name).await)?.unwrap_or_default())
+}
+
+fn add_proposal(edits: &mut Edits, proposal: Proposal, rename: &Rename<'_>, gaps: &mut Gaps) {
+    let Proposal { source, mut span, text } = proposal;
+    if text == rename.new_name && !source.text.is_plain() {
+        span = snap_to_name(&source.text, span, rename.old_name());
+    }
+    gaps.extend(edits.replace(&source, span, text));
+}
+
+/// The references that the server left alone, or kept under the old name by an alias.
+async fn overlooked(
+    scope: &Scope<'_>,
+    rename: &Rename<'_>,
+    uses: &Uses,
+    edits: &Edits,
+) -> Result<Found<Vec<Site>>> {
+    let mut gaps = Gaps::new();
+    let symbol = &rename.symbol;
+    // It has seen all of a local's scope, and lists the key of `{ name }` among its references.
+    let server_knows_best =
+        !symbol.is_declaration() && !symbol.is_type_member() && !edits.is_empty();
+
+    let mut sites = uses.references.clone();
+    sites.retain(|site| site.name() == rename.old_name());
+    sites.retain(|site| {
+        if edits.touches(site.file(), site.span) {
+            return keeps_the_old_name(site, edits);
+        }
+        !server_knows_best || uses.unlisted.contains(&site.key())
+    });
+    if rename.is_alias {
+        let has_own_alias = |site: &Site| site.source.alias_named(site.name()).is_some();
+        sites.retain(|site| site.is_in_file_of(symbol) || !has_own_alias(site));
+    }
+
+    if symbol.is_type_member() {
+        let variables = destructured(scope, &sites, uses).await?.take(&mut gaps);
+        sites.retain(|site| !variables.contains(&site.key()));
+    }
+    Ok(gaps.with(sites))
+}
+
+/// TypeScript would stop at an import or an export, with `new as old`.
+fn keeps_the_old_name(site: &Site, edits: &Edits) -> bool {
+    let replacement = edits.files[&site.file().name].replacements.get(&site.span.start);
+    let is_exact = replacement.filter(|replacement| replacement.span == site.span);
+    is_exact.is_some_and(|replacement| site.is_import() || replacement.text.contains(" as "))
+}
+
+/// The uses of variables that `{ name }` made of a member. They keep their name.
+async fn destructured(
+    scope: &Scope<'_>,
+    sites: &[Site],
+    uses: &Uses,
+) -> Result<Found<HashSet<SiteKey>>> {
+    let mut gaps = Gaps::new();
+    let shorthands: Vec<_> = uses.references.iter().filter(|site| site.is_shorthand()).collect();
+    let bare = sites.iter().filter(|site| {
+        let is_key = site.is_member() || site.is_declaration() || site.is_prose();
+        !is_key && shorthands.iter().any(|shorthand| shorthand.is_in_file_of(site))
+    });
+    let bare: Vec<_> = bare.filter(|site| !site.is_shorthand()).collect();
+
+    let mut variables = HashSet::new();
+    let replies = pipeline(bare.iter().map(|site| definitions(scope, site))).await;
+    for (site, reply) in bare.into_iter().zip(replies) {
+        let found = gaps.recover_found(reply)?.map(|found| found.places.sites).unwrap_or_default();
+        if found.iter().any(|found| found.is_shorthand() && found.is_in_file_of(site)) {
+            variables.insert(site.key());
+        }
+    }
+    Ok(gaps.with(variables))
+}
+
+/// Of `{ name }`, which is both a key and a value, only one is the symbol.
+fn new_spelling(site: &Site, rename: &Rename<'_>) -> String {
+    let (old, new) = (rename.old_name(), rename.new_name);
+    if !site.is_shorthand() || site.is_import() {
+        new.into()
+    } else if rename.symbol.is_type_member() || rename.symbol.is_optional() {
+        format!("{new}: {old}")
+    } else {
+        format!("{old}: {new}")
+    }
+}
+
+/// The next build does the same. Until then, other packages see the symbol through these.
+fn add_built_stubs(
+    scope: &Scope<'_>,
+    edits: &mut Edits,
+    rename: &Rename<'_>,
+    uses: &Uses,
+    gaps: &mut Gaps,
+) {
+    for Site { source, .. } in &uses.built {
+        scope
+            .notes
+            .add(format!("Build again after this, since {} has the old name.", source.file.name));
+
+        let matches = words::occurrences(source.text.as_str(), rename.old_name());
+        for site in matches.map(|span| source.site(span)) {
+            let is_other =
+                site.is_declaration() && site.qualified_name() != rename.symbol.qualified_name();
+            if !is_other && !site.is_prose() {
+                gaps.extend(edits.replace(source, site.span, rename.new_name));
+            }
+        }
+    }
+}
+
+fn move_its_file(scope: &Scope<'_>, edits: &mut Edits, rename: &Rename<'_>) {
+    let symbol = &rename.symbol;
+    let file = symbol.file();
+    let is_its_type = symbol.declares(|kind| kind.is_type() || kind == Kind::Constructor);
+    if file.language().names_files_after_types && is_its_type && file.module_name() == symbol.name()
+    {
+        let file_name = file.file_name().replacen(symbol.name(), rename.new_name, 1);
+        let folder = WorkspacePath::from(file.name.folder());
+        edits.move_path(scope, file.name.as_str(), folder.child(&file_name).as_str());
+    }
+}
+
+fn refuse_to_overwrite(scope: &Scope<'_>, edits: &Edits) -> Result<()> {
+    let is_taken = |name: &str| scope.files.named(name).is_some();
+    match edits.moves.values().find(|moved| is_taken(moved.to.as_str())) {
+        Some(moved) => Err(Error::Invalid(format!(
+            "{} would have to move to {}, which is there already",
+            moved.file.name, moved.to
+        ))),
+        None => Ok(()),
+    }
+}

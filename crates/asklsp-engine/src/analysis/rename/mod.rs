@@ -1,0 +1,198 @@
+//! Renames a symbol with all that must keep its name, and proves the patch.
+
+mod edits;
+mod proof;
+mod refusals;
+mod relatives;
+
+use asklsp_text::words;
+
+use self::proof::Flaws;
+pub(crate) use self::{
+    refusals::check_new_name,
+    relatives::{Relatives, relatives_of},
+};
+use super::{
+    Scope,
+    definitions::{Declaration, declaration_of},
+    edits::Edits,
+    resolve::Subject,
+    uses::{UseFilter, Uses, uses_of, uses_of_all},
+};
+use crate::{
+    api::{Error, Found, Gap, GapKind, Gaps, Item, Result},
+    files::Site,
+    history::History,
+    language::{Conformance, strings::Brackets},
+};
+
+const ALL_TO_RENAME: UseFilter = UseFilter { adopts_inactive_code: true, ..UseFilter::ALL };
+
+pub(crate) struct Rename<'a> {
+    pub subject: Subject,
+    /// The declaration, or the alias if the target is one.
+    pub symbol: Site,
+    pub is_alias: bool,
+    pub new_name: &'a str,
+}
+
+/// A patch, and what was wrong with it when it was tried.
+pub(crate) struct Attempt {
+    pub uses: Uses,
+    /// `None` if no server could say which matches to change.
+    pub edits: Option<Edits>,
+    flaws: Flaws,
+    /// Why the server would not make this rename itself.
+    objection: Option<String>,
+}
+
+impl<'a> Rename<'a> {
+    pub async fn of(
+        scope: &Scope<'_>,
+        subject: Subject,
+        new_name: &'a str,
+    ) -> Result<Found<Rename<'a>>> {
+        let mut gaps = Gaps::new();
+        let site = &subject.site;
+        let declaration = match declaration_of(scope, site).await?.take(&mut gaps) {
+            Declaration::At(declaration) => declaration,
+            Declaration::Unknown(_) => site.clone(),
+        };
+
+        let alias = site.source.alias_named(site.name());
+        let alias =
+            alias.filter(|alias| declaration.name() != site.name() || declaration.is_at(alias));
+        let is_alias = alias.is_some();
+        let symbol = match alias {
+            Some(alias) => alias,
+            None if declaration.name() == site.name() || declaration.file().external => declaration,
+            // A module has no place that spells its name.
+            None if declaration.is_module() => site.clone(),
+            None => declaration,
+        };
+        Ok(gaps.with(Rename { subject, symbol, is_alias, new_name }))
+    }
+
+    fn old_name(&self) -> &str {
+        self.symbol.name()
+    }
+}
+
+/// The patch, with a gap for each line that it would break.
+pub(crate) async fn proved_patch(
+    scope: &Scope<'_>,
+    history: &dyn History,
+    rename: &Rename<'_>,
+    mut relatives: Relatives,
+) -> Result<Found<Attempt>> {
+    let mut gaps = Gaps::new();
+    let mut attempt = try_patch(scope, history, rename, &relatives).await?.take(&mut gaps);
+
+    let by_shape = needed_by_shape(&attempt);
+    if !by_shape.is_empty() {
+        relatives.members.extend(by_shape);
+        let mut second_gaps = Gaps::new();
+        let second = try_patch(scope, history, rename, &relatives).await?.take(&mut second_gaps);
+        if second.flaws.is_empty() {
+            gaps = second_gaps;
+            attempt = second;
+        }
+    }
+
+    if !attempt.flaws.is_empty()
+        && let Some(objection) = attempt.objection
+    {
+        return Err(Error::Invalid(objection));
+    }
+    std::mem::take(&mut attempt.flaws).report(rename, &mut gaps);
+    gaps.add_unresolved(may_set_it(rename), untyped_keys(rename, &attempt.uses));
+    Ok(gaps.with(attempt))
+}
+
+async fn try_patch(
+    scope: &Scope<'_>,
+    history: &dyn History,
+    rename: &Rename<'_>,
+    relatives: &Relatives,
+) -> Result<Found<Attempt>> {
+    let mut gaps = Gaps::new();
+    let uses = all_uses(scope, rename, relatives).await?.take(&mut gaps);
+    let mut attempt = Attempt { uses, edits: None, flaws: Flaws::default(), objection: None };
+
+    let planned = gaps.recover_found(edits::plan(scope, rename, &attempt.uses).await)?;
+    let Some(Some((edits, objection))) = planned else { return Ok(gaps.with(attempt)) };
+
+    let proved = proof::flaws_of(scope, history, rename, &attempt.uses, &edits).await;
+    let proved = proved.map_err(|error| error.context("The patch could not be tried."));
+    attempt.flaws = gaps.recover_found(proved)?.unwrap_or_default();
+    Ok(gaps.with(Attempt { edits: Some(edits), objection, ..attempt }))
+}
+
+async fn all_uses(
+    scope: &Scope<'_>,
+    rename: &Rename<'_>,
+    relatives: &Relatives,
+) -> Result<Found<Uses>> {
+    let mut gaps = Gaps::new();
+    let found = uses_of_all(scope, &rename.subject, &relatives.members, ALL_TO_RENAME).await?;
+    let mut uses = found.take(&mut gaps);
+
+    // Each is confined to a function of its own, so they cannot be looked for as one.
+    for parameter in &relatives.parameters {
+        let more = uses_of(scope, &parameter.clone().into(), ALL_TO_RENAME).await?.take(&mut gaps);
+        uses.unlisted.extend(more.references.iter().map(Site::key));
+        uses.references.extend(more.references);
+    }
+    uses.references.sort_by_key(Site::key);
+    uses.references.dedup_by(|a, b| a.is_at(b));
+    Ok(gaps.with(uses))
+}
+
+/// The namesakes that the new problems point to. A value that has a type only by its shape shows
+/// that it does when the type changes.
+fn needed_by_shape(attempt: &Attempt) -> Vec<Site> {
+    let symbol = &attempt.uses.symbol;
+    if symbol.file().language().conformance == Conformance::OfNone || symbol.is_top_level() {
+        return Vec::new();
+    }
+
+    let points_to = |problem: &Item, namesake: &Site| {
+        let mut places = std::iter::once(problem).chain(&problem.related);
+        let message = problem.message.as_deref().unwrap_or_default();
+        match namesake.holder_name().filter(|_| namesake.is_type_member()) {
+            Some(holder) if words::occurrences(message, holder).next().is_some() => true,
+            _ => places.any(|place| place.path == namesake.file().name.as_str()),
+        }
+    };
+    let members =
+        attempt.uses.namesakes.iter().filter(|site| site.is_type_member() || is_key(site));
+    let problems = &attempt.flaws.problems;
+    members
+        .filter(|site| problems.iter().any(|problem| points_to(problem, site)))
+        .cloned()
+        .collect()
+}
+
+/// Such as `size` in `{ size: 1 }` or `{ size }`.
+fn is_key(site: &Site) -> bool {
+    let brackets = Brackets::open_at_end(site.text_before(), "()[]{}");
+    let is_in_braces = brackets.is_some_and(|brackets| brackets.opener == '{');
+    let follows_a_separator = site.text_before().trim_end().ends_with(['{', ',']);
+    site.is_shorthand()
+        || is_in_braces && follows_a_separator && site.text_after().starts_with([':', '?'])
+}
+
+/// No compiler complains when an object stops setting an optional member.
+fn untyped_keys(rename: &Rename<'_>, uses: &Uses) -> Vec<Item> {
+    if !rename.symbol.is_optional() {
+        return Vec::new();
+    }
+    let keys = uses.self_declared.iter().filter(|site| is_key(site) && !site.is_declaration());
+    keys.filter(|site| !site.is_optional()).map(Site::reference_item).collect()
+}
+
+fn may_set_it(rename: &Rename<'_>) -> Gap {
+    let name = rename.old_name();
+    let message = format!("An object with no type has a `{name}`, which may be this optional one.");
+    Gap::new(GapKind::Unresolved, message).remedy("Rename it too, if that object goes there.")
+}

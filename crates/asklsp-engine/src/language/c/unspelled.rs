@@ -1,0 +1,24 @@
+//! What C and C++ call by themselves.
+
+use crate::language::unspelled::{Function, ImplicitCall, Unspelled, main_is_the_entry};
+
+pub(super) fn rules() -> Unspelled {
+    Unspelled {
+        implicit_call: Some(implicit_call),
+        factories: &["make_unique<", "make_shared<", "make_optional<", "emplace<"],
+        ..Unspelled::default()
+    }
+}
+
+fn implicit_call(function: &Function<'_>) -> Option<ImplicitCall> {
+    let after_operator = function.name.strip_prefix("operator");
+    if after_operator.is_some_and(|rest| !rest.starts_with(asklsp_text::words::is_word_char)) {
+        return Some(ImplicitCall::Listed);
+    }
+
+    match function.name {
+        name if name.starts_with('~') => Some(ImplicitCall::At(&["delete"])),
+        "begin" | "end" if function.is_method => Some(ImplicitCall::At(&["for"])),
+        _ => main_is_the_entry(function).filter(|_| !function.is_method),
+    }
+}

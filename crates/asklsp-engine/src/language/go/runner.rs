@@ -1,0 +1,66 @@
+//! `go test`.
+
+use std::collections::BTreeMap;
+
+use camino::Utf8Path;
+
+use crate::language::runner::{
+    Command, Declaration, Read, Runner, Test, TestFile, TestRole, by_project, path_from,
+};
+
+pub(super) static RUNNER: Runner = Runner { runs_file, role, is_setup_file: None, commands };
+
+fn runs_file(file: &TestFile<'_>, _: Read<'_>) -> bool {
+    file.path.as_str().ends_with("_test.go") && file.has_tests
+}
+
+fn role(declaration: &Declaration<'_>) -> Option<TestRole> {
+    let is_case = declaration.is_marked && !declaration.is_member && declaration.name != "TestMain";
+    is_case.then_some(TestRole::Case)
+}
+
+fn commands(tests: &[Test], read: Read<'_>) -> Vec<Command> {
+    let mut commands = Vec::new();
+    for (module, tests) in by_project(tests, &["go.mod"], read) {
+        let mut packages = BTreeMap::<_, Vec<&Test>>::new();
+        for test in tests {
+            let path = path_from(&module, &test.path);
+            let folder = Utf8Path::new(&path).parent().map_or("", Utf8Path::as_str);
+            packages
+                .entry(format!("./{}", folder.trim_start_matches("./")))
+                .or_default()
+                .push(test);
+        }
+
+        // It cannot be asked for a file, only for a package or for names.
+        let (whole, named): (Vec<_>, Vec<_>) = packages
+            .into_iter()
+            .partition(|(_, tests)| tests.iter().any(|test| test.names.is_empty()));
+        for (package, tests) in named {
+            let names: Vec<_> = tests.iter().map(|test| test.names[0].as_str()).collect();
+            let filter = format!("^({})$", names.join("|"));
+            commands.push(Command::new(&module, &["go", "test"], [package, "-run".into(), filter]));
+        }
+        if !whole.is_empty() {
+            let packages = whole.into_iter().map(|(package, _)| package);
+            commands.push(Command::new(&module, &["go", "test"], packages));
+        }
+    }
+    commands
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::language::runner::lines_for;
+
+    #[test]
+    fn a_package_is_run_by_names_or_whole() {
+        let tests = ["a_test.go:TestA", "a_test.go:TestB", "cart/b_test.go"];
+
+        assert_eq!(
+            lines_for(&RUNNER, &[("go.mod", "")], &tests),
+            ["go test ./ -run '^(TestA|TestB)$'", "go test ./cart"]
+        );
+    }
+}

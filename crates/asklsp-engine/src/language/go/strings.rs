@@ -1,0 +1,14 @@
+//! The strings that name Go code.
+
+use crate::language::strings::{Brackets, Literal, Meaning, Strings};
+
+pub(super) fn rules() -> Strings {
+    Strings { meaning: Some(meaning), ..Strings::default() }
+}
+
+fn meaning(literal: &Literal<'_>) -> Option<Meaning> {
+    let callee = Brackets::open_at_end(literal.before, "()[]{}").map(|brackets| brackets.head());
+    let is_reflection = matches!(callee, Some("MethodByName" | "FieldByName"));
+    let is_template = literal.content.contains("{{") && literal.content.contains("}}");
+    (is_reflection || is_template).then_some(Meaning::Member)
+}
