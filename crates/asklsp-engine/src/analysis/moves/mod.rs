@@ -36,6 +36,8 @@ pub(crate) struct Plan {
     pub edits: Edits,
     /// The families of languages that the move bears on.
     families: Vec<Family>,
+    /// The files that spell the name of what moves.
+    mentioning: BTreeSet<String>,
 }
 
 /// One family's files and imports before the move.
@@ -89,7 +91,7 @@ pub(crate) async fn plan(scope: &Scope<'_>, request: &Request) -> Result<Found<P
     for tree in &trees {
         tree.report_failures(scope, &mut gaps)?;
     }
-    Ok(gaps.with(Plan { edits, families }))
+    Ok(gaps.with(Plan { edits, families, mentioning }))
 }
 
 fn moves_with_companions(

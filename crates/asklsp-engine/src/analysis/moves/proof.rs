@@ -26,9 +26,32 @@ pub(crate) async fn prove(
     let files = files_to_check(scope, plan);
     if !files.is_empty() {
         let edits = edits_to_try(scope, plan).await?.take(&mut gaps);
-        gaps.recover_found(compare_problems(scope, history, &edits, &files).await)?;
+        let compared = compare_problems(scope, history, &edits, &files).await;
+        gaps.recover_found(
+            compared.map(|found| found.excuse(scope.notes, |gap| is_harmless(scope, plan, gap))),
+        )?;
     }
     Ok(gaps.with(()))
+}
+
+/// A whole crate or package may see a file that moves. One of its files that has no verdict takes
+/// nothing from the proof if it neither changes nor names what moves.
+fn is_harmless(scope: &Scope<'_>, plan: &Plan, gap: &Gap) -> bool {
+    let is_bystander = |name: &String| {
+        let Some(file) = scope.files.named(name) else { return false };
+        // Where a folder is one scope, its files use one another without naming any.
+        let loses_or_gains_a_mate = file.language().methods_stand_apart
+            && plan.edits.moves.values().any(|moved| {
+                let folders = [moved.file.name.folder(), moved.to.folder()];
+                folders[0] != folders[1] && folders.contains(&file.name.folder())
+            });
+        let changes =
+            plan.edits.files.contains_key(&file.name) || plan.edits.moves.contains_key(&file.name);
+        !changes && !loses_or_gains_a_mate && !plan.mentioning.contains(name)
+    };
+    matches!(gap.kind, GapKind::Unchecked | GapKind::ServerError | GapKind::Setup)
+        && !gap.paths.is_empty()
+        && gap.paths.iter().all(is_bystander)
 }
 
 /// The source files that change, and those that import one that moves.

@@ -31,8 +31,10 @@ const FOLDER_SETTINGS: [&str; 14] = [
     "rootDir",
     "module",
 ];
-/// What a compiler makes of a source file, under the same stem.
-const OUTPUT_EXTENSIONS: [&str; 4] = ["o", "lo", "obj", "js"];
+const COMPILED: &[&str] = &["c", "cc", "cpp", "cxx", "S"];
+/// What a compiler makes under the same stem, and of which extensions.
+const OUTPUTS: [(&str, &[&str]); 4] =
+    [(".o", COMPILED), (".lo", COMPILED), (".obj", COMPILED), (".js", &["ts", "tsx"])];
 
 /// `trees` has one for each family, by which imports are told from other strings.
 pub(super) fn mend(moved: &Move, trees: &[Arc<FileTree>], mending: &mut Mending) {
@@ -150,10 +152,10 @@ impl PathFinder<'_> {
         let extension = &paths::file_name(target)[word.range().len()..];
         let is_folder = !self.tree().has_file(target);
         let is_stem = !is_folder && after != extension;
-        let fits = match after.strip_prefix('.') {
-            _ if is_folder => after.is_empty() || after.starts_with('/'),
-            Some(other) => !is_stem || OUTPUT_EXTENSIONS.contains(&other),
-            None => after.is_empty(),
+        let fits = if is_folder {
+            after.is_empty() || after.starts_with('/')
+        } else {
+            !is_stem || after.is_empty() || OUTPUTS.iter().any(|(output, _)| after == *output)
         };
 
         let folders = before.trim_start_matches('/');
@@ -203,7 +205,12 @@ impl PathFinder<'_> {
             return false;
         }
 
-        if path.is_stem {
+        if self.names_an_output(path, target) {
+            // Only in the same folder is the rule that makes it sure to be the same.
+            is_configuration
+                && is_build_file(self.name)
+                && paths::folder(target) == paths::folder(&self.moved.new_path(target))
+        } else if path.is_stem {
             let is_key = self.code.line_after(path.span.end).starts_with("\":");
             is_configuration
                 && has_folder
@@ -221,6 +228,29 @@ impl PathFinder<'_> {
         }
     }
 
+    /// Whether it is what a compiler makes of `target`, such as `fee.o` of `fee.c`.
+    fn names_an_output(&self, path: &WrittenPath, target: &str) -> bool {
+        let output = format!("{}{}", paths::without_extension(target), path.rest);
+        let is_made = OUTPUTS.iter().any(|(output, sources)| {
+            path.rest == *output && sources.contains(&paths::extension(target))
+        });
+        is_made && (!self.tree().has_file(&output) || self.tree().is_ignored(&output))
+    }
+
+    /// Whether this may be a build script that adds the extension by itself, as in `${name}.c`.
+    fn builds_by_stem(&self, target: &str) -> bool {
+        let is_script = is_build_file(self.name)
+            && !matches!(paths::extension(self.name), "json" | "toml" | "xml" | "yaml");
+        let endings =
+            [")", "}", "%", "'"].map(|before| format!("{before}.{}", paths::extension(target)));
+        is_script
+            && paths::inside(target, paths::folder(self.name)).is_some()
+            && endings
+                .iter()
+                .any(|ending| words::occurrences(self.code.as_str(), ending).next().is_some())
+            && words::occurrences(self.code.as_str(), paths::file_name(target)).next().is_none()
+    }
+
     fn stands_for_a_folder(&self, path: &WrittenPath) -> bool {
         path.rest == "/"
             || path.follows_a_variable
@@ -232,10 +262,9 @@ impl PathFinder<'_> {
     fn is_likely(&self, path: &WrittenPath, target: &str, context: Context) -> bool {
         let has_folder = path.spelled.contains('/');
         if path.is_stem {
-            let has_output =
-                self.tree().has_file(&format!("{}{}", paths::without_extension(target), path.rest));
-            return !has_output
-                && (has_folder || !path.rest.is_empty() && context == Context::Configuration);
+            return self.names_an_output(path, target)
+                && (has_folder || context == Context::Configuration)
+                || path.rest.is_empty() && (has_folder || self.builds_by_stem(target));
         }
         if self.tree().has_file(target) {
             return true;

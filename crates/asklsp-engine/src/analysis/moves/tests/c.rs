@@ -71,3 +71,20 @@ async fn a_header_with_the_name_of_the_systems_is_in_doubt() {
       ? test/check.c: #include <time.h>
     ");
 }
+
+#[tokio::test]
+async fn a_build_file_may_name_a_source_by_its_stem() {
+    let listed = "//- CMakeLists.txt\nset(tests fee)\nadd_executable(${t} ${t}.c)\n//- fee.c\n";
+    assert_snapshot!(moving("fee.c", "cost.c", listed).await, @r"
+    fee.c -> cost.c
+    gap: These lines may give the path of what moves.
+      ? CMakeLists.txt: set(tests fee)
+    ");
+    assert_snapshot!(moving("src/cart.c", "src/basket.c", SHOP).await, @r"
+    src/cart.c -> src/basket.c
+    CMakeLists.txt
+      + add_library(shop src/basket.c ${CMAKE_SOURCE_DIR}/src/util.h)
+    Makefile
+      + OBJECTS = src/basket.o
+    ");
+}

@@ -150,3 +150,14 @@ async fn a_file_that_cargo_would_not_find_is_a_gap() {
       ? src/lib.rs: mod util;
     ");
 }
+
+#[tokio::test]
+async fn a_target_that_is_listed_by_name_gets_a_path() {
+    let fixture =
+        "//- Cargo.toml\n[package]\nname = 'a'\n[[bench]]\nname = 'b'\n//- benches/b.rs\n";
+    assert_snapshot!(moving("benches/b.rs", "benches/c.rs", fixture).await, @r#"
+    benches/b.rs -> benches/c.rs
+    Cargo.toml
+      + path = "benches/c.rs"
+    "#);
+}

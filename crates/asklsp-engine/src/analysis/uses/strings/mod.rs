@@ -6,11 +6,7 @@ mod snippets;
 use asklsp_text::{Kind, Span, words};
 
 pub(super) use self::paths::before as path_before;
-use super::{
-    injection,
-    scoping::is_injected,
-    table::MatchTable,
-};
+use super::{injection, scoping::is_injected, table::MatchTable};
 use crate::{
     analysis::{
         Scope,

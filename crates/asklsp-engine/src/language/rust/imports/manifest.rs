@@ -102,3 +102,20 @@ fn dependencies(table: &Table) -> Vec<Dependency> {
     });
     dependencies.collect()
 }
+
+/// Where a manifest names the target whose root is at `root`, if it gives that one no `path`.
+pub(super) fn name_line(manifest: &str, root: &str) -> Option<u32> {
+    let target = root.strip_suffix("/main.rs").or(root.strip_suffix(".rs"))?;
+    let (kind, _) = TARGETS.iter().find(|(_, folder)| *folder == paths::folder(target))?;
+
+    // A manifest that does not parse was reported when the packages were read.
+    let document = toml::de::DeTable::parse(manifest).ok()?;
+    let listed = document.get_ref().get(*kind)?.get_ref().as_array()?;
+    listed.iter().map(toml::Spanned::get_ref).find_map(|entry| {
+        let name = entry.get("name").filter(|_| entry.get("path").is_none())?;
+        let starts_line =
+            manifest[..name.span().start].rsplit('\n').next()?.trim_start().starts_with("name");
+        (starts_line && name.get_ref().as_str()? == paths::file_name(target))
+            .then_some(name.span().start as u32)
+    })
+}

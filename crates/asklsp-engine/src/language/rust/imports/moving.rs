@@ -1,7 +1,8 @@
 //! Mends Rust after a move. A file's place gives its module's path, so the module moves too.
 
 use super::{
-    crates::Crates,
+    crates::{Crate, Crates},
+    manifest,
     modules::{ModulePath, Modules},
     redeclaring, respelling,
 };
@@ -59,14 +60,8 @@ pub(super) fn mend(moved: &Move, mending: &mut Mending) {
 
     let modules = Modules::new(&*moved.before);
     let after = Crates::new(&*moved.after);
-    for root in modules.crates.crates.iter().map(|known| &known.root) {
-        if after.crates.iter().all(|known| known.root != moved.new_path(root)) {
-            mending.doubt(
-                root,
-                0,
-                "Cargo would not find this target: give its `path` in Cargo.toml.",
-            );
-        }
+    for target in modules.crates.crates.iter().filter(|known| moved.moves(&known.root)) {
+        mend_target(moved, &modules.crates, target, &after, mending);
     }
 
     let relocations = redeclaring::mend(moved, &modules, &after, mending);
@@ -85,5 +80,32 @@ fn mend_paths_to_files(moved: &Move, mending: &mut Mending) {
                 mending.replace(name, import.span, new);
             }
         }
+    }
+}
+
+/// A target that Cargo found by its name needs a `path` once its file is elsewhere.
+fn mend_target(
+    moved: &Move,
+    before: &Crates,
+    target: &Crate,
+    after: &Crates,
+    mending: &mut Mending,
+) {
+    let new_root = moved.new_path(&target.root);
+    if let Some(package) = target.package.map(|index| &before.packages[index])
+        && let name = paths::child(&package.folder, "Cargo.toml")
+        && !moved.moves(&name)
+        && let Some(manifest) = moved.before.code(&name)
+        && let Some(line) =
+            manifest::name_line(manifest.as_str(), &paths::relative(&package.folder, &target.root))
+    {
+        let path = toml::Value::from(paths::relative(&package.folder, &new_root));
+        let end = manifest.line_at(line).end;
+        return mending.insert(&name, end, format!("{}path = {path}", manifest.line_break()));
+    }
+
+    if after.crates.iter().all(|known| known.root != new_root) {
+        let reason = "Cargo would not find this target: give its `path` in Cargo.toml.";
+        mending.doubt(&target.root, 0, reason);
     }
 }
