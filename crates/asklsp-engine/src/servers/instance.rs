@@ -89,7 +89,7 @@ impl Instance {
             return Err(Error::Stopped("too much changed under it".into()));
         };
         let _span = tracing::debug_span!("tell of changes", files = changes.len());
-        self.notify(&changes, plan.config());
+        self.notify(&changes, files, plan.config());
 
         let undo = NetChange { kind: FileChange::Changed, has_old_mtime: false };
         let mut outdated = BTreeSet::new();
@@ -118,9 +118,12 @@ impl Instance {
         Ok(())
     }
 
-    fn notify(&self, changes: &NetChanges, server: &ServerConfig) {
-        let events: Vec<_> =
-            changes.iter().map(|(path, change)| (path.clone(), change.kind)).collect();
+    fn notify(&self, changes: &NetChanges, files: &Files, server: &ServerConfig) {
+        let mut events: Vec<_> = new_folders(changes, files)
+            .into_iter()
+            .map(|folder| (folder, FileChange::Created))
+            .collect();
+        events.extend(changes.iter().map(|(path, change)| (path.clone(), change.kind)));
         self.client.files_changed(&events, |path| {
             server.project.takes(file_name(path)) || server.project.is_manifest(file_name(path))
         });
@@ -182,6 +185,34 @@ impl Instance {
         }
         Ok(())
     }
+}
+
+/// The folders that hold only files which were just created. ty keeps the listing of a folder, and
+/// does not see a new one in it unless it is told.
+fn new_folders(changes: &NetChanges, files: &Files) -> BTreeSet<Utf8PathBuf> {
+    let is_created = |path: &Utf8Path| {
+        changes.get(path).is_some_and(|change| change.kind == FileChange::Created)
+    };
+
+    let mut seen = BTreeSet::new();
+    let mut folders = BTreeSet::new();
+    for path in changes.keys().filter(|path| is_created(path)) {
+        for folder in path
+            .ancestors()
+            .skip(1)
+            .take_while(|folder| *folder != files.root && seen.insert(*folder))
+        {
+            if !files
+                .below(files.name_of(folder).as_str())
+                .iter()
+                .all(|file| is_created(&file.path))
+            {
+                break;
+            }
+            folders.insert(folder.to_owned());
+        }
+    }
+    folders
 }
 
 fn net_changes(journal: Vec<Change>) -> NetChanges {

@@ -35,7 +35,10 @@ struct Laid {
 
 impl Overlay {
     pub fn new(files: &[Arc<File>], patience: Duration) -> Overlay {
-        Overlay { files: files.to_vec(), patience, laid: Mutex::default() }
+        // A server reads a file as soon as it is opened, so what that includes must come before it.
+        let mut files = files.to_vec();
+        files.sort_by_key(|file| !is_header(file));
+        Overlay { files, patience, laid: Mutex::default() }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -62,6 +65,9 @@ impl Overlay {
             let document = document(config, file, file.text()?);
             let opening = async { server.client().keep_open(&document) };
             _documents.push(server.within_deadline(opening).await?);
+            if is_header(file) {
+                server.client().outdate_verdicts();
+            }
         }
 
         laid.push(Laid { instance: instance.clone(), _documents, _gate });
@@ -75,4 +81,8 @@ impl Overlay {
         let message = format!("{} is busy with another query.", server.name());
         Err(Gap::new(GapKind::Timeout, message).remedy("Ask again.").into())
     }
+}
+
+fn is_header(file: &File) -> bool {
+    file.language().default_linkage.is_header(file.file_name())
 }

@@ -42,6 +42,8 @@ fn python_still_runs(server: &str) {
     let project = served_by(server, PYTHON);
 
     apply(&project, "shop/fee.py shop/money/cost.py", "python3 main.py");
+    // The server that tried the first patch is still running, and must see this new folder.
+    apply(&project, "shop/util.py shop/base/", "python3 main.py");
     apply(&project, "shop store", "python3 main.py");
 }
 

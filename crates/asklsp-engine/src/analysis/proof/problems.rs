@@ -10,7 +10,7 @@ use asklsp_text::Unit;
 use super::Trial;
 use crate::{
     analysis::{Scope, edits::Edits, problems::compiler_problems_in},
-    api::{Found, Gap, GapKind, Gaps, Item, Result, clip, count},
+    api::{Found, Gap, GapKind, Gaps, Item, Result, clip, count, one_line},
     files::{File, SiteKey, bare_item},
 };
 
@@ -106,7 +106,10 @@ pub(crate) fn breaks(gaps: &mut Gaps, problems: Vec<Item>) {
         "With the patch there would be {}, such as at {}: {}.",
         count(problems.len(), "new problem"),
         first.target(),
-        clip(first.message.as_deref().unwrap_or_default().trim_end_matches('.'), MESSAGE_CHARS)
+        clip(
+            one_line(first.message.as_deref().unwrap_or_default()).trim_end_matches('.'),
+            MESSAGE_CHARS
+        )
     );
     let gap = Gap::new(GapKind::Breaks, message).remedy("Mend the unresolved lines by hand.");
     gaps.add_unresolved(gap, problems);

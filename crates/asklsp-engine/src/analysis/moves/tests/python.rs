@@ -92,7 +92,8 @@ async fn a_module_leaves_its_package() {
       + from shop import util
       + from shop.util import one
     tests/test_fee.py
-      + import shop.util, cost
+      + import shop.util
+      + import cost
       + import cost as f
       + cost.flat(shop.util.one)
       + mock.patch("cost.flat")
@@ -166,4 +167,19 @@ async fn a_script_needs_its_neighbours() {
       ? tools/run.py: import helper
       ? tools/run.py: open(os.path.dirname(__file__) + "/data.txt")
     "#);
+}
+
+#[tokio::test]
+async fn a_module_that_is_used_as_an_attribute_gets_an_import() {
+    let fixture =
+        "//- a/__init__.py\nfrom .b import f\n//- a/b.py\n//- main.py\nimport a\na.b.f()\n";
+    assert_snapshot!(moving("a/b.py", "a/c/", fixture).await, @r"
+    a/b.py -> a/c/b.py
+    a/c/__init__.py (new)
+    a/__init__.py
+      + from .c.b import f
+    main.py
+      + import a.c.b
+      + a.c.b.f()
+    ");
 }

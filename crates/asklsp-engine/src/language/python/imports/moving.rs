@@ -170,12 +170,21 @@ impl FileMender<'_> {
         let leaving = others.iter().flat_map(|(_, names)| names).map(|(name, _)| name.whole());
         self.mending.remove_items(self.name, &items, &leaving.collect::<Vec<_>>());
 
-        // The new statements go first, so that a comment stays with the old one.
+        self.add_before(
+            statement,
+            others.iter().map(|(source, names)| new_statement(source, names)),
+        );
+    }
+
+    /// New statements go first, so that a comment stays with the old one.
+    pub fn add_before(&mut self, statement: &Statement, added: impl Iterator<Item = String>) {
         let starts_line = self.code.line_before(statement.span.start).trim().is_empty();
         let separator =
             if starts_line { self.code.break_after(statement.span) } else { "; ".into() };
-        let added = others.iter().map(|(source, names)| new_statement(source, names) + &separator);
-        self.mending.insert(self.name, statement.span.start, added.collect::<String>());
+        let text: String = added.map(|added| added + &separator).collect();
+        if !text.is_empty() {
+            self.mending.insert(self.name, statement.span.start, text);
+        }
     }
 
     /// A module that is not in the tree, such as a compiled one, is still meant to be at that path.

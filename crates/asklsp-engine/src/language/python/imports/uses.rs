@@ -1,5 +1,7 @@
 //! Mends the code that reaches a moved module as an attribute of its package, as `a.b.f()` does.
 
+use std::collections::BTreeSet;
+
 use asklsp_text::Span;
 
 use super::{
@@ -27,10 +29,16 @@ pub(super) fn mend(file: &mut FileMender) {
 
     for (variable, chains) in chains {
         let Some(bound) = module_in(file, variable) else { continue };
-        if spells_in_full(file.statements, variable) {
-            mend_full_names(file, variable, &bound, &chains);
+        let needed: BTreeSet<_> = if spells_in_full(file.statements, variable) {
+            mend_full_names(file, variable, &bound, &chains)
         } else {
-            chains.iter().for_each(|chain| mend_attributes(file, &bound, *chain));
+            chains.iter().filter_map(|chain| mend_attributes(file, &bound, *chain)).collect()
+        };
+
+        let mut plain = file.statements.iter().filter(|statement| statement.from.is_none());
+        let sets_it = |name: &Name| name.alias.is_none() && name.bound() == variable;
+        if let Some(statement) = plain.find(|statement| statement.names.iter().any(sets_it)) {
+            file.add_before(statement, needed.iter().map(|module| format!("import {module}")));
         }
     }
 }
@@ -64,32 +72,42 @@ fn last_module(file: &FileMender, start: &str, chain: Span) -> (String, Span) {
     (module, Span { start: chain.start, end })
 }
 
-/// The variable goes on holding the same package, which may not hold the module any more.
-fn mend_attributes(file: &mut FileMender, bound: &Meaning, chain: Span) {
+/// The variable goes on holding the same package, which may not hold the module any more. Gives
+/// the module's new name if it is in a new subpackage, which the package itself does not import.
+fn mend_attributes(file: &mut FileMender, bound: &Meaning, chain: Span) -> Option<String> {
     let (module, span) = last_module(file, &bound.module, chain);
+    let (variable, attributes) = file.code.slice(span).split_once('.')?;
+    let package = paths::folder(&module);
     let new_module = file.speller.new_module(&module);
-    let Some((variable, attributes)) = file.code.slice(span).split_once('.') else { return };
-    let is_exported = || {
-        let package = paths::folder(&module);
-        file.speller.binding_in(package, paths::file_name(&module)).is_some()
-            && file.speller.new_module(package) == package
+    let new_holder = file.speller.new_module(&bound.module);
+    let new_attributes = paths::inside(&new_module, &new_holder).map(|rest| rest.replace('/', "."));
+    if new_attributes.as_deref() == Some(attributes) {
+        return None;
+    }
+
+    let is_exported = file.speller.binding_in(package, paths::file_name(&module)).is_some();
+    if is_exported && file.speller.new_module(package) == package {
+        return None;
+    }
+    let Some(new_attributes) = new_attributes else {
+        let reason = "These lines reach a module through a package that it would leave.";
+        file.mending.doubt(file.name, span.start, reason);
+        return None;
     };
 
-    match paths::inside(&new_module, &file.speller.new_module(&bound.module)) {
-        Some(rest) if rest.replace('/', ".") == attributes => {}
-        _ if is_exported() => {}
-        Some(rest) => {
-            file.mending.replace(file.name, span, format!("{variable}.{}", rest.replace('/', ".")))
-        }
-        None => {
-            let reason = "These lines reach a module through a package that it would leave.";
-            file.mending.doubt(file.name, span.start, reason);
-        }
-    }
+    let new = format!("{variable}.{new_attributes}");
+    file.mending.replace(file.name, span, &new);
+    (paths::folder(&new_module) != package && new_holder == bound.module).then_some(new)
 }
 
-/// After `import a.b`, each use follows the new name of the module that it goes through.
-fn mend_full_names(file: &mut FileMender, variable: &str, bound: &Meaning, chains: &[Span]) {
+/// After `import a.b`, each use follows the new name of the module that it goes through. Gives
+/// the modules that no import would bring in any more.
+fn mend_full_names(
+    file: &mut FileMender,
+    variable: &str,
+    bound: &Meaning,
+    chains: &[Span],
+) -> BTreeSet<String> {
     let new_name = |file: &FileMender, module: &str| {
         file.speller.spell(file.name, &file.speller.new_module(module), bound)
     };
@@ -105,7 +123,7 @@ fn mend_full_names(file: &mut FileMender, variable: &str, bound: &Meaning, chain
         })
         .collect();
 
-    let mut lost_imports = Vec::new();
+    let mut lost_imports = BTreeSet::new();
     for chain in chains {
         let (module, span) = last_module(file, &bound.module, *chain);
         let Some(new) = new_name(file, &module) else { continue };
@@ -123,14 +141,10 @@ fn mend_full_names(file: &mut FileMender, variable: &str, bound: &Meaning, chain
         if !is_bare {
             file.mending.respell(file.name, file.code, span, &new);
         }
-        if !tops_after.contains(&top) && !lost_imports.contains(&new) {
-            lost_imports.push(new);
+        if !tops_after.contains(&top) {
+            lost_imports.insert(new);
         }
     }
 
-    if let Some(import) = imports.iter().find(|import| import.bound() == variable)
-        && !lost_imports.is_empty()
-    {
-        file.mending.insert(file.name, import.span.start, lost_imports.join(", ") + ", ");
-    }
+    lost_imports
 }
