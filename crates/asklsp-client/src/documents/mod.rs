@@ -99,11 +99,6 @@ impl Client {
         }
     }
 
-    /// Has a server that only pushes check each open document again, when it is next asked.
-    pub fn outdate_verdicts(&self) {
-        self.documents.lock().record_file_change();
-    }
-
     /// Closes a document, if it is open.
     pub fn close(&self, path: &Utf8Path) {
         self.close_locked(&mut self.documents.lock(), path);

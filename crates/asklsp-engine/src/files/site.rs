@@ -6,7 +6,10 @@ use asklsp_syntax::{Form, Symbol};
 use asklsp_text::{Kind, Span, words};
 
 use super::{File, Source, WorkspacePath, bare_item};
-use crate::api::{Item, Role};
+use crate::{
+    api::{Item, Role},
+    language::strings::{Brackets, last_name},
+};
 
 #[derive(Clone)]
 pub(crate) struct Site {
@@ -272,6 +275,18 @@ impl Site {
     /// Whether it is both a key and a value, as in `{ name }`.
     pub fn is_shorthand(&self) -> bool {
         self.source.syntax.shorthands.binary_search(&self.span.start).is_ok()
+    }
+
+    /// Whether it names a member of an object or a type that is written in place, as in
+    /// `{ size: 1 }` and `{ size }`.
+    pub fn is_key(&self) -> bool {
+        let before = self.text_before().trim_end();
+        let declares_a_variable = ["let", "const", "var"].contains(&&before[last_name(before)]);
+        let is_in_braces = || {
+            Brackets::open_at_end(before, "()[]{}").is_none_or(|brackets| brackets.opener == '{')
+        };
+        let is_labelled = self.text_after().starts_with(':') || self.is_optional();
+        self.is_shorthand() || is_labelled && !declares_a_variable && is_in_braces()
     }
 
     /// Whether it is in a JSX closing tag, which only repeats the opening one.

@@ -212,21 +212,36 @@ async fn a_component_may_hold_a_subtype() {
         .with_gaps(&[(GapKind::Unresolved, "App.vue")]);
 }
 
-#[tokio::test]
-async fn impact_says_where_it_stops_unless_that_depth_was_asked_for() {
-    let chain: String = (1..=MAX_DEPTH + 1)
-        .map(|level| format!("def f{level}(): ‹call{level}›f{}()\n", level - 1))
-        .collect();
-    let fixture = Fixture::changed(
-        &format!("//- a.py\ndef f0(): 1\n{chain}"),
-        &format!("//- a.py\ndef f0(): 2\n{chain}"),
-    );
+/// A chain of calls that is one longer than a tree may be, whose first function has changed.
+fn long_chain(path: &str, function: fn(usize, &str) -> String, tests: &str) -> Fixture {
+    let calls = (1..=MAX_DEPTH + 1).map(|n| function(n, &format!("‹call{n}›f{}()", n - 1)));
+    let chain: String = calls.collect();
+    let text = |value| format!("//- {path}\n{}{chain}{tests}", function(0, value));
+
+    let fixture = Fixture::changed(&text("1"), &text("2"));
     for level in 1..=MAX_DEPTH + 1 {
         fixture.script.on(Definition, &format!("call{level}"), Reply::AtNamesake);
     }
+    fixture
+}
 
-    ask(&fixture, Query::impact()).await.with_gaps(&[(GapKind::Limit, "a.py")]);
-    ask(&fixture, Query::impact().depth(MAX_DEPTH)).await.whole();
+#[tokio::test]
+async fn past_its_limits_impact_takes_every_test_that_imports_the_file() {
+    let tests = "//- test_a.py\nimport a\n//- test_b.py\nimport b\n";
+    let fixture = long_chain("a.py", |n, value| format!("def f{n}(): {value}\n"), tests);
+
+    let unlimited = ask(&fixture, Query::impact()).await.whole();
+    let limited = ask(&fixture, Query::impact().depth(MAX_DEPTH)).await.whole();
+
+    assert_eq!(unlimited.tests.unwrap().commands, ["pytest test_a.py"]);
+    assert_eq!(limited.tests.unwrap().count, 0);
+}
+
+#[tokio::test]
+async fn where_imports_do_not_show_who_runs_a_file_impact_says_where_it_stops() {
+    let fixture = long_chain("a.c", |n, value| format!("int f{n}() {{ return {value}; }}\n"), "");
+
+    ask(&fixture, Query::impact()).await.with_gaps(&[(GapKind::Limit, "a.c")]);
 }
 
 /// With no script, every call that `callees` follows is unresolved.

@@ -63,7 +63,7 @@ impl Checker for LspChecker {
         let launcher = self.launcher.under(Overlay::new(overlay, OVERLAY_PATIENCE));
         let server = launcher.start(self.plan.clone()).await?;
         if let Some(overlay) = &launcher.overlay
-            && !overlay.try_to_lay_on(&server).await?
+            && !overlay.try_to_lay_on(&server, &launcher.config).await?
         {
             return Ok(None);
         }

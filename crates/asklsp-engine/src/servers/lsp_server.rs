@@ -95,7 +95,7 @@ impl LspServer {
     /// Runs a request of [`LspServer::client`], once the server has heard of every change.
     pub async fn ask<T>(&self, request: impl Future<Output = Reply<T>>) -> Result<T> {
         if let Some(overlay) = self.launcher.overlay.as_ref().filter(|laid| !laid.is_empty()) {
-            overlay.lay_on(self).await?;
+            overlay.lay_on(self, &self.launcher.config).await?;
             return self.within_deadline(request).await;
         }
 

@@ -2,7 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
-use asklsp_client::OpenDocument;
+use asklsp_client::{Client, Document, OpenDocument};
 use tokio::{
     sync::{Mutex, OwnedRwLockWriteGuard},
     time::timeout,
@@ -15,6 +15,7 @@ use super::{
 };
 use crate::{
     api::{Gap, GapKind, Result},
+    config::Config,
     files::File,
 };
 
@@ -46,7 +47,7 @@ impl Overlay {
     }
 
     /// Gives the server the overlay, unless it has it. False if it is too busy for that.
-    pub async fn try_to_lay_on(&self, server: &LspServer) -> Result<bool> {
+    pub async fn try_to_lay_on(&self, server: &LspServer, config: &Config) -> Result<bool> {
         let instance = &server.instance;
         let mut laid = self.laid.lock().await;
         if laid.iter().any(|known| Arc::ptr_eq(&known.instance, instance)) {
@@ -58,24 +59,38 @@ impl Overlay {
         };
         server.within_deadline(server.sync()).await?;
 
-        let config = server.plan().config();
-        let mut _documents = Vec::new();
-        for file in self.files.iter().filter(|file| config.project.takes(file.file_name())) {
-            instance.overlaid.lock().push(file.path.clone());
-            let document = document(config, file, file.text()?);
-            let opening = async { server.client().keep_open(&document) };
-            _documents.push(server.within_deadline(opening).await?);
-            if is_header(file) {
-                server.client().outdate_verdicts();
-            }
-        }
+        let _documents = self.open_on(server, config).await?;
 
         laid.push(Laid { instance: instance.clone(), _documents, _gate });
         Ok(true)
     }
 
-    pub async fn lay_on(&self, server: &LspServer) -> Result<()> {
-        if self.try_to_lay_on(server).await? {
+    async fn open_on(&self, server: &LspServer, config: &Config) -> Result<Vec<OpenDocument>> {
+        let client = server.client();
+        let own_config = server.plan().config();
+        let mut headers = Vec::new();
+        let mut others = Vec::new();
+        for file in self.files.iter().filter(|file| own_config.project.takes(file.file_name())) {
+            let is_header = file.linkage(config).is_header(file.file_name());
+            let documents = if is_header { &mut headers } else { &mut others };
+            documents.push(document(own_config, file, file.text()?));
+        }
+
+        let paths = headers.iter().chain(&others).map(|document| document.path.clone());
+        server.instance.overlaid.lock().extend(paths);
+        server
+            .within_deadline(async {
+                let mut kept_open = open_headers(client, &headers).await?;
+                for document in &others {
+                    kept_open.push(client.keep_open(document)?);
+                }
+                Ok(kept_open)
+            })
+            .await
+    }
+
+    pub async fn lay_on(&self, server: &LspServer, config: &Config) -> Result<()> {
+        if self.try_to_lay_on(server, config).await? {
             return Ok(());
         }
         let message = format!("{} is busy with another query.", server.name());
@@ -85,4 +100,23 @@ impl Overlay {
 
 fn is_header(file: &File) -> bool {
     file.language().default_linkage.is_header(file.file_name())
+}
+
+/// A server keeps what it made of a file's headers for as long as that file is open. So all are
+/// closed first, and each header is read again once the server has all that it may include.
+async fn open_headers(
+    client: &Client,
+    headers: &[Document],
+) -> Result<Vec<OpenDocument>, asklsp_client::Error> {
+    if !headers.is_empty() {
+        client.open_paths().iter().for_each(|path| client.close(path));
+    }
+    let kept_open = headers.iter().map(|header| client.keep_open(header));
+    let kept_open = kept_open.collect::<Result<_, _>>()?;
+
+    for header in headers.iter().filter(|_| headers.len() > 1) {
+        client.close(&header.path);
+        client.load(header).await?;
+    }
+    Ok(kept_open)
 }

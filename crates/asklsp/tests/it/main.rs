@@ -45,6 +45,7 @@ mod setup;
 mod soak;
 mod symbols;
 mod trust;
+mod uses;
 
 /// One name, declared in one file and used in another, for the fake server.
 const WORDS: &str = "//- a.fake\ndef ‹def,ref›word\n//- b.fake\nuse ‹use,ref›word\n";

@@ -138,7 +138,8 @@ impl Family {
         self.missing_bases.extend(bases.unknown);
         for base in bases.declarations {
             let body = body_of(scope, &base, &Wanted::OverriddenBy(member)).await?.take(gaps);
-            self.add_inherited(body.members);
+            // Every member of the block is one of the trait's, even if that cannot be outlined.
+            self.add_inherited(if body.members.is_empty() { vec![base] } else { body.members });
         }
         Ok(())
     }
@@ -179,7 +180,10 @@ impl Family {
             let matters = !class.is_interface() && !class.file().external;
             for named in bases {
                 let found = bases_of(scope, [named.clone()], gaps).await?;
-                if matters && (found.is_missing || found.declarations.iter().any(is_computed)) {
+                // A library's marker, such as `NamedTuple`, brings no members unless it is called.
+                let may_be_anything =
+                    |base: &Site| is_computed(base) && (named.is_call() || !base.file().external);
+                if matters && (found.is_missing || found.declarations.iter().any(may_be_anything)) {
                     self.missing_bases.push(named);
                 } else if matters {
                     self.unreadable_bases.extend(found.unknown);

@@ -1,11 +1,12 @@
 //! The problems that a patch would cause.
 
 use std::{
-    collections::{BTreeSet, HashMap},
+    collections::{BTreeSet, HashMap, HashSet},
     sync::Arc,
 };
 
 use asklsp_text::Unit;
+use camino::Utf8Path;
 
 use super::Trial;
 use crate::{
@@ -36,12 +37,8 @@ impl PatchedProblems {
         patched.extend(edits.created.keys().filter_map(|name| scope.files.named(name.as_str())));
         patched.retain(|file| !file.external && file.is_source(scope.config));
 
-        // What a server gets wrong for want of dependencies, it gets wrong in both states.
-        let found = compiler_problems_in(&scope, &patched).await?;
-        let found = found.excuse(scope.notes, |gap| gap.kind == GapKind::Unsupported);
-
         let mut problems = Vec::new();
-        for problem in found.take(&mut gaps) {
+        for problem in comparable_problems(&scope, &patched).await?.take(&mut gaps) {
             problems.push(in_present_text(present, &scope, edits, problem)?);
         }
         Ok(gaps.with(PatchedProblems { problems, were_on_disk: trial.is_on_disk() }))
@@ -57,8 +54,8 @@ impl PatchedProblems {
         // The same kind of checker must judge both.
         let without_compilers = scope.servers.under(&[]);
         let servers = if self.were_on_disk { scope.servers } else { &*without_compilers };
-        let old = compiler_problems_in(&Scope { servers, ..*scope }, &files).await?;
-        let old = old.excuse(scope.notes, |gap| gap.kind == GapKind::Unsupported).take(&mut gaps);
+        let old = comparable_problems(&Scope { servers, ..*scope }, &files).await?;
+        let old = old.take(&mut gaps);
 
         let mut unmatched = HashMap::<_, usize>::new();
         for problem in &old {
@@ -73,6 +70,28 @@ impl PatchedProblems {
         });
         Ok(gaps.with(self.problems))
     }
+}
+
+/// What a server gets wrong for want of a dependency or a header, it gets wrong in both states. In
+/// a file that it gives up on, only the error that made it do so means anything.
+async fn comparable_problems(scope: &Scope<'_>, files: &[Arc<File>]) -> Result<Found<Vec<Item>>> {
+    let mut gaps = Gaps::new();
+    let is_uncompiled = |gap: &Gap| gap.kind == GapKind::Setup && !gap.paths.is_empty();
+    let found = compiler_problems_in(scope, files).await?;
+    let found =
+        found.excuse(scope.notes, |gap| gap.kind == GapKind::Unsupported || is_uncompiled(gap));
+    let mut problems = found.take(&mut gaps);
+
+    let is_fatal = |problem: &Item| {
+        let file_name = Utf8Path::new(&problem.path).file_name().unwrap_or_default();
+        let mut servers = scope.config.routes.servers_for(file_name).iter();
+        servers
+            .any(|server| problem.code.iter().any(|code| server.checks.fatal_codes.contains(code)))
+    };
+    let fatal = problems.iter().filter(|problem| is_fatal(problem));
+    let given_up: HashSet<_> = fatal.map(|problem| problem.path.clone()).collect();
+    problems.retain(|problem| is_fatal(problem) || !given_up.contains(&problem.path));
+    Ok(gaps.with(problems))
 }
 
 /// The message is left out, since it may hold the very name or path that the patch changes.

@@ -23,7 +23,7 @@ use crate::{
     api::{Error, Found, Gap, GapKind, Gaps, Item, Result},
     files::Site,
     history::History,
-    language::{Conformance, strings::Brackets},
+    language::Conformance,
 };
 
 const ALL_TO_RENAME: UseFilter = UseFilter { adopts_inactive_code: true, ..UseFilter::ALL };
@@ -165,7 +165,7 @@ fn needed_by_shape(attempt: &Attempt) -> Vec<Site> {
         }
     };
     let members =
-        attempt.uses.namesakes.iter().filter(|site| site.is_type_member() || is_key(site));
+        attempt.uses.namesakes.iter().filter(|site| site.is_type_member() || site.is_key());
     let problems = &attempt.flaws.problems;
     members
         .filter(|site| problems.iter().any(|problem| points_to(problem, site)))
@@ -173,21 +173,12 @@ fn needed_by_shape(attempt: &Attempt) -> Vec<Site> {
         .collect()
 }
 
-/// Such as `size` in `{ size: 1 }` or `{ size }`.
-fn is_key(site: &Site) -> bool {
-    let brackets = Brackets::open_at_end(site.text_before(), "()[]{}");
-    let is_in_braces = brackets.is_some_and(|brackets| brackets.opener == '{');
-    let follows_a_separator = site.text_before().trim_end().ends_with(['{', ',']);
-    site.is_shorthand()
-        || is_in_braces && follows_a_separator && site.text_after().starts_with([':', '?'])
-}
-
 /// No compiler complains when an object stops setting an optional member.
 fn untyped_keys(rename: &Rename<'_>, uses: &Uses) -> Vec<Item> {
     if !rename.symbol.is_optional() {
         return Vec::new();
     }
-    let keys = uses.self_declared.iter().filter(|site| is_key(site) && !site.is_declaration());
+    let keys = uses.self_declared.iter().filter(|site| site.is_key() && !site.is_declaration());
     keys.filter(|site| !site.is_optional()).map(Site::reference_item).collect()
 }
 

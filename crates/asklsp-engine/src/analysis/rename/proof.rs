@@ -91,7 +91,33 @@ pub(super) async fn flaws_of(
     flaws.hidden = that_the_server_knew(scope, strays, edits).await?.take(&mut gaps);
     flaws.problems = problems.that_are_new(scope).await?.take(&mut gaps);
     note_style_warnings(scope, rename, &mut flaws.problems);
+    if !flaws.problems.is_empty() && edits.moves.is_empty() {
+        flaws.problems = seen_again(scope, history, edits, flaws.problems).await?.take(&mut gaps);
+    }
     Ok(gaps.with(flaws))
+}
+
+/// What TypeScript says of a file that is in no project depends on which others are open, and so
+/// can differ between two checks that a patch has no part in.
+async fn seen_again(
+    scope: &Scope<'_>,
+    history: &dyn History,
+    edits: &Edits,
+    mut problems: Vec<Item>,
+) -> Result<Found<Vec<Item>>> {
+    let mut gaps = Gaps::new();
+    let mut files: Vec<_> =
+        problems.iter().filter_map(|each| scope.files.named(&each.path)).collect();
+    files.sort_by(|a, b| a.name.cmp(&b.name));
+    files.dedup_by(|a, b| a.name == b.name);
+
+    let trial = Trial::of(scope, history, edits).await?;
+    let patched = PatchedProblems::of(scope, &trial, edits, &files).await?.take(&mut gaps);
+    trial.end().take(&mut gaps);
+
+    let again = patched.that_are_new(scope).await?.take(&mut gaps);
+    problems.retain(|problem| again.iter().any(|other| other.place() == problem.place()));
+    Ok(gaps.with(problems))
 }
 
 /// The places in code that have the new name already, and do not mean the symbol.

@@ -237,6 +237,9 @@ fn take_references(undecided: &mut Vec<Lookup>, table: &mut MatchTable) -> bool 
 }
 
 fn leads_to_reference(lookup: &Lookup, table: &MatchTable) -> bool {
+    if calls_a_variable(lookup, table) {
+        return false;
+    }
     lookup.destinations.iter().any(|destination| {
         let (Destination::Site(key) | Destination::Built { source: key, .. }) = destination else {
             return false;
@@ -245,6 +248,16 @@ fn leads_to_reference(lookup: &Lookup, table: &MatchTable) -> bool {
         let is_the_symbol = |reference: &Site| !reference.is_shorthand() || reference.is_import();
         table.reference_at(key).is_some_and(is_the_symbol) || is_in_header(key, &table.symbol)
     })
+}
+
+/// For a call of a variable, TypeScript gives the variable and then the method whose type it has.
+fn calls_a_variable(Lookup { site, destinations }: &Lookup, table: &MatchTable) -> bool {
+    let [Destination::Site(first), _, ..] = &destinations[..] else { return false };
+    let is_bare_call = site.is_call() && !site.is_member();
+    is_bare_call
+        && first.file == site.file().name
+        && table.reference_at(first).is_none()
+        && table.symbol.is_type_member()
 }
 
 /// A use of `exports.a = function b() {}` may lead to its start, to the keyword or to `b`, and a

@@ -43,9 +43,8 @@ fn confining_function<'a>(
     }
 
     // A server that has not seen every file cannot vouch that a property stays inside.
-    let may_be_property = site.text_after().starts_with([':', '('])
-        || site.is_shorthand()
-        || function.kind == Kind::Constructor;
+    let may_be_property =
+        site.is_key() || site.text_after().starts_with('(') || function.kind == Kind::Constructor;
     if may_be_property && index_scope != IndexScope::Everything {
         return None;
     }

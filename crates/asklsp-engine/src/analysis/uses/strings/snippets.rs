@@ -1,6 +1,9 @@
 //! Matches in doc tests and notebooks. Servers do not read those, so each is shown to one as code.
 
-use std::sync::Arc;
+use std::sync::{
+    Arc,
+    atomic::{AtomicU32, Ordering::Relaxed},
+};
 
 use asklsp_text::{Span, words};
 use indexmap::IndexMap;
@@ -93,7 +96,10 @@ fn with_doc_tests(scope: &Scope<'_>, in_file: &[Site]) -> Result<Option<Extended
 fn as_source_file(in_file: &[Site], symbol: &Site) -> Option<Extended> {
     let notebook = symbol.file().language().strings.notebook.as_ref()?;
     let source = &in_file[0].source;
-    let name = format!("{}.{}", source.file.name, notebook.code_extension).as_str().into();
+    // pyright loses a file that is not on disk if it is closed and at once opened again.
+    static NEXT: AtomicU32 = AtomicU32::new(0);
+    let number = NEXT.fetch_add(1, Relaxed);
+    let name = format!("{}.{number}.{}", source.file.name, notebook.code_extension).as_str().into();
 
     let mut extended = Extended { name, text: String::new(), matches: Vec::new() };
     let snippet = (notebook.code)(source.text.as_str());

@@ -1,0 +1,271 @@
+//! Rust, Go, C++ and Java.
+
+use testkit::places;
+
+use super::{call_sites, renames, works};
+use crate::served_by;
+
+#[test]
+fn rust() {
+    let project = served_by(
+        "rust-analyzer",
+        r#"
+//- .gitignore
+Cargo.lock
+//- Cargo.toml
+[package]
+name = "shop"
+edition = "2021"
+[features]
+extra = []
+//- src/lib.rs
+pub mod fee;
+
+pub trait Priced {
+    fn ‹price›price(&self) -> u32;
+}
+
+/// See [`Cart::‹len›len`].
+///
+/// ```
+/// let cart = shop::Cart::default();
+/// assert_eq!(cart.‹len›len(), vec![0; 0].len());
+/// ```
+#[derive(Default, Clone, Copy)]
+pub struct Cart {
+    ‹items›items: usize,
+}
+
+impl Cart {
+    pub fn ‹len›len(&self) -> usize {
+        let Cart { ‹items›items } = *self;
+        items
+    }
+}
+
+impl Priced for Cart {
+    fn ‹price›price(&self) -> u32 {
+        fee::flat() + ‹mode›mode()
+    }
+}
+
+impl std::ops::Add for Cart {
+    type Output = Cart;
+    fn ‹foreign›add(self, _: Cart) -> Cart {
+        self
+    }
+}
+
+#[cfg(feature = "extra")]
+fn ‹mode›mode() -> u32 {
+    1
+}
+#[cfg(not(feature = "extra"))]
+fn ‹mode›mode() -> u32 {
+    0
+}
+#[cfg(feature = "extra")]
+pub fn extra() -> u32 {
+    ‹mode›mode()
+}
+
+pub fn both(cart: Cart) -> u32 {
+    (cart ‹plus›+ cart).‹price›price()
+}
+//- src/fee.rs
+pub fn flat() -> u32 {
+    2
+}
+"#,
+    );
+    project.trust();
+    let target = project.outside.join("target");
+    let check =
+        format!("cargo check -q --offline --all-features --target-dir {}", target.display());
+
+    for tag in ["price", "items", "mode"] {
+        renames(&project, tag, "fresh", &check);
+    }
+    let documented = project.ask("rename Cart.len size").complete().at(&project.marked("len"));
+    works(&project, documented.content(), &check.replace("check", "test --doc"));
+    let moved = project.ask("rename src/lib.rs:1:fee cost").complete();
+    works(&project, moved.content(), &format!("{check} && test -e src/cost.rs"));
+
+    let operator = project.mark("foreign");
+    let added = project.ask(&format!("callers {operator}")).is("partial");
+    assert_eq!(call_sites(added.results()), project.marked("plus"));
+    project.ask(&format!("rename {operator} plus")).refused(&["Add.add"]);
+}
+
+#[test]
+fn go() {
+    let project = served_by(
+        "gopls",
+        r#"
+//- lib/go.mod
+module example.test/lib
+
+go 1.22
+//- lib/port/port.go
+package port
+
+type Store interface{ ‹load›Load() int }
+
+func Use(s Store) int { return s.‹load›Load() + ‹twin›page() }
+//- lib/port/page_unix.go
+//go:build !windows
+
+package port
+
+func ‹twin›page() int { return 1 }
+//- lib/port/page_windows.go
+package port
+
+func ‹twin›page() int { return 2 }
+//- lib/disk/disk.go
+package disk
+
+type ‹store›Disk struct{}
+
+func (Disk) ‹load,disk›Load() int { return 1 }
+
+func (Disk) ‹printed›String() string { return "disk" }
+//- app/go.mod
+module example.test/app
+
+go 1.22
+
+require example.test/lib v0.0.0
+
+replace example.test/lib => ../lib
+//- app/main.go
+package main
+
+import (
+	"example.test/lib/disk"
+	"example.test/lib/port"
+)
+
+type ‹store›memory struct{}
+
+func (memory) ‹load›Load() int { return 2 }
+
+type truck struct{}
+
+func (truck) Load(tons int) {}
+
+func main() { println(port.Use(disk.Disk{}), port.Use(memory{})) }
+"#,
+    );
+    let vet = "cd app && go vet . && GOOS=windows go vet .";
+
+    let from_below = project.ask(&format!("rename {} Get", project.mark("disk"))).complete();
+    works(&project, from_below.at(&project.marked("load")).content(), vet);
+    renames(&project, "twin", "size", vet);
+    project.ask("impls Store").complete().at(&project.marked("store"));
+
+    project.ask(&format!("rename {} Text", project.mark("printed"))).is("partial");
+    project.ask(&format!("callers {}", project.mark("printed"))).is("partial");
+    project.ask("callers main").is("partial").notes(&["The program starts at"]);
+}
+
+#[test]
+fn cpp() {
+    let project = served_by(
+        "clangd",
+        r#"
+//- compile_flags.txt
+-xc++
+-std=c++17
+//- pipe.h
+#pragma once
+struct ‹Pipe›Pipe {
+  ‹Pipe›Pipe();
+  explicit ‹Pipe,sized›Pipe(int ‹bore›bore);
+  virtual ~‹Pipe›Pipe();
+  virtual int ‹flow›flow() const;
+};
+struct Wide : ‹Pipe,base›Pipe {
+  int ‹flow›flow() const override { return 2; }
+};
+int ‹pump›pump();
+//- pipe.cpp
+#include "pipe.h"
+‹Pipe›Pipe::‹Pipe›Pipe() {}
+‹Pipe›Pipe::‹Pipe›Pipe(int ‹bore›bore) { (void)‹bore›bore; }
+‹Pipe›Pipe::~‹Pipe›Pipe() {}
+int ‹Pipe›Pipe::‹flow›flow() const { return 1; }
+int ‹pump›pump() { return 0; }
+//- main.cpp
+#include "pipe.h"
+template <class T> T *make_unique(int size) { return new T(size); }
+void drop(‹Pipe›Pipe *pipe) { ‹delete›delete pipe; }
+int main() {
+  drop(make_unique<‹Pipe,made›Pipe>(2));
+#ifdef OTHER
+  ‹pump,inactive›pump();
+#endif
+  return Wide().‹flow›flow() - 2;
+}
+"#,
+    );
+    let build = "c++ -DOTHER -fsyntax-only main.cpp pipe.cpp";
+
+    for tag in ["Pipe", "flow", "bore", "pump"] {
+        let answer = project.ask(&format!("rename {} Fresh", project.marked(tag).pop().unwrap()));
+        works(&project, answer.complete().at(&project.marked(tag)).content(), build);
+    }
+    assert_eq!(places(&project.ask("refs pump")["unresolved"]), project.marked("inactive"));
+
+    let made = call_sites(project.ask(&format!("callers {}", project.mark("sized"))).results());
+    assert!(made.contains(&project.mark("made")), "{made:?}");
+    let inherited = call_sites(project.ask("callers pipe.h:3").results());
+    assert!(inherited.contains(&project.mark("base")), "{inherited:?}");
+    let dropped = project.ask("callers ~Pipe").is("partial");
+    assert!(call_sites(dropped.results()).contains(&project.mark("delete")), "{dropped}");
+}
+
+#[test]
+fn java() {
+    let project = served_by(
+        "jdtls",
+        r#"
+//- src/shop/Priced.java
+package shop;
+
+public interface Priced {
+    int ‹price›price();
+}
+//- src/shop/Cart.java
+package shop;
+
+public class Cart implements Priced {
+    public Cart() {}
+
+    public int ‹price›price() {
+        return 1;
+    }
+}
+//- src/shop/Main.java
+package shop;
+
+public class Main {
+    public static void main(String[] arguments) throws Exception {
+        Priced priced = new Cart();
+        Class.forName("shop.Cart");
+        Cart.class.getMethod("‹price›price");
+        System.exit(priced.‹price›price() - 1);
+    }
+}
+"#,
+    );
+    let classes = project.outside.join("classes");
+    let run = format!(
+        "PATH=$JAVA_HOME/bin:$PATH; rm -rf {0}; javac -d {0} src/shop/*.java && java -cp {0} shop.Main",
+        classes.display()
+    );
+
+    renames(&project, "price", "cost", &run);
+    let moved = project.ask("rename src/shop/Cart.java:3 Basket").complete();
+    works(&project, moved.content(), &format!("{run} && test -e src/shop/Basket.java"));
+}

@@ -1,0 +1,196 @@
+//! `impact` ends in the tests that reach a change, and the command that runs them.
+
+use testkit::{Answer, Project};
+
+use super::shell;
+use crate::served_by;
+
+/// Makes an edit, asks, and takes the edit back.
+#[track_caller]
+fn impact_of(project: &Project, path: &str, old: &str, new: &str) -> Answer {
+    project.edit(path, old, new);
+    let answer = project.ask("impact").complete();
+    project.git("checkout .");
+    answer
+}
+
+fn commands(answer: &Answer) -> Vec<&str> {
+    let commands = answer["tests"]["commands"].as_array().unwrap();
+    commands.iter().map(|command| command.as_str().unwrap()).collect()
+}
+
+#[test]
+fn pytest_is_reached_through_helpers_fixtures_and_imports() {
+    let project = served_by(
+        "ty",
+        r#"
+//- pytest.py
+def fixture(function=None, autouse=False): ...
+//- shop.py
+def helped(): return 1
+def injected(): return 2
+def on_import(): return 3
+def untyped(): return 4
+def test_email(): return helped()
+
+class Cart:
+    def __len__(self): return 5
+    def empty(self): return 6
+//- other.py
+def helped(): return 0
+//- settings.py
+from shop import on_import
+SIZE = on_import()
+//- front.py
+from shop import helped
+def show(): return helped()
+//- tests/conftest.py
+import pytest
+from shop import injected
+
+@pytest.fixture
+def cart(): return injected()
+//- tests/helpers.py
+from shop import helped
+def make(): return helped()
+//- tests/test_a.py
+import front
+from helpers import make
+from shop import Cart
+
+def test_helped(): make()
+def test_front(): front.show()
+def test_injected(cart): ...
+def test_size(): len(Cart())
+def test_untyped(thing): thing.empty()
+
+class Checks:
+    def test_inherited(self): front.show()
+class TestReal(Checks): ...
+//- tests/test_b c.py
+import settings
+def test_any(): ...
+"#,
+    );
+    let run_for = |path, old, new| commands(&impact_of(&project, path, old, new)).join("; ");
+
+    assert_eq!(
+        run_for("shop.py", "return 1", "return 0"),
+        "pytest tests/test_a.py::TestReal tests/test_a.py::test_front tests/test_a.py::test_helped"
+    );
+    assert_eq!(run_for("shop.py", "return 2", "return 0"), "pytest tests/test_a.py::test_injected");
+    assert_eq!(run_for("shop.py", "return 3", "return 0"), "pytest 'tests/test_b c.py'");
+    assert_eq!(run_for("shop.py", "return 4", "return 0"), "");
+    assert_eq!(run_for("shop.py", "return 5", "return 0"), "pytest tests/test_a.py::test_size");
+    assert_eq!(run_for("shop.py", "return 6", "return 0"), "pytest tests/test_a.py::test_untyped");
+    assert_eq!(
+        run_for("front.py", "from shop", "from other"),
+        "pytest tests/test_a.py::TestReal tests/test_a.py::test_front"
+    );
+    assert_eq!(run_for("settings.py", "SIZE =", "print(1)\nSIZE ="), "pytest 'tests/test_b c.py'");
+
+    let callers = project.ask("callers shop.py:helped --no-tests").complete();
+    assert_eq!(testkit::names(&callers["results"]), ["show", "test_email"]);
+}
+
+#[test]
+fn the_command_for_node_runs_just_those_tests() {
+    let project = served_by(
+        "typescript-native",
+        r#"
+//- package.json
+{"type": "module", "scripts": {"test": "node --test"}}
+//- fee.js
+export function flat() { return 1; }
+export function other() { return 2; }
+//- fee.test.js
+import { test } from "node:test";
+import { flat, other } from "./fee.js";
+
+function helper() { return flat(); }
+test("it's flat (really)", () => { console.log("ran flat", helper()); });
+test("other", () => { console.log("ran other", other()); });
+"#,
+    );
+
+    let answer = impact_of(&project, "fee.js", "return 1", "return 0");
+
+    let printed = shell(&project, &commands(&answer).join(" && "));
+    assert!(printed.contains("ran flat") && !printed.contains("ran other"), "{printed}");
+}
+
+#[test]
+fn the_command_for_go_runs_just_those_tests() {
+    let project = served_by(
+        "gopls",
+        r#"
+//- go.mod
+module example.test/shop
+
+go 1.22
+//- fee/fee.go
+package fee
+
+type Fee struct{}
+
+func (Fee) String() string { return "one" }
+
+func Other() {}
+//- fee/fee_test.go
+package fee
+
+import "testing"
+
+func helper() Fee { return Fee{} }
+
+func TestPrinted(t *testing.T) { t.Log(helper()) }
+
+func TestOther(t *testing.T) { Other() }
+"#,
+    );
+
+    let answer = impact_of(&project, "fee/fee.go", "one", "two");
+
+    let printed = shell(&project, &format!("{} -v", commands(&answer)[0]));
+    assert!(printed.contains("PASS: TestPrinted") && !printed.contains("TestOther"), "{printed}");
+}
+
+#[test]
+fn the_command_for_cargo_runs_just_those_tests() {
+    let project = served_by(
+        "rust-analyzer",
+        "
+//- .gitignore
+Cargo.lock
+target
+//- Cargo.toml
+[package]
+name = 'shop'
+edition = '2021'
+//- src/lib.rs
+pub mod fee;
+//- src/fee.rs
+pub fn flat() -> u8 { 1 }
+
+#[cfg(test)]
+mod tests {
+    fn helper() -> u8 { super::flat() }
+
+    #[test]
+    fn is_flat() { helper(); }
+
+    #[test]
+    fn is_flat_too() {}
+}
+//- tests/api.rs
+#[test]
+fn from_outside() { shop::fee::flat(); }
+",
+    );
+
+    let answer = impact_of(&project, "src/fee.rs", "{ 1 }", "{ 2 }");
+
+    let printed = shell(&project, &commands(&answer).join(" && "));
+    let ran: Vec<_> = printed.lines().filter(|line| line.ends_with("... ok")).collect();
+    assert_eq!(ran, ["test fee::tests::is_flat ... ok", "test from_outside ... ok"]);
+}
