@@ -50,7 +50,6 @@ pub(crate) struct ImportGraph {
 
 impl ImportGraph {
     /// The graph of the family of languages that `like` is in.
-    #[tracing::instrument(name = "import graph", level = "debug", skip_all)]
     pub async fn of(scope: &Scope<'_>, like: &File) -> Result<Found<ImportGraph>> {
         match like.language().import_rules {
             Some(rules) => ImportGraph::of_tree(scope, &FileTree::new(scope, rules).into()).await,
@@ -58,6 +57,8 @@ impl ImportGraph {
         }
     }
 
+    /// The same of any tree, such as a patched one.
+    #[tracing::instrument(name = "import graph", level = "debug", skip_all)]
     pub async fn of_tree(scope: &Scope<'_>, tree: &Arc<FileTree>) -> Result<Found<ImportGraph>> {
         let mut gaps = Gaps::new();
         gaps.extend(scope.files.listing_gaps("", scope.config));

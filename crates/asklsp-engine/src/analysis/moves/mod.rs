@@ -82,6 +82,8 @@ pub(crate) async fn plan(scope: &Scope<'_>, request: &Request) -> Result<Found<P
 
     let patched = patched_listing(scope, &edits)?;
     for family in &families {
+        let _span =
+            tracing::debug_span!("mend imports", family = family.tree.rules.family()).entered();
         family.tree.rules.mend(&move_in(&family.tree, &patched), &mut mending);
     }
     take_edits(scope, &mut mending, &mut edits, &mut gaps).await?;

@@ -37,6 +37,7 @@ const OUTPUTS: [(&str, &[&str]); 4] =
     [(".o", COMPILED), (".lo", COMPILED), (".obj", COMPILED), (".js", &["ts", "tsx"])];
 
 /// `trees` has one for each family, by which imports are told from other strings.
+#[tracing::instrument(name = "mend paths", level = "debug", skip_all)]
 pub(super) fn mend(moved: &Move, trees: &[Arc<FileTree>], mending: &mut Mending) {
     let unmoved = moved.mentioning.iter().filter(|name| !moved.moves(name));
     for name in unmoved.chain(moved.files.keys()) {
@@ -117,18 +118,27 @@ impl PathFinder<'_> {
         for word in words::occurrences(self.code.as_str(), stem) {
             let Some(path) = self.path_at(word, target) else { continue };
             let Some(context) = self.context(path.span, mending) else { continue };
+            // A key, such as one of a package's exports, is the name that others go by.
+            let is_key = self.code.line_after(path.span.end).starts_with("\":");
+            if is_key && (path.is_stem || !is_file) {
+                continue;
+            }
             let is_bare = !path.spelled.contains('/') && !path.rest.starts_with('/');
-            let start = self.start_of(&path, target);
+
             let is_tail = paths::ends_with(target, path.spelled.trim_start_matches(['.', '/']));
 
             if context == Context::Documentation {
                 if is_tail && !path.is_stem && (is_file || !is_bare) {
                     mending.note_document(self.name);
                 }
-            } else if let Some(start) = start.filter(|_| self.is_certain(&path, target, context)) {
+                continue;
+            }
+
+            let start = self.start_of(&path, target);
+            if let Some(start) = start.filter(|_| self.is_certain(&path, target, context)) {
                 self.respell(&path, start, target, mending);
-            } else if (start.is_some() || is_tail && !self.means_another(&path, target))
-                && self.is_likely(&path, target, context)
+            } else if self.is_likely(&path, target, context)
+                && (start.is_some() || is_tail && !self.means_another(&path, target))
                 && !self.still_fits(&path, start, target)
             {
                 mending.doubt(self.name, path.span.start, MAY_NAME_IT);
@@ -211,18 +221,13 @@ impl PathFinder<'_> {
                 && is_build_file(self.name)
                 && paths::folder(target) == paths::folder(&self.moved.new_path(target))
         } else if path.is_stem {
-            let is_key = self.code.line_after(path.span.end).starts_with("\":");
-            is_configuration
-                && has_folder
-                && path.rest.is_empty()
-                && !is_key
-                && is_build_file(self.name)
+            is_configuration && has_folder && path.rest.is_empty() && is_build_file(self.name)
         } else if self.tree().has_file(target) {
             has_folder
                 || is_configuration
                     && (is_build_file(self.name) || !self.means_another(path, target))
         } else if has_folder || path.rest.len() > 1 {
-            self.goes_into(path, target) && !self.code.line_after(path.span.end).starts_with("\":")
+            self.goes_into(path, target)
         } else {
             is_build_file(self.name) && self.stands_for_a_folder(path)
         }

@@ -12,7 +12,7 @@ use super::{
     statements::{self, Name, Statement},
     strings, uses,
 };
-use crate::language::imports::{Code, Companions, Mending, Move, Tree, paths};
+use crate::language::imports::{Code, Companions, Mending, Move, Resolver, Tree, paths};
 
 /// A module and its stub stay together, and a new folder is a package where its like are.
 pub(super) fn companions(tree: &dyn Tree, from: &str, to: &str) -> Companions {
@@ -47,7 +47,7 @@ pub(super) fn companions(tree: &dyn Tree, from: &str, to: &str) -> Companions {
 
 pub(super) fn mend(moved: &Move, mending: &mut Mending) {
     let speller = Speller::new(moved);
-    for name in moved.concerned_sources() {
+    for name in moved.concerned_sources().into_iter().filter(|name| is_concerned(&speller, name)) {
         let Some(code) = moved.before.code(name) else { continue };
         let statements = statements::read(&code);
         let mut file =
@@ -62,6 +62,22 @@ pub(super) fn mend(moved: &Move, mending: &mut Mending) {
         uses::mend(&mut file);
     }
     strings::mend(&speller, mending);
+}
+
+/// Whether a file moves or imports what does, rather than merely has its name as a word.
+fn is_concerned(speller: &Speller, name: &str) -> bool {
+    let moved = speller.moved;
+    let written = moved.before.written(name);
+    let mut imports = written.iter().flat_map(|written| &written.imports);
+    moved.moves(name)
+        || imports.any(|import| {
+            let found = speller.before.resolve(name, import);
+            // A namespace package has no file of its own.
+            let is_namespace =
+                found.files.is_empty() && speller.meaning(name, &import.module).is_some();
+            is_namespace
+                || found.files.iter().chain(&found.on_the_way).any(|file| moved.moves(file))
+        })
 }
 
 pub(super) struct FileMender<'a> {

@@ -1,6 +1,9 @@
 //! The name that a module has after a move, to the file that imports it.
 
+use std::cell::RefCell;
+
 use asklsp_text::words;
+use foldhash::HashMap;
 
 use super::{
     modules::{Modules, is_init, module_path},
@@ -12,7 +15,12 @@ pub(super) struct Speller<'a> {
     pub moved: &'a Move<'a>,
     pub before: Modules<'a>,
     after: Modules<'a>,
+    /// By package.
+    bindings: RefCell<HashMap<String, Bindings>>,
 }
+
+/// The names that an `__init__.py` sets, each with whether it is the submodule of that name.
+type Bindings = HashMap<String, bool>;
 
 /// What a written name meant before the move.
 #[derive(Clone)]
@@ -27,7 +35,12 @@ pub(super) struct Meaning {
 
 impl<'a> Speller<'a> {
     pub fn new(moved: &'a Move<'a>) -> Speller<'a> {
-        Speller { moved, before: Modules::new(&*moved.before), after: Modules::new(&*moved.after) }
+        Speller {
+            moved,
+            before: Modules::new(&*moved.before),
+            after: Modules::new(&*moved.after),
+            bindings: RefCell::default(),
+        }
     }
 
     /// `None` unless all of `written` is a module of the workspace.
@@ -64,20 +77,33 @@ impl<'a> Speller<'a> {
 
     /// If a package's `__init__.py` sets this name itself, whether to the submodule of that name.
     pub fn binding_in(&self, package: &str, name: &str) -> Option<bool> {
-        let init = self.before.files_of(package).iter().find(|file| is_init(file))?;
-        let code = self.moved.before.code(init)?;
-        if code.syntax.symbols.iter().any(|symbol| symbol.parent.is_none() && *symbol.name == *name)
-        {
-            return Some(false);
+        let mut known = self.bindings.borrow_mut();
+        let bindings =
+            known.entry(package.to_owned()).or_insert_with(|| self.read_bindings(package));
+        bindings.get(name).copied()
+    }
+
+    fn read_bindings(&self, package: &str) -> Bindings {
+        let mut bindings = Bindings::default();
+        let Some(init) = self.before.files_of(package).iter().find(|file| is_init(file)) else {
+            return bindings;
+        };
+        let Some(code) = self.moved.before.code(init) else { return bindings };
+
+        let mut statements = statements::read(&code);
+        statements.retain(|statement| code.syntax.enclosing(statement.span.start).is_none());
+        for statement in statements {
+            let from = statement.from.and_then(|from| self.meaning(init, &from.dotted));
+            let is_from_here = from.is_some_and(|from| from.module == package);
+            for name in &statement.names {
+                bindings
+                    .insert(name.bound().to_owned(), is_from_here && name.dotted == name.bound());
+            }
         }
 
-        statements::read(&code).iter().rev().find_map(|statement| {
-            let is_top_level = code.syntax.enclosing(statement.span.start).is_none();
-            let bound =
-                statement.names.iter().find(|bound| is_top_level && bound.bound() == name)?;
-            let from = statement.from.as_ref().and_then(|from| self.meaning(init, &from.dotted));
-            Some(from.is_some_and(|from| from.module == package) && bound.dotted == name)
-        })
+        let declared = code.syntax.symbols.iter().filter(|symbol| symbol.parent.is_none());
+        bindings.extend(declared.map(|symbol| (symbol.name.to_string(), false)));
+        bindings
     }
 
     /// The name by which `file` would import the module at `path`, in the style of `old`.
