@@ -8,6 +8,7 @@ mod own_folder;
 mod patterns;
 mod proof;
 mod request;
+mod same_imports;
 mod server;
 #[cfg(test)]
 mod tests;

@@ -109,7 +109,8 @@ fn patterns_in(name: &str, code: &Code) -> Vec<Pattern> {
         let is_judged_elsewhere = setting.contains("exclude")
             || setting.contains("ignore")
             || name.contains("sconfig") && !is_listed;
-        let is_recursive = code.line_before(offset).contains("GLOB_RECURSE");
+        let is_recursive =
+            ["GLOB_RECURSE", " -name "].iter().any(|mark| code.line_before(offset).contains(mark));
         if !is_key
             && !is_judged_elsewhere
             && (is_listed || token.contains('*'))

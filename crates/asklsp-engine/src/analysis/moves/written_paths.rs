@@ -119,7 +119,8 @@ impl PathFinder<'_> {
             let Some(path) = self.path_at(word, target) else { continue };
             let Some(context) = self.context(path.span, mending) else { continue };
             // A key, such as one of a package's exports, is the name that others go by.
-            let is_key = self.code.line_after(path.span.end).starts_with("\":");
+            let is_key =
+                self.code.line_after(path.span.end + path.rest.len() as u32).starts_with("\":");
             if is_key && (path.is_stem || !is_file) {
                 continue;
             }
@@ -269,7 +270,8 @@ impl PathFinder<'_> {
         if path.is_stem {
             return self.names_an_output(path, target)
                 && (has_folder || context == Context::Configuration)
-                || path.rest.is_empty() && (has_folder || self.builds_by_stem(target));
+                || path.rest.is_empty()
+                    && (has_folder && !path.follows_a_variable || self.builds_by_stem(target));
         }
         if self.tree().has_file(target) {
             return true;

@@ -16,7 +16,7 @@ async fn moving(from: &str, to: &str, fixture: &str) -> String {
     let outcome = fixture.try_run(async |scope, _| {
         let mut gaps = Gaps::new();
         let plan = plan(scope, &Request::read(scope, from, to)?).await?.take(&mut gaps);
-        proof::compare_imports(scope, &plan).await?.take(&mut gaps);
+        same_imports::compare_imports(scope, &plan).await?.take(&mut gaps);
         Ok(gaps.with(plan.edits))
     });
     let outcome = match outcome.await {

@@ -161,3 +161,36 @@ async fn a_target_that_is_listed_by_name_gets_a_path() {
       + path = "benches/c.rs"
     "#);
 }
+
+#[tokio::test]
+async fn what_the_module_used_of_its_old_parent_is_opened_to_the_crate() {
+    let fixture = "
+//- Cargo.toml
+package.name = 'a'
+//- src/lib.rs
+mod cart;
+//- src/cart.rs
+mod fee;
+mod tax;
+#[inline]
+fn one() {}
+//- src/cart/tax.rs
+pub(super) struct Vat;
+//- src/cart/fee.rs
+use super::{tax::Vat};
+fn flat() { super::one() }
+";
+    assert_snapshot!(moving("src/cart/fee.rs", "src/", fixture).await, @r"
+    src/cart/fee.rs -> src/fee.rs
+    src/cart.rs
+      + pub(crate) mod tax;
+      + pub(crate) fn one() {}
+    src/cart/fee.rs
+      + use crate::cart::{tax::Vat};
+      + fn flat() { crate::cart::one() }
+    src/cart/tax.rs
+      + pub(crate) struct Vat;
+    src/lib.rs
+      + mod fee;
+    ");
+}

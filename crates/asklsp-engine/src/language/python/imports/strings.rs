@@ -136,6 +136,7 @@ impl Mention<'_> {
         let is_in_a_list = before.is_empty() || before.ends_with(['[', ',']);
         let is_project_file = matches!(paths::stem(self.name), "setup" | "pyproject");
         !old.is_guess
+            && !self.speller.before.files_of(self.module).is_empty()
             && self.code.is_whole_string(self.word)
             && is_in_a_list
             && (is_project_file

@@ -8,6 +8,7 @@ mod manifest;
 mod modules;
 mod moving;
 mod names;
+mod privacy;
 mod redeclaring;
 mod respelling;
 mod respelling_uses;

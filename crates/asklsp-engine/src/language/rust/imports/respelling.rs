@@ -163,8 +163,12 @@ impl Speller<'_> {
                 && !before.ends_with("(in")
                 && !before.ends_with(">::")
             {
-                let segments = segments_of(path.as_str(), start);
-                self.mend_path(&segments, &self.walk(None, &segments), mending);
+                let mut segments = segments_of(path.as_str(), start);
+                let steps = self.walk(None, &segments);
+                self.mend_path(&segments, &steps, mending);
+
+                segments.extend(words::at(&self.code.masked, path.end() as u32));
+                self.open_up(None, &segments, &steps, mending);
             }
         }
     }
@@ -218,43 +222,8 @@ impl Speller<'_> {
             }
         }
     }
-
-    /// `pub(super)` and `pub(in ..)` must go on covering what they did, and name an ancestor.
-    fn mend_visibilities(&self, mending: &mut Mending) {
-        static RESTRICTED: LazyLock<Regex> =
-            LazyLock::new(|| pattern(r"pub\s*\(\s*((?:super|in\s+([\w:]+)))\s*\)"));
-        let scope = self.new_path(&self.module.path);
-
-        for found in RESTRICTED.captures_iter(&self.code.masked) {
-            let Some((inside, path)) =
-                found.get(1).map(|inside| (inside, found.get(2).unwrap_or(inside)))
-            else {
-                continue;
-            };
-            let span = Span::from(inside.range());
-            if !self.module.holds(span.start) || mending.replaces(self.name(), span) {
-                continue;
-            }
-
-            let segments = segments_of(path.as_str(), path.start() as u32);
-            let steps = self.walk(None, &segments);
-            let Some(last) = steps.last().filter(|_| steps.len() == segments.len()) else {
-                continue;
-            };
-            let covered = self.new_path(&last.module);
-            if found.get(2).is_none() {
-                if scope.parent().is_none_or(|parent| covered.below(&parent).is_none()) {
-                    mending.replace(self.name(), span, "crate");
-                }
-            } else if scope.below(&covered).is_none() {
-                mending.replace(self.name(), span, "crate");
-            } else {
-                self.mend_path(&segments, &steps, mending);
-            }
-        }
-    }
 }
 
-fn segments_of(path: &str, start: u32) -> Vec<Span> {
+pub(super) fn segments_of(path: &str, start: u32) -> Vec<Span> {
     SEGMENT.find_iter(path).map(|segment| Span::from(segment.range()).shifted(start)).collect()
 }

@@ -40,6 +40,7 @@ impl Speller<'_> {
     ) -> bool {
         let segments = &tree.segments;
         let mut steps = self.walk(base, segments);
+        self.open_up(base, segments, &steps, mending);
         let is_whole = steps.len() == segments.len();
         let end = steps.last().map(|step| &step.module).or(base).filter(|_| is_whole).cloned();
 
