@@ -23,7 +23,12 @@ def _measure(trial: Trial, options: Options) -> None:
     declarations = Declarations(trial.lsp, trial.judge.sources)
     candidates = renames(declarations, trial.lsp.sandbox, trial.language, options.seed)
 
-    for rename in list(islice(candidates, options.samples or SAMPLES)):
+    draws = list(islice(candidates, options.samples or SAMPLES))
+    # How long a server takes to load is not what is measured here.
+    for first in draws[:1]:
+        trial.asklsp.ask("refs", str(first.declaration.symbol), "--timeout", "250")
+
+    for rename in draws:
         trial.try_asklsp(rename, *rename.arguments)
         if options.with_bare:
             symbol = rename.declaration.symbol

@@ -207,6 +207,14 @@ impl Site {
         members.map(|(index, _)| self.source.symbol_site(index))
     }
 
+    pub fn constructors(&self) -> Vec<Site> {
+        let language = self.file().language();
+        let members = self.members();
+        members
+            .filter(|site| site.symbol().is_some_and(|own| language.is_constructor(own)))
+            .collect()
+    }
+
     /// Where its header names its supertypes.
     pub fn bases(&self) -> impl Iterator<Item = Site> {
         let spans = self.symbol().into_iter().flat_map(|symbol| &symbol.bases);

@@ -87,6 +87,10 @@ pub(crate) struct Language {
     pub has_keyword_arguments: bool,
     /// Whether a build can leave code out, so that the server does not see it.
     pub has_inactive_code: bool,
+    /// Whether a value need have no type that a server can tell.
+    pub is_dynamic: bool,
+    /// What an import starts with if it is of the same package.
+    pub own_import_roots: &'static [&'static str],
     /// Whether a top-level type must be in a file of its name.
     pub names_files_after_types: bool,
     pub conformance: Conformance,

@@ -23,6 +23,8 @@ pub(crate) enum ImplicitCall {
 #[derive(Default)]
 pub(crate) struct Unspelled {
     pub implicit_call: Option<fn(&Function<'_>) -> Option<ImplicitCall>>,
+    /// Whether a file of this name can give operators a meaning of its own.
+    pub overloads_operators: Option<fn(&str) -> bool>,
     /// Whether a type that declares no constructor is made by that of its base.
     pub inherits_constructors: bool,
     /// What makes an object of the class that the code is in, or of a subclass.

@@ -5,7 +5,10 @@ use std::collections::HashSet;
 use crate::{
     analysis::{
         Scope,
-        calls::{Callers, Direction, callers_of, describe_other_uses, grow, other_uses},
+        calls::{
+            Callers, Direction, callers_of, can_be_called_as_a_value, describe_other_uses, grow,
+            other_uses,
+        },
         resolve::{Purpose, resolve},
         unspelled::implicit_call,
     },
@@ -52,9 +55,7 @@ fn note_other_uses(scope: &Scope<'_>, Callers { uses, nodes }: &Callers) {
     let mut others = other_uses(uses);
     others.retain(|other| !listed.contains(&other.target()));
 
-    let can_run =
-        uses.symbol.symbol().is_some_and(|own| own.kind.is_callable() || own.holds_function);
-    let is_a_gap = nodes.is_empty() && can_run;
+    let is_a_gap = nodes.is_empty() && can_be_called_as_a_value(&uses.symbol);
     if !others.is_empty() && !is_a_gap {
         scope.notes.add(describe_other_uses(uses.symbol.name(), &others));
     }

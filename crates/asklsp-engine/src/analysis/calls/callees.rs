@@ -12,6 +12,7 @@ use crate::{
         outlines::with_whole_extent,
         overloads::{label, whole_function},
         places::{Places, places_of},
+        unspelled::called_in,
     },
     api::{Found, Gap, GapKind, Gaps, Item, Result},
     config::IndexScope,
@@ -125,7 +126,7 @@ async fn calls_by_syntax(scope: &Scope<'_>, function: &Site, gaps: &mut Gaps) ->
     let function = with_whole_extent(scope, function).await?.take(gaps);
 
     let mut sites = call_sites(&function);
-    for constructor in constructors_of(&function).iter().filter(|own| is_defined_elsewhere(own)) {
+    for constructor in function.constructors().iter().filter(|own| is_defined_elsewhere(own)) {
         sites.extend(call_sites(&with_body(scope, constructor, gaps).await?));
     }
     if sites.len() > MAX_CALLS {
@@ -142,6 +143,10 @@ async fn calls_by_syntax(scope: &Scope<'_>, function: &Site, gaps: &mut Gaps) ->
         let callee =
             gaps.recover_found(reply)?.map(|found| credible(found, &site)).unwrap_or_default();
         calls.push(Call { site, callee });
+    }
+
+    for (site, callee) in called_in(scope, &function).await?.take(gaps) {
+        calls.push(Call { site, callee: Places::from_iter([callee]) });
     }
     Ok(calls)
 }
@@ -178,17 +183,10 @@ fn call_sites(function: &Site) -> Vec<Site> {
     // A class with no constructor of its own runs that of a base. Go's embedding runs nothing.
     let can_be_made = matches!(symbol.kind, Kind::Class | Kind::Struct)
         && !function.file().language().methods_stand_apart;
-    if can_be_made && constructors_of(function).is_empty() {
+    if can_be_made && function.constructors().is_empty() {
         sites.extend(symbol.bases.iter().map(|&base| source.site(base)));
     }
     sites
-}
-
-fn constructors_of(class: &Site) -> Vec<Site> {
-    let Some(index) = class.symbol_index() else { return Vec::new() };
-    let members = class.source.members(index);
-    let constructors = members.filter(|(_, member)| class.file().language().is_constructor(member));
-    constructors.map(|(index, _)| class.source.symbol_site(index)).collect()
 }
 
 /// Whether it is a prototype, rather than a signature, or a constructor that the compiler writes.

@@ -14,7 +14,10 @@ use crate::{
         inheritance::{Member, family_above, overridden},
         overloads, places,
         resolve::Subject,
-        unspelled::{decorator_name, implicit_call, registering_decorators, unspelled_calls},
+        unspelled::{
+            constructed_type, decorator_name, implicit_call, registering_decorators,
+            unspelled_calls,
+        },
         uses::{UseFilter, Uses, uses_of},
     },
     api::{Found, Gap, GapKind, Gaps, Item, Result, clip, count, if_supported},
@@ -82,6 +85,10 @@ pub(crate) async fn callers_of(scope: &Scope<'_>, subject: &Subject) -> Result<F
     nodes.extend(passer);
     if nodes.is_empty() {
         may_run_all_the_same(&uses, &mut gaps);
+        if let Some(class) = constructed_type(&uses.symbol) {
+            let of_class = uses_of(scope, &class.into(), ANY_USE).await?.take(&mut gaps);
+            may_run_all_the_same(&of_class, &mut gaps);
+        }
     }
     Ok(gaps.with(Callers { uses, nodes }))
 }
@@ -110,12 +117,22 @@ fn may_run_all_the_same(uses: &Uses, gaps: &mut Gaps) {
     }
 
     let others = other_uses(uses);
-    if symbol.kind.is_callable() || symbol.holds_function {
+    if can_be_called_as_a_value(function) {
         let described = describe_other_uses(name, &others);
         let message = format!("{described}. It may be called through one of those.");
         let gap = Gap::new(GapKind::Unresolved, message).remedy("Read them to be sure.");
         gaps.add_unresolved(gap, others);
     }
+}
+
+/// Where constructors are inherited, a class is a value too.
+pub(crate) fn can_be_called_as_a_value(site: &Site) -> bool {
+    let classes_are_values = site.file().language().unspelled.inherits_constructors;
+    site.symbol().is_some_and(|symbol| {
+        symbol.kind.is_callable()
+            || symbol.holds_function
+            || symbol.kind == Kind::Class && classes_are_values
+    })
 }
 
 pub(crate) fn other_uses(uses: &Uses) -> Vec<Item> {

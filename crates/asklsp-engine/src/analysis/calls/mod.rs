@@ -10,7 +10,9 @@ mod tree;
 pub(crate) use self::{
     binding::not_bound_elsewhere,
     callees::{callees_of, callees_of_all},
-    callers::{Callers, callers_of, describe_other_uses, joint_names, other_uses},
+    callers::{
+        Callers, callers_of, can_be_called_as_a_value, describe_other_uses, joint_names, other_uses,
+    },
     enclosing::{by_caller, holder_of, module_node},
     removed::users_of_removed,
     tree::{Direction, Node, Placed, grow, nest, stops_short},

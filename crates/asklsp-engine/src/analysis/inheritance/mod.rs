@@ -148,7 +148,7 @@ pub(crate) async fn subtypes(
 }
 
 /// The symbol in whose list of supertypes a site stands.
-fn subtype_at(site: &Site) -> Option<Subtype> {
+pub(crate) fn subtype_at(site: &Site) -> Option<Subtype> {
     let (index, _) = site.enclosing().find(|(_, symbol)| symbol.bases.contains(&site.span))?;
     Some(Subtype { site: site.source.symbol_site(index), index })
 }

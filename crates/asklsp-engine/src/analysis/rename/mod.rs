@@ -17,7 +17,7 @@ use super::{
     definitions::{Declaration, declaration_of},
     edits::Edits,
     resolve::Subject,
-    uses::{UseFilter, Uses, uses_of, uses_of_all},
+    uses::{Injection, UseFilter, Uses, injection_of, uses_of, uses_of_all},
 };
 use crate::{
     api::{Error, Found, Gap, GapKind, Gaps, Item, Result},
@@ -49,16 +49,23 @@ pub(crate) struct Attempt {
 impl<'a> Rename<'a> {
     pub async fn of(
         scope: &Scope<'_>,
-        subject: Subject,
+        mut subject: Subject,
         new_name: &'a str,
     ) -> Result<Found<Rename<'a>>> {
         let mut gaps = Gaps::new();
-        let site = &subject.site;
-        let declaration = match declaration_of(scope, site).await?.take(&mut gaps) {
-            Declaration::At(declaration) => declaration,
-            Declaration::Unknown(_) => site.clone(),
-        };
+        let mut declaration = declaration_or_self(scope, &subject.site).await?.take(&mut gaps);
 
+        // A parameter that is given a fixture has its value only by having that one's name.
+        match injection_of(scope, &declaration).await?.take(&mut gaps) {
+            Injection::None => {}
+            Injection::FromOutside => return Err(refusals::names_a_fixture(&declaration)),
+            Injection::From(provider) => {
+                declaration = declaration_or_self(scope, &provider).await?.take(&mut gaps);
+                subject = declaration.clone().into();
+            }
+        }
+
+        let site = &subject.site;
         let alias = site.source.alias_named(site.name());
         let alias =
             alias.filter(|alias| declaration.name() != site.name() || declaration.is_at(alias));
@@ -76,6 +83,13 @@ impl<'a> Rename<'a> {
     fn old_name(&self) -> &str {
         self.symbol.name()
     }
+}
+
+async fn declaration_or_self(scope: &Scope<'_>, site: &Site) -> Result<Found<Site>> {
+    Ok(declaration_of(scope, site).await?.map(|declaration| match declaration {
+        Declaration::At(declaration) => declaration,
+        Declaration::Unknown(_) => site.clone(),
+    }))
 }
 
 /// The patch, with a gap for each line that it would break.

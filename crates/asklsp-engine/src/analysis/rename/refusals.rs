@@ -69,3 +69,9 @@ pub(super) fn overrides_a_dependency(member: &Site, base: &Site) -> Error {
         base.declaration_item().target()
     ))
 }
+
+pub(super) fn names_a_fixture(parameter: &Site) -> Error {
+    let place = parameter.reference_item().target();
+    let name = parameter.name();
+    Error::Invalid(format!("`{name}` at {place} is given a dependency's fixture by that very name"))
+}

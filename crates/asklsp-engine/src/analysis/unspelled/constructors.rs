@@ -5,15 +5,19 @@ use asklsp_text::{Kind, words};
 use crate::{
     analysis::{
         Scope,
-        inheritance::{Depth, ancestry, subtypes},
+        inheritance::{ancestry, subtype_at},
         signatures::Signature,
         uses::{UseFilter, uses_of},
     },
-    api::{Found, Gaps, Result},
+    api::{Found, Gap, GapKind, Gaps, Result},
     files::Site,
 };
 
-const CONSTRUCTIONS: UseFilter = UseFilter { must_be_checked: is_construction, ..UseFilter::ALL };
+const MAX_CLASSES: usize = 50;
+const CONSTRUCTIONS: UseFilter = UseFilter {
+    must_be_checked: |site| is_construction(site) || subtype_at(site).is_some(),
+    ..UseFilter::ALL
+};
 
 /// The type whose objects a constructor makes. Making one runs its fields' initialisers too.
 pub(crate) fn constructed_type(site: &Site) -> Option<Site> {
@@ -35,28 +39,26 @@ pub(super) async fn calls(
     let rules = &constructor.file().language().unspelled;
     let is_named_after_type = class.name() == constructor.name();
 
+    // The server tells which overload a call of the type's own name is of.
+    let is_wanted = if is_named_after_type { is_in_factory } else { is_construction };
+
     let mut calls = Vec::new();
     let mut classes = vec![class.clone()];
-    for next in 0.. {
+    for next in 0..MAX_CLASSES {
         let Some(class) = classes.get(next).cloned() else { break };
-        if !is_named_after_type || !rules.factories.is_empty() {
-            let uses = uses_of(scope, &class.clone().into(), CONSTRUCTIONS).await?.take(&mut gaps);
-            // The server tells which overload a call of the type's own name is of.
-            let is_wanted = if is_named_after_type { is_in_factory } else { is_construction };
-            calls.extend(uses.references.into_iter().filter(is_wanted));
-        }
+        let uses = uses_of(scope, &class.into(), CONSTRUCTIONS).await?.take(&mut gaps);
 
-        for heir in subtypes(scope, &class, Depth::Direct).await?.take(&mut gaps) {
-            let heir = heir.site;
+        for heir in uses.references.iter().filter_map(subtype_at).map(|heir| heir.site) {
+            let is_new = !classes.iter().any(|known| known.is_at(&heir));
             if !rules.inherits_constructors {
                 calls.extend(implicit_base_call(&heir, constructor));
-            } else if constructors_in(&heir).is_empty()
-                && !classes.iter().any(|own| own.is_at(&heir))
-            {
+            } else if is_new && heir.constructors().is_empty() {
                 classes.push(heir);
             }
         }
+        calls.extend(uses.references.into_iter().filter(is_wanted));
     }
+    gaps.extend(too_many_heirs(classes.get(MAX_CLASSES..).unwrap_or_default()));
 
     // A base's method that makes "its own class" makes this one too.
     if !rules.own_constructions.is_empty() {
@@ -64,6 +66,12 @@ pub(super) async fn calls(
     }
     calls.extend(classes.iter().filter(|class| !class.file().external).flat_map(own_constructions));
     Ok(gaps.with(calls))
+}
+
+fn too_many_heirs(left_out: &[Site]) -> Option<Gap> {
+    let message = format!("Only {MAX_CLASSES} of the classes that inherit it were searched for.");
+    let gap = Gap::new(GapKind::Limit, message).remedy("Ask for the `callers` of a subclass.");
+    (!left_out.is_empty()).then(|| gap.paths(left_out.iter().map(|class| &class.file().name)))
 }
 
 fn is_construction(site: &Site) -> bool {
@@ -78,13 +86,6 @@ fn is_in_factory(site: &Site) -> bool {
     factories.iter().any(|factory| before.ends_with(factory))
 }
 
-fn constructors_in(class: &Site) -> Vec<Site> {
-    let language = class.file().language();
-    let is_constructor =
-        |site: &Site| site.symbol().is_some_and(|own| language.is_constructor(own));
-    class.members().filter(is_constructor).collect()
-}
-
 /// A subclass runs the constructor that takes nothing, unless each of its own names another.
 fn implicit_base_call(heir: &Site, constructor: &Site) -> Option<Site> {
     let takes_nothing = constructor.is_function() && Signature::of(constructor).arity() == 0;
@@ -93,7 +94,7 @@ fn implicit_base_call(heir: &Site, constructor: &Site) -> Option<Site> {
         ["super", "this", constructor.name()].iter().any(|name| code.contains(&format!("{name}(")))
     };
 
-    let own = constructors_in(heir);
+    let own = heir.constructors();
     let runs_it = takes_nothing && (own.is_empty() || !own.iter().all(names_another));
     heir.bases().find(|base| runs_it && base.name() == constructor.name())
 }

@@ -1,12 +1,13 @@
 //! Decorators, annotations and attributes, to which a function is handed where it is declared.
 
-use asklsp_text::{Span, words};
+use asklsp_text::{Kind, Span, words};
 
 use crate::files::Site;
 
-/// The last name of each decorator that may keep the function, and call it later.
+/// The last name of each decorator that may keep the function or the class, and call it later.
 pub(crate) fn registering_decorators(function: &Site) -> Vec<Site> {
-    let Some(symbol) = function.symbol().filter(|symbol| symbol.kind.is_callable()) else {
+    let can_run = |kind: Kind| kind.is_callable() || kind == Kind::Class;
+    let Some(symbol) = function.symbol().filter(|symbol| can_run(symbol.kind)) else {
         return Vec::new();
     };
     let source = &function.source;

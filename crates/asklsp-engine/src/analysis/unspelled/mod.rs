@@ -9,6 +9,7 @@ use asklsp_text::Kind;
 pub(crate) use self::{
     constructors::constructed_type,
     decorators::{decorator_name, registering_decorators},
+    operators::called_in,
 };
 use super::Scope;
 use crate::{

@@ -1,11 +1,13 @@
 //! Operators, keywords and conversions, for which the language calls a method by itself.
 
-use asklsp_text::words;
+use asklsp_text::{Span, words};
 
+use super::{constructed_type, implicit_call};
 use crate::{
     analysis::{Scope, places::places_of},
     api::{Found, Gap, GapKind, Gaps, Result, limits::MAX_FRUITLESS_CHECKS},
     files::{Site, Source},
+    language::strings::last_name,
     servers::{Request, pipeline},
 };
 
@@ -22,16 +24,18 @@ pub(super) async fn calls(
     let sources = scope.files.sources(hits.take(&mut gaps)).await;
 
     let mut candidates: Vec<_> =
-        sources.iter().flat_map(|source| sites_of(source, tokens)).collect();
+        sources.iter().flat_map(|source| sites_of(source, whole(source), tokens)).collect();
     candidates.retain(|site| scope.filter.keeps(site));
     candidates.sort_by_cached_key(|site| !is_near_a_mention(site, holder));
     candidates.truncate(MAX_FRUITLESS_CHECKS);
 
-    let replies = pipeline(candidates.iter().map(|site| callees_at(scope, site, method))).await;
+    let replies =
+        pipeline(candidates.iter().map(|site| definitions_at(scope, site, method.name()))).await;
     let mut calls = Vec::new();
     let mut possible = Vec::new();
     for (site, reply) in candidates.into_iter().zip(replies) {
-        let callees = gaps.recover_found(reply)?.unwrap_or_default();
+        let mut callees = gaps.recover_found(reply)?.unwrap_or_default();
+        callees.retain(|callee| callee.name() == method.name());
         if callees.iter().any(|callee| callee.is_at(method)) {
             calls.push(site);
         } else if callees.is_empty() && is_near_a_mention(&site, holder) {
@@ -56,9 +60,57 @@ fn used_without_its_name(method: &Site, holder: &str, tokens: &[&str]) -> Gap {
     Gap::new(GapKind::Unresolved, message).remedy(remedy)
 }
 
-fn sites_of(source: &Source, tokens: &[&str]) -> Vec<Site> {
-    let spans = tokens.iter().flat_map(|token| words::occurrences(source.text.as_str(), token));
-    let sites = spans.map(|span| source.site(span));
+/// The operators in a function that run the workspace's own code, each with what it runs. In C++
+/// so does the bracket after a variable's name.
+pub(crate) async fn called_in(
+    scope: &Scope<'_>,
+    function: &Site,
+) -> Result<Found<Vec<(Site, Site)>>> {
+    const OPERATORS: &[&str] =
+        &["+", "-", "*", "/", "%", "&", "|", "^", "<", ">", "<<", ">>", "==", "!=", "[", "?"];
+
+    let mut gaps = Gaps::new();
+    let language = function.file().language();
+    let is_possible = language.unspelled.overloads_operators;
+    let is_possible =
+        is_possible.is_some_and(|is_possible| is_possible(function.file().file_name()));
+    let Some(body) = function.symbol().and_then(|own| own.body).filter(|_| is_possible) else {
+        return Ok(gaps.with(Vec::new()));
+    };
+
+    let mut sites = sites_of(&function.source, body, OPERATORS);
+    if language.constructs_without_call {
+        let brackets = sites_of(&function.source, body, &["(", "{"]);
+        sites.extend(brackets.into_iter().filter(follows_a_variable));
+    }
+
+    let mut calls = Vec::new();
+    let replies = pipeline(sites.iter().map(|site| definitions_at(scope, site, ""))).await;
+    for (site, reply) in sites.into_iter().zip(replies) {
+        let found = gaps.recover_found(reply)?.unwrap_or_default();
+        let is_implicit =
+            |callee: &Site| implicit_call(callee).is_some() || constructed_type(callee).is_some();
+        let callee = found
+            .into_iter()
+            .find(|callee| callee.is_function() && !callee.file().external && is_implicit(callee));
+        calls.extend(callee.map(|callee| (site, callee)));
+    }
+    Ok(gaps.with(calls))
+}
+
+fn follows_a_variable(bracket: &Site) -> bool {
+    let name = last_name(bracket.text_before());
+    !name.is_empty() && !bracket.source.site(name.into()).is_call()
+}
+
+fn whole(source: &Source) -> Span {
+    Span::from(0..source.text.as_str().len())
+}
+
+fn sites_of(source: &Source, within: Span, tokens: &[&str]) -> Vec<Site> {
+    let spans =
+        tokens.iter().flat_map(|token| words::occurrences(source.text.slice(within), token));
+    let sites = spans.map(|span| source.site(span.shifted(within.start)));
     sites
         .filter(|site| !site.is_prose() && !site.is_import() && is_in_an_expression(site))
         .collect()
@@ -87,13 +139,11 @@ fn is_near_a_mention(token: &Site, holder: &str) -> bool {
     words::occurrences(text.slice(around), holder).next().is_some()
 }
 
-/// The methods of that name to which the server says that the token leads.
-async fn callees_at(scope: &Scope<'_>, token: &Site, method: &Site) -> Result<Found<Vec<Site>>> {
+/// Each is on the word `name`, if that is there.
+async fn definitions_at(scope: &Scope<'_>, token: &Site, name: &str) -> Result<Found<Vec<Site>>> {
     let mut gaps = Gaps::new();
     let server = scope.servers.server_for(token.file()).await?;
     let locations = server.locations(Request::Definition, token).await?.take(&mut gaps);
-
-    let mut callees = places_of(scope, locations, method.name()).await?.take(&mut gaps).sites;
-    callees.retain(|callee| callee.name() == method.name());
-    Ok(gaps.with(callees))
+    let places = places_of(scope, locations, name).await?.take(&mut gaps);
+    Ok(gaps.with(places.sites))
 }

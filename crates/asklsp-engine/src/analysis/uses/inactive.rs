@@ -1,9 +1,15 @@
-//! Matches in code that the build leaves out, such as another platform's.
+//! Matches in code that the build leaves out or the server finds unreachable, such as another
+//! platform's.
 //!
 //! No server can say what they are. But if nothing else has the name, and they stand as the
 //! symbol's own uses do, a rename that takes them along leaves every build as it was.
 
-use super::table::{MatchTable, Verdict};
+use asklsp_text::Kind;
+
+use super::{
+    scoping::names_an_argument,
+    table::{MatchTable, Verdict},
+};
 use crate::{files::Site, language::strings::last_name};
 
 /// Makes references of those that can mean nothing else.
@@ -11,17 +17,47 @@ pub(super) fn adopt(table: &mut MatchTable) {
     if !table.symbol.file().language().has_inactive_code {
         return;
     }
-    let has_namesake = table.matches.iter().any(|site| {
+
+    // An import goes first, since it shows what the bare name means in its file.
+    let mut imports = unknown(table);
+    imports.retain(|site| site.is_import() && imports_it(site, table));
+    table.add_unlisted(imports);
+
+    let mut uses = unknown(table);
+    uses.retain(|site| {
+        let is_sure = is_through_own_type(site, &table.symbol) || stands_like_a_use(site, table);
+        is_sure && !site.is_import() && !names_an_argument(site)
+    });
+    table.add_unlisted(uses);
+}
+
+fn unknown(table: &MatchTable) -> Vec<Site> {
+    let sites = table.matches.iter().filter(|site| table.verdict(site) == Some(Verdict::Nowhere));
+    sites.cloned().collect()
+}
+
+/// The matches in code that are something else, and the declarations that may be.
+fn namesakes(table: &MatchTable) -> impl Iterator<Item = &Site> {
+    table.matches.iter().filter(|site| {
         let is_other = site.is_declaration() || table.verdict(site) == Some(Verdict::OtherSymbol);
         is_other && !site.is_prose() && !table.is_reference(site)
-    });
+    })
+}
 
-    let unknown = table.matches.iter().filter(|site| table.verdict(site) == Some(Verdict::Nowhere));
-    let adopted = unknown.filter(|site| {
-        is_through_own_type(site, &table.symbol) || !has_namesake && stands_like_a_use(site, table)
-    });
-    let adopted: Vec<_> = adopted.cloned().collect();
-    table.add_unlisted(adopted);
+/// Whether it is from the workspace's own code, where nothing else of the name can be imported.
+fn imports_it(import: &Site, table: &MatchTable) -> bool {
+    let Some(root) = root_of_import(import) else { return false };
+    let is_own = import.file().language().own_import_roots.contains(&root)
+        || table.references().any(|known| root_of_import(known) == Some(root));
+    let is_importable = |site: &Site| site.is_declaration() && !site.is_type_member();
+    is_own && is_importable(&table.symbol) && !namesakes(table).any(is_importable)
+}
+
+/// The first name of the path in the import that a site is in.
+fn root_of_import(site: &Site) -> Option<&str> {
+    let statement = site.source.syntax.imports.iter().find(|span| span.covers(site.span))?;
+    let (before_path, _) = site.source.text.slice(*statement).split_once("::")?;
+    Some(&before_path[last_name(before_path)])
 }
 
 /// Such as `Cart::add`, or `self.add` in a method of `Cart`.
@@ -41,21 +77,29 @@ fn is_through_own_type(site: &Site, symbol: &Site) -> bool {
 /// A member must be of something that has the symbol elsewhere.
 fn stands_like_a_use(site: &Site, table: &MatchTable) -> bool {
     let symbol = &table.symbol;
-    let is_shared = symbol.file().language().default_linkage.has_headers()
-        && !symbol.is_type_member()
-        && symbol.is_declaration();
-
     let mut references = table.references().filter(|known| !known.is_prose());
-    match receiver_of(site) {
-        Some("") => false,
-        Some(receiver) => references.any(|known| receiver_of(known) == Some(receiver)),
-        None => {
-            is_shared
-                || references.any(|known| {
-                    known.is_in_file_of(site) && (known.is_import() || receiver_of(known).is_none())
-                })
-        }
+    let mut namesakes = namesakes(table);
+
+    if let Some(receiver) = receiver_of(site) {
+        // With no types, the server's silence may only mean that the receiver is anything.
+        let may_be_untyped = symbol.is_type_member() && symbol.file().language().is_dynamic;
+        return !receiver.is_empty()
+            && !may_be_untyped
+            && namesakes.next().is_none()
+            && references.any(|known| receiver_of(known) == Some(receiver));
     }
+
+    let is_bare = |other: &Site| other.is_import() || receiver_of(other).is_none();
+    let is_global = symbol.is_declaration() && (!symbol.is_type_member() || is_enumerator(symbol));
+    if is_global && symbol.file().language().default_linkage.has_headers() {
+        return !namesakes.any(|other| is_bare(other) && !other.is_type_member());
+    }
+    references.any(|known| known.is_in_file_of(site) && is_bare(known))
+        && !namesakes.any(|other| other.is_in_file_of(site) && is_bare(other))
+}
+
+fn is_enumerator(symbol: &Site) -> bool {
+    symbol.declares(|kind| kind == Kind::Variant)
 }
 
 /// The name before its `.`, `->` or `::`. It is empty if something else stands there.

@@ -10,6 +10,7 @@ use asklsp_text::{Span, words};
 use camino::{Utf8Path, Utf8PathBuf};
 
 use super::{
+    injection::function_with_parameter,
     scoping,
     table::{MatchTable, Verdict},
 };
@@ -331,7 +332,8 @@ impl Classifier {
             return Verdict::OtherSymbol;
         }
 
-        let may_be_injected = self.is_injected && !site.is_member() && !site.is_declaration();
+        let may_be_injected =
+            self.is_injected && !site.is_member() && function_with_parameter(site).is_some();
         let may_be_anything = destinations.iter().any(|to| matches!(to, Destination::Unknown));
         if destinations.is_empty() {
             Verdict::Nowhere

@@ -26,6 +26,7 @@ use std::{
 
 use tokio::time::{Instant, timeout_at};
 
+pub(crate) use self::injection::{Injection, injection_of};
 use self::{matches::matches_of, references::Origin, table::MatchTable};
 use super::{
     Scope,

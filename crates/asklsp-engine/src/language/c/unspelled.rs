@@ -5,6 +5,7 @@ use crate::language::unspelled::{Function, ImplicitCall, Unspelled, main_is_the_
 pub(super) fn rules() -> Unspelled {
     Unspelled {
         implicit_call: Some(implicit_call),
+        overloads_operators: Some(|file_name| !file_name.ends_with(".c")),
         factories: &["make_unique<", "make_shared<", "make_optional<", "emplace<"],
         ..Unspelled::default()
     }

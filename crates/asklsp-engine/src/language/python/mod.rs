@@ -22,6 +22,8 @@ pub(super) fn language() -> Language {
         unspelled: unspelled::rules(),
         conformance: Conformance::OfMarked("Protocol"),
         has_keyword_arguments: true,
+        has_inactive_code: true,
+        is_dynamic: true,
         tests_need_a_test_file: true,
         interpreters: &["pypy", "uv"],
         default_linkage: Linkage {

@@ -33,6 +33,7 @@ const SPECIAL_METHODS: &[(&[&str], &[&str])] = &[
 pub(super) fn rules() -> Unspelled {
     Unspelled {
         implicit_call: Some(implicit_call),
+        overloads_operators: Some(|_| true),
         inherits_constructors: true,
         own_constructions: &["cls(", "type(self)(", "self.__class__("],
         transparent_decorators: &[

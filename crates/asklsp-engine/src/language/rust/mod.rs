@@ -21,6 +21,7 @@ pub(super) fn language() -> Language {
         runs_doc_tests: true,
         unspelled: unspelled::rules(),
         has_inactive_code: true,
+        own_import_roots: &["crate", "super", "self"],
         folder_modules: &["mod", "lib"],
         package_manifest: Some(PackageManifest {
             file_name: "Cargo.toml",

@@ -32,6 +32,7 @@ const SPECIAL_TRAITS: &[(&[&str], &[&str])] = &[
 pub(super) fn rules() -> Unspelled {
     Unspelled {
         implicit_call: Some(implicit_call),
+        overloads_operators: Some(|_| true),
         transparent_decorators: &[
             "allow",
             "async_trait",

@@ -20,6 +20,8 @@ edition = "2021"
 extra = []
 //- src/lib.rs
 pub mod fee;
+#[cfg(feature = "extra")]
+mod more;
 
 pub trait Priced {
     fn ‹price›price(&self) -> u32;
@@ -45,7 +47,7 @@ impl Cart {
 
 impl Priced for Cart {
     fn ‹price›price(&self) -> u32 {
-        fee::flat() + ‹mode›mode()
+        fee::‹flat›flat() + ‹mode›mode()
     }
 }
 
@@ -72,8 +74,14 @@ pub fn extra() -> u32 {
 pub fn both(cart: Cart) -> u32 {
     (cart ‹plus›+ cart).‹price›price()
 }
+//- src/more.rs
+use crate::fee::‹flat›flat;
+
+pub fn twice() -> u32 {
+    2 * ‹flat›flat()
+}
 //- src/fee.rs
-pub fn flat() -> u32 {
+pub fn ‹flat›flat() -> u32 {
     2
 }
 "#,
@@ -83,7 +91,7 @@ pub fn flat() -> u32 {
     let check =
         format!("cargo check -q --offline --all-features --target-dir {}", target.display());
 
-    for tag in ["price", "items", "mode"] {
+    for tag in ["price", "items", "mode", "flat"] {
         renames(&project, tag, "fresh", &check);
     }
     let documented = project.ask("rename Cart.len size").complete().at(&project.marked("len"));
@@ -221,6 +229,9 @@ int main() {
     assert!(made.contains(&project.mark("made")), "{made:?}");
     let inherited = call_sites(project.ask("callers pipe.h:3").results());
     assert!(inherited.contains(&project.mark("base")), "{inherited:?}");
+    project.write("local.cpp", "#include \"pipe.h\"\nvoid local() { Pipe pipe(1); }\n");
+    let callees = project.ask("callees local").complete();
+    assert_eq!(testkit::names(&callees["results"]), ["Pipe"]);
     let dropped = project.ask("callers ~Pipe").is("partial");
     assert!(call_sites(dropped.results()).contains(&project.mark("delete")), "{dropped}");
 }

@@ -226,6 +226,13 @@ def ‹route›home(): ...
 def unused(): ...
 
 
+class Hook:
+    def __init__(self) -> None: ...
+
+
+HOOKS = [Hook]
+
+
 def spend(coin: Coin):
     return ‹init›Gold(1), Fake(), coin ‹add›+ coin, 1 ‹in›in coin
 "#,
@@ -238,9 +245,13 @@ def spend(coin: Coin):
     let contained = project.ask("callers __contains__").is("partial");
     assert_eq!(places(&contained["unresolved"]), project.marked("in"));
 
+    let callees = project.ask("callees spend").complete();
+    assert_eq!(testkit::names(&callees["results"]), ["Fake", "Gold", "__add__"]);
+
     project.ask("callers home").is("partial").notes(&["handed to `route`"]);
     project.ask("refs home").complete().at(&project.marked("route"));
     project.ask("callers unused").complete().exits(1);
+    project.ask("callers Hook.__init__").is("partial").notes(&["other than a call"]);
     project.ask("rename __add__ plus").refused(&["by that very name"]);
 }
 
@@ -290,10 +301,10 @@ from lib import ‹total›total as ‹alias›add
     }
 }
 
-#[test]
-fn a_fixture_is_used_by_the_parameters_that_it_is_given_to() {
+on_each_server!(a_fixture_is_used_by_the_parameters_that_it_is_given_to: ty "ty", pyright "pyright");
+fn a_fixture_is_used_by_the_parameters_that_it_is_given_to(server: &str) {
     let project = served_by(
-        "ty",
+        server,
         r#"
 //- pytest.py
 def fixture(function): ...
@@ -307,7 +318,7 @@ def ‹cart›cart(): ...
 import pytest
 
 
-def test_it(‹cart›cart):
+def test_it(‹cart,given›cart, ‹built_in›tmp_path):
     helper(cart=‹cart›cart)
 
 
@@ -330,4 +341,7 @@ def test_own(cart): ...
     );
 
     renames(&project, "cart", "basket", "true");
+    let from_a_test = project.ask(&format!("rename {} basket", project.mark("given")));
+    from_a_test.complete().at(&project.marked("cart"));
+    project.ask(&format!("rename {} folder", project.mark("built_in"))).is("error");
 }

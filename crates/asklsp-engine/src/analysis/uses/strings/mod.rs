@@ -252,7 +252,7 @@ fn as_injected(scope: &Scope<'_>, site: &Site, table: &MatchTable) -> Outcome {
     if !is_injected(&table.symbol, table.symbol.file().linkage(scope.config)) {
         return Outcome::Mention;
     }
-    match injection::provider_for(site, table, scope.config) {
+    match injection::provider_for(site, &table.matches, scope.config) {
         Some(provider) if table.is_reference(provider) => Outcome::Use,
         Some(_) => Outcome::Mention,
         None => Outcome::Unknown,
