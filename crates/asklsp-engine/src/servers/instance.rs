@@ -136,9 +136,11 @@ impl Instance {
         files: &Files,
         config: &Config,
     ) {
+        let open: Vec<_> =
+            self.client.open_paths().iter().filter_map(|path| files.at(path)).collect();
         let has_header = outdated.iter().any(|path| {
             let file = File::in_memory(path.clone(), files.name_of(path), String::new().into());
-            file.linkage(config).is_header(file.file_name())
+            file.is_pasted_into(&open, config)
         });
         if has_header {
             self.client.open_paths().iter().for_each(|path| self.client.close(path));

@@ -73,7 +73,14 @@ fn add_proposal(edits: &mut Edits, proposal: Proposal, rename: &Rename<'_>, gaps
     if text == rename.new_name && !source.text.is_plain() {
         span = snap_to_name(&source.text, span, rename.old_name());
     }
-    gaps.extend(edits.replace(&source, span, text));
+
+    // clangd guesses at some places from an index that is out of date.
+    let replaced = source.text.slice(span);
+    let is_astray =
+        text == rename.new_name && !replaced.is_empty() && !replaced.contains(rename.old_name());
+    if !is_astray {
+        gaps.extend(edits.replace(&source, span, text));
+    }
 }
 
 /// The references that the server left alone, or kept under the old name by an alias.

@@ -3,7 +3,11 @@
 use asklsp_syntax::Form;
 
 use super::table::MatchTable;
-use crate::{files::Site, language::Overloads};
+use crate::{
+    analysis::{overloads::can_be_overloaded, signatures::Signature},
+    files::Site,
+    language::Overloads,
+};
 
 /// The symbol's other declarations in the same scope, such as those under another `cfg` or build
 /// tag.
@@ -23,8 +27,13 @@ fn is_twin(other: &Site, site: &Site) -> bool {
         && other.file().name.folder() == site.file().name.folder()
         && package_of(other) == package_of(site);
 
+    let is_overload = can_be_overloaded(site) && Signature::of(other) != Signature::of(site);
+    let is_specialisation = language.overloads == Overloads::Distinct
+        && [site, other].iter().any(|site| site.text_after().starts_with('<'));
+
     is_in_plain_scope
-        && language.overloads != Overloads::Distinct
+        && !is_overload
+        && !is_specialisation
         && (other.is_in_file_of(site) || is_in_same_package)
         && twin.kind == own.kind
         && other.qualified_name() == site.qualified_name()
