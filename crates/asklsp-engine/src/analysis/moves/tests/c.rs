@@ -11,12 +11,14 @@ OBJECTS = src/cart.o
 //- include/shop/fee.h
 //- src/util.h
 //- src/time.h
+//- src/poll.h
 //- src/cart.c
 #include "util.h"
 #include <shop/fee.h>
 //- test/check.c
 #include "../src/util.h"
 #include <time.h>
+#include <poll.h>
 "#;
 
 #[tokio::test]

@@ -27,6 +27,11 @@ impl Include<'_> {
         self.written.form == ImportForm::Path && beside.as_ref() == self.headers.first()
     }
 
+    /// `<poll.h>` is no evidence that the folder of the workspace's `poll.h` is searched.
+    fn may_be_the_systems(&self) -> bool {
+        self.written.form != ImportForm::Path && !self.written.module.contains('/')
+    }
+
     fn search_folder(&self) -> Option<&str> {
         let folder = paths::without_tail(self.headers.first()?, &self.written.module);
         folder.filter(|_| !self.is_beside())
@@ -36,7 +41,9 @@ impl Include<'_> {
 pub(super) fn mend(moved: &Move, mending: &mut Mending) {
     let includes = all_includes(moved);
     let mut folders = SearchFolders::new();
-    for include in includes.iter().filter(|include| !include.is_guess) {
+    for include in
+        includes.iter().filter(|include| !include.is_guess && !include.may_be_the_systems())
+    {
         if let Some(folder) = include.search_folder() {
             folders.entry(folder).or_default().insert(&include.headers[0]);
         }
