@@ -153,14 +153,17 @@ impl File {
     }
 
     /// Whether it is a header, or is included like one by any of these.
-    pub fn is_pasted_into(&self, others: &[Arc<File>], config: &Config) -> bool {
+    pub fn is_pasted_into(
+        &self,
+        mut others: impl Iterator<Item = Arc<File>>,
+        config: &Config,
+    ) -> bool {
         let linkage = self.linkage(config);
         let end_of_path = format!("{}\"", self.file_name());
         // A file that cannot be read is reported by whoever needs its text.
         let includes_it =
-            |other: &Arc<File>| other.text().is_ok_and(|text| text.as_str().contains(&end_of_path));
-        linkage.is_header(self.file_name())
-            || linkage.has_headers() && others.iter().any(includes_it)
+            |other: Arc<File>| other.text().is_ok_and(|text| text.as_str().contains(&end_of_path));
+        linkage.is_header(self.file_name()) || linkage.has_headers() && others.any(includes_it)
     }
 
     pub fn linkage<'a>(&self, config: &'a Config) -> &'a Linkage {

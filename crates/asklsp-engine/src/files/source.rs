@@ -118,6 +118,12 @@ impl Source {
         self.imports().any(|import| import.contains('*'))
     }
 
+    /// Whether it says that only some builds have it.
+    pub fn is_conditional(&self) -> bool {
+        let header = &self.text.as_str()[..self.syntax.package.unwrap_or_default().start as usize];
+        self.file.language().build_condition.is_some_and(|marker| header.contains(marker))
+    }
+
     pub fn is_test(&self, offset: u32) -> bool {
         let is_marked = self.enclosing(offset).any(|(_, symbol)| symbol.is_test);
         self.file.is_test() || is_marked && !self.file.language().tests_need_a_test_file

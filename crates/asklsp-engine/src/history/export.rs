@@ -46,7 +46,7 @@ fn write_files(base: &Base, folder: &Utf8Path) -> io::Result<()> {
     names.retain(|name| stays_inside(name) && !base.left_out(name));
 
     // Links go first and come back last, so that nothing is written through one.
-    prune(folder, folder, &names)?;
+    prune(folder, folder, &names, &HashSet::new())?;
     names.par_iter().try_for_each(|name| write_file(base, name, &folder.join(name)))?;
 
     let Store::Commit(commit) = &base.store else { return Ok(()) };
@@ -88,17 +88,23 @@ pub(super) fn into_io_error(error: Error) -> io::Error {
     io::Error::other(cause.trim_end_matches('.'))
 }
 
-/// Removes every link, and every file that is not to be kept.
-pub(super) fn prune(folder: &Utf8Path, top: &Utf8Path, kept: &HashSet<&str>) -> io::Result<()> {
+/// Removes every file and every link that is not to be kept.
+pub(super) fn prune(
+    folder: &Utf8Path,
+    top: &Utf8Path,
+    kept: &HashSet<&str>,
+    kept_links: &HashSet<&str>,
+) -> io::Result<()> {
     for entry in folder.read_dir_utf8()? {
         let entry = entry?;
         let path = entry.path();
         let kind = entry.file_type()?;
+        let wanted = if kind.is_symlink() { kept_links } else { kept };
         if kind.is_dir() {
-            prune(path, top, kept)?;
+            prune(path, top, kept, kept_links)?;
             // This succeeds only if the folder is now empty.
             _ = fs::remove_dir(path);
-        } else if kind.is_symlink() || !kept.contains(&*disk::printed_path(path, top)) {
+        } else if !wanted.contains(&*disk::printed_path(path, top)) {
             remove_file_or_link(path)?;
         }
     }

@@ -26,11 +26,13 @@ pub(super) fn preview(
     fs::create_dir_all(cache.join(PREVIEW))?;
     let folder = disk::real_path(cache.join(PREVIEW))?;
 
-    // Links go first and come back last, so that nothing is written through one.
+    // A link to a file can stay, since nothing is written at its path. Those to folders go first
+    // and come back last, so that nothing is written through one.
     let (copied, linked): (Vec<_>, Vec<_>) =
         contents.iter().partition(|file| must_be_copied(file, config));
     let names: HashSet<_> = copied.iter().map(|file| file.name.as_str()).collect();
-    prune(&folder, &folder, &names)?;
+    let links: HashSet<_> = linked.iter().map(|file| file.name.as_str()).collect();
+    prune(&folder, &folder, &names, &links)?;
 
     copied.par_iter().try_for_each(|file| {
         write_if_changed(&folder.join(&*file.name), &file.bytes().map_err(into_io_error)?)

@@ -87,6 +87,8 @@ pub(crate) struct Language {
     pub has_keyword_arguments: bool,
     /// Whether a build can leave code out, so that the server does not see it.
     pub has_inactive_code: bool,
+    /// What starts a comment that does so for a whole file.
+    pub build_condition: Option<&'static str>,
     /// Whether a value need have no type that a server can tell.
     pub is_dynamic: bool,
     /// What an import starts with if it is of the same package.
@@ -94,6 +96,7 @@ pub(crate) struct Language {
     /// Whether a top-level type must be in a file of its name.
     pub names_files_after_types: bool,
     pub conformance: Conformance,
+    pub absence: Option<Absence>,
 
     /// The methods that are constructors, though the grammar does not say so.
     constructors: &'static [&'static str],
@@ -121,13 +124,13 @@ pub(crate) struct Language {
     /// What a name may start with to set it apart from a keyword.
     raw_name_prefix: Option<&'static str>,
 
+    /// What a file's name or text has if it is meant to be run.
+    program_marker: Option<&'static str>,
     /// Whether the code outside a file's functions runs when the file is imported.
     pub runs_code_on_import: bool,
     /// Whether that is so of the values of a class's fields too.
     pub runs_class_bodies: bool,
     pub runner: Option<&'static runner::Runner>,
-    /// Whether that runs the examples in doc comments, unasked.
-    pub runs_doc_tests: bool,
     /// The stems of files that its test runner reads for all the tests in their folder.
     pub test_stems: &'static [&'static str],
     /// Whether only its name makes a function a test, so that it is none in any other file.
@@ -165,6 +168,14 @@ pub(crate) enum Conformance {
     KnownToServer,
 }
 
+/// How a type can forbid a member, where it can also make one optional.
+pub(crate) struct Absence {
+    /// Gives the declaration that forbids a name.
+    pub declaration: fn(&str) -> String,
+    /// Whether a problem's message says that a value has a forbidden member.
+    pub is_violated: fn(&str) -> bool,
+}
+
 pub(crate) struct PackageManifest {
     pub file_name: &'static str,
     /// Reads the name, as code spells it, from the file's text.
@@ -197,6 +208,12 @@ impl Language {
     /// Whether a file's path says that it holds tests.
     pub fn is_test_path(&self, path: &str) -> bool {
         test_paths::is_test_path(path, self.test_stems)
+    }
+
+    /// Whether a file is meant to be run, rather than only imported.
+    pub fn is_program(&self, path: &str, text: &str) -> bool {
+        let is_marked = |marker| path.contains(marker) || text.contains(marker);
+        text.starts_with("#!") || self.program_marker.is_some_and(is_marked)
     }
 
     pub fn is_constructor(&self, symbol: &Symbol) -> bool {

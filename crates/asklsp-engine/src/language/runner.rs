@@ -13,6 +13,8 @@ pub(crate) struct Runner {
     pub role: fn(&Declaration<'_>) -> Option<TestRole>,
     /// Whether it reads a file before every test, though none imports that.
     pub is_setup_file: Option<fn(&str, Read<'_>) -> bool>,
+    /// What a test says if it runs the program as a process of its own.
+    pub process_markers: &'static [&'static str],
     pub commands: fn(&[Test], Read<'_>) -> Vec<Command>,
 }
 
@@ -50,6 +52,8 @@ pub(crate) struct Test {
     /// Its name after those of the declarations around it. Empty for all the tests of a file.
     pub names: Vec<String>,
     pub role: TestRole,
+    /// Its decorators or attributes, and those of the declarations around it.
+    pub decorators: String,
 }
 
 pub(crate) struct Command {
@@ -117,8 +121,14 @@ pub(super) fn lines_for(runner: &Runner, files: &[(&str, &str)], tests: &[&str])
             path: path.into(),
             names: names.split('.').map(Into::into).collect(),
             role: TestRole::Case,
+            decorators: String::new(),
         },
-        None => Test { path: (*test).into(), names: Vec::new(), role: TestRole::Group },
+        None => Test {
+            path: (*test).into(),
+            names: Vec::new(),
+            role: TestRole::Group,
+            decorators: String::new(),
+        },
     });
     (runner.commands)(&tests.collect::<Vec<_>>(), &read).iter().map(Command::to_line).collect()
 }

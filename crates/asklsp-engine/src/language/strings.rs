@@ -13,11 +13,25 @@ pub(crate) struct Strings {
     pub meaning: Option<fn(&Literal<'_>) -> Option<Meaning>>,
     /// What finds a member of an object or a module by a name that is only known at run time.
     pub look_ups: &'static [&'static str],
+    /// Given the text before and after a name, whether code looks into its value so.
+    pub is_looked_into: Option<fn(&str, &str) -> bool>,
+    /// The bases of classes whose fields are the keys of a map.
+    pub keyed_bases: &'static [&'static str],
+    /// The functions with which a test compares a value to an object of any type.
+    pub matchers: &'static [&'static str],
+    /// Those with which it puts such an object in the place of a module.
+    pub module_mocks: &'static [&'static str],
     /// Whether programs load code by such paths as `shop.cart.Cart`, from strings and settings.
     pub has_dotted_paths: bool,
     /// Finds the doc test that an offset of a text is in. It is given the name of the package.
     pub doc_test: Option<fn(&str, usize, &str) -> Option<Snippet>>,
+    /// Given the code before a path, whether that makes the file a doc comment.
+    pub includes_as_doc: Option<fn(&str) -> bool>,
     pub notebook: Option<Notebook>,
+    /// Given the text before a name in a file that is not code, whether a template reads it there.
+    pub is_in_template: Option<fn(&str) -> bool>,
+    /// What comes before a function's name in an attribute that calls it.
+    pub naming_attributes: &'static [&'static str],
 }
 
 pub(crate) struct Notebook {

@@ -3,6 +3,8 @@
 /// A function, as far as its own file shows it.
 pub(crate) struct Function<'a> {
     pub name: &'a str,
+    /// With its attributes.
+    pub header: &'a str,
     /// Whether it belongs to a type.
     pub is_method: bool,
     /// The trait of the `impl` block that it is in.
@@ -23,6 +25,8 @@ pub(crate) enum ImplicitCall {
 #[derive(Default)]
 pub(crate) struct Unspelled {
     pub implicit_call: Option<fn(&Function<'_>) -> Option<ImplicitCall>>,
+    /// The methods by which a container makes an object of the type that it holds.
+    pub emplacers: &'static [&'static str],
     /// Whether a file of this name can give operators a meaning of its own.
     pub overloads_operators: Option<fn(&str) -> bool>,
     /// Whether a type that declares no constructor is made by that of its base.
@@ -31,6 +35,10 @@ pub(crate) struct Unspelled {
     pub own_constructions: &'static [&'static str],
     /// What makes an object of the type that is named next.
     pub factories: &'static [&'static str],
+    /// The members that the standard library uses on whatever it is given.
+    pub library_names: &'static [&'static str],
+    /// How the names of methods start that a library's base class finds by name.
+    pub dispatch_prefixes: &'static [&'static str],
     /// The decorators that leave a function to be called by its name alone. Each is the last
     /// name of one, or a name before that, such as pytest's `mark`.
     pub transparent_decorators: &'static [&'static str],

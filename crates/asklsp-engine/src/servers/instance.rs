@@ -136,14 +136,13 @@ impl Instance {
         files: &Files,
         config: &Config,
     ) {
-        let open: Vec<_> =
-            self.client.open_paths().iter().filter_map(|path| files.at(path)).collect();
+        let open = self.client.open_paths();
         let has_header = outdated.iter().any(|path| {
             let file = File::in_memory(path.clone(), files.name_of(path), String::new().into());
-            file.is_pasted_into(&open, config)
+            file.is_pasted_into(open.iter().filter_map(|path| files.at(path)), config)
         });
         if has_header {
-            self.client.open_paths().iter().for_each(|path| self.client.close(path));
+            open.iter().for_each(|path| self.client.close(path));
         }
     }
 

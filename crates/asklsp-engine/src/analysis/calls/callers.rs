@@ -11,12 +11,12 @@ use super::{
 use crate::{
     analysis::{
         Scope,
-        inheritance::{Member, family_above, overridden},
+        inheritance::{Family, Member, family_above, overridden},
         overloads, places,
         resolve::Subject,
         unspelled::{
-            constructed_type, decorator_name, implicit_call, registering_decorators,
-            unspelled_calls,
+            constructed_type, decorator_name, has_a_library_name, implicit_call,
+            registering_decorators, unspelled_calls,
         },
         uses::{UseFilter, Uses, uses_of},
     },
@@ -62,10 +62,13 @@ pub(crate) async fn callers_of(scope: &Scope<'_>, subject: &Subject) -> Result<F
     }
 
     let mut bases = Vec::new();
+    let mut joined = Vec::new();
     let methods =
         if site.is_declaration() { subject.overloads() } else { vec![uses.symbol.clone()] };
     for method in &methods {
-        bases.extend(base_methods(scope, method, !calls.is_empty(), &mut gaps).await?);
+        let family = base_methods(scope, method, !calls.is_empty(), &mut gaps).await?;
+        bases.extend(family.inherited.into_iter().chain(family.by_shape));
+        joined.extend(family.joined);
     }
     for base in &bases {
         calls.extend(calls_of(scope, base.clone(), &mut gaps).await?);
@@ -74,7 +77,7 @@ pub(crate) async fn callers_of(scope: &Scope<'_>, subject: &Subject) -> Result<F
         calls = not_bound_elsewhere(scope, distinct(calls), &uses.symbol).await?.take(&mut gaps);
     }
 
-    for other_name in joint_names(&uses.symbol) {
+    for other_name in joint_names(&uses.symbol).into_iter().chain(joined) {
         calls.extend(calls_of(scope, other_name, &mut gaps).await?);
     }
     calls.extend(unspelled_calls(scope, &uses.symbol).await?.take(&mut gaps));
@@ -88,6 +91,8 @@ pub(crate) async fn callers_of(scope: &Scope<'_>, subject: &Subject) -> Result<F
         if let Some(class) = constructed_type(&uses.symbol) {
             let of_class = uses_of(scope, &class.into(), ANY_USE).await?.take(&mut gaps);
             may_run_all_the_same(&of_class, &mut gaps);
+        } else if bases.is_empty() {
+            handed_to_other_types(scope, &uses).await?.take(&mut gaps);
         }
     }
     Ok(gaps.with(Callers { uses, nodes }))
@@ -107,8 +112,8 @@ fn may_run_all_the_same(uses: &Uses, gaps: &mut Gaps) {
         let message = format!("A macro makes a function of `{name}`, under a name of its own.");
         gaps.add(gap(message, "Read the macro, and search for that name."));
     }
-    if implicit_call(function) == Some(ImplicitCall::Listed) {
-        let message = format!("A library's template may use `{name}`.");
+    if implicit_call(function) == Some(ImplicitCall::Listed) || has_a_library_name(function) {
+        let message = format!("A library may use `{name}` on any value that it is given.");
         gaps.add(gap(message, "`refs` of its type shows where its values go."));
     }
     for decorator in registering_decorators(function).iter().filter(|_| !symbol.is_test) {
@@ -123,6 +128,30 @@ fn may_run_all_the_same(uses: &Uses, gaps: &mut Gaps) {
         let gap = Gap::new(GapKind::Unresolved, message).remedy("Read them to be sure.");
         gaps.add_unresolved(gap, others);
     }
+}
+
+/// Where any type can stand in for another, an object that is handed on may get the calls that
+/// name some other type's method.
+async fn handed_to_other_types(scope: &Scope<'_>, uses: &Uses) -> Result<Found<()>> {
+    let mut gaps = Gaps::new();
+    let method = &uses.symbol;
+    let can_stand_in = method.file().language().unspelled.inherits_constructors
+        && method.is_function()
+        && uses.namesakes.iter().any(Site::is_call);
+    let class = method.parent().filter(|class| can_stand_in && class.declares(Kind::is_type));
+    let Some(class) = class.filter(|class| class.bases().next().is_none()) else {
+        return Ok(gaps.with(()));
+    };
+
+    let mut handed = calls_of(scope, class, &mut gaps).await?;
+    handed.retain(|call| {
+        call.text_before().trim_end_matches("new ").trim_end().ends_with(['(', ','])
+    });
+    let message =
+        format!("Its object is handed on, perhaps as another type that has a `{}`.", method.name());
+    let gap = Gap::new(GapKind::Unresolved, message).remedy("Read those calls to be sure.");
+    gaps.add_unresolved(gap, handed.iter().map(Site::reference_item));
+    Ok(gaps.with(()))
 }
 
 /// Where constructors are inherited, a class is a value too.
@@ -204,31 +233,35 @@ async fn base_methods(
     method: &Site,
     has_callers: bool,
     gaps: &mut Gaps,
-) -> Result<Vec<Site>> {
+) -> Result<Family> {
     let mut family = family_above(scope, method).await?.take(gaps);
     family.inherited.retain(|base| base.holder_name() != method.holder_name());
     let only_hides = !method.file().language().virtual_markers.is_empty()
         && matches!(overridden(scope, method).await?.take(gaps), Member::Absent);
     if only_hides || !method.declares(Kind::is_callable) {
-        return Ok(Vec::new());
+        return Ok(Family::default());
     }
 
     let name = method.name();
     let (outside, own): (Vec<_>, Vec<_>) =
         family.members().cloned().partition(|base| base.file().external);
-    for base in &own {
-        let base_name = base.qualified_name().unwrap_or_default();
+    for base_name in own.iter().filter_map(Site::qualified_name) {
         scope
             .notes
             .add(format!("Calls of {base_name}, which may reach this `{name}`, are included."));
     }
 
+    gaps.extend(family.dispatcher_of(method).map(|base| found_by_name(base, name)));
     gaps.extend(family.missing_bases.iter().map(|base| may_be_declared_by(base, name)));
     if !has_callers {
         gaps.extend(family.unreadable_bases.iter().map(|base| may_be_declared_by(base, name)));
         gaps.extend(outside.first().map(|base| called_by_a_dependency(base, name)));
     }
-    Ok(own)
+
+    for members in [&mut family.inherited, &mut family.by_shape, &mut family.joined] {
+        members.retain(|base| !base.file().external);
+    }
+    Ok(family)
 }
 
 fn may_be_declared_by(base: &Site, name: &str) -> Gap {
@@ -238,8 +271,14 @@ fn may_be_declared_by(base: &Site, name: &str) -> Gap {
     gap.remedy("Its source could not be read, so see its documentation.")
 }
 
+pub(crate) fn found_by_name(base: &Site, name: &str) -> Gap {
+    let message = format!("The base `{}` may find `{name}` by its name.", base.name());
+    let gap = Gap::new(GapKind::Unresolved, message).path(&base.file().name);
+    gap.remedy("See its documentation.")
+}
+
 fn called_by_a_dependency(base: &Site, name: &str) -> Gap {
-    let base_name = base.qualified_name().unwrap_or_default();
+    let base_name = base.qualified_name().unwrap_or_else(|| base.name().into());
     let message = format!("A dependency may call `{name}`, as its own {base_name}.");
     let gap = Gap::new(GapKind::Unresolved, message).path(&base.file().name);
     gap.remedy("Read that declaration to be sure.")

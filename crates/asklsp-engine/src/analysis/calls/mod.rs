@@ -11,7 +11,8 @@ pub(crate) use self::{
     binding::not_bound_elsewhere,
     callees::{callees_of, callees_of_all},
     callers::{
-        Callers, callers_of, can_be_called_as_a_value, describe_other_uses, joint_names, other_uses,
+        Callers, callers_of, can_be_called_as_a_value, describe_other_uses, found_by_name,
+        joint_names, other_uses,
     },
     enclosing::{by_caller, holder_of, module_node},
     removed::users_of_removed,

@@ -70,7 +70,7 @@ async fn in_file(
     if let Some((old, new)) = old.zip(new) {
         present.extend(users_of_changed_imports(scope, old, new).await?.take(&mut gaps));
     }
-    if let Some(new) = new.filter(|new| new.file.language().runs_code_on_import) {
+    if let Some(new) = new.filter(|new| new.file.language().runner.is_some()) {
         let before = old.map(top_level_lines).unwrap_or_default();
         let now = top_level_lines(new);
         if before != now {

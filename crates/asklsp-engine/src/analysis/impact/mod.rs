@@ -12,7 +12,7 @@ use std::{
     sync::Arc,
 };
 
-use asklsp_text::Kind;
+use asklsp_text::{Kind, Unit};
 use tokio::time::Instant;
 
 pub(crate) use self::changes::changed_code;
@@ -22,13 +22,15 @@ use super::{
     calls::{Node, Placed, nest, stops_short},
     imports::ImportGraph,
     inheritance::{Depth, subtypes},
+    unspelled::implicit_call,
 };
 use crate::{
     api::{
         Found, Gap, GapKind, Gaps, Item, Result, Tests,
         limits::{MAX_DEPTH, MAX_TREE_NODES},
     },
-    files::{File, Site, SiteKey, WorkspacePath},
+    files::{File, Site, SiteKey, Source, WorkspacePath},
+    language::unspelled::ImplicitCall,
 };
 
 /// A changed symbol or file. One that was removed comes with its users, which only the old text
@@ -126,7 +128,11 @@ impl<'a> Walk<'a> {
             || Instant::now() >= self.scope.deadline;
         if !is_past_limits {
             let users = self.gaps.recover_found(users_of(self.scope, site).await)?;
-            return Ok(users.unwrap_or_default());
+            let mut users = users.unwrap_or_default();
+            if implicit_call(site) == Some(ImplicitCall::Entry) {
+                users.extend(self.tests_running_programs(site.file()).await?);
+            }
+            return Ok(users);
         }
         if !imports_show_all_users(site.file()) {
             self.cut_off.push(site.clone());
@@ -146,8 +152,9 @@ impl<'a> Walk<'a> {
 
         let source = self.scope.files.source(&file).await?;
         let is_test_file = self.selection.add_if_test_file(self.scope, &source);
-        let is_its_own_affair = module.test && !file.language().runs_code_on_import;
-        if is_its_own_affair && is_test_file {
+        let offset = source.text.offset(module.line - 1, module.column - 1, Unit::Scalar);
+        let is_its_own_affair = is_test_file && module.test && !file.language().runs_code_on_import;
+        if is_its_own_affair || users::is_in_doc_test(&source.name_at(offset)) {
             return Ok(Vec::new());
         }
 
@@ -156,7 +163,28 @@ impl<'a> Walk<'a> {
             let gap = Gap::new(GapKind::Unresolved, message).path(&file.name);
             self.gaps.add(gap.remedy("Run every test that is built with that file."));
         }
-        self.tests_importing(&file).await
+        let is_program = file.language().is_program(file.name.as_str(), source.text.as_str());
+        let is_first_time = !self.followed_files.contains(&file.name);
+        let mut nodes = self.tests_importing(&file).await?;
+        if is_program && is_first_time && !file.is_test() {
+            nodes.extend(self.tests_running_programs(&file).await?);
+        }
+        Ok(nodes)
+    }
+
+    /// A test can start a program as a process, with no import of it.
+    async fn tests_running_programs(&mut self, program: &File) -> Result<Vec<Node>> {
+        let markers = program.language().runner.map_or(&[][..], |runner| runner.process_markers);
+        let family = program.family(self.scope.config);
+        let mut files = self.scope.files.below("");
+        files.retain(|file| file.is_test() && file.family(self.scope.config) == family);
+
+        // It may do so through a helper.
+        let reading = self.scope.files.select_sources(files.into(), move |file, _| {
+            let text = file.text()?;
+            Ok(markers.iter().any(|marker| text.as_str().contains(marker)).then_some(text))
+        });
+        Ok(reading.await?.take(&mut self.gaps).iter().map(file_node).collect())
     }
 
     /// Selects each file of tests that can see this one, and gives those that are new.
@@ -185,8 +213,7 @@ impl<'a> Walk<'a> {
         let mut nodes = Vec::new();
         for source in reading.await?.take(&mut self.gaps) {
             if self.selection.add_if_test_file(scope, &source) && source.file.name != file.name {
-                let whole = source.site(Default::default()).declaration_item();
-                nodes.push(Node { item: Item { test: true, ..whole }, declaration: None });
+                nodes.push(file_node(&source));
             }
         }
         Ok(nodes)
@@ -205,6 +232,11 @@ impl<'a> Walk<'a> {
         let heirs = self.gaps.recover_found(subtypes(self.scope, &class, Depth::Direct).await)?;
         Ok(heirs.into_iter().flatten().map(|heir| Node::of_site(heir.site)).collect())
     }
+}
+
+fn file_node(source: &Source) -> Node {
+    let whole = source.site(Default::default()).declaration_item();
+    Node { item: Item { test: true, ..whole }, declaration: None }
 }
 
 /// Where a linker joins files, one can run another's code with no import of it.

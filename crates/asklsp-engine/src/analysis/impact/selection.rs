@@ -6,7 +6,7 @@ use std::{
     sync::Arc,
 };
 
-use asklsp_syntax::Form;
+use asklsp_syntax::{Form, Symbol};
 use asklsp_text::{Kind, Span};
 
 use crate::{
@@ -35,7 +35,9 @@ impl Selection {
         let around = site.enclosing().filter(|(_, outer)| outer.kind != Kind::Impl);
         let mut names: Vec<_> = around.map(|(_, outer)| outer.name.to_string()).collect();
         names.reverse();
-        let test = Test { path: site.file().name.to_string(), names, role };
+        let decorators =
+            site.enclosing().map(|(_, outer)| decorators_of(&site.source, outer)).collect();
+        let test = Test { path: site.file().name.to_string(), names, role, decorators };
         self.tests.insert(test, (site.file().clone(), Some(site.declaration_item().line)));
         true
     }
@@ -46,7 +48,12 @@ impl Selection {
         }
 
         let file = &source.file;
-        let test = Test { path: file.name.to_string(), names: Vec::new(), role: TestRole::Group };
+        let test = Test {
+            path: file.name.to_string(),
+            names: Vec::new(),
+            role: TestRole::Group,
+            decorators: String::new(),
+        };
         self.tests.insert(test, (file.clone(), None));
         self.whole_files.insert(file.name.clone());
         true
@@ -143,11 +150,15 @@ fn role_by(runner: &Runner, site: &Site) -> Option<TestRole> {
     let text = &site.source.text;
     (runner.role)(&Declaration {
         name: &symbol.name,
-        decorators: text.slice(Span { start: symbol.span.start, end: symbol.signature.start }),
+        decorators: decorators_of(&site.source, symbol),
         bases: symbol.bases.iter().map(|&base| text.slice(base)).collect(),
         is_type: symbol.kind.is_type(),
         is_member: site.is_type_member(),
         is_block: symbol.form == Form::Title,
         is_marked: symbol.is_test,
     })
+}
+
+fn decorators_of<'a>(source: &'a Source, symbol: &Symbol) -> &'a str {
+    source.text.slice(Span { start: symbol.span.start, end: symbol.signature.start })
 }

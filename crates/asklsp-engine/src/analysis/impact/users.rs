@@ -10,7 +10,7 @@ use crate::{
         Scope,
         calls::{Node, by_caller, holder_of, joint_names, module_node, not_bound_elsewhere},
         inheritance::{family_above, type_of},
-        unspelled::{constructed_type, implicit_call, registering_decorators},
+        unspelled::{constructed_type, has_a_library_name, implicit_call, registering_decorators},
         uses::{UseFilter, uses_of, uses_of_all},
     },
     api::{Found, Gaps, Result},
@@ -33,17 +33,23 @@ pub(super) async fn users_of(scope: &Scope<'_>, symbol: &Site) -> Result<Found<V
 
     let mut sites = Vec::new();
     if !symbol.has_form(Form::Title) {
-        sites = possible_uses(scope, symbol, &bases).await?.take(&mut gaps);
+        sites =
+            possible_uses(scope, symbol, &bases, !family.joined.is_empty()).await?.take(&mut gaps);
     }
     let has_uses = !sites.is_empty();
     let mut nodes = nodes_for(scope, sites).await?.take(&mut gaps);
 
-    // Whoever has an object can have these run, with no word of them.
+    // Whoever has an object can have these run, with no word of them. Whoever has an enumeration
+    // can go through its members.
     let is_called_from_outside = !outside.is_empty()
         || !family.missing_bases.is_empty()
         || !family.unreadable_bases.is_empty()
         || implicit_call(symbol).is_some_and(|call| call != ImplicitCall::Entry)
-        || constructed_type(symbol).is_some();
+        || constructed_type(symbol).is_some()
+        || has_a_library_name(symbol)
+        || family.dispatcher_of(symbol).is_some()
+        || symbol.declares(|kind| matches!(kind, Kind::Variant | Kind::Constant))
+            && symbol.is_type_member();
     if is_called_from_outside || is_run_by_a_framework(symbol, has_uses) {
         let class = type_of(scope, symbol).await?.take(&mut gaps);
         nodes.push(class.map_or_else(|| module_node(symbol), Node::of_site));
@@ -57,11 +63,12 @@ async fn possible_uses(
     scope: &Scope<'_>,
     symbol: &Site,
     bases: &[Site],
+    is_mixed_in: bool,
 ) -> Result<Found<Vec<Site>>> {
     let mut gaps = Gaps::new();
     let uses = uses_of_all(scope, &symbol.clone().into(), bases, POSSIBLE_USES).await?;
     let mut sites: Vec<_> = uses.take(&mut gaps).real_uses().cloned().collect();
-    if !bases.is_empty() {
+    if !bases.is_empty() && !is_mixed_in {
         sites = not_bound_elsewhere(scope, sites, symbol).await?.take(&mut gaps);
     }
 
@@ -73,7 +80,7 @@ async fn possible_uses(
 }
 
 /// Such as a route's handler, a test's set-up, or Go's `init`. A fixture is found by its uses,
-/// unless every test gets it. A method that nothing names may be found by reflection.
+/// unless every test gets it.
 fn is_run_by_a_framework(symbol: &Site, has_uses: bool) -> bool {
     if symbol.is_local() {
         return false;
@@ -84,7 +91,7 @@ fn is_run_by_a_framework(symbol: &Site, has_uses: bool) -> bool {
             || symbol.is_decorated_with("autouse")
     });
 
-    let is_hook = symbol.is_function() && (symbol.file().is_test() || symbol.is_type_member());
+    let is_hook = symbol.is_function() && symbol.file().is_test();
     let runs_on_import =
         implicit_call(symbol) == Some(ImplicitCall::Entry) && symbol.name() != "main";
     is_registered || runs_on_import || is_hook && !has_uses
@@ -96,14 +103,12 @@ pub(super) async fn nodes_for(scope: &Scope<'_>, sites: Vec<Site>) -> Result<Fou
     let (mut of_files, mut of_symbols): (Vec<_>, Vec<_>) =
         sites.into_iter().partition(|site| runs_on_import(site) || is_in_doc_test(site));
 
-    // Only some runners run the examples in comments, and none reads a notebook.
-    of_files.retain(|site| !site.is_prose() || site.file().language().runs_doc_tests);
     of_files.dedup_by(|a, b| a.is_in_file_of(b) && a.is_prose() == b.is_prose());
+    // No runner reads a notebook.
     of_symbols.retain(|site| site.file().is_source(scope.config));
 
     let files = of_files.iter().map(|site| {
         let mut node = module_node(site);
-        node.item.test |= site.is_prose();
         node.item.call_sites.push(site.reference_item());
         node
     });
@@ -111,7 +116,7 @@ pub(super) async fn nodes_for(scope: &Scope<'_>, sites: Vec<Site>) -> Result<Fou
     Ok(by_symbol.map(|nodes| nodes.into_iter().chain(files).collect()))
 }
 
-fn is_in_doc_test(site: &Site) -> bool {
+pub(super) fn is_in_doc_test(site: &Site) -> bool {
     let doc_test = site.file().language().strings.doc_test.filter(|_| site.is_prose());
     doc_test
         .is_some_and(|find| find(site.source.text.as_str(), site.span.start as usize, "").is_some())

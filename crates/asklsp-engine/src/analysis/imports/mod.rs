@@ -28,8 +28,6 @@ pub(crate) struct Import {
     pub files: Vec<Arc<File>>,
     /// The files that run on the way to those, as `a/__init__.py` does for `import a.b`.
     pub on_the_way: Vec<Arc<File>>,
-    /// Whether a call loads it: `import(..)`, `importlib.import_module` and the like.
-    pub is_dynamic: bool,
     /// Whether the path is computed, so that `files` are all those that start as it does.
     pub is_computed: bool,
     /// Whether `files` are only those that it could mean.
@@ -218,7 +216,6 @@ fn resolve_all(tree: &FileTree, resolver: &dyn Resolver, file: &File) -> Vec<Imp
             span: import.span,
             files: files_named(tree, &resolution.files),
             on_the_way: files_named(tree, &resolution.on_the_way),
-            is_dynamic: matches!(import.form, ImportForm::Dynamic | ImportForm::Computed),
             is_computed: import.form == ImportForm::Computed,
             is_guess: resolution.is_guess,
             is_package: resolution.is_package,

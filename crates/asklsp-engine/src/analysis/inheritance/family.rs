@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 
 use super::{
     Depth, Subtype, bases_of, is_computed,
-    members::{Body, Wanted, assigned_member, body_of, inside_its_type},
+    members::{Body, Wanted, assigned_member, body_of, inside_its_type, member_of},
     shape, subtypes,
 };
 use crate::{
@@ -23,6 +23,8 @@ pub(crate) struct Family {
     pub inherited: Vec<Site>,
     /// Those that are tied to one of these only by having the shape of an interface.
     pub by_shape: Vec<Site>,
+    /// In the part above a member: those of the other bases of a subtype, which that joins it to.
+    pub joined: Vec<Site>,
     /// Where a header names a base that no server could find, or that code computes.
     pub missing_bases: Vec<Site>,
     /// Where it names one in a library whose source cannot be read.
@@ -74,6 +76,7 @@ pub(crate) async fn family_above(scope: &Scope<'_>, member: &Site) -> Result<Fou
     if can_be_overridden(&member) {
         family.add_above(scope, &member, &mut gaps).await?;
         if !shape::is_in_interface(&member) {
+            family.add_joined(scope, &member, &mut gaps).await?;
             family.add_by_shape(shape::related_members(scope, &member).await?.take(&mut gaps));
         }
     }
@@ -88,7 +91,11 @@ pub(crate) async fn overrides(scope: &Scope<'_>, member: &Site) -> Result<Found<
 
     if let Some(owner) = owner_of(member) {
         for subtype in heirs(scope, &owner).await?.take(&mut gaps) {
-            found.extend(overrides_in(&subtype, member));
+            let own = overrides_in(&subtype, member);
+            if own.is_empty() && owner.is_interface() && subtype.site.bases().count() > 1 {
+                found.extend(from_another_base(scope, &subtype, member).await?.take(&mut gaps));
+            }
+            found.extend(own);
         }
     }
     if shape::is_in_interface(member) {
@@ -103,7 +110,19 @@ impl Family {
     }
 
     pub fn members(&self) -> impl Iterator<Item = &Site> {
-        self.inherited.iter().chain(&self.by_shape)
+        self.inherited.iter().chain(&self.by_shape).chain(&self.joined)
+    }
+
+    /// A dependency's base class that may find the method by its name, as it would `do_GET`.
+    pub fn dispatcher_of(&self, method: &Site) -> Option<&Site> {
+        let mut prefixes = method.file().language().unspelled.dispatch_prefixes.iter();
+        let has_prefix = prefixes.any(|prefix| method.name().starts_with(prefix));
+        let has_methods = |class: &&Site| class.members().any(|member| member.is_function());
+        self.types
+            .values()
+            .filter(|_| has_prefix)
+            .filter(has_methods)
+            .find(|class| class.file().external)
     }
 
     /// A member of that name which one of these would override or hide, if it were given the name.
@@ -141,6 +160,29 @@ impl Family {
             // Every member of the block is one of the trait's, even if that cannot be outlined.
             self.add_inherited(if body.members.is_empty() { vec![base] } else { body.members });
         }
+        Ok(())
+    }
+
+    /// A class can override one base's method with what it inherits from another.
+    async fn add_joined(
+        &mut self,
+        scope: &Scope<'_>,
+        member: &Site,
+        gaps: &mut Gaps,
+    ) -> Result<()> {
+        let Some(owner) = owner_of(member).filter(|owner| !owner.is_interface()) else {
+            return Ok(());
+        };
+        let mut below = heirs(scope, &owner).await?.take(gaps);
+        self.types.extend(below.iter().map(|heir| (heir.site.key(), heir.site.clone())));
+        below.retain(|heir| heir.site.bases().count() > 1 && overrides_in(heir, member).is_empty());
+
+        let inherited_before = self.inherited.len();
+        for heir in below {
+            self.types.shift_remove(&heir.site.key());
+            self.add_from_ancestry(scope, heir.site, member, gaps).await?;
+        }
+        self.joined = self.inherited.split_off(inherited_before);
         Ok(())
     }
 
@@ -206,6 +248,16 @@ async fn heirs(scope: &Scope<'_>, owner: &Site) -> Result<Found<Vec<Subtype>>> {
 
     let found = subtypes(scope, owner, Depth::Direct).await?;
     Ok(found.map(|all| all.into_iter().filter(|heir| !heir.site.is_interface()).collect()))
+}
+
+/// The method with which a class implements an interface's, if it only inherits that.
+async fn from_another_base(
+    scope: &Scope<'_>,
+    heir: &Subtype,
+    member: &Site,
+) -> Result<Found<Vec<Site>>> {
+    let found = member_of(scope, heir.site.clone(), &Wanted::OverriddenBy(member)).await?;
+    Ok(found.map(|found| found.into_sites().into_iter().filter(Site::has_body).collect()))
 }
 
 fn overrides_in(subtype: &Subtype, member: &Site) -> Vec<Site> {

@@ -3,15 +3,16 @@
 use asklsp_text::Kind;
 
 use super::{
-    bases_of,
+    Depth, bases_of,
     family::type_of,
     members::{Wanted, member_of},
+    subtypes,
 };
 use crate::{
     analysis::{Scope, definitions::declarations_named, places, signatures::Signature},
     api::{Found, Gaps, Result, if_supported},
     files::Site,
-    language::Conformance,
+    language::{Conformance, strings::Brackets},
     servers::Request,
 };
 
@@ -26,7 +27,15 @@ pub(crate) fn is_shape(class: &Site) -> bool {
 }
 
 pub(super) fn is_in_interface(member: &Site) -> bool {
-    member.parent().is_some_and(|owner| is_shape(&owner))
+    member.parent().is_some_and(|owner| is_shape(&owner)) || is_in_inline_type(member)
+}
+
+/// Such as `close` in `T extends { close(): void }`.
+fn is_in_inline_type(member: &Site) -> bool {
+    member.file().language().conformance == Conformance::OfAny
+        && member.declares(|kind| kind == Kind::Method)
+        && !member.has_body()
+        && !member.parent().is_some_and(|owner| owner.declares(Kind::is_type))
 }
 
 /// For a member of an interface, its namesakes in the types that have that shape. For any other,
@@ -42,14 +51,17 @@ pub(super) async fn related_members(scope: &Scope<'_>, member: &Site) -> Result<
 
     if conformance == Conformance::KnownToServer {
         related.extend(gaps.recover_found(by_server(scope, member).await)?.unwrap_or_default());
+        related.extend(in_unnamed_interfaces(scope, member).await?.take(&mut gaps));
     }
     for namesake in namesakes_to_compare(scope, member).await?.take(&mut gaps) {
         let (required, offered) =
             if is_in_interface(member) { (member, &namesake) } else { (&namesake, member) };
-        let class = type_of(scope, offered).await?.take(&mut gaps);
-        if let Some((class, interface)) = class.zip(required.parent())
-            && conforms(scope, &class, &interface).await?.take(&mut gaps)
-        {
+        let Some(class) = holder_of(scope, offered).await?.take(&mut gaps) else { continue };
+        let fits = match required.parent().filter(is_shape) {
+            Some(interface) => conforms(scope, &class, &interface).await?.take(&mut gaps),
+            None => offered.is_function(),
+        };
+        if fits {
             related.push(namesake);
         }
     }
@@ -64,17 +76,47 @@ pub(crate) async fn conforming_types(scope: &Scope<'_>, base: &Site) -> Result<F
         return Ok(gaps.with(types));
     }
 
-    // A type that inherits some of the members is found by one that it declares.
-    for required in required_members(scope, base).await?.take(&mut gaps) {
-        for offered in namesakes_to_compare(scope, &required).await?.take(&mut gaps) {
-            let Some(class) = type_of(scope, &offered).await?.take(&mut gaps) else { continue };
-            let is_new = !types.iter().any(|known: &Site| known.is_at(&class));
-            if is_new && conforms(scope, &class, base).await?.take(&mut gaps) {
-                types.push(class);
+    // Each has the first of the members, itself or from a base.
+    let required = required_members(scope, base).await?.take(&mut gaps);
+    let Some(first) = required.first() else { return Ok(gaps.with(types)) };
+    for offered in namesakes_to_compare(scope, first).await?.take(&mut gaps) {
+        let Some(class) = holder_of(scope, &offered).await?.take(&mut gaps) else { continue };
+        if conforms(scope, &class, base).await?.take(&mut gaps) {
+            types.push(class);
+        } else if class.declares(Kind::is_type) {
+            for heir in subtypes(scope, &class, Depth::Any).await?.take(&mut gaps) {
+                if conforms(scope, &heir.site, base).await?.take(&mut gaps) {
+                    types.push(heir.site);
+                }
             }
         }
     }
     Ok(gaps.with(types))
+}
+
+/// Its type, or for a member of an object with none, the variable or the function that makes that.
+async fn holder_of(scope: &Scope<'_>, member: &Site) -> Result<Found<Option<Site>>> {
+    let maker = member.parent().filter(|_| member.is_type_member());
+    Ok(type_of(scope, member).await?.map(|class| class.or(maker)))
+}
+
+/// Such as `Flush` in `value.(interface{ Flush() })`, of which the server says nothing.
+async fn in_unnamed_interfaces(scope: &Scope<'_>, method: &Site) -> Result<Found<Vec<Site>>> {
+    let mut gaps = Gaps::new();
+    let family = method.file().family(scope.config);
+    let search = scope.files.search_code(method.name(), |file| file.family(scope.config) == family);
+
+    let mut sites = scope.files.sites(search.await?.take(&mut gaps)).await;
+    sites.retain(|site| {
+        let braces = || Brackets::open_at_end(site.text_before(), "(){}");
+        let is_named = site.parent().is_some_and(|owner| owner.is_interface() && !owner.is_local());
+        site.text_after().starts_with('(')
+            && !site.is_prose()
+            && !site.is_member()
+            && !is_named
+            && braces().is_some_and(|braces| braces.before.trim_end().ends_with("interface"))
+    });
+    Ok(gaps.with(sites))
 }
 
 async fn by_server(scope: &Scope<'_>, member: &Site) -> Result<Found<Vec<Site>>> {
@@ -85,7 +127,7 @@ async fn by_server(scope: &Scope<'_>, member: &Site) -> Result<Found<Vec<Site>>>
 }
 
 /// Those in an interface if the member is not, and the other way round. A server that knows about
-/// shapes knows only those of its own project.
+/// shapes knows only those of its own project and build.
 async fn namesakes_to_compare(scope: &Scope<'_>, member: &Site) -> Result<Found<Vec<Site>>> {
     let mut gaps = Gaps::new();
     let mut namesakes = declarations_named(scope, member).await?.take(&mut gaps);
@@ -97,7 +139,8 @@ async fn namesakes_to_compare(scope: &Scope<'_>, member: &Site) -> Result<Found<
     let own_root = scope.root_of(member.file()).await;
     let mut elsewhere = Vec::new();
     for namesake in namesakes {
-        if scope.root_of(namesake.file()).await != own_root {
+        let is_conditional = namesake.source.is_conditional() || member.source.is_conditional();
+        if is_conditional || scope.root_of(namesake.file()).await != own_root {
             elsewhere.push(namesake);
         }
     }
@@ -110,7 +153,9 @@ async fn conforms(scope: &Scope<'_>, class: &Site, interface: &Site) -> Result<F
     let mut gaps = Gaps::new();
     let conformance = interface.file().language().conformance;
     let required = required_members(scope, interface).await?.take(&mut gaps);
-    if conformance == Conformance::OfAny && !required.iter().any(Site::is_function) {
+    if conformance == Conformance::OfAny
+        && !required.iter().cloned().chain(interface.members()).any(is_callable)
+    {
         return Ok(gaps.with(false));
     }
 
@@ -124,7 +169,11 @@ async fn conforms(scope: &Scope<'_>, class: &Site, interface: &Site) -> Result<F
             return Ok(gaps.with(false));
         }
     }
-    Ok(gaps.with(!required.is_empty()))
+    Ok(gaps.with(interface.members().next().is_some() || !required.is_empty()))
+}
+
+fn is_callable(member: Site) -> bool {
+    member.is_function() || member.header_after_name().contains("=>")
 }
 
 /// Its members that are not optional, with those of the workspace's interfaces that it extends.

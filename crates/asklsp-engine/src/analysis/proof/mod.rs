@@ -4,7 +4,7 @@ mod problems;
 
 use std::{collections::HashSet, sync::Arc};
 
-pub(crate) use self::problems::{PatchedProblems, breaks};
+pub(crate) use self::problems::{PatchedProblems, breaks, new_problems};
 use super::{Scope, edits::Edits};
 use crate::{
     api::{Found, Gaps, Result},

@@ -13,12 +13,29 @@ use crate::{
     analysis::{Scope, edits::Edits, problems::compiler_problems_in},
     api::{Found, Gap, GapKind, Gaps, Item, Result, clip, count, one_line},
     files::{File, SiteKey, bare_item},
+    history::History,
 };
 
 /// What the checkers say of the patched state. Each problem is at its place in the present text.
 pub(crate) struct PatchedProblems {
     problems: Vec<Item>,
     were_on_disk: bool,
+}
+
+/// The problems that a patch would cause in these files, from a trial of their own.
+pub(crate) async fn new_problems(
+    scope: &Scope<'_>,
+    history: &dyn History,
+    edits: &Edits,
+    files: &[Arc<File>],
+) -> Result<Found<Vec<Item>>> {
+    let mut gaps = Gaps::new();
+    let trial = Trial::of(scope, history, edits).await?;
+    let patched = PatchedProblems::of(scope, &trial, edits, files).await?.take(&mut gaps);
+    trial.end().take(&mut gaps);
+
+    let new = patched.that_are_new(scope).await?.take(&mut gaps);
+    Ok(gaps.with(new))
 }
 
 impl PatchedProblems {

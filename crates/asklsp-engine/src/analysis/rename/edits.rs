@@ -14,7 +14,7 @@ use crate::{
         uses::Uses,
     },
     api::{Error, Found, Gaps, Result, if_supported},
-    files::{Site, SiteKey, WorkspacePath, snap_to_name},
+    files::{Site, SiteKey, snap_to_name},
     servers::{Server, pipeline},
 };
 
@@ -46,10 +46,10 @@ pub(super) async fn plan(
     let overlooked = overlooked(scope, rename, uses, &edits).await?.take(&mut gaps);
     for site in overlooked {
         edits.undo(site.file(), site.span);
-        gaps.extend(edits.replace(&site.source, site.span, new_spelling(&site, rename)));
+        gaps.extend(edits.replace(&site.source, site.span, new_spelling(&site, rename, uses)));
     }
     add_built_stubs(scope, &mut edits, rename, uses, &mut gaps);
-    move_its_file(scope, &mut edits, rename);
+    move_its_files(scope, &mut edits, rename);
 
     refuse_to_overwrite(scope, &edits)?;
     Ok(gaps.with(Some((edits, objection))))
@@ -149,9 +149,10 @@ async fn destructured(
 }
 
 /// Of `{ name }`, which is both a key and a value, only one is the symbol.
-fn new_spelling(site: &Site, rename: &Rename<'_>) -> String {
+fn new_spelling(site: &Site, rename: &Rename<'_>, uses: &Uses) -> String {
     let (old, new) = (rename.old_name(), rename.new_name);
-    if !site.is_shorthand() || site.is_import() {
+    let is_shorthand = site.is_shorthand() || uses.quoted_shorthands.contains(&site.key());
+    if !is_shorthand || site.is_import() {
         new.into()
     } else if rename.symbol.is_type_member() || rename.symbol.is_optional() {
         format!("{new}: {old}")
@@ -184,15 +185,25 @@ fn add_built_stubs(
     }
 }
 
-fn move_its_file(scope: &Scope<'_>, edits: &mut Edits, rename: &Rename<'_>) {
-    let symbol = &rename.symbol;
-    let file = symbol.file();
-    let is_its_type = symbol.declares(|kind| kind.is_type() || kind == Kind::Constructor);
-    if file.language().names_files_after_types && is_its_type && file.module_name() == symbol.name()
+/// A type's own file, and any that has its full name, as a list of its implementations does.
+fn move_its_files(scope: &Scope<'_>, edits: &mut Edits, rename: &Rename<'_>) {
+    let Site { source, .. } = &rename.symbol;
+    let old_name = rename.old_name();
+    let is_its_type = rename.symbol.declares(|kind| kind.is_type() || kind == Kind::Constructor);
+    if !source.file.language().names_files_after_types
+        || !is_its_type
+        || source.file.module_name() != old_name
     {
-        let file_name = file.file_name().replacen(symbol.name(), rename.new_name, 1);
-        let folder = WorkspacePath::from(file.name.folder());
-        edits.move_path(scope, file.name.as_str(), folder.child(&file_name).as_str());
+        return;
+    }
+
+    let full_name =
+        format!("{}.{old_name}", source.text.slice(source.syntax.package.unwrap_or_default()));
+    let all = scope.files.all();
+    let named_after_it = all.iter().filter(|file| file.file_name() == full_name);
+    for file in named_after_it.chain([&source.file]) {
+        let Some((before, after)) = file.name.as_str().rsplit_once(old_name) else { continue };
+        edits.move_path(scope, file.name.as_str(), &[before, rename.new_name, after].concat());
     }
 }
 

@@ -4,6 +4,8 @@ mod edits;
 mod proof;
 mod refusals;
 mod relatives;
+#[cfg(test)]
+mod tests;
 
 use asklsp_text::words;
 
@@ -23,9 +25,10 @@ use crate::{
     api::{Error, Found, Gap, GapKind, Gaps, Item, Result},
     files::Site,
     history::History,
-    language::Conformance,
+    language::{Conformance, strings::Brackets},
 };
 
+const MAX_CALLS_AROUND: usize = 3;
 const ALL_TO_RENAME: UseFilter = UseFilter { adopts_inactive_code: true, ..UseFilter::ALL };
 
 pub(crate) struct Rename<'a> {
@@ -102,9 +105,9 @@ pub(crate) async fn proved_patch(
     let mut gaps = Gaps::new();
     let mut attempt = try_patch(scope, history, rename, &relatives).await?.take(&mut gaps);
 
-    let by_shape = needed_by_shape(&attempt);
-    if !by_shape.is_empty() {
-        relatives.members.extend(by_shape);
+    let missed = [needed_by_shape(&attempt), rejected_strings(&attempt)].concat();
+    if !missed.is_empty() {
+        relatives.members.extend(missed);
         let mut second_gaps = Gaps::new();
         let second = try_patch(scope, history, rename, &relatives).await?.take(&mut second_gaps);
         if second.flaws.is_empty() {
@@ -119,7 +122,7 @@ pub(crate) async fn proved_patch(
         return Err(Error::Invalid(objection));
     }
     std::mem::take(&mut attempt.flaws).report(rename, &mut gaps);
-    gaps.add_unresolved(may_set_it(rename), untyped_keys(rename, &attempt.uses));
+    gaps.add_unresolved(may_stand_for_it(rename), keys_in_tests(rename, &attempt.uses));
     Ok(gaps.with(attempt))
 }
 
@@ -187,17 +190,40 @@ fn needed_by_shape(attempt: &Attempt) -> Vec<Site> {
         .collect()
 }
 
-/// No compiler complains when an object stops setting an optional member.
-fn untyped_keys(rename: &Rename<'_>, uses: &Uses) -> Vec<Item> {
-    if !rename.symbol.is_optional() {
-        return Vec::new();
-    }
-    let keys = uses.self_declared.iter().filter(|site| site.is_key() && !site.is_declaration());
-    keys.filter(|site| !site.is_optional()).map(Site::reference_item).collect()
+/// The strings that are just the old name, and that a new problem is about, such as a `keyof`.
+fn rejected_strings(attempt: &Attempt) -> Vec<Site> {
+    let mut strings = attempt.uses.in_strings.clone();
+    strings.retain(|site| {
+        let place = site.reference_item();
+        attempt.flaws.problems.iter().any(|problem| {
+            (&problem.path, problem.line, problem.column + 1)
+                == (&place.path, place.line, place.column)
+        })
+    });
+    strings
 }
 
-fn may_set_it(rename: &Rename<'_>) -> Gap {
+/// A test's matcher takes an object of any type, and so does a mock of a module.
+fn keys_in_tests(rename: &Rename<'_>, uses: &Uses) -> Vec<Item> {
+    let strings = &rename.symbol.file().language().strings;
+    let takers = if rename.symbol.is_top_level() { strings.module_mocks } else { strings.matchers };
+    if !rename.symbol.is_declaration() {
+        return Vec::new();
+    }
+
+    let is_handed_to_one = |key: &Site| {
+        let innermost = Brackets::open_at_end(key.text_before(), "()");
+        let calls =
+            std::iter::successors(innermost, |call| Brackets::open_at_end(call.before, "()"));
+        calls.take(MAX_CALLS_AROUND).any(|call| takers.contains(&call.head()))
+    };
+    let keys = uses.self_declared.iter().filter(|site| site.is_key() || site.is_type_member());
+    keys.filter(|key| is_handed_to_one(key)).map(Site::reference_item).collect()
+}
+
+fn may_stand_for_it(rename: &Rename<'_>) -> Gap {
     let name = rename.old_name();
-    let message = format!("An object with no type has a `{name}`, which may be this optional one.");
-    Gap::new(GapKind::Unresolved, message).remedy("Rename it too, if that object goes there.")
+    let message =
+        format!("A test has a `{name}` in an object with no type, which may stand for it.");
+    Gap::new(GapKind::Unresolved, message).remedy("If it does, rename it too.")
 }

@@ -14,7 +14,8 @@ use crate::{
         edits::Edits,
         imports::ImportGraph,
         places,
-        proof::{PatchedProblems, Trial, breaks},
+        proof::{PatchedProblems, Trial, breaks, new_problems},
+        unspelled::has_a_library_name,
         uses::Uses,
     },
     api::{Found, Gap, GapKind, Gaps, Item, Result, if_supported},
@@ -72,7 +73,9 @@ pub(super) async fn flaws_of(
 
     let trial = Trial::of(scope, history, edits).await?;
     let patched = trial.scope(scope);
-    let problems = PatchedProblems::of(scope, &trial, edits, &files).await?.take(&mut gaps);
+    let problems = PatchedProblems::of(scope, &trial, edits, &files).await?;
+    let problems =
+        problems.excuse(scope.notes, |gap| is_of_bystanders(gap, edits, &rivals)).take(&mut gaps);
 
     // A compiler has then seen to every name, and only a rival could take one unnoticed.
     let mut strays = Vec::new();
@@ -94,7 +97,39 @@ pub(super) async fn flaws_of(
     if !flaws.problems.is_empty() && edits.moves.is_empty() {
         flaws.problems = seen_again(scope, history, edits, flaws.problems).await?.take(&mut gaps);
     }
+    if rename.symbol.is_optional() && !uses.namesakes.is_empty() {
+        let lost = lost_values(scope, history, rename, edits, &files).await?.take(&mut gaps);
+        flaws.problems.extend(lost);
+    }
     Ok(gaps.with(flaws))
+}
+
+/// No compiler complains when a value stops setting an optional member. It does if the type
+/// forbids the old name, so the patch is tried with that too.
+async fn lost_values(
+    scope: &Scope<'_>,
+    history: &dyn History,
+    rename: &Rename<'_>,
+    edits: &Edits,
+    files: &[Arc<File>],
+) -> Result<Found<Vec<Item>>> {
+    let mut gaps = Gaps::new();
+    let symbol = &rename.symbol;
+    let Some(absence) = &symbol.file().language().absence else { return Ok(gaps.with(Vec::new())) };
+
+    let mut edits = edits.clone();
+    let start = symbol.symbol().map_or(symbol.span.start, |own| own.span.start);
+    let forbidding = (absence.declaration)(rename.old_name());
+    gaps.extend(edits.replace(&symbol.source, Span { start, end: start }, forbidding));
+
+    let mut problems = new_problems(scope, history, &edits, files).await?.take(&mut gaps);
+    problems.retain(|problem| problem.message.as_deref().is_some_and(absence.is_violated));
+    for problem in &mut problems {
+        let cause =
+            format!("A value here has `{}`, and would no longer set it. ", rename.old_name());
+        problem.message.get_or_insert_default().insert_str(0, &cause);
+    }
+    Ok(gaps.with(problems))
 }
 
 /// What TypeScript says of a file that is in no project depends on which others are open, and so
@@ -111,13 +146,20 @@ async fn seen_again(
     files.sort_by(|a, b| a.name.cmp(&b.name));
     files.dedup_by(|a, b| a.name == b.name);
 
-    let trial = Trial::of(scope, history, edits).await?;
-    let patched = PatchedProblems::of(scope, &trial, edits, &files).await?.take(&mut gaps);
-    trial.end().take(&mut gaps);
-
-    let again = patched.that_are_new(scope).await?.take(&mut gaps);
+    let again = new_problems(scope, history, edits, &files).await?.take(&mut gaps);
     problems.retain(|problem| again.iter().any(|other| other.place() == problem.place()));
     Ok(gaps.with(problems))
+}
+
+/// A file that is in no build here has no verdict. That is no loss if it has neither name.
+fn is_of_bystanders(gap: &Gap, edits: &Edits, rivals: &[Site]) -> bool {
+    let is_bystander = |path: &String| {
+        !edits.files.contains_key(path.as_str())
+            && rivals.iter().all(|site| site.file().name.as_str() != path)
+    };
+    matches!(gap.kind, GapKind::Unchecked | GapKind::ServerError)
+        && !gap.paths.is_empty()
+        && gap.paths.iter().all(is_bystander)
 }
 
 /// The places in code that have the new name already, and do not mean the symbol.
@@ -161,7 +203,7 @@ async fn files_at_risk(
     let is_part_of_a_shape = match symbol.file().language().conformance {
         Conformance::OfAny => true,
         Conformance::KnownToServer => symbol.is_type_member(),
-        Conformance::OfNone | Conformance::OfMarked(_) => false,
+        Conformance::OfNone | Conformance::OfMarked(_) => has_a_library_name(symbol),
     };
 
     if !is_confined && (has_rival_elsewhere || is_part_of_a_shape) {
@@ -173,9 +215,9 @@ async fn files_at_risk(
         files.extend(
             with_rivals.filter(|file| !graph.is_known() || names.contains(&file.name)).cloned(),
         );
-        if is_part_of_a_shape
-            && symbol.is_type_member()
-            && uses.namesakes.iter().any(Site::is_type_member)
+        let has_namesake = uses.namesakes.iter().any(|site| site.is_type_member() || site.is_key());
+        if is_part_of_a_shape && symbol.is_type_member() && has_namesake
+            || has_a_library_name(symbol)
         {
             files.extend_from_slice(&dependents);
         } else if is_part_of_a_shape && symbol.is_type_member() {

@@ -43,11 +43,12 @@ fn has_a_fixed_name(function: &Site) -> bool {
     let is_special = function.symbol().is_some_and(|symbol| {
         language.is_used_implicitly(symbol) && function.holder_name() != Some(function.name())
     });
-    let is_called_implicitly = implicit_call(function).is_some_and(|call| {
-        call == ImplicitCall::Entry
-            || call == ImplicitCall::Listed
-            || !language.is_identifier(function.name())
-    });
+    let is_called_implicitly = match implicit_call(function) {
+        Some(ImplicitCall::Entry) => matches!(function.name(), "main" | "init"),
+        Some(ImplicitCall::Listed) => true,
+        Some(ImplicitCall::At(_)) => !language.is_identifier(function.name()),
+        None => false,
+    };
     function.is_function() && (is_special || is_called_implicitly)
 }
 

@@ -9,6 +9,7 @@ use super::{
 use crate::{
     analysis::{
         Scope,
+        calls::found_by_name,
         definitions::declarations_named,
         inheritance::{Family, override_family},
         signatures::Signature,
@@ -17,7 +18,7 @@ use crate::{
     },
     api::{Error, Found, Gap, GapKind, Gaps, Result},
     files::Site,
-    language::Overloads,
+    language::{Overloads, unspelled::ImplicitCall},
 };
 
 #[derive(Default)]
@@ -44,6 +45,12 @@ pub(crate) async fn relatives_of(
     } else if symbol.is_type_member() {
         relatives.members = of_member(scope, rename).await?.take(&mut gaps);
     }
+
+    if matches!(implicit_call(symbol), Some(ImplicitCall::At(_))) {
+        let message = format!("The language or its library looks for a `{}`.", symbol.name());
+        let gap = Gap::new(GapKind::Unresolved, message).path(&symbol.file().name);
+        gaps.add(gap.remedy("Keep the name, unless nothing uses the type that way."));
+    }
     Ok(gaps.with(relatives))
 }
 
@@ -63,16 +70,31 @@ async fn of_member(scope: &Scope<'_>, rename: &Rename<'_>) -> Result<Found<Vec<S
             return Err(Error::Invalid(already_declared(&other)));
         }
 
+        if member.file().language().has_impl_blocks {
+            refuse_a_foreign_trait(scope, member, &family).await?.take(&mut gaps);
+        }
+
         gaps.extend(may_be_bound_from_outside(member, &family));
+        gaps.extend(family.dispatcher_of(member).map(|base| found_by_name(base, member.name())));
         members.extend(family.members().filter(|site| !site.file().external).cloned());
     }
 
-    if implicit_call(member).is_some() {
-        let message = format!("The language or its library looks for a `{}`.", member.name());
-        let gap = Gap::new(GapKind::Unresolved, message).path(&member.file().name);
-        gaps.add(gap.remedy("Keep the name, unless nothing uses the type that way."));
-    }
     Ok(gaps.with(members))
+}
+
+/// Every member of an `impl` block is its trait's, even if that is not installed.
+async fn refuse_a_foreign_trait(
+    scope: &Scope<'_>,
+    member: &Site,
+    family: &Family,
+) -> Result<Found<()>> {
+    let mut gaps = Gaps::new();
+    for named in &family.missing_bases {
+        if !declarations_named(scope, named).await?.take(&mut gaps).iter().any(Site::is_interface) {
+            return Err(overrides_a_dependency(member, named));
+        }
+    }
+    Ok(gaps.with(()))
 }
 
 /// The gaps for code outside the workspace that may know a member by its present name.

@@ -9,8 +9,8 @@ use crate::{
         signatures::Signature,
         uses::{UseFilter, uses_of},
     },
-    api::{Found, Gap, GapKind, Gaps, Result},
-    files::Site,
+    api::{Found, Gap, GapKind, Gaps, Item, Result},
+    files::{Site, by_file},
 };
 
 const MAX_CLASSES: usize = 50;
@@ -56,7 +56,10 @@ pub(super) async fn calls(
                 classes.push(heir);
             }
         }
-        calls.extend(uses.references.into_iter().filter(is_wanted));
+        gaps.add_unresolved(may_be_emplaced(constructor), emplacements(&uses.references));
+        calls.extend(
+            uses.references.into_iter().filter(|site| is_wanted(site) || is_inherited_at(site)),
+        );
     }
     gaps.extend(too_many_heirs(classes.get(MAX_CLASSES..).unwrap_or_default()));
 
@@ -66,6 +69,31 @@ pub(super) async fn calls(
     }
     calls.extend(classes.iter().filter(|class| !class.file().external).flat_map(own_constructions));
     Ok(gaps.with(calls))
+}
+
+/// Such as the first `Square` in `using Square::Square`.
+fn is_inherited_at(site: &Site) -> bool {
+    site.is_import() && site.text_after().starts_with(&format!("::{};", site.name()))
+}
+
+/// The calls such as `emplace_back(..)`, in the files that have a container of the type.
+fn emplacements(references: &[Site]) -> Vec<Item> {
+    let is_type_argument =
+        |site: &Site| site.text_after().starts_with(['>', ',']) && !is_in_factory(site);
+    let files = by_file(references).filter(|in_file| in_file.iter().any(is_type_argument));
+
+    let mut calls = Vec::new();
+    for Site { source, .. } in files.map(|in_file| &in_file[0]) {
+        let names = source.file.language().unspelled.emplacers.iter();
+        let spans = names.flat_map(|name| words::occurrences(source.text.as_str(), name));
+        calls.extend(spans.map(|span| source.site(span)).filter(Site::is_call));
+    }
+    calls.iter().map(Site::reference_item).collect()
+}
+
+fn may_be_emplaced(constructor: &Site) -> Gap {
+    let message = format!("A container may make a `{}` in place.", constructor.name());
+    Gap::new(GapKind::Unresolved, message).remedy("Read those calls to be sure.")
 }
 
 fn too_many_heirs(left_out: &[Site]) -> Option<Gap> {

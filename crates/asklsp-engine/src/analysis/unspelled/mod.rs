@@ -4,7 +4,7 @@ mod constructors;
 mod decorators;
 mod operators;
 
-use asklsp_text::Kind;
+use asklsp_text::{Kind, Span};
 
 pub(crate) use self::{
     constructors::constructed_type,
@@ -45,11 +45,23 @@ pub(crate) fn implicit_call(function: &Site) -> Option<ImplicitCall> {
         return None;
     }
 
+    // The grammar leaves out an attribute that comes first on its line.
+    let text = &function.source.text;
+    let start = text.line_span(text.line_of(symbol.span.start)).start;
+    let header = Span { start, end: symbol.signature.end };
+
     let block = function.enclosing().find(|(_, outer)| outer.kind == Kind::Impl);
     let of_trait = block.and_then(|(_, block)| block.bases.first());
     language.unspelled.implicit_call(&Function {
         name: &symbol.name,
+        header: function.source.text.slice(header),
         is_method: function.is_type_member(),
         of_trait: of_trait.map(|&name| function.source.text.slice(name)),
     })
+}
+
+/// Whether the standard library may use a member, knowing nothing of its type but this name.
+pub(crate) fn has_a_library_name(member: &Site) -> bool {
+    let names = member.file().language().unspelled.library_names;
+    member.is_type_member() && names.contains(&member.name())
 }

@@ -50,7 +50,9 @@ fn imports_it(import: &Site, table: &MatchTable) -> bool {
     let is_own = import.file().language().own_import_roots.contains(&root)
         || table.references().any(|known| root_of_import(known) == Some(root));
     let is_importable = |site: &Site| site.is_declaration() && !site.is_type_member();
-    is_own && is_importable(&table.symbol) && !namesakes(table).any(is_importable)
+    let is_in_reach = |site: &Site| import.file().is_test() || !site.file().is_test();
+    let has_rival = namesakes(table).any(|other| is_importable(other) && is_in_reach(other));
+    is_own && is_importable(&table.symbol) && !has_rival
 }
 
 /// The first name of the path in the import that a site is in.
@@ -83,10 +85,13 @@ fn stands_like_a_use(site: &Site, table: &MatchTable) -> bool {
     if let Some(receiver) = receiver_of(site) {
         // With no types, the server's silence may only mean that the receiver is anything.
         let may_be_untyped = symbol.is_type_member() && symbol.file().language().is_dynamic;
+        let is_its_module = symbol.is_top_level()
+            && (receiver == symbol.file().module_name()
+                || symbol.file().language().own_import_roots.contains(&receiver));
         return !receiver.is_empty()
             && !may_be_untyped
             && namesakes.next().is_none()
-            && references.any(|known| receiver_of(known) == Some(receiver));
+            && (is_its_module || references.any(|known| receiver_of(known) == Some(receiver)));
     }
 
     let is_bare = |other: &Site| other.is_import() || receiver_of(other).is_none();

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use asklsp_text::Span;
+
 use super::strings;
 use crate::{
     analysis::Scope,
@@ -15,11 +17,20 @@ pub(super) struct Matches {
     pub own: Vec<Site>,
     /// In code that can use the symbol but that its server cannot read, such as a component.
     pub foreign: Vec<Site>,
-    pub in_notebooks: Vec<Site>,
-    /// Those in files of settings that end a dotted path.
-    pub in_settings: Vec<Site>,
+    pub other_files: OtherFiles,
     /// In any file that is not code, counted by file.
     pub elsewhere: BTreeMap<String, usize>,
+}
+
+/// The matches in files that are not code, but can name some.
+#[derive(Default)]
+pub(super) struct OtherFiles {
+    pub in_notebooks: Vec<Site>,
+    /// Those that end a dotted path.
+    pub in_settings: Vec<Site>,
+    pub in_templates: Vec<Site>,
+    /// Those in blocks of code.
+    pub in_documents: Vec<Site>,
 }
 
 /// The matches of `name`, for a symbol in the language of `like`.
@@ -47,8 +58,7 @@ pub(super) async fn matches_of(
 
     let mut own = Vec::new();
     let mut foreign = Vec::new();
-    let mut in_notebooks = Vec::new();
-    let mut in_settings = Vec::new();
+    let mut other_hits = Vec::new();
     let mut elsewhere = BTreeMap::new();
     for hit in scope.files.search_everywhere(name, matters).await?.take(&mut gaps) {
         let is_script =
@@ -59,11 +69,7 @@ pub(super) async fn matches_of(
             foreign.push(hit);
         } else if !language::is_lock_file(hit.file.file_name()) {
             elsewhere.insert(hit.file.name.to_string(), hit.spans.len());
-            if is_notebook(&hit.file) {
-                in_notebooks.push(hit);
-            } else if language.strings.has_dotted_paths && is_settings_file(&hit.file) {
-                in_settings.push(only_in_paths(hit));
-            }
+            other_hits.push(hit);
         }
     }
 
@@ -77,18 +83,50 @@ pub(super) async fn matches_of(
         foreign.retain(is_reference);
         elsewhere.clear();
     }
-    let in_notebooks = scope.files.sites(in_notebooks).await;
-    let in_settings = scope.files.sites(in_settings).await;
-    Ok(gaps.with(Matches { own, foreign, in_notebooks, in_settings, elsewhere }))
+    let rules = &language.strings;
+    let in_notebooks = keep(scope, &other_hits, |hit, _| is_notebook(&hit.file)).await;
+    let in_settings = keep(scope, &other_hits, |hit, span| {
+        let is_in_a_path = || strings::path_before(hit.text.as_str(), span).is_some();
+        rules.has_dotted_paths && is_settings_file(&hit.file) && is_in_a_path()
+    });
+    let in_templates = keep(scope, &other_hits, |hit, span| {
+        let is_in_template = rules.is_in_template.filter(|_| !is_markdown(&hit.file));
+        is_in_template.is_some_and(|test| test(&hit.text.as_str()[..span.start as usize]))
+    });
+    let in_documents = keep(scope, &other_hits, |hit, span| {
+        let fences = || hit.text.as_str()[..span.start as usize].matches("```").count();
+        rules.includes_as_doc.is_some() && is_markdown(&hit.file) && fences() % 2 == 1
+    });
+
+    let other_files = OtherFiles {
+        in_notebooks,
+        in_settings: in_settings.await,
+        in_templates: in_templates.await,
+        in_documents: in_documents.await,
+    };
+    Ok(gaps.with(Matches { own, foreign, other_files, elsewhere }))
+}
+
+async fn keep(
+    scope: &Scope<'_>,
+    hits: &[Hit],
+    is_wanted: impl Fn(&Hit, Span) -> bool,
+) -> Vec<Site> {
+    let narrowed = hits.iter().filter_map(|hit| {
+        let spans: Vec<_> =
+            hit.spans.iter().copied().filter(|&span| is_wanted(hit, span)).collect();
+        (!spans.is_empty()).then(|| Hit { file: hit.file.clone(), text: hit.text.clone(), spans })
+    });
+    scope.files.sites(narrowed.collect()).await
+}
+
+fn is_markdown(file: &File) -> bool {
+    file.name.extension() == Some("md")
 }
 
 fn is_settings_file(file: &File) -> bool {
     const EXTENSIONS: [&str; 9] =
         ["toml", "ini", "cfg", "conf", "yaml", "yml", "json", "xml", "properties"];
     file.name.extension().is_some_and(|extension| EXTENSIONS.contains(&extension))
-}
-
-fn only_in_paths(mut hit: Hit) -> Hit {
-    hit.spans.retain(|&span| strings::path_before(hit.text.as_str(), span).is_some());
-    hit
+        || file.name.folder().ends_with("META-INF/services")
 }

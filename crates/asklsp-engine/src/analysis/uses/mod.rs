@@ -75,11 +75,15 @@ pub(crate) struct Uses {
     pub unlisted: HashSet<SiteKey>,
     /// Those that are in strings, doc tests, notebooks and settings, and name it as code does.
     pub quoted: HashSet<SiteKey>,
+    /// Those of them that are both a key and a value.
+    pub quoted_shorthands: HashSet<SiteKey>,
     /// Its declarations in stubs that a build wrote.
     pub built: Vec<Site>,
     /// The matches in code that are other symbols.
     pub namesakes: Vec<Site>,
-    /// Those of them that lead only to themselves, as a key does in an object that has no type.
+    /// The other matches that end a string.
+    pub in_strings: Vec<Site>,
+    /// The namesakes that lead only to themselves, as a key does in an object that has no type.
     pub self_declared: Vec<Site>,
     pub mentions: Mentions,
     /// The matches in the code of unrelated languages, by file.

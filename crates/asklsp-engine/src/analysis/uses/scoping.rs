@@ -10,7 +10,10 @@ use crate::{
     analysis::{overloads::are_overloads, resolve::Subject},
     config::{Config, IndexScope},
     files::{Site, SiteKey, by_file},
-    language::{Linkage, strings::Brackets},
+    language::{
+        Linkage,
+        strings::{Brackets, last_name},
+    },
 };
 
 /// Settles the matches that cannot be of the symbol.
@@ -78,19 +81,22 @@ fn keep_to_function(table: &mut MatchTable, function: &Symbol) {
     let is_constructor = symbol.file().language().is_constructor(function);
 
     table.elsewhere.clear();
-    table.in_settings.clear();
-    if !is_parameter {
-        table.in_notebooks.clear();
+    let in_notebooks = std::mem::take(&mut table.other_files).in_notebooks;
+    if is_parameter {
+        table.other_files.in_notebooks = in_notebooks;
     }
     table.matches.retain(|site| {
         if site.is_in_file_of(&symbol) && function.span.covers(site.span) {
             return true;
         }
-        is_parameter && names_an_argument(site) && may_be_passed_to(site, function, is_constructor)
+        let is_argument =
+            names_an_argument(site) && may_be_passed_to(site, function, is_constructor);
+        is_parameter && (is_argument || may_be_spread_into(site, &symbol))
     });
 }
 
-/// A call may pass its arguments on to a function that it is given, as `partial` does.
+/// A call may pass its arguments on to a function that it is given, as `partial` does, and a mock
+/// compares them with those that it got.
 fn may_be_passed_to(argument: &Site, function: &Symbol, is_constructor: bool) -> bool {
     let Some(call) = Brackets::open_at_end(argument.text_before(), "()[]{}") else { return true };
     let callee = call.head();
@@ -98,7 +104,27 @@ fn may_be_passed_to(argument: &Site, function: &Symbol, is_constructor: bool) ->
 
     callee == &*function.name
         || is_constructor && makes_an_object
+        || callee.starts_with("assert_") && argument.source.mentions(&function.name)
         || words::occurrences(call.inside, &function.name).next().is_some()
+}
+
+/// Whether it is a key in a file that spreads keys, with `**`, into a call of the function or the
+/// class that has this parameter or field.
+pub(super) fn may_be_spread_into(key: &Site, symbol: &Site) -> bool {
+    let is_a_key = if key.is_prose() { key.ends_a_string() } else { names_an_argument(key) };
+    if !is_a_key || !symbol.file().language().has_keyword_arguments || symbol.is_function() {
+        return false;
+    }
+
+    let takers: Vec<_> = symbol.enclosing().map(|(_, outer)| &*outer.name).collect();
+    let text = key.source.text.as_str();
+    text.match_indices("**").any(|(at, _)| {
+        let call = Brackets::open_at_end(&text[..at], "()[]{}");
+        call.is_some_and(|call| {
+            let callee = key.source.site(last_name(call.before).into());
+            callee.is_call() && takers.contains(&callee.name())
+        })
+    })
 }
 
 /// Where names must be imported, a bare one is not a top-level symbol of another file unless

@@ -5,7 +5,10 @@ use std::{
     rc::Rc,
 };
 
-use super::{UseFilter, Uses, matches::Matches};
+use super::{
+    UseFilter, Uses,
+    matches::{Matches, OtherFiles},
+};
 use crate::{
     analysis::{Filter, Scope},
     api::Mentions,
@@ -35,11 +38,11 @@ pub(super) struct MatchTable {
     pub matches: Vec<Site>,
     /// The matches in files that cannot use the symbol.
     pub elsewhere: BTreeMap<String, usize>,
-    pub in_notebooks: Vec<Site>,
-    pub in_settings: Vec<Site>,
+    pub other_files: OtherFiles,
     /// Its declarations in stubs that a build wrote.
     pub built: Vec<Site>,
     pub self_declared: Vec<Site>,
+    pub quoted_shorthands: HashSet<SiteKey>,
     references: BTreeMap<SiteKey, Site>,
     quoted: HashSet<SiteKey>,
     unlisted: HashSet<SiteKey>,
@@ -54,9 +57,9 @@ impl MatchTable {
             wanted,
             matches: Vec::new(),
             elsewhere: BTreeMap::new(),
-            in_notebooks: Vec::new(),
-            in_settings: Vec::new(),
+            other_files: OtherFiles::default(),
             built: Vec::new(),
+            quoted_shorthands: HashSet::new(),
             self_declared: Vec::new(),
             references: BTreeMap::new(),
             quoted: HashSet::new(),
@@ -68,8 +71,7 @@ impl MatchTable {
     pub fn set_matches(&mut self, matches: Matches) {
         self.matches = matches.own;
         self.elsewhere = matches.elsewhere;
-        self.in_notebooks = matches.in_notebooks;
-        self.in_settings = matches.in_settings;
+        self.other_files = matches.other_files;
         self.add_unresolved(matches.foreign);
     }
 
@@ -204,6 +206,8 @@ impl MatchTable {
         let others = self.matches.iter().filter(|site| !site.is_prose());
         let namesakes = others.filter(|site| self.verdict(site) == Some(Verdict::OtherSymbol));
         let namesakes = namesakes.cloned().collect();
+        let in_strings = self.matches.iter().filter(|site| site.is_prose() && site.ends_a_string());
+        let in_strings = in_strings.filter(|site| !self.is_reference(site)).cloned().collect();
 
         let mut in_other_code = BTreeMap::new();
         for (name, number) in std::mem::take(&mut self.elsewhere) {
@@ -230,6 +234,8 @@ impl MatchTable {
             quoted: self.quoted,
             built: self.built,
             namesakes,
+            in_strings,
+            quoted_shorthands: self.quoted_shorthands,
             self_declared: self.self_declared,
             mentions,
             in_other_code,

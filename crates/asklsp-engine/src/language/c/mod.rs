@@ -3,13 +3,17 @@
 mod imports;
 mod unspelled;
 
-use super::{Language, Linkage, Overloads, owned};
+use super::{Language, Linkage, Overloads, owned, strings::Strings};
 
 pub(super) fn language() -> Language {
     Language {
         family: "c",
         import_rules: Some(&imports::Rules),
         unspelled: unspelled::rules(),
+        strings: Strings {
+            naming_attributes: &["cleanup(", "__cleanup__(", "alias(\"", "ifunc(\""],
+            ..Strings::default()
+        },
         has_inactive_code: true,
         default_linkage: Linkage {
             headers: owned(&[".h", ".hh", ".hpp", ".hxx", ".inl"]),

@@ -6,6 +6,36 @@ pub(super) fn rules() -> Unspelled {
     Unspelled {
         implicit_call: Some(implicit_call),
         overloads_operators: Some(|file_name| !file_name.ends_with(".c")),
+        emplacers: &["emplace", "emplace_back", "emplace_front", "try_emplace"],
+        library_names: &[
+            "allocate",
+            "back",
+            "const_iterator",
+            "data",
+            "deallocate",
+            "difference_type",
+            "empty",
+            "front",
+            "get",
+            "insert",
+            "is_transparent",
+            "iterator",
+            "iterator_category",
+            "lock",
+            "lock_shared",
+            "pointer",
+            "pop_back",
+            "push_back",
+            "push_front",
+            "reference",
+            "result_type",
+            "size",
+            "try_lock",
+            "type",
+            "unlock",
+            "unlock_shared",
+            "value_type",
+        ],
         factories: &["make_unique<", "make_shared<", "make_optional<", "emplace<"],
         ..Unspelled::default()
     }
@@ -20,6 +50,12 @@ fn implicit_call(function: &Function<'_>) -> Option<ImplicitCall> {
     match function.name {
         name if name.starts_with('~') => Some(ImplicitCall::At(&["delete"])),
         "begin" | "end" if function.is_method => Some(ImplicitCall::At(&["for"])),
+        "swap" if !function.is_method => Some(ImplicitCall::At(&[])),
+        _ if is_run_by_the_loader(function.header) => Some(ImplicitCall::Entry),
         _ => main_is_the_entry(function).filter(|_| !function.is_method),
     }
+}
+
+fn is_run_by_the_loader(header: &str) -> bool {
+    ["((constructor", "((destructor", "gnu::constructor"].iter().any(|mark| header.contains(mark))
 }

@@ -17,6 +17,7 @@ pub(super) fn language() -> Language {
         unspelled: unspelled::rules(),
         conformance: Conformance::KnownToServer,
         has_inactive_code: true,
+        build_condition: Some("//go:build "),
         tests_need_a_test_file: true,
         package_manifest: Some(PackageManifest { file_name: "go.mod", package_name: module_path }),
         methods_stand_apart: true,

@@ -1,6 +1,6 @@
 //! `go test`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use camino::Utf8Path;
 
@@ -8,7 +8,8 @@ use crate::language::runner::{
     Command, Declaration, Read, Runner, Test, TestFile, TestRole, by_project, path_from,
 };
 
-pub(super) static RUNNER: Runner = Runner { runs_file, role, is_setup_file: None, commands };
+pub(super) static RUNNER: Runner =
+    Runner { runs_file, process_markers: &["exec.Command"], role, is_setup_file: None, commands };
 
 fn runs_file(file: &TestFile<'_>, _: Read<'_>) -> bool {
     file.path.as_str().ends_with("_test.go") && file.has_tests
@@ -22,6 +23,11 @@ fn role(declaration: &Declaration<'_>) -> Option<TestRole> {
 fn commands(tests: &[Test], read: Read<'_>) -> Vec<Command> {
     let mut commands = Vec::new();
     for (module, tests) in by_project(tests, &["go.mod"], read) {
+        let tags: BTreeSet<_> =
+            tests.iter().filter_map(|test| read(&test.path)).flat_map(own_tags).collect();
+        let tags = format!("-tags={}", Vec::from_iter(tags).join(","));
+        let start = if tags.ends_with('=') { &["go", "test"][..] } else { &["go", "test", &tags] };
+
         let mut packages = BTreeMap::<_, Vec<&Test>>::new();
         for test in tests {
             let path = path_from(&module, &test.path);
@@ -39,14 +45,54 @@ fn commands(tests: &[Test], read: Read<'_>) -> Vec<Command> {
         for (package, tests) in named {
             let names: Vec<_> = tests.iter().map(|test| test.names[0].as_str()).collect();
             let filter = format!("^({})$", names.join("|"));
-            commands.push(Command::new(&module, &["go", "test"], [package, "-run".into(), filter]));
+            commands.push(Command::new(&module, start, [package, "-run".into(), filter]));
         }
         if !whole.is_empty() {
             let packages = whole.into_iter().map(|(package, _)| package);
-            commands.push(Command::new(&module, &["go", "test"], packages));
+            commands.push(Command::new(&module, start, packages));
         }
     }
     commands
+}
+
+/// The tags that a file asks for, but for those that the toolchain sets by itself.
+fn own_tags(text: String) -> Vec<String> {
+    const SET_BY_GO: &[&str] = &[
+        "386",
+        "aix",
+        "amd64",
+        "android",
+        "arm",
+        "arm64",
+        "cgo",
+        "darwin",
+        "dragonfly",
+        "freebsd",
+        "gc",
+        "gccgo",
+        "ignore",
+        "illumos",
+        "ios",
+        "js",
+        "linux",
+        "netbsd",
+        "openbsd",
+        "plan9",
+        "race",
+        "solaris",
+        "unix",
+        "wasip1",
+        "wasm",
+        "windows",
+    ];
+
+    let condition =
+        text.lines().find_map(|line| line.strip_prefix("//go:build ")).unwrap_or_default();
+    let terms = condition.split([' ', '&', '|', '(', ')']).filter(|term| !term.is_empty());
+    let is_own = |term: &&str| {
+        !term.starts_with('!') && !term.starts_with("go1") && !SET_BY_GO.contains(term)
+    };
+    terms.filter(is_own).map(Into::into).collect()
 }
 
 #[cfg(test)]
@@ -62,5 +108,7 @@ mod tests {
             lines_for(&RUNNER, &[("go.mod", "")], &tests),
             ["go test ./ -run '^(TestA|TestB)$'", "go test ./cart"]
         );
+        let tagged = [("a_test.go", "//go:build slow && linux && !short\n")];
+        assert_eq!(lines_for(&RUNNER, &tagged, &["a_test.go"]), ["go test '-tags=slow' ./"]);
     }
 }

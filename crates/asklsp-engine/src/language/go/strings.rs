@@ -3,7 +3,13 @@
 use crate::language::strings::{Brackets, Literal, Meaning, Strings};
 
 pub(super) fn rules() -> Strings {
-    Strings { meaning: Some(meaning), ..Strings::default() }
+    Strings { meaning: Some(meaning), is_in_template: Some(is_in_template), ..Strings::default() }
+}
+
+/// As in `{{ .Name }}`.
+fn is_in_template(before: &str) -> bool {
+    let line = before.rsplit('\n').next().unwrap_or_default();
+    line.ends_with('.') && line.rfind("{{") > line.rfind("}}")
 }
 
 fn meaning(literal: &Literal<'_>) -> Option<Meaning> {

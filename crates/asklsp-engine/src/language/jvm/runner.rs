@@ -10,7 +10,8 @@ use crate::language::runner::{
 const BUILD_FILES: &[&str] = &["pom.xml", "build.gradle", "build.gradle.kts"];
 const GRADLE_SETTINGS: &[&str] = &["settings.gradle", "settings.gradle.kts"];
 
-pub(super) static RUNNER: Runner = Runner { runs_file, role, is_setup_file: None, commands };
+pub(super) static RUNNER: Runner =
+    Runner { runs_file, process_markers: &[], role, is_setup_file: None, commands };
 
 /// A class can have all of its tests from its base.
 fn runs_file(file: &TestFile<'_>, _: Read<'_>) -> bool {

@@ -11,11 +11,14 @@ pub(super) fn rules() -> Strings {
 
 fn meaning(literal: &Literal<'_>) -> Option<Meaning> {
     let call = Brackets::open_at_end(literal.before, "()")?;
+    let receiver = &call.before[..last_name(call.before).start];
+    if call.head() == "valueOf" {
+        return Some(member_of(last_name(receiver.strip_suffix('.')?)));
+    }
     if !TAKE_A_MEMBER.contains(&call.head()) {
         return None;
     }
 
-    let receiver = &call.before[..last_name(call.before).start];
     match receiver.strip_suffix(".class.") {
         Some(class) => Some(member_of(last_name(class))),
         None => Some(Meaning::Member),

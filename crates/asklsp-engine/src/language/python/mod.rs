@@ -24,6 +24,7 @@ pub(super) fn language() -> Language {
         has_keyword_arguments: true,
         has_inactive_code: true,
         is_dynamic: true,
+        program_marker: Some("__main__"),
         tests_need_a_test_file: true,
         interpreters: &["pypy", "uv"],
         default_linkage: Linkage {

@@ -19,16 +19,26 @@ const SETTINGS: &[&str] = &["pytest.ini", "pytest.toml", "pyproject.toml", "tox.
 /// Its own two, and the name that `unittest` and Django also take.
 const USUAL_FILES: &str = "test_*.py *_test.py tests.py";
 
-pub(super) static RUNNER: Runner = Runner { runs_file, role, is_setup_file: None, commands };
+pub(super) static RUNNER: Runner = Runner {
+    runs_file,
+    process_markers: &["subprocess", "runpy"],
+    role,
+    is_setup_file: None,
+    commands,
+};
 
 fn runs_file(file: &TestFile<'_>, read: Read<'_>) -> bool {
     static PYTHON_FILES: LazyLock<Regex> =
         LazyLock::new(|| pattern(r"(?m)^python_files\s*=(\s*\[[^\]]*\]|.*(?:\n[ \t]+\S.*)*)"));
 
-    let mut settings =
-        SETTINGS.iter().filter_map(|name| nearest(file.path.as_str(), &[name], read));
-    let listed = settings.find_map(|(_, text)| Some(PYTHON_FILES.captures(&text)?[1].to_owned()));
+    let settings = SETTINGS.iter().filter_map(|name| nearest(file.path.as_str(), &[name], read));
+    let settings: Vec<_> = settings.map(|(_, text)| text).collect();
+    if file.text.contains(">>> ") && settings.iter().any(|text| text.contains("--doctest-modules"))
+    {
+        return true;
+    }
 
+    let listed = settings.iter().find_map(|text| Some(PYTHON_FILES.captures(text)?[1].to_owned()));
     let patterns = listed.as_deref().unwrap_or(USUAL_FILES);
     let patterns =
         patterns.split(|letter: char| letter.is_whitespace() || "[],\"'".contains(letter));

@@ -31,13 +31,20 @@ pub(super) fn rules() -> Strings {
     Strings {
         meaning: Some(meaning),
         look_ups: &["getattr(", "hasattr("],
+        is_looked_into: Some(is_looked_into),
+        keyed_bases: &["TypedDict"],
         has_dotted_paths: true,
         doc_test: Some(doc_test),
         notebook: Some(Notebook { extension: "ipynb", code_extension: "py", code: notebook_code }),
+        ..Strings::default()
     }
 }
 
 fn meaning(literal: &Literal<'_>) -> Option<Meaning> {
+    if literal.after.starts_with(".format(") {
+        return Some(Meaning::Member);
+    }
+
     let before = literal.before.trim_end();
     if before.ends_with("->") || before.ends_with("TypeAlias =") || before.ends_with("bound=") {
         return Some(Meaning::Code);
@@ -68,6 +75,13 @@ fn meaning(literal: &Literal<'_>) -> Option<Meaning> {
         '(' if before.ends_with(':') && !brackets.inside.contains("lambda") => Some(Meaning::Code),
         _ => is_first_argument_of_parametrize(&brackets).then_some(Meaning::Parameters),
     }
+}
+
+fn is_looked_into(before: &str, after: &str) -> bool {
+    let name = after.strip_prefix(',').map(str::trim_start);
+    let is_computed =
+        name.is_some_and(|name| !name.starts_with(['"', '\'']) && !name.starts_with("f\""));
+    before.ends_with("getattr(") && is_computed
 }
 
 /// As in `name: "Type"`, at the start of a line.

@@ -36,6 +36,18 @@ pub(super) fn rules() -> Unspelled {
         overloads_operators: Some(|_| true),
         inherits_constructors: true,
         own_constructions: &["cls(", "type(self)(", "self.__class__("],
+        library_names: &["fileno", "flush", "keys", "read", "readline", "seek", "write"],
+        dispatch_prefixes: &[
+            "clean_",
+            "complete_",
+            "depart_",
+            "do_",
+            "handle_",
+            "help_",
+            "on_",
+            "validate_",
+            "visit_",
+        ],
         transparent_decorators: &[
             "abstractmethod",
             "abstractproperty",

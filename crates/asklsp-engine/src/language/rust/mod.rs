@@ -18,7 +18,6 @@ pub(super) fn language() -> Language {
         import_rules: Some(&imports::Rules),
         strings: strings::rules(),
         runner: Some(&runner::RUNNER),
-        runs_doc_tests: true,
         unspelled: unspelled::rules(),
         has_inactive_code: true,
         own_import_roots: &["crate", "super", "self"],

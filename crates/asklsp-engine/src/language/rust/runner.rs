@@ -15,7 +15,13 @@ use crate::language::{
     },
 };
 
-pub(super) static RUNNER: Runner = Runner { runs_file, role, is_setup_file: None, commands };
+pub(super) static RUNNER: Runner = Runner {
+    runs_file,
+    process_markers: &["CARGO_BIN_EXE", "cargo_bin"],
+    role,
+    is_setup_file: None,
+    commands,
+};
 
 fn runs_file(file: &TestFile<'_>, _: Read<'_>) -> bool {
     let is_in_tests = file.path.iter().any(|folder| folder == "tests");
@@ -23,7 +29,7 @@ fn runs_file(file: &TestFile<'_>, _: Read<'_>) -> bool {
 }
 
 fn has_doc_tests(text: &str) -> bool {
-    text.contains("/// ```") || text.contains("//! ```")
+    text.contains("/// ```") || text.contains("//! ```") || text.contains("doc = include_str!(")
 }
 
 /// Other attributes than `test` make a module of cases.
@@ -43,6 +49,7 @@ struct Filters {
     names: BTreeSet<String>,
     /// Whether some are only the start or a part of a name.
     are_loose: bool,
+    features: BTreeSet<String>,
 }
 
 fn commands(tests: &[Test], read: Read<'_>) -> Vec<Command> {
@@ -56,7 +63,9 @@ fn commands(tests: &[Test], read: Read<'_>) -> Vec<Command> {
             let text = read(&test.path).unwrap_or_default();
             if test.names.is_empty() && has_doc_tests(&text) && path.starts_with("src/") {
                 let filters = targets.entry(vec!["--doc".into()]).or_default();
-                filters.names.insert(path.clone());
+                // The tests of an included document go by its path, not by this one.
+                let filter = if text.contains("doc = include_str!(") { "" } else { &path };
+                filters.names.insert(filter.into());
                 filters.are_loose = true;
                 if !text.contains("test]") {
                     continue;
@@ -69,6 +78,9 @@ fn commands(tests: &[Test], read: Read<'_>) -> Vec<Command> {
             let filters = targets.entry(target).or_default();
             filters.names.insert([modules, test.names.clone()].concat().join("::"));
             filters.are_loose |= !is_exact;
+
+            let of_file = text.lines().filter(|line| line.starts_with("#![cfg("));
+            filters.features.extend(test.decorators.lines().chain(of_file).flat_map(features_in));
         }
 
         for (target, filters) in targets {
@@ -82,13 +94,24 @@ fn commands(tests: &[Test], read: Read<'_>) -> Vec<Command> {
     commands
 }
 
+/// The features that an attribute such as `#[cfg(feature = "a")]` asks for.
+fn features_in(attribute: &str) -> Vec<String> {
+    static FEATURE: LazyLock<Regex> = LazyLock::new(|| pattern(r#"feature\s*=\s*"([^"]+)""#));
+
+    let asks_for_them = attribute.contains("[cfg(") && !attribute.contains("not(");
+    captured(&FEATURE, attribute).into_iter().filter(|_| asks_for_them).map(Into::into).collect()
+}
+
 impl Filters {
     fn words(self) -> Vec<String> {
+        let mut words =
+            Vec::from_iter(self.features.iter().map(|name| format!("--features={name}")));
         if self.names.contains("") {
-            return Vec::new();
+            return words;
         }
         let options = if self.are_loose { &["--"][..] } else { &["--", "--exact"] };
-        options.iter().map(ToString::to_string).chain(self.names).collect()
+        words.extend(options.iter().map(ToString::to_string).chain(self.names));
+        words
     }
 }
 

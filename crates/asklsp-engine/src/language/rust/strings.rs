@@ -27,7 +27,12 @@ const CODE_KEYS: &[&str] = &[
 const FENCE_WORDS: &[&str] = &["", "rust", "no_run", "should_panic", "ignore", "compile_fail"];
 
 pub(super) fn rules() -> Strings {
-    Strings { meaning: Some(meaning), doc_test: Some(doc_test), ..Strings::default() }
+    Strings {
+        meaning: Some(meaning),
+        doc_test: Some(doc_test),
+        includes_as_doc: Some(|before| before.ends_with("doc = include_str!(")),
+        ..Strings::default()
+    }
 }
 
 fn meaning(literal: &Literal<'_>) -> Option<Meaning> {

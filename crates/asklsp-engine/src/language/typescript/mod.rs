@@ -9,7 +9,9 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{Conformance, Language, Linkage, Overloads, PackageManifest, captured, owned, pattern};
+use super::{
+    Absence, Conformance, Language, Linkage, Overloads, PackageManifest, captured, owned, pattern,
+};
 
 pub(super) fn language() -> Language {
     Language {
@@ -20,6 +22,14 @@ pub(super) fn language() -> Language {
         runs_code_on_import: true,
         unspelled: unspelled::rules(),
         conformance: Conformance::OfAny,
+        absence: Some(Absence {
+            declaration: |name| format!("{name}?: never; "),
+            is_violated: |message| {
+                ["type 'never'", "type 'undefined'"]
+                    .iter()
+                    .any(|end| message.contains(&format!("not assignable to {end}")))
+            },
+        }),
         package_manifest: Some(PackageManifest { file_name: "package.json", package_name }),
         interpreters: &["node", "nodejs", "deno", "bun", "tsx"],
         default_linkage: Linkage {

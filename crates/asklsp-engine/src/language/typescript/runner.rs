@@ -21,13 +21,20 @@ const PROGRAMS: [(&str, &[&str], &str); 4] = [
     ("node --test", &["node", "--test"], "--test-name-pattern"),
 ];
 
-pub(super) static RUNNER: Runner =
-    Runner { runs_file, role, is_setup_file: Some(is_setup_file), commands };
+pub(super) static RUNNER: Runner = Runner {
+    runs_file,
+    process_markers: &["child_process", "execa"],
+    role,
+    is_setup_file: Some(is_setup_file),
+    commands,
+};
 
 fn runs_file(file: &TestFile<'_>, _: Read<'_>) -> bool {
     let name = file.path.file_name().unwrap_or_default();
     let is_named_so = name.contains(".test.") || name.contains(".spec.");
-    is_named_so || file.has_tests && is_test_path(file.path.as_str(), &[])
+    let imports_a_runner =
+        ["vitest", "@jest/globals", "node:test"].iter().any(|name| file.text.contains(name));
+    is_named_so || file.has_tests && (imports_a_runner || is_test_path(file.path.as_str(), &[]))
 }
 
 /// A title may be that of one test or of many, and a pattern takes it either way.

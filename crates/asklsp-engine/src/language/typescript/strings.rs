@@ -15,8 +15,32 @@ const TAKE_A_MEMBER: &[&str] = &[
     "hasOwn",
 ];
 
+const MATCHERS: &[&str] = &[
+    "toEqual",
+    "toStrictEqual",
+    "toMatchObject",
+    "objectContaining",
+    "toHaveBeenCalledWith",
+    "deepEqual",
+    "deepStrictEqual",
+];
+
 pub(super) fn rules() -> Strings {
-    Strings { meaning: Some(meaning), look_ups: &["this["], ..Strings::default() }
+    Strings {
+        meaning: Some(meaning),
+        look_ups: &["this["],
+        matchers: MATCHERS,
+        module_mocks: &["mock", "doMock", "unstable_mockModule"],
+        is_looked_into: Some(is_looked_into),
+        ..Strings::default()
+    }
+}
+
+fn is_looked_into(before: &str, after: &str) -> bool {
+    let has_computed_key =
+        after.strip_prefix('[').is_some_and(|key| key.starts_with(words::is_word_char));
+    let is_listed = ["Object.values(", "Object.entries("].iter().any(|call| before.ends_with(call));
+    !before.ends_with('.') && (has_computed_key || is_listed && after.starts_with(')'))
 }
 
 fn meaning(literal: &Literal<'_>) -> Option<Meaning> {

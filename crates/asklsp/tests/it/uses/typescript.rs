@@ -23,7 +23,7 @@ export interface User {
   age: number;
 }
 export function greet(user: User) {
-  return user.‹mail›mail + user.nick;
+  return user.‹mail›mail + user.‹nick›nick;
 }
 export interface Shape {
   ‹area›area(): number;
@@ -48,7 +48,7 @@ export function start({ ‹run›run }: Job) {
 export type Contact = Pick<User, "‹mail›mail">;
 export type Rest = Omit<User, "age" | "‹mail›mail">;
 export const write = (to: Contact) => to.‹mail›mail + to["‹mail›mail"];
-const mine = { ‹mail›mail: "a", ‹loose›nick: "b", age: 1 };
+const mine = { ‹mail›mail: "a", ‹nick›nick: "b", age: 1 };
 greet(mine);
 
 class ‹disc›Disc {
@@ -68,14 +68,12 @@ on_each_server!(shorthands_keys_and_shapes_come_out_consistent:
 fn shorthands_keys_and_shapes_come_out_consistent(server: &str) {
     let project = served_by(server, &format!("{TSCONFIG}{SHAPES}"));
 
-    for tag in ["header", "run", "mail", "area"] {
+    for tag in ["header", "run", "mail", "nick", "area"] {
         renames(&project, tag, "fresh", CHECK);
     }
     assert!(project.ask("rename lib.ts:header top").content().contains("{ header: top }"));
     project.ask("impls Shape").complete().at(&project.marked("disc"));
 
-    let optional = project.ask("rename User.nick alias").is("partial");
-    assert_eq!(places(&optional["unresolved"]), project.marked("loose"));
     let made = project.ask(&format!("callers {}", project.mark("new"))).complete();
     assert_eq!(made.results().len(), 2, "{:?}", call_sites(made.results()));
 }

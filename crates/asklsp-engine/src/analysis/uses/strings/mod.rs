@@ -1,12 +1,18 @@
 //! Finds the uses of a symbol in strings, doc tests, notebooks and settings.
 
+mod computed;
+mod other_files;
 mod paths;
 mod snippets;
 
 use asklsp_text::{Kind, Span, words};
 
 pub(super) use self::paths::before as path_before;
-use super::{injection, scoping::is_injected, table::MatchTable};
+use super::{
+    injection,
+    scoping::{is_injected, may_be_spread_into},
+    table::MatchTable,
+};
 use crate::{
     analysis::{
         Scope,
@@ -16,7 +22,7 @@ use crate::{
     },
     api::{Found, Gaps, QualifiedName, Result, if_supported, limits::MAX_FRUITLESS_CHECKS},
     files::{Site, Source},
-    language::strings::{Literal, Meaning, last_name},
+    language::strings::{Brackets, Literal, Meaning, last_name},
     servers::{Request, pipeline},
 };
 
@@ -24,6 +30,8 @@ use crate::{
 #[derive(Clone, Copy, PartialEq)]
 enum Outcome {
     Use,
+    /// A use that is both a key and a value, as in `{ name }`.
+    Shorthand,
     /// It names code, and there is no telling which.
     Unknown,
     /// It is only text, or it names something else.
@@ -42,22 +50,32 @@ pub(super) async fn follow(
 
     let mut outcomes = snippets::settle(scope, &mut in_prose, table, gaps).await?;
 
+    let in_attributes = in_prose.extract_if(.., |site| is_in_an_attribute(site));
+    outcomes.extend(in_attributes.map(|site| (site, Outcome::Use)));
+
     in_prose.retain(|site| may_name_code(site, table));
     let unchecked = in_prose.split_off(in_prose.len().min(MAX_FRUITLESS_CHECKS));
     let unchecked = unchecked.into_iter().filter(|site| meaning_of(site).is_some());
     outcomes.extend(unchecked.map(|site| (site, Outcome::Unknown)));
 
-    in_prose.extend(table.in_settings.iter().filter(|site| scope.filter.keeps(site)).cloned());
+    in_prose.extend(
+        table.other_files.in_settings.iter().filter(|site| scope.filter.keeps(site)).cloned(),
+    );
     let replies = pipeline(in_prose.iter().map(|site| settle(scope, site, table))).await;
     for (site, reply) in in_prose.into_iter().zip(replies) {
         outcomes.push((site, gaps.recover_found(reply)?.unwrap_or(Outcome::Unknown)));
     }
 
-    let built = built_names(scope, &table.symbol).await?.take(gaps);
-    outcomes.extend(built.into_iter().map(|site| (site, Outcome::Unknown)));
+    let computed = computed::look_ups_of(scope, &table.symbol).await?.take(gaps);
+    let elsewhere = other_files::possible_uses(scope, table).await?.take(gaps);
+    outcomes.extend(computed.into_iter().chain(elsewhere).map(|site| (site, Outcome::Unknown)));
     for (site, outcome) in outcomes {
         match outcome {
             Outcome::Use => table.add_quoted(site),
+            Outcome::Shorthand => {
+                table.quoted_shorthands.insert(site.key());
+                table.add_quoted(site);
+            }
             Outcome::Unknown => table.add_doubtful_string(site),
             Outcome::Mention => {}
         }
@@ -65,11 +83,19 @@ pub(super) async fn follow(
     Ok(())
 }
 
+/// The grammar is not shown a C attribute, so that counts as prose.
+fn is_in_an_attribute(site: &Site) -> bool {
+    let mut openings = site.file().language().strings.naming_attributes.iter();
+    openings.any(|opening| site.text_before().ends_with(opening))
+}
+
 /// Most prose is plainly text, and is not worth a request.
 fn may_name_code(site: &Site, table: &MatchTable) -> bool {
     let Some(literal) = literal_around(site) else { return is_doc_link(site) };
-    let is_key = literal.content == site.name() && table.symbol.is_type_member();
-    is_key || meaning_of(site).is_some() || paths::around(site).is_some()
+    let has_keys = table.symbol.is_type_member() || !table.symbol.is_declaration();
+    has_keys && literal.content == site.name()
+        || meaning_of(site).is_some()
+        || paths::around(site).is_some()
 }
 
 /// Such as ``[`Cart::add`]`` or `[Cart.Add]`.
@@ -127,7 +153,7 @@ async fn settle(scope: &Scope<'_>, site: &Site, table: &MatchTable) -> Result<Fo
     }
 
     let outcome = match meaning {
-        None => Outcome::Mention,
+        None => as_key(site, &table.symbol),
         Some(Meaning::Code) => as_code(site, table),
         Some(Meaning::Member) => as_member_of_anything(site, &table.symbol),
         Some(Meaning::MemberOf(receiver)) => {
@@ -140,11 +166,35 @@ async fn settle(scope: &Scope<'_>, site: &Site, table: &MatchTable) -> Result<Fo
     Ok(gaps.with(outcome))
 }
 
+/// A string that is just the name, in no special place. It matters where keys become members or
+/// arguments.
+fn as_key(site: &Site, symbol: &Site) -> Outcome {
+    if literal_around(site).is_none_or(|literal| literal.content != site.name()) {
+        return Outcome::Mention;
+    }
+
+    let keyed_bases = symbol.file().language().strings.keyed_bases;
+    let is_keyed = |class: Site| class.bases().any(|base| keyed_bases.contains(&base.name()));
+    let is_looked_up = symbol.is_type_member() && computed::file_has_a_look_up(site);
+    if is_looked_up || symbol.parent().is_some_and(is_keyed) || may_be_spread_into(site, symbol) {
+        Outcome::Unknown
+    } else {
+        Outcome::Mention
+    }
+}
+
 /// A bare name means what it does in the rest of its file, and any other what its qualifier says.
 fn as_code(site: &Site, table: &MatchTable) -> Outcome {
     let symbol = &table.symbol;
     let before = site.text_before();
     let Some(path) = before.strip_suffix("::").or(before.strip_suffix('.')) else {
+        // `Colour["RED"]` looks like a generic type, but is a member of an enumeration.
+        let brackets = Brackets::open_at_end(before, "[]");
+        if symbol.is_type_member()
+            && brackets.is_some_and(|open| Some(open.head()) == symbol.holder_name())
+        {
+            return Outcome::Use;
+        }
         if symbol.is_type_member() || !symbol.is_declaration() {
             return Outcome::Mention;
         }
@@ -244,7 +294,9 @@ async fn in_holder(
     if members.iter().any(|member| table.is_reference(member)) {
         return Ok(gaps.with(Some(Outcome::Use)));
     }
-    let is_other = !members.is_empty() || !table.symbol.is_type_member();
+    // A library's alias, such as `Record`, has keys of its own.
+    let is_a_map = holder.file().external && holder.declares(|kind| kind == Kind::Type);
+    let is_other = !members.is_empty() || is_a_map || !table.symbol.is_type_member();
     Ok(gaps.with(is_other.then_some(Outcome::Mention)))
 }
 
@@ -266,36 +318,4 @@ fn as_parameter(site: &Site, table: &MatchTable) -> Outcome {
         && site.is_in_file_of(symbol)
         && !symbol.is_declaration();
     if is_its_own { Outcome::Use } else { Outcome::Mention }
-}
-
-/// The strings from which code may build a member's name, as in `getattr(self, "visit_" + kind)`.
-async fn built_names(scope: &Scope<'_>, symbol: &Site) -> Result<Found<Vec<Site>>> {
-    let mut gaps = Gaps::new();
-    let mut found = Vec::new();
-    if !symbol.is_type_member() || !symbol.is_function() {
-        return Ok(gaps.with(found));
-    }
-
-    let name = symbol.name();
-    let family = symbol.file().family(scope.config);
-    let ends = name.match_indices('_').map(|(at, _)| at + 1);
-    for prefix in ends.map(|end| &name[..end]).filter(|prefix| prefix.len() > 2 && *prefix != name)
-    {
-        let hits = scope.files.search_in(prefix, |file| file.family(scope.config) == family);
-        let sites = scope.files.sites(hits.await?.take(&mut gaps)).await;
-        found.extend(sites.into_iter().filter(starts_a_looked_up_name));
-    }
-    Ok(gaps.with(found))
-}
-
-/// The look-up may come a few lines later, so the whole function is searched for one.
-fn starts_a_looked_up_name(prefix: &Site) -> bool {
-    let look_ups = prefix.file().language().strings.look_ups;
-    let Some((_, function)) = prefix.enclosing().next() else { return false };
-    let code = prefix.source.text.slice(function.span);
-
-    prefix.is_prose()
-        && prefix.text_before().ends_with(['"', '\'', '`'])
-        && prefix.text_after().starts_with(['"', '\'', '%', '{', '$'])
-        && look_ups.iter().any(|look_up| code.contains(look_up))
 }

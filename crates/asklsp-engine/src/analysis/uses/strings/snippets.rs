@@ -1,5 +1,6 @@
 //! Matches in doc tests and notebooks. Servers do not read those, so each is shown to one as code.
 
+use std::collections::HashSet;
 use std::sync::{
     Arc,
     atomic::{AtomicU32, Ordering::Relaxed},
@@ -23,6 +24,8 @@ struct Extended {
     text: String,
     /// Each match, and where it is in that text.
     matches: Vec<(Site, Span)>,
+    /// The bare ones, in doc tests that import the name from their own package.
+    imported: HashSet<Span>,
 }
 
 /// Takes the matches that are in doc tests out of `in_prose`, and settles those of notebooks too.
@@ -36,7 +39,8 @@ pub(super) async fn settle(
     for in_file in by_file(in_prose) {
         extended.extend(gaps.recover(with_doc_tests(scope, in_file))?.flatten());
     }
-    let in_notebooks = by_file(&table.in_notebooks).filter(|sites| scope.filter.keeps(&sites[0]));
+    let in_notebooks =
+        by_file(&table.other_files.in_notebooks).filter(|sites| scope.filter.keeps(&sites[0]));
     extended.extend(in_notebooks.filter_map(|sites| as_source_file(sites, &table.symbol)));
 
     let sites = extended.iter().flat_map(|file| &file.matches).map(|(site, _)| site);
@@ -46,7 +50,10 @@ pub(super) async fn settle(
 
     // An overlay makes a server analyse again, which the plainest matches are not worth.
     for file in &mut extended {
-        for (site, _) in file.matches.extract_if(.., |(site, _)| names_its_holder(site, table)) {
+        let is_plain = |(site, span): &mut (Site, Span)| {
+            names_its_holder(site, table) || file.imported.contains(span) && is_only_one(table)
+        };
+        for (site, _) in file.matches.extract_if(.., is_plain) {
             outcomes[&site.key()].1 = Outcome::Use;
         }
     }
@@ -69,6 +76,13 @@ fn names_its_holder(site: &Site, table: &MatchTable) -> bool {
         })
 }
 
+/// Whether the symbol is all that could be imported under its name.
+fn is_only_one(table: &MatchTable) -> bool {
+    let can_be_imported = |site: &&Site| site.is_declaration() && !site.is_type_member();
+    let mut importable = table.matches.iter().filter(can_be_imported);
+    can_be_imported(&&table.symbol) && importable.all(|site| table.is_reference(site))
+}
+
 fn with_doc_tests(scope: &Scope<'_>, in_file: &[Site]) -> Result<Option<Extended>> {
     let source = &in_file[0].source;
     let Some(doc_test) = source.file.language().strings.doc_test else { return Ok(None) };
@@ -80,16 +94,28 @@ fn with_doc_tests(scope: &Scope<'_>, in_file: &[Site]) -> Result<Option<Extended
     let Some(first) = first else { return Ok(None) };
     let package = package_name_of(scope, &source.file)?.unwrap_or_else(|| "_".into());
 
-    let name = source.file.name.clone();
-    let mut extended = Extended { name, text: text.into(), matches: Vec::new() };
+    let mut extended = Extended::new(source.file.name.clone(), text);
     for site in &in_file[first..] {
         if !extended.matches.iter().any(|(known, _)| known.is_at(site))
             && let Some(snippet) = doc_test(text, site.span.start as usize, &package)
         {
+            let first_new = extended.matches.len();
             extended.add(&snippet, in_file);
+            if imports_from(&snippet, &package, site.name()) {
+                let bare =
+                    extended.matches[first_new..].iter().filter(|(site, _)| !site.is_member());
+                extended.imported.extend(bare.map(|(_, span)| *span));
+            }
         }
     }
     Ok(Some(extended))
+}
+
+fn imports_from(snippet: &Snippet, package: &str, name: &str) -> bool {
+    snippet.lines.iter().any(|(_, code)| {
+        let mut words = words::all(code).map(|word| &code[word.range()]);
+        words.nth(1) == Some(package) && words.any(|word| word == name)
+    })
 }
 
 /// It is put beside the notebook, where its imports lead to the same modules.
@@ -101,7 +127,7 @@ fn as_source_file(in_file: &[Site], symbol: &Site) -> Option<Extended> {
     let number = NEXT.fetch_add(1, Relaxed);
     let name = format!("{}.{number}.{}", source.file.name, notebook.code_extension).as_str().into();
 
-    let mut extended = Extended { name, text: String::new(), matches: Vec::new() };
+    let mut extended = Extended::new(name, "");
     let snippet = (notebook.code)(source.text.as_str());
     extended.add(&snippet, in_file);
 
@@ -113,6 +139,10 @@ fn as_source_file(in_file: &[Site], symbol: &Site) -> Option<Extended> {
 }
 
 impl Extended {
+    fn new(name: WorkspacePath, text: &str) -> Extended {
+        Extended { name, text: text.into(), matches: Vec::new(), imported: HashSet::new() }
+    }
+
     /// A line has as many matches in its code as in its text, in the same order.
     fn add(&mut self, snippet: &Snippet, matches: &[Site]) {
         self.text.extend(["\n", &snippet.opening, "\n"]);
@@ -135,7 +165,7 @@ async fn ask_about(
 ) -> Result<Vec<(Site, Outcome)>> {
     let mut overlay = Vec::new();
     let mut pairs = Vec::new();
-    for Extended { name, text, matches } in extended {
+    for Extended { name, text, matches, .. } in extended {
         let path = scope.files.root.join(&*name);
         let file = Arc::new(File::in_memory(path, name, text.into()));
         let source = scope.files.source(&file).await?;
@@ -171,7 +201,7 @@ async fn look_up(scope: &Scope<'_>, site: &Site, table: &MatchTable) -> Result<F
 
     let could_be_it = site.is_member() || !table.symbol.is_type_member();
     let outcome = if found.sites.iter().any(|found| table.is_reference(found)) {
-        Outcome::Use
+        if site.is_shorthand() { Outcome::Shorthand } else { Outcome::Use }
     } else if leads_somewhere || !could_be_it {
         Outcome::Mention
     } else {
