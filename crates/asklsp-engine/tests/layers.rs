@@ -128,7 +128,8 @@ fn each_layer_uses_only_those_before_it() {
     let files = source_files();
     assert!(files.len() > 100);
 
-    for file in &files {
+    // These fixtures are Rust too, and have a `crate::` of their own.
+    for file in files.iter().filter(|file| !file.path.ends_with("moves/tests/rust.rs")) {
         assert_eq!(forbidden_uses(file), [""; 0], "in {}", file.path.display());
     }
 }

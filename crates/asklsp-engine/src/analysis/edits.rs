@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use asklsp_client::{Edit, Resource};
-use asklsp_text::Span;
+use asklsp_text::{Span, words};
 use camino::Utf8Path;
 
 use super::Scope;
@@ -214,6 +214,47 @@ pub(crate) struct Proposal {
     pub text: String,
 }
 
+impl Proposal {
+    /// jdtls joins nearby edits into one. Its parts show which words really change.
+    pub fn into_parts(self) -> Vec<Proposal> {
+        let old_text = self.source.text.slice(self.span);
+        if words::all(old_text).count() < 2 {
+            return vec![self];
+        }
+
+        let old = tokens(old_text);
+        let new = tokens(&self.text);
+        let starts = old.iter().scan(self.span.start, |end, token| {
+            Some(std::mem::replace(end, *end + token.len() as u32))
+        });
+        let starts: Vec<_> = starts.chain([self.span.end]).collect();
+
+        let mut changes = similar::capture_diff_slices(similar::Algorithm::Myers, &old, &new);
+        changes.retain(|change| change.tag() != similar::DiffTag::Equal);
+        let parts = changes.iter().map(|change| Proposal {
+            source: self.source.clone(),
+            span: Span {
+                start: starts[change.old_range().start],
+                end: starts[change.old_range().end],
+            },
+            text: new[change.new_range()].concat(),
+        });
+        parts.collect()
+    }
+}
+
+/// The words of a text, and what is between them.
+fn tokens(text: &str) -> Vec<&str> {
+    let mut tokens = Vec::new();
+    let mut end = 0;
+    for word in words::all(text) {
+        tokens.extend([&text[end..word.start as usize], &text[word.range()]]);
+        end = word.end as usize;
+    }
+    tokens.push(&text[end..]);
+    tokens
+}
+
 /// An edit to a file that is not the workspace's own is a gap.
 pub(crate) async fn proposals(
     scope: &Scope<'_>,
@@ -282,6 +323,17 @@ mod tests {
             assert_eq!(edits.new_place(&at(old)), at(new));
             assert_eq!(edits.old_place(&at(new)), at(old));
         }
+    }
+
+    #[tokio::test]
+    async fn a_joined_edit_is_split_into_the_words_that_change() {
+        let source = source("x = a('a', a)\n").await;
+        let joined = Proposal { source, span: Span::from(4..12), text: "bb('a', bb".into() };
+
+        let parts = joined.into_parts();
+
+        let parts: Vec<_> = parts.iter().map(|part| (part.span.range(), &*part.text)).collect();
+        assert_eq!(parts, [(4..5, "bb"), (11..12, "bb")]);
     }
 
     #[tokio::test]

@@ -30,6 +30,8 @@ pub(crate) struct Strings {
     pub notebook: Option<Notebook>,
     /// Given the text before a name in a file that is not code, whether a template reads it there.
     pub is_in_template: Option<fn(&str) -> bool>,
+    /// The start of a comment that names files to build into the program.
+    pub embedding_directive: Option<&'static str>,
     /// What comes before a function's name in an attribute that calls it.
     pub naming_attributes: &'static [&'static str],
 }

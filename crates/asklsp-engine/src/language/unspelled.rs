@@ -22,6 +22,16 @@ pub(crate) enum ImplicitCall {
     Entry,
 }
 
+/// How code gets hold of a class's subclasses.
+pub(crate) struct Subclasses {
+    /// The method that lists them.
+    pub list: &'static str,
+    /// The method that is given each new one.
+    pub hook: &'static str,
+    /// What a method calls the class that it is given.
+    pub own_class: &'static str,
+}
+
 #[derive(Default)]
 pub(crate) struct Unspelled {
     pub implicit_call: Option<fn(&Function<'_>) -> Option<ImplicitCall>>,
@@ -33,6 +43,7 @@ pub(crate) struct Unspelled {
     pub inherits_constructors: bool,
     /// What makes an object of the class that the code is in, or of a subclass.
     pub own_constructions: &'static [&'static str],
+    pub subclasses: Option<Subclasses>,
     /// What makes an object of the type that is named next.
     pub factories: &'static [&'static str],
     /// The members that the standard library uses on whatever it is given.

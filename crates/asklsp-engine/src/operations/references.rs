@@ -6,7 +6,7 @@ use crate::{
         inheritance::overridden,
         overloads,
         resolve::{Purpose, resolve},
-        unspelled::{registering_decorators, unspelled_calls},
+        unspelled::{registering_decorators, taken_by_a_base, unspelled_calls},
         uses::{UseFilter, Uses, uses_of},
     },
     api::{Findings, Found, Gaps, Item, Query, Result, Role},
@@ -35,7 +35,8 @@ pub(super) async fn run(scope: &Scope<'_>, query: &Query) -> Result<Found<Findin
     Ok(gaps.with(Findings { mentions: Some(uses.mentions), ..findings }))
 }
 
-/// Adds the calls that do not spell a function's name, and the decorators that it is handed to.
+/// Adds the calls that do not spell a function's name, and the decorators and bases that it is
+/// handed to.
 async fn add_unspelled(scope: &Scope<'_>, uses: &mut Uses) -> Result<Found<()>> {
     let mut gaps = Gaps::new();
     let symbol = &uses.symbol;
@@ -44,6 +45,10 @@ async fn add_unspelled(scope: &Scope<'_>, uses: &mut Uses) -> Result<Found<()>> 
     }
     if scope.filter.keeps(symbol) && !symbol.file().external {
         uses.references.extend(registering_decorators(symbol));
+    }
+    if uses.server.is_some() && !symbol.file().external {
+        let taken = taken_by_a_base(scope, symbol).await?.take(&mut gaps);
+        uses.references.extend(taken.into_iter().filter(|site| scope.filter.keeps(site)));
     }
 
     uses.references.sort_by_key(Site::key);

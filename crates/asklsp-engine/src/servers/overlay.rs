@@ -50,7 +50,7 @@ impl Overlay {
     pub async fn try_to_lay_on(&self, server: &LspServer, config: &Config) -> Result<bool> {
         let instance = &server.instance;
         let mut laid = self.laid.lock().await;
-        if laid.iter().any(|known| Arc::ptr_eq(&known.instance, instance)) {
+        if self.is_empty() || laid.iter().any(|known| Arc::ptr_eq(&known.instance, instance)) {
             return Ok(true);
         }
 

@@ -39,15 +39,6 @@ fn a_stub_and_the_code_beside_it_are_one_symbol() {
 }
 
 #[test]
-fn a_parameter_named_after_a_fixture_is_unresolved() {
-    let project = project(
-        "//- conftest.py\nimport pytest\n@pytest.fixture\ndef cart(): ...\n\
-         //- test_a.py\ndef test_it(‹loose›cart):\n    assert ‹loose›cart\n",
-    );
-    leaves_unresolved(&project, "refs conftest.py:cart");
-}
-
-#[test]
 fn an_installed_copy_of_the_package_makes_answers_partial() {
     let project = served_by(
         "pyright",

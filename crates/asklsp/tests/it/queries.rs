@@ -149,7 +149,8 @@ fn answers_read_as_a_model_needs_them() {
       8:12 checkout: return total(square.area())
     shop.py
       1:5 def total(n: int) -> int:
-    Not this symbol: 1 in stats.py, 2 in comments and strings
+    Not this symbol: 1 in stats.py
+    Comments and strings: 2 in 2 files
     ");
     assert_snapshot!(project.text("refs total"), @r"
     Ambiguous: 2 symbols fit

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use asklsp_text::{Span, words};
 
-use super::{Root, users::nodes_for};
+use super::{Root, data_files::changed_data, users::nodes_for};
 use crate::{
     analysis::{
         Scope,
@@ -24,6 +24,7 @@ pub(crate) async fn changed_code(
     let mut gaps = Gaps::new();
     let mut roots = Vec::new();
     let mut without_grammar = Vec::new();
+    let mut data = Vec::new();
 
     for difference in differences.iter().filter(|each| scope.filter.keeps_file(each.file())) {
         if difference.file().grammar.is_some() {
@@ -32,8 +33,11 @@ pub(crate) async fn changed_code(
             }
         } else if difference.file().is_source(scope.config) {
             without_grammar.push(&difference.name);
+        } else {
+            data.push(difference);
         }
     }
+    roots.extend(changed_data(scope, &data).await?.take(&mut gaps));
 
     if let Some(first) = without_grammar.first() {
         let files = count(without_grammar.len(), "changed file");
@@ -100,7 +104,7 @@ fn top_level_lines(source: &Source) -> Vec<&str> {
     lines.filter(|line| line.contains(words::is_word_char) && !is_package_clause(line)).collect()
 }
 
-fn is_comment_or_docstring(source: &Source, prose: Span) -> bool {
+pub(super) fn is_comment_or_docstring(source: &Source, prose: Span) -> bool {
     let before = &source.text.as_str()[..prose.start as usize];
     let line = before.rsplit('\n').next().unwrap_or_default();
     !before.ends_with(['"', '\'', '`']) || matches!(line, "\"\"\"" | "'''")

@@ -4,6 +4,7 @@
 //! uses of something cannot be known, every test that imports its file is taken.
 
 mod changes;
+mod data_files;
 mod selection;
 mod users;
 
@@ -33,8 +34,8 @@ use crate::{
     language::unspelled::ImplicitCall,
 };
 
-/// A changed symbol or file. One that was removed comes with its users, which only the old text
-/// can show.
+/// A changed symbol or file. It comes with its users if no server can find them, as when it was
+/// removed or is not code.
 pub(crate) struct Root {
     pub node: Node,
     pub users: Option<Vec<Node>>,

@@ -10,12 +10,15 @@ use crate::{
         Scope,
         calls::{Node, by_caller, holder_of, joint_names, module_node, not_bound_elsewhere},
         inheritance::{family_above, type_of},
-        unspelled::{constructed_type, has_a_library_name, implicit_call, registering_decorators},
-        uses::{UseFilter, uses_of, uses_of_all},
+        unspelled::{
+            constructed_type, has_a_library_name, implicit_call, registering_decorators,
+            taken_by_a_base,
+        },
+        uses::{UseFilter, Uses, uses_of, uses_of_all},
     },
     api::{Found, Gaps, Result},
     files::Site,
-    language::unspelled::ImplicitCall,
+    language::{Conformance, unspelled::ImplicitCall},
 };
 
 const POSSIBLE_USES: UseFilter = UseFilter {
@@ -37,6 +40,7 @@ pub(super) async fn users_of(scope: &Scope<'_>, symbol: &Site) -> Result<Found<V
             possible_uses(scope, symbol, &bases, !family.joined.is_empty()).await?.take(&mut gaps);
     }
     let has_uses = !sites.is_empty();
+    sites.extend(taken_by_a_base(scope, symbol).await?.take(&mut gaps));
     let mut nodes = nodes_for(scope, sites).await?.take(&mut gaps);
 
     // Whoever has an object can have these run, with no word of them. Whoever has an enumeration
@@ -67,16 +71,35 @@ async fn possible_uses(
 ) -> Result<Found<Vec<Site>>> {
     let mut gaps = Gaps::new();
     let uses = uses_of_all(scope, &symbol.clone().into(), bases, POSSIBLE_USES).await?;
-    let mut sites: Vec<_> = uses.take(&mut gaps).real_uses().cloned().collect();
+    let uses = uses.take(&mut gaps);
+    let mut sites: Vec<_> = uses.real_uses().cloned().collect();
     if !bases.is_empty() && !is_mixed_in {
         sites = not_bound_elsewhere(scope, sites, symbol).await?.take(&mut gaps);
     }
+
+    sites.extend(calls_through_unnamed_types(&uses));
 
     for other_name in joint_names(symbol) {
         let uses = uses_of(scope, &other_name.into(), POSSIBLE_USES).await?;
         sites.extend(uses.take(&mut gaps).real_uses().cloned());
     }
     Ok(gaps.with(sites))
+}
+
+/// A type with no name, such as `{ size(): number }`, is used only in the file that has it.
+fn calls_through_unnamed_types(uses: &Uses) -> impl Iterator<Item = Site> {
+    let method = &uses.symbol;
+    let fits_any = method.file().language().conformance == Conformance::OfAny
+        && method.is_function()
+        && method.is_type_member();
+    let is_beside_one = |call: &&Site| {
+        uses.self_declared.iter().any(|own| !own.is_declaration() && own.is_in_file_of(call))
+    };
+    uses.namesakes
+        .iter()
+        .filter(move |site| fits_any && site.is_call())
+        .filter(is_beside_one)
+        .cloned()
 }
 
 /// Such as a route's handler, a test's set-up, or Go's `init`. A fixture is found by its uses,

@@ -25,9 +25,9 @@ pub(crate) struct Family {
     pub by_shape: Vec<Site>,
     /// In the part above a member: those of the other bases of a subtype, which that joins it to.
     pub joined: Vec<Site>,
-    /// Where a header names a base that no server could find, or that code computes.
+    /// Where a header names a base that no server could find.
     pub missing_bases: Vec<Site>,
-    /// Where it names one in a library whose source cannot be read.
+    /// Where it names one that code computes, or one in a library whose source cannot be read.
     pub unreadable_bases: Vec<Site>,
     /// Each type that has one of the members, or passes one on.
     types: IndexMap<SiteKey, Site>,
@@ -225,10 +225,12 @@ impl Family {
                 // A library's marker, such as `NamedTuple`, brings no members unless it is called.
                 let may_be_anything =
                     |base: &Site| is_computed(base) && (named.is_call() || !base.file().external);
-                if matters && (found.is_missing || found.declarations.iter().any(may_be_anything)) {
+                let is_unreadable =
+                    !found.unknown.is_empty() || found.declarations.iter().any(may_be_anything);
+                if matters && found.is_missing {
                     self.missing_bases.push(named);
-                } else if matters {
-                    self.unreadable_bases.extend(found.unknown);
+                } else if matters && is_unreadable {
+                    self.unreadable_bases.push(named);
                 }
                 unvisited.extend(found.declarations.into_iter().filter(Site::is_declaration));
             }

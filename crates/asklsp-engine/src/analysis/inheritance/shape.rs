@@ -44,7 +44,8 @@ pub(super) async fn related_members(scope: &Scope<'_>, member: &Site) -> Result<
     let mut gaps = Gaps::new();
     let mut related = Vec::new();
     let conformance = member.file().language().conformance;
-    let is_field = conformance == Conformance::KnownToServer && !member.is_function();
+    let is_field =
+        conformance == Conformance::KnownToServer && !member.declares(|kind| kind == Kind::Method);
     if conformance == Conformance::OfNone || is_field {
         return Ok(gaps.with(related));
     }

@@ -39,7 +39,8 @@ pub(super) async fn plan(
         let [from, to] = [from, to].map(|path| scope.files.name_of(path));
         edits.move_path(scope, from.as_str(), to.as_str());
     }
-    for proposal in proposals(scope, &**server, proposed.edits).await?.take(&mut gaps) {
+    let proposals = proposals(scope, &**server, proposed.edits).await?.take(&mut gaps);
+    for proposal in proposals.into_iter().flat_map(Proposal::into_parts) {
         add_proposal(&mut edits, proposal, rename, &mut gaps);
     }
 

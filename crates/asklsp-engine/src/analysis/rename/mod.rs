@@ -173,14 +173,6 @@ fn needed_by_shape(attempt: &Attempt) -> Vec<Site> {
         return Vec::new();
     }
 
-    let points_to = |problem: &Item, namesake: &Site| {
-        let mut places = std::iter::once(problem).chain(&problem.related);
-        let message = problem.message.as_deref().unwrap_or_default();
-        match namesake.holder_name().filter(|_| namesake.is_type_member()) {
-            Some(holder) if words::occurrences(message, holder).next().is_some() => true,
-            _ => places.any(|place| place.path == namesake.file().name.as_str()),
-        }
-    };
     let members =
         attempt.uses.namesakes.iter().filter(|site| site.is_type_member() || site.is_key());
     let problems = &attempt.flaws.problems;
@@ -188,6 +180,24 @@ fn needed_by_shape(attempt: &Attempt) -> Vec<Site> {
         .filter(|site| problems.iter().any(|problem| points_to(problem, site)))
         .cloned()
         .collect()
+}
+
+/// Whether a problem is on a member's line, or names its type, or the value that holds it.
+fn points_to(problem: &Item, member: &Site) -> bool {
+    let spells = |text: &str, name: &str| words::occurrences(text, name).next().is_some();
+    let message = problem.message.as_deref().unwrap_or_default();
+    let holder = member.holder_name().filter(|_| member.is_type_member());
+    if holder.is_some_and(|holder| spells(message, holder)) {
+        return true;
+    }
+
+    let own = member.reference_item();
+    std::iter::once(problem).chain(&problem.related).any(|place| {
+        (&place.path, place.line) == (&own.path, own.line)
+            || member
+                .enclosing()
+                .any(|(_, outer)| *outer.name != *member.name() && spells(&place.text, &outer.name))
+    })
 }
 
 /// The strings that are just the old name, and that a new problem is about, such as a `keyof`.

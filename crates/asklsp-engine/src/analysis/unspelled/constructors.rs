@@ -2,6 +2,7 @@
 
 use asklsp_text::{Kind, words};
 
+use super::taken_by_a_base;
 use crate::{
     analysis::{
         Scope,
@@ -63,6 +64,9 @@ pub(super) async fn calls(
     }
     gaps.extend(too_many_heirs(classes.get(MAX_CLASSES..).unwrap_or_default()));
 
+    let taken = taken_by_a_base(scope, class).await?.take(&mut gaps);
+    gaps.add_unresolved(may_be_made(class), taken.iter().map(Site::reference_item));
+
     // A base's method that makes "its own class" makes this one too.
     if !rules.own_constructions.is_empty() {
         classes.extend(ancestry(scope, class).await?.take(&mut gaps).declarations);
@@ -94,6 +98,11 @@ fn emplacements(references: &[Site]) -> Vec<Item> {
 fn may_be_emplaced(constructor: &Site) -> Gap {
     let message = format!("A container may make a `{}` in place.", constructor.name());
     Gap::new(GapKind::Unresolved, message).remedy("Read those calls to be sure.")
+}
+
+fn may_be_made(class: &Site) -> Gap {
+    let message = format!("Code that takes a base's subclasses may make a `{}`.", class.name());
+    Gap::new(GapKind::Unresolved, message).remedy("Read those lines to be sure.")
 }
 
 fn too_many_heirs(left_out: &[Site]) -> Option<Gap> {

@@ -3,6 +3,7 @@
 mod constructors;
 mod decorators;
 mod operators;
+mod subclasses;
 
 use asklsp_text::{Kind, Span};
 
@@ -10,6 +11,7 @@ pub(crate) use self::{
     constructors::constructed_type,
     decorators::{decorator_name, registering_decorators},
     operators::called_in,
+    subclasses::taken_by_a_base,
 };
 use super::Scope;
 use crate::{

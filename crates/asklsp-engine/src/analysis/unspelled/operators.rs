@@ -2,7 +2,7 @@
 
 use asklsp_text::{Span, words};
 
-use super::{constructed_type, implicit_call};
+use super::implicit_call;
 use crate::{
     analysis::{Scope, places::places_of},
     api::{Found, Gap, GapKind, Gaps, Result, limits::MAX_FRUITLESS_CHECKS},
@@ -88,8 +88,10 @@ pub(crate) async fn called_in(
     let replies = pipeline(sites.iter().map(|site| definitions_at(scope, site, ""))).await;
     for (site, reply) in sites.into_iter().zip(replies) {
         let found = gaps.recover_found(reply)?.unwrap_or_default();
-        let is_implicit =
-            |callee: &Site| implicit_call(callee).is_some() || constructed_type(callee).is_some();
+        let is_implicit = |callee: &Site| {
+            implicit_call(callee).is_some()
+                || callee.symbol().is_some_and(|symbol| language.is_constructor(symbol))
+        };
         let callee = found
             .into_iter()
             .find(|callee| callee.is_function() && !callee.file().external && is_implicit(callee));

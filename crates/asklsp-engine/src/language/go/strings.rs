@@ -3,7 +3,12 @@
 use crate::language::strings::{Brackets, Literal, Meaning, Strings};
 
 pub(super) fn rules() -> Strings {
-    Strings { meaning: Some(meaning), is_in_template: Some(is_in_template), ..Strings::default() }
+    Strings {
+        meaning: Some(meaning),
+        is_in_template: Some(is_in_template),
+        embedding_directive: Some("//go:embed "),
+        ..Strings::default()
+    }
 }
 
 /// As in `{{ .Name }}`.

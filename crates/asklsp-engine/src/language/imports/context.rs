@@ -49,7 +49,7 @@ fn starts_comment(text: &str) -> bool {
 }
 
 /// A lock file counts, since its tool writes it again.
-fn is_document(name: &str) -> bool {
+pub(crate) fn is_document(name: &str) -> bool {
     let file_name = paths::file_name(name).to_lowercase();
     match paths::extension(&file_name) {
         "" => DOCUMENT_NAMES.iter().any(|start| file_name.starts_with(start)),

@@ -19,7 +19,7 @@ use regex::Regex;
 
 pub(crate) use self::{
     code::Code,
-    context::Context,
+    context::{Context, is_document},
     mending::Mending,
     moving::{Companions, Move},
     tree::Tree,

@@ -1,6 +1,6 @@
 //! What Python calls by itself.
 
-use crate::language::unspelled::{Function, ImplicitCall, Unspelled, look_up};
+use crate::language::unspelled::{Function, ImplicitCall, Subclasses, Unspelled, look_up};
 
 /// Each special method without its underscores, and what calls it.
 const SPECIAL_METHODS: &[(&[&str], &[&str])] = &[
@@ -36,6 +36,11 @@ pub(super) fn rules() -> Unspelled {
         overloads_operators: Some(|_| true),
         inherits_constructors: true,
         own_constructions: &["cls(", "type(self)(", "self.__class__("],
+        subclasses: Some(Subclasses {
+            list: "__subclasses__",
+            hook: "__init_subclass__",
+            own_class: "cls",
+        }),
         library_names: &["fileno", "flush", "keys", "read", "readline", "seek", "write"],
         dispatch_prefixes: &[
             "clean_",

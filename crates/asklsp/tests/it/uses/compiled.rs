@@ -96,7 +96,7 @@ pub fn ‹flat›flat() -> u32 {
     }
     let documented = project.ask("rename Cart.len size").complete().at(&project.marked("len"));
     works(&project, documented.content(), &check.replace("check", "test --doc"));
-    let moved = project.ask("rename src/lib.rs:1:fee cost").complete();
+    let moved = project.ask("rename src/lib.rs:1:fee cost").has_gap("unchecked", &["src/more.rs"]);
     works(&project, moved.content(), &format!("{check} && test -e src/cost.rs"));
 
     let operator = project.mark("foreign");
@@ -175,6 +175,37 @@ func main() { println(port.Use(disk.Disk{}), port.Use(memory{})) }
     project.ask(&format!("rename {} Text", project.mark("printed"))).is("partial");
     project.ask(&format!("callers {}", project.mark("printed"))).is("partial");
     project.ask("callers main").is("partial").notes(&["The program starts at"]);
+}
+
+#[test]
+fn go_methods_that_only_an_assertion_or_a_template_names() {
+    let project = served_by(
+        "gopls",
+        r#"
+//- go.mod
+module example.test/shop
+
+go 1.22
+//- page.tmpl
+{{.‹shown›Label}}
+//- main.go
+package main
+
+type Disk struct{}
+
+func (Disk) ‹flush›Flush() {}
+
+func (Disk) Label() string { return "disk" }
+
+func main() {
+	any(Disk{}).(interface{ ‹flush›Flush() }).‹flush›Flush()
+}
+"#,
+    );
+
+    renames(&project, "flush", "Sync", "go run .");
+    let labelled = project.ask("rename Disk.Label Title").is("partial");
+    assert_eq!(places(&labelled["unresolved"]), project.marked("shown"));
 }
 
 #[test]

@@ -194,3 +194,97 @@ fn from_outside() { shop::fee::flat(); }
     let ran: Vec<_> = printed.lines().filter(|line| line.ends_with("... ok")).collect();
     assert_eq!(ran, ["test fee::tests::is_flat ... ok", "test from_outside ... ok"]);
 }
+
+#[test]
+fn a_file_that_is_not_code_reaches_the_tests_of_what_reads_it() {
+    let project = served_by(
+        "ty",
+        r#"
+//- README.md
+one
+//- setup.cfg
+one
+//- pages/home.html
+one
+//- tests/cases/a.json
+"one"
+//- shop.py
+# See "README.md".
+def home(): return open("pages/home.html").read()
+//- tests/test_a.py
+import os
+from shop import home
+
+def test_home(): home()
+def test_cases(): os.listdir("tests/cases")
+"#,
+    );
+    let run_for = |path| commands(&impact_of(&project, path, "one", "two")).join("; ");
+
+    assert_eq!(run_for("pages/home.html"), "pytest tests/test_a.py::test_home");
+    assert_eq!(run_for("tests/cases/a.json"), "pytest tests/test_a.py::test_cases");
+    assert_eq!(run_for("README.md"), "");
+    impact_of(&project, "setup.cfg", "one", "two").notes(&["such as setup.cfg"]);
+}
+
+#[test]
+fn the_command_for_go_has_the_tags_that_its_tests_need() {
+    let project = served_by(
+        "gopls",
+        r#"
+//- go.mod
+module example.test/shop
+
+go 1.22
+//- db/schema.sql
+one
+//- db/db.go
+package db
+
+import _ "embed"
+
+//go:embed schema.sql
+var Schema string
+//- e2e/e2e_test.go
+//go:build slow
+
+package e2e
+
+import (
+	"testing"
+
+	"example.test/shop/db"
+)
+
+func TestSchema(t *testing.T) { t.Log(db.Schema) }
+"#,
+    );
+
+    let answer = impact_of(&project, "db/schema.sql", "one", "two");
+
+    let printed = shell(&project, &format!("{} -v", commands(&answer)[0]));
+    assert!(printed.contains("PASS: TestSchema"), "{printed}");
+}
+
+#[test]
+fn a_method_is_reached_through_a_type_with_no_name() {
+    let project = served_by(
+        "typescript-native",
+        r#"
+//- package.json
+{"type": "module", "devDependencies": {"vitest": "*"}}
+//- pipe.ts
+export class Pipe {
+  size() { return 1; }
+}
+export function measure(thing: { size(): number }) { return thing.size(); }
+//- pipe.test.ts
+import { Pipe, measure } from "./pipe";
+it("measures", () => { measure(new Pipe()); });
+"#,
+    );
+
+    let answer = impact_of(&project, "pipe.ts", "return 1", "return 2");
+
+    assert_eq!(answer["tests"]["selected"][0]["name"], "measures");
+}

@@ -345,3 +345,41 @@ def test_own(cart): ...
     from_a_test.complete().at(&project.marked("cart"));
     project.ask(&format!("rename {} folder", project.mark("built_in"))).is("error");
 }
+
+#[test]
+fn a_class_is_used_by_a_base_that_takes_its_subclasses() {
+    let project = served_by(
+        "ty",
+        "
+//- main.py
+KINDS = []
+
+
+class Format:
+    def __init_subclass__(cls) -> None:
+        cls.title = cls.__name__
+        KINDS.append(‹taken›cls)
+
+
+class Tool:
+    def __init_subclass__(cls) -> None:
+        cls.title = cls.__name__
+
+
+class ‹csv›Csv(Format):
+    def __init__(self) -> None: ...
+
+
+class Saw(Tool):
+    def __init__(self) -> None: ...
+
+
+made = [kind() for kind in Format.‹taken›__subclasses__()]
+",
+    );
+
+    let made = project.ask("callers Csv.__init__").is("partial");
+    assert_eq!(places(&made["unresolved"]), project.marked("taken"));
+    assert_eq!(project.ask("refs Csv").complete().results().len(), 3);
+    project.ask("callers Saw.__init__").complete().exits(1);
+}

@@ -79,6 +79,28 @@ fn shorthands_keys_and_shapes_come_out_consistent(server: &str) {
 }
 
 #[test]
+fn a_value_that_would_stop_setting_an_optional_member_is_renamed_too() {
+    let fixture = r#"
+//- boot.ts
+export interface Options {
+  title: string;
+  ‹retries›retries?: number;
+}
+export function boot(options: Options) {
+  return options.‹retries›retries ?? 0;
+}
+//- main.ts
+import { boot } from "./boot";
+const settings = { title: "a", ‹retries›retries: 3 };
+boot(settings);
+export const other = { retries: 1 };
+"#;
+    let project = served_by("typescript-native", &format!("{TSCONFIG}{fixture}"));
+
+    renames(&project, "retries", "tries", CHECK);
+}
+
+#[test]
 fn commonjs_is_followed_through_every_kind_of_export() {
     let project = served_by(
         "typescript-native",

@@ -93,8 +93,11 @@ impl FileMender<'_> {
     fn spell(&mut self, span: Span, path: &str, old: &Meaning) -> Option<String> {
         let name = self.speller.spell(self.name, path, old);
         let changes = name.as_deref() != Some(self.code.slice(span));
-        let is_script =
-            self.code.as_str().contains("__main__") || self.code.as_str().starts_with("#!");
+
+        // Only a script's own folder is on `sys.path` without being the top of a project.
+        let is_top = old.start.is_empty() || self.speller.before.is_project_root(&old.start);
+        let text = self.code.as_str();
+        let is_script = !is_top || text.contains("__main__") || text.starts_with("#!");
 
         let reason = if name.is_none() {
             "The new path cannot be imported from these lines."

@@ -84,11 +84,11 @@ impl Mention<'_> {
 
         let is_doctest = before.trim_start().starts_with(">>>") && self.name.ends_with(".py");
         let is_documentation = self.context == Context::Documentation && !is_doctest;
+        if !is_documentation && span == self.word && self.is_listed_by_its_package(before) {
+            return mending.doubt(self.name, self.word.start, MAY_NAME_IT);
+        }
         let old = self.speller.meaning(self.name, self.code.slice(span));
         let Some(old) = old.filter(|old| old.module == self.module && !old.is_relative) else {
-            if !is_documentation && self.is_listed_by_its_package(before) {
-                mending.doubt(self.name, self.word.start, MAY_NAME_IT);
-            }
             return;
         };
 
