@@ -6,9 +6,9 @@ use asklsp_text::Text;
 use camino::Utf8Path;
 use rayon::prelude::*;
 
-use super::base::Base;
+use super::base::{Base, Store};
 use crate::{
-    api::{Gap, Result},
+    api::{Found, Gap, Gaps, Result},
     config::Config,
     files::{File, Files, GitIndex, Reader, Source, WorkspacePath},
 };
@@ -109,6 +109,40 @@ fn compare_all<'a>(
         Some((name, compare(name, base, files, git_index.as_deref()).transpose()?))
     });
     outcomes.collect()
+}
+
+pub(super) fn changed_data(
+    base: &Base,
+    files: &Files,
+    config: &Config,
+) -> Result<Found<Vec<Arc<File>>>> {
+    let mut gaps = Gaps::new();
+    let mut changed = Vec::new();
+    if matches!(base.store, Store::Snapshot(_)) {
+        return Ok(gaps.with(changed));
+    }
+
+    let git_index = files.git_index();
+    for file in files.all().iter() {
+        let is_data = !file.external && !config.routes.bears_on_code(file.file_name());
+        if is_data
+            && !base.vouches_for(file, git_index.as_deref())
+            && gaps.recover(has_other_bytes(file, base))? == Some(true)
+        {
+            changed.push(file.clone());
+        }
+    }
+    Ok(gaps.with(changed))
+}
+
+fn has_other_bytes(file: &File, base: &Base) -> Result<bool> {
+    if file.is_too_large() {
+        return Ok(true);
+    }
+    let Some(old) = base.bytes(file.name.as_str())? else { return Ok(true) };
+
+    // What cannot be read now is not what it was.
+    Ok(!std::fs::read(&file.path).is_ok_and(|new| new == old))
 }
 
 fn compare(

@@ -33,6 +33,10 @@ pub(crate) trait History {
     /// first seen.
     async fn changes(&self, revision: Option<&str>) -> Result<Found<Changes>>;
 
+    /// The new or edited files that [`History::changes`] leaves out, since no server reads them.
+    /// Only git has their past.
+    async fn changed_data(&self, revision: Option<&str>) -> Result<Found<Vec<Arc<File>>>>;
+
     /// The default earlier state, as a tree of its own, for tools that read only the disk.
     async fn export(&self, base_id: &str) -> Result<Export>;
 

@@ -10,7 +10,7 @@ use super::{
     Changes, Export, History,
     base::{Base, Store},
     commit::{self, Commit},
-    differences::Comparison,
+    differences::{Comparison, changed_data},
     export::export,
     preview::preview,
     snapshot::Snapshot,
@@ -61,6 +61,14 @@ impl History for StoredHistory<'_> {
             base_title: comparison.base.title.clone(),
             differences: comparison.differences.clone(),
         }))
+    }
+
+    async fn changed_data(&self, revision: Option<&str>) -> Result<Found<Vec<Arc<File>>>> {
+        let base = self.base(revision, self.cache.last_comparison.lock().await.as_ref()).await?;
+
+        let files = self.files.clone();
+        let config = self.config.clone();
+        blocking(move || changed_data(&base, &files, &config)).await
     }
 
     #[tracing::instrument(name = "export the earlier state", level = "debug", skip_all)]

@@ -1,6 +1,9 @@
 //! What a diff changes: symbols, the names that imports bring in, and the code between them.
 
-use std::collections::{BTreeSet, HashSet};
+use std::{
+    collections::{BTreeSet, HashSet},
+    sync::Arc,
+};
 
 use asklsp_text::{Span, words};
 
@@ -12,7 +15,7 @@ use crate::{
         imports::ImportGraph,
     },
     api::{Found, Gap, GapKind, Gaps, Item, Result, count},
-    files::{Site, Source},
+    files::{File, Site, Source},
     history::{Difference, lines_outside, symbol_changes},
 };
 
@@ -20,11 +23,11 @@ use crate::{
 pub(crate) async fn changed_code(
     scope: &Scope<'_>,
     differences: &[Difference],
+    mut data: Vec<Arc<File>>,
 ) -> Result<Found<Vec<Root>>> {
     let mut gaps = Gaps::new();
     let mut roots = Vec::new();
     let mut without_grammar = Vec::new();
-    let mut data = Vec::new();
 
     for difference in differences.iter().filter(|each| scope.filter.keeps_file(each.file())) {
         if difference.file().grammar.is_some() {
@@ -34,9 +37,10 @@ pub(crate) async fn changed_code(
         } else if difference.file().is_source(scope.config) {
             without_grammar.push(&difference.name);
         } else {
-            data.push(difference);
+            data.push(difference.file().clone());
         }
     }
+    data.retain(|file| scope.filter.keeps_file(file));
     roots.extend(changed_data(scope, &data).await?.take(&mut gaps));
 
     if let Some(first) = without_grammar.first() {

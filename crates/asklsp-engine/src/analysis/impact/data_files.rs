@@ -1,31 +1,29 @@
 //! The code that may read a changed file which is not code, such as a template or a test's input.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, sync::Arc};
 
 use super::{Root, changes::is_comment_or_docstring, users::nodes_for};
 use crate::{
     analysis::{Scope, calls::Node},
     api::{Found, Gaps, Item, Result, count},
     files::{File, Site},
-    history::Difference,
     language::imports::is_document,
 };
 
 pub(super) async fn changed_data(
     scope: &Scope<'_>,
-    differences: &[&Difference],
+    files: &[Arc<File>],
 ) -> Result<Found<Vec<Root>>> {
     let mut gaps = Gaps::new();
     let mut mentions = Mentions::default();
     let mut roots = Vec::new();
     let mut unnamed = Vec::new();
 
-    for difference in differences {
-        let file = difference.file();
+    for file in files {
         let sites = mentions.of_file(scope, file).await?.take(&mut gaps);
         if !sites.is_empty() {
             let users = nodes_for(scope, sites).await?.take(&mut gaps);
-            roots.push(Root { node: node_of(difference), users: Some(users) });
+            roots.push(Root { node: node_of(scope, file), users: Some(users) });
         } else if !is_document(file.name.as_str()) {
             unnamed.push(&file.name);
         }
@@ -40,14 +38,13 @@ pub(super) async fn changed_data(
     Ok(gaps.with(roots))
 }
 
-fn node_of(difference: &Difference) -> Node {
-    let file = difference.file();
+fn node_of(scope: &Scope<'_>, file: &File) -> Node {
     let item = Item {
         path: file.name.to_string(),
         line: 1,
         column: 1,
         name: Some(file.file_name().into()),
-        removed: difference.is_deletion(),
+        removed: scope.files.named(file.name.as_str()).is_none(),
         ..Item::default()
     };
     Node { item, declaration: None }
@@ -55,11 +52,11 @@ fn node_of(difference: &Difference) -> Node {
 
 /// By the name of a file or a folder. Many changed files may share one.
 #[derive(Default)]
-struct Mentions(HashMap<String, Vec<Site>>);
+pub(super) struct Mentions(HashMap<String, Vec<Site>>);
 
 impl Mentions {
     /// Code that does not name the file may go through all of its folder.
-    async fn of_file(&mut self, scope: &Scope<'_>, file: &File) -> Result<Found<Vec<Site>>> {
+    pub async fn of_file(&mut self, scope: &Scope<'_>, file: &File) -> Result<Found<Vec<Site>>> {
         let mut gaps = Gaps::new();
         let is_for_people = is_document(file.name.as_str()) && !file.is_test();
         let names = file.name.as_str().rsplit('/').take(if is_for_people { 1 } else { usize::MAX });

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use asklsp_syntax::Form;
 use asklsp_text::Kind;
 
+use super::data_files::Mentions;
 use crate::{
     analysis::{
         Scope,
@@ -123,26 +124,39 @@ fn is_run_by_a_framework(symbol: &Site, has_uses: bool) -> bool {
 /// A node for each function or variable that holds some of the sites. For those that run by
 /// themselves, the node is their file.
 pub(super) async fn nodes_for(scope: &Scope<'_>, sites: Vec<Site>) -> Result<Found<Vec<Node>>> {
-    let (mut of_files, mut of_symbols): (Vec<_>, Vec<_>) =
+    let mut gaps = Gaps::new();
+    let (mut sites, mut elsewhere): (Vec<_>, Vec<_>) =
+        sites.into_iter().partition(|site| site.file().is_source(scope.config));
+
+    // A template or a setting has its effect in the code that reads it.
+    let mut mentions = Mentions::default();
+    elsewhere.dedup_by(|a, b| a.is_in_file_of(b));
+    for site in elsewhere {
+        sites.extend(mentions.of_file(scope, site.file()).await?.take(&mut gaps));
+    }
+
+    let (mut of_files, of_symbols): (Vec<_>, Vec<_>) =
         sites.into_iter().partition(|site| runs_on_import(site) || is_in_doc_test(site));
 
     of_files.dedup_by(|a, b| a.is_in_file_of(b) && a.is_prose() == b.is_prose());
-    // No runner reads a notebook.
-    of_symbols.retain(|site| site.file().is_source(scope.config));
 
     let files = of_files.iter().map(|site| {
         let mut node = module_node(site);
         node.item.call_sites.push(site.reference_item());
         node
     });
-    let by_symbol = by_caller(scope, of_symbols, &HashMap::new()).await?;
-    Ok(by_symbol.map(|nodes| nodes.into_iter().chain(files).collect()))
+    let by_symbol = by_caller(scope, of_symbols, &HashMap::new()).await?.take(&mut gaps);
+    Ok(gaps.with(by_symbol.into_iter().chain(files).collect()))
 }
 
 pub(super) fn is_in_doc_test(site: &Site) -> bool {
-    let doc_test = site.file().language().strings.doc_test.filter(|_| site.is_prose());
-    doc_test
-        .is_some_and(|find| find(site.source.text.as_str(), site.span.start as usize, "").is_some())
+    let rules = &site.file().language().strings;
+    let text = site.source.text.as_str();
+    let Some(prose) = site.source.syntax.prose_at(site.span.start) else { return false };
+
+    let before_quote = text[..prose.start as usize].trim_end_matches('"');
+    rules.includes_as_doc.is_some_and(|includes| includes(before_quote))
+        || rules.doc_test.is_some_and(|find| find(text, site.span.start as usize, "").is_some())
 }
 
 /// Whether it is a call in no function's body, such as a decorator or a constant's value.

@@ -14,7 +14,7 @@ use crate::{
         inheritance::{Family, override_family},
         signatures::Signature,
         stubs,
-        unspelled::implicit_call,
+        unspelled::{has_a_library_name, implicit_call},
     },
     api::{Error, Found, Gap, GapKind, Gaps, Result},
     files::Site,
@@ -46,7 +46,11 @@ pub(crate) async fn relatives_of(
         relatives.members = of_member(scope, rename).await?.take(&mut gaps);
     }
 
-    if matches!(implicit_call(symbol), Some(ImplicitCall::At(_))) {
+    // No server checks the bodies of a library's templates, so the proof would not show this.
+    let may_be_used_unchecked = has_a_library_name(symbol)
+        && symbol.is_function()
+        && symbol.file().language().default_linkage.has_headers();
+    if may_be_used_unchecked || matches!(implicit_call(symbol), Some(ImplicitCall::At(_))) {
         let message = format!("The language or its library looks for a `{}`.", symbol.name());
         let gap = Gap::new(GapKind::Unresolved, message).path(&symbol.file().name);
         gaps.add(gap.remedy("Keep the name, unless nothing uses the type that way."));

@@ -38,6 +38,10 @@ impl History for ScriptedHistory<'_> {
         }))
     }
 
+    async fn changed_data(&self, _revision: Option<&str>) -> Result<Found<Vec<Arc<File>>>> {
+        Ok(Gaps::new().with(Vec::new()))
+    }
+
     async fn export(&self, _base_id: &str) -> Result<Export> {
         if self.script.export_fails.get() {
             return Err(Gap::new(GapKind::NoBaseline, "The disk is full.")

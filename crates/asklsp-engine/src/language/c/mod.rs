@@ -11,7 +11,14 @@ pub(super) fn language() -> Language {
         import_rules: Some(&imports::Rules),
         unspelled: unspelled::rules(),
         strings: Strings {
-            naming_attributes: &["cleanup(", "__cleanup__(", "alias(\"", "ifunc(\""],
+            naming_attributes: &[
+                "((cleanup(",
+                "((__cleanup__(",
+                "gnu::cleanup(",
+                "((alias(\"",
+                " alias(\"",
+                "((ifunc(\"",
+            ],
             ..Strings::default()
         },
         has_inactive_code: true,

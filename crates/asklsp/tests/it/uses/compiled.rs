@@ -268,6 +268,24 @@ int main() {
 }
 
 #[test]
+fn what_an_attribute_or_a_template_calls_is_not_dead() {
+    let project = served_by(
+        "clangd",
+        "
+//- a.c
+static void ‹release›release(int *held) { *held = 0; }
+void work(void) { int held __attribute__((cleanup(‹release›release))) = 1; }
+//- b.cpp
+struct Latch { void lock() {} };
+",
+    );
+
+    renames(&project, "release", "let_go", "cc -fsyntax-only a.c");
+    assert_ne!(project.ask("callers release")["resultCount"], 0);
+    project.ask("rename Latch.lock take").is("partial").notes(&["its library looks for"]);
+}
+
+#[test]
 fn java() {
     let project = served_by(
         "jdtls",

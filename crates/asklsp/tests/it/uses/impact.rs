@@ -167,8 +167,14 @@ target
 [package]
 name = 'shop'
 edition = '2021'
+//- README.md
+```
+shop::shown();
+```
 //- src/lib.rs
+#![doc = include_str!(\"../README.md\")]
 pub mod fee;
+pub fn shown() -> u8 { 5 }
 //- src/fee.rs
 pub fn flat() -> u8 { 1 }
 
@@ -193,6 +199,10 @@ fn from_outside() { shop::fee::flat(); }
     let printed = shell(&project, &commands(&answer).join(" && "));
     let ran: Vec<_> = printed.lines().filter(|line| line.ends_with("... ok")).collect();
     assert_eq!(ran, ["test fee::tests::is_flat ... ok", "test from_outside ... ok"]);
+
+    let documented = impact_of(&project, "src/lib.rs", "{ 5 }", "{ 6 }");
+    let printed = shell(&project, &commands(&documented).join(" && "));
+    assert!(printed.contains("1 passed"), "{printed}");
 }
 
 #[test]

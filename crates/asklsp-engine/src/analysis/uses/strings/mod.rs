@@ -45,13 +45,14 @@ pub(super) async fn follow(
     gaps: &mut Gaps,
 ) -> Result<()> {
     let mut in_prose = table.matches.clone();
-    in_prose.retain(|site| site.is_prose() && !table.is_reference(site));
-    in_prose.retain(|site| scope.filter.keeps(site) && !table.is_foreign(site));
-
-    let mut outcomes = snippets::settle(scope, &mut in_prose, table, gaps).await?;
+    in_prose.retain(|site| scope.filter.keeps(site) && !table.is_reference(site));
+    in_prose.retain(|site| !table.is_foreign(site));
 
     let in_attributes = in_prose.extract_if(.., |site| is_in_an_attribute(site));
-    outcomes.extend(in_attributes.map(|site| (site, Outcome::Use)));
+    let mut outcomes: Vec<_> = in_attributes.map(|site| (site, Outcome::Use)).collect();
+
+    in_prose.retain(Site::is_prose);
+    outcomes.extend(snippets::settle(scope, &mut in_prose, table, gaps).await?);
 
     in_prose.retain(|site| may_name_code(site, table));
     let unchecked = in_prose.split_off(in_prose.len().min(MAX_FRUITLESS_CHECKS));
@@ -83,7 +84,7 @@ pub(super) async fn follow(
     Ok(())
 }
 
-/// The grammar is not shown a C attribute, so that counts as prose.
+/// clangd resolves no name in an attribute.
 fn is_in_an_attribute(site: &Site) -> bool {
     let mut openings = site.file().language().strings.naming_attributes.iter();
     openings.any(|opening| site.text_before().ends_with(opening))
