@@ -7,6 +7,9 @@ use asklsp_text::words;
 /// No list of arguments that matters here is longer.
 const MAX_BYTES_SCANNED: usize = 4000;
 
+/// Finds the doc test that an offset of a text is in. It is given the name of the package.
+type FindDocTest = fn(&str, usize, &str) -> Option<Snippet>;
+
 #[derive(Default)]
 pub(crate) struct Strings {
     /// What a string's place in the code makes of the names in it.
@@ -23,8 +26,7 @@ pub(crate) struct Strings {
     pub module_mocks: &'static [&'static str],
     /// Whether programs load code by such paths as `shop.cart.Cart`, from strings and settings.
     pub has_dotted_paths: bool,
-    /// Finds the doc test that an offset of a text is in. It is given the name of the package.
-    pub doc_test: Option<fn(&str, usize, &str) -> Option<Snippet>>,
+    pub doc_test: Option<FindDocTest>,
     /// Given the code before a path, whether that makes the file a doc comment.
     pub includes_as_doc: Option<fn(&str) -> bool>,
     pub notebook: Option<Notebook>,

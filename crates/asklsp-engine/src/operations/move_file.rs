@@ -1,5 +1,7 @@
 //! `move`.
 
+use camino::Utf8Path;
+
 use crate::{
     analysis::{
         Scope,
@@ -26,7 +28,8 @@ pub(super) async fn run(
     let patch = patch_of(scope, &plan.edits)?.take(&mut gaps);
     prove(scope, history, &plan).await?.take(&mut gaps);
 
-    let moved = Item { path: request.from, line: 1, column: 1, ..Item::default() };
+    let name = Utf8Path::new(&request.from).file_name().map(Into::into);
+    let moved = Item { path: request.from, line: 1, column: 1, name, ..Item::default() };
     Ok(gaps.with(Findings {
         content: Some(Content::Patch(patch.bytes)),
         new_name: Some(request.to),

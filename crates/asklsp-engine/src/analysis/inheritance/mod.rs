@@ -11,7 +11,7 @@ use asklsp_text::Kind;
 pub(crate) use self::{
     family::{Family, family_above, override_family, overrides, type_of},
     members::{Member, Wanted, inside_its_type, member_of, overridden},
-    shape::{conforming_types, is_shape},
+    shape::{conforming_types, is_in_unnamed_interface, is_shape},
 };
 use super::{
     Scope,

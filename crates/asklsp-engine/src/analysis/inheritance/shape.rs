@@ -108,16 +108,19 @@ async fn in_unnamed_interfaces(scope: &Scope<'_>, method: &Site) -> Result<Found
     let search = scope.files.search_code(method.name(), |file| file.family(scope.config) == family);
 
     let mut sites = scope.files.sites(search.await?.take(&mut gaps)).await;
-    sites.retain(|site| {
-        let braces = || Brackets::open_at_end(site.text_before(), "(){}");
-        let is_named = site.parent().is_some_and(|owner| owner.is_interface() && !owner.is_local());
-        site.text_after().starts_with('(')
-            && !site.is_prose()
-            && !site.is_member()
-            && !is_named
-            && braces().is_some_and(|braces| braces.before.trim_end().ends_with("interface"))
-    });
+    sites.retain(is_in_unnamed_interface);
     Ok(gaps.with(sites))
+}
+
+pub(crate) fn is_in_unnamed_interface(site: &Site) -> bool {
+    let braces = || Brackets::open_at_end(site.text_before(), "(){}");
+    let is_named = site.parent().is_some_and(|owner| owner.is_interface() && !owner.is_local());
+    site.file().language().conformance == Conformance::KnownToServer
+        && site.text_after().starts_with('(')
+        && !site.is_prose()
+        && !site.is_member()
+        && !is_named
+        && braces().is_some_and(|braces| braces.before.trim_end().ends_with("interface"))
 }
 
 async fn by_server(scope: &Scope<'_>, member: &Site) -> Result<Found<Vec<Site>>> {

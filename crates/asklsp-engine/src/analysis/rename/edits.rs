@@ -18,13 +18,19 @@ use crate::{
     servers::{Server, pipeline},
 };
 
-/// The edits, and the server's objection to the rename if it has one. `None` with no server.
+pub(super) struct Plan {
+    pub edits: Edits,
+    /// Why the server would not make this rename itself.
+    pub objection: Option<String>,
+}
+
+/// `None` with no server.
 #[tracing::instrument(name = "rename edits", level = "debug", skip_all)]
 pub(super) async fn plan(
     scope: &Scope<'_>,
     rename: &Rename<'_>,
     uses: &Uses,
-) -> Result<Found<Option<(Edits, Option<String>)>>> {
+) -> Result<Found<Option<Plan>>> {
     let mut gaps = Gaps::new();
     let mut edits = Edits::default();
     let Some(server) = &uses.server else { return Ok(gaps.with(None)) };
@@ -53,7 +59,7 @@ pub(super) async fn plan(
     move_its_files(scope, &mut edits, rename);
 
     refuse_to_overwrite(scope, &edits)?;
-    Ok(gaps.with(Some((edits, objection))))
+    Ok(gaps.with(Some(Plan { edits, objection })))
 }
 
 /// Empty if the server has no rename to offer. Asked at an alias, it would rename the original.

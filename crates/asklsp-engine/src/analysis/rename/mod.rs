@@ -9,7 +9,7 @@ mod tests;
 
 use asklsp_text::words;
 
-use self::proof::Flaws;
+use self::{edits::Plan, proof::Flaws};
 pub(crate) use self::{
     refusals::check_new_name,
     relatives::{Relatives, relatives_of},
@@ -137,7 +137,7 @@ async fn try_patch(
     let mut attempt = Attempt { uses, edits: None, flaws: Flaws::default(), objection: None };
 
     let planned = gaps.recover_found(edits::plan(scope, rename, &attempt.uses).await)?;
-    let Some(Some((edits, objection))) = planned else { return Ok(gaps.with(attempt)) };
+    let Some(Some(Plan { edits, objection })) = planned else { return Ok(gaps.with(attempt)) };
 
     let proved = proof::flaws_of(scope, history, rename, &attempt.uses, &edits).await;
     let proved = proved.map_err(|error| error.context("The patch could not be tried."));

@@ -11,7 +11,7 @@ use crate::{
         Scope,
         calls::found_by_name,
         definitions::declarations_named,
-        inheritance::{Family, override_family},
+        inheritance::{Family, is_in_unnamed_interface, override_family},
         signatures::Signature,
         stubs,
         unspelled::{has_a_library_name, implicit_call},
@@ -42,8 +42,17 @@ pub(crate) async fn relatives_of(
     } else if symbol.declares(Kind::is_type) && !symbol.is_type_member() {
         let constructors = symbol.members().filter(|member| member.name() == symbol.name());
         relatives.members.extend(constructors);
+    } else if is_in_unnamed_interface(symbol) {
+        // Any method of that name may be what a value is tested for.
+        let mut methods = declarations_named(scope, symbol).await?.take(&mut gaps);
+        methods.retain(|method| method.declares(|kind| kind == Kind::Method));
+        relatives.members = of_members(scope, rename, &methods).await?.take(&mut gaps);
+        relatives.members.extend(methods);
     } else if symbol.is_type_member() {
-        relatives.members = of_member(scope, rename).await?.take(&mut gaps);
+        // A bare name stands for every overload, and each has a family of its own.
+        let others = rename.subject.overloads().into_iter().skip(1);
+        let overloads: Vec<_> = std::iter::once(symbol.clone()).chain(others).collect();
+        relatives.members = of_members(scope, rename, &overloads).await?.take(&mut gaps);
     }
 
     // No server checks the bodies of a library's templates, so the proof would not show this.
@@ -58,15 +67,17 @@ pub(crate) async fn relatives_of(
     Ok(gaps.with(relatives))
 }
 
-async fn of_member(scope: &Scope<'_>, rename: &Rename<'_>) -> Result<Found<Vec<Site>>> {
+async fn of_members(
+    scope: &Scope<'_>,
+    rename: &Rename<'_>,
+    first: &[Site],
+) -> Result<Found<Vec<Site>>> {
     let mut gaps = Gaps::new();
     let member = &rename.symbol;
     let mut members = Vec::new();
 
-    // A bare name stands for every overload, and each has a family of its own.
-    let overloads = rename.subject.overloads().into_iter().skip(1);
-    for overload in std::iter::once(member.clone()).chain(overloads) {
-        let family = override_family(scope, &overload).await?.take(&mut gaps);
+    for one in first {
+        let family = override_family(scope, one).await?.take(&mut gaps);
         if let Some(base) = family.inherited.iter().find(|base| base.file().external) {
             return Err(overrides_a_dependency(member, base));
         }

@@ -102,7 +102,7 @@ pub fn ‹flat›flat() -> u32 {
     let operator = project.mark("foreign");
     let added = project.ask(&format!("callers {operator}")).is("partial");
     assert_eq!(call_sites(added.results()), project.marked("plus"));
-    project.ask(&format!("rename {operator} plus")).refused(&["Add.add"]);
+    project.ask(&format!("rename {operator} plus")).refused(&["which it overrides"]);
 }
 
 #[test]
@@ -264,7 +264,7 @@ int main() {
     let callees = project.ask("callees local").complete();
     assert_eq!(testkit::names(&callees["results"]), ["Pipe"]);
     let dropped = project.ask("callers ~Pipe").is("partial");
-    assert!(call_sites(dropped.results()).contains(&project.mark("delete")), "{dropped}");
+    assert_eq!(places(&dropped["unresolved"]), project.marked("delete"));
 }
 
 #[test]
@@ -281,7 +281,7 @@ struct Latch { void lock() {} };
     );
 
     renames(&project, "release", "let_go", "cc -fsyntax-only a.c");
-    assert_ne!(project.ask("callers release")["resultCount"], 0);
+    project.ask("callers release").is("partial").notes(&["other than a call"]);
     project.ask("rename Latch.lock take").is("partial").notes(&["its library looks for"]);
 }
 
