@@ -7,7 +7,7 @@ use crate::{
     analysis::{
         Scope,
         edits::Edits,
-        proof::{PatchedProblems, Trial, breaks},
+        proof::{Judge, PatchedProblems, Trial, breaks},
     },
     api::{Found, Gap, GapKind, Gaps, Item, Result},
     files::File,
@@ -114,7 +114,7 @@ async fn compare_problems(
     files: &[Arc<File>],
 ) -> Result<Found<()>> {
     let mut gaps = Gaps::new();
-    let trial = Trial::of(scope, history, edits).await?;
+    let trial = Trial::of(scope, history, edits, Judge::Quickest).await?;
     let problems = PatchedProblems::of(scope, &trial, edits, files).await?.take(&mut gaps);
     trial.end().take(&mut gaps);
 

@@ -22,9 +22,23 @@ pub(crate) struct Trial {
     copy: Option<Export>,
 }
 
+/// What is to find the problems of a patch.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Judge {
+    /// The running servers, wherever they can be shown the patch.
+    Quickest,
+    /// It sees into macros, but needs a copy on disk.
+    Compiler,
+}
+
 impl Trial {
     #[tracing::instrument(name = "start a trial", level = "debug", skip_all)]
-    pub async fn of(scope: &Scope<'_>, history: &dyn History, edits: &Edits) -> Result<Trial> {
+    pub async fn of(
+        scope: &Scope<'_>,
+        history: &dyn History,
+        edits: &Edits,
+        judge: Judge,
+    ) -> Result<Trial> {
         let root = &scope.files.root;
         let mut patched = edits.patched_files(root)?;
 
@@ -34,7 +48,7 @@ impl Trial {
         contents.retain(|file| !replaced.contains(&file.name));
         contents.extend_from_slice(&patched);
 
-        if needs_a_copy(scope, edits).await {
+        if judge == Judge::Compiler || needs_a_copy(scope, edits).await {
             let copy = history.preview(contents).await?;
             let files = scope.files.over(copy.files.clone());
             let servers = scope.servers.over(copy.files.clone());

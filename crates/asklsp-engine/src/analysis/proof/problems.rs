@@ -8,7 +8,7 @@ use std::{
 use asklsp_text::Unit;
 use camino::Utf8Path;
 
-use super::Trial;
+use super::{Judge, Trial};
 use crate::{
     analysis::{Scope, edits::Edits, problems::compiler_problems_in},
     api::{Found, Gap, GapKind, Gaps, Item, Result, clip, count, one_line},
@@ -30,7 +30,7 @@ pub(crate) async fn new_problems(
     files: &[Arc<File>],
 ) -> Result<Found<Vec<Item>>> {
     let mut gaps = Gaps::new();
-    let trial = Trial::of(scope, history, edits).await?;
+    let trial = Trial::of(scope, history, edits, Judge::Quickest).await?;
     let patched = PatchedProblems::of(scope, &trial, edits, files).await?.take(&mut gaps);
     trial.end().take(&mut gaps);
 
@@ -98,6 +98,8 @@ async fn comparable_problems(scope: &Scope<'_>, files: &[Arc<File>]) -> Result<F
     let found =
         found.excuse(scope.notes, |gap| gap.kind == GapKind::Unsupported || is_uncompiled(gap));
     let mut problems = found.take(&mut gaps);
+    // A file with no verdict is a gap already.
+    problems.retain(|problem| !problem.stale);
 
     let is_fatal = |problem: &Item| {
         let file_name = Utf8Path::new(&problem.path).file_name().unwrap_or_default();

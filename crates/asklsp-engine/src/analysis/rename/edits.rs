@@ -14,6 +14,7 @@ use crate::{
         uses::Uses,
     },
     api::{Error, Found, Gaps, Result, if_supported},
+    config::IndexScope,
     files::{Site, SiteKey, snap_to_name},
     servers::{Server, pipeline},
 };
@@ -30,13 +31,20 @@ pub(super) async fn plan(
     scope: &Scope<'_>,
     rename: &Rename<'_>,
     uses: &Uses,
+    asked_early: Option<Result<WorkspaceEdit>>,
 ) -> Result<Found<Option<Plan>>> {
     let mut gaps = Gaps::new();
     let mut edits = Edits::default();
     let Some(server) = &uses.server else { return Ok(gaps.with(None)) };
 
+    let site = if uses.symbol.name() == rename.old_name() { &uses.symbol } else { &rename.symbol };
+    let reply = match asked_early {
+        Some(reply) => reply,
+        None => ask_server(&**server, rename, site).await,
+    };
+
     // A server objects to some renames only because it does not know the whole family.
-    let (proposed, objection) = match ask_server(&**server, rename, uses).await {
+    let (proposed, objection) = match reply {
         Ok(proposed) => (proposed, None),
         Err(Error::Refused(gap)) => (WorkspaceEdit::default(), Some(gap.message)),
         Err(error) => return Err(error),
@@ -62,16 +70,28 @@ pub(super) async fn plan(
     Ok(gaps.with(Some(Plan { edits, objection })))
 }
 
+/// A server that has read every file need not wait until the search for uses has opened some.
+pub(super) async fn ask_early(
+    scope: &Scope<'_>,
+    rename: &Rename<'_>,
+) -> Option<Result<WorkspaceEdit>> {
+    // That search reports a server that is missing.
+    let server = scope.servers.server_for(rename.symbol.file()).await.ok()?;
+    if server.index_scope() != IndexScope::Everything || !rename.symbol.is_declaration() {
+        return None;
+    }
+    Some(ask_server(&*server, rename, &rename.symbol).await)
+}
+
 /// Empty if the server has no rename to offer. Asked at an alias, it would rename the original.
 async fn ask_server(
     server: &dyn Server,
     rename: &Rename<'_>,
-    uses: &Uses,
+    site: &Site,
 ) -> Result<WorkspaceEdit> {
     if rename.is_alias {
         return Ok(WorkspaceEdit::default());
     }
-    let site = if uses.symbol.name() == rename.old_name() { &uses.symbol } else { &rename.symbol };
     Ok(if_supported(server.rename(site, rename.new_name).await)?.unwrap_or_default())
 }
 

@@ -1,11 +1,15 @@
 //! Renames a symbol with all that must keep its name, and proves the patch.
 
+mod at_risk;
 mod edits;
+mod meanings;
 mod proof;
 mod refusals;
 mod relatives;
 #[cfg(test)]
 mod tests;
+
+use std::collections::HashSet;
 
 use asklsp_text::words;
 
@@ -18,6 +22,7 @@ use super::{
     Scope,
     definitions::{Declaration, declaration_of},
     edits::Edits,
+    proof::Judge,
     resolve::Subject,
     uses::{Injection, UseFilter, Uses, injection_of, uses_of, uses_of_all},
 };
@@ -28,6 +33,7 @@ use crate::{
     language::{Conformance, strings::Brackets},
 };
 
+const MAX_MENDINGS: usize = 3;
 const MAX_CALLS_AROUND: usize = 3;
 const ALL_TO_RENAME: UseFilter = UseFilter { adopts_inactive_code: true, ..UseFilter::ALL };
 
@@ -44,6 +50,7 @@ pub(crate) struct Attempt {
     pub uses: Uses,
     /// `None` if no server could say which matches to change.
     pub edits: Option<Edits>,
+    judge: Judge,
     flaws: Flaws,
     /// Why the server would not make this rename itself.
     objection: Option<String>,
@@ -103,16 +110,23 @@ pub(crate) async fn proved_patch(
     mut relatives: Relatives,
 ) -> Result<Found<Attempt>> {
     let mut gaps = Gaps::new();
-    let mut attempt = try_patch(scope, history, rename, &relatives).await?.take(&mut gaps);
+    let mut attempt = try_patch(scope, history, rename, &relatives, None).await?.take(&mut gaps);
 
-    let missed = [needed_by_shape(&attempt), rejected_strings(&attempt)].concat();
-    if !missed.is_empty() {
-        relatives.members.extend(missed);
-        let mut second_gaps = Gaps::new();
-        let second = try_patch(scope, history, rename, &relatives).await?.take(&mut second_gaps);
-        if second.flaws.is_empty() {
-            gaps = second_gaps;
-            attempt = second;
+    // A crate's errors hide those of the crates that use it, so mending may take several rounds.
+    let mut missed = missed_by(&attempt);
+    for _ in 0..MAX_MENDINGS {
+        if missed.is_empty() {
+            break;
+        }
+        relatives.members.append(&mut missed);
+
+        let mut own_gaps = Gaps::new();
+        let mended = try_patch(scope, history, rename, &relatives, Some(attempt.judge)).await?;
+        let mended = mended.take(&mut own_gaps);
+        missed = missed_by(&mended);
+        if mended.flaws.is_empty() {
+            gaps = own_gaps;
+            attempt = mended;
         }
     }
 
@@ -131,17 +145,26 @@ async fn try_patch(
     history: &dyn History,
     rename: &Rename<'_>,
     relatives: &Relatives,
+    judge: Option<Judge>,
 ) -> Result<Found<Attempt>> {
     let mut gaps = Gaps::new();
-    let uses = all_uses(scope, rename, relatives).await?.take(&mut gaps);
-    let mut attempt = Attempt { uses, edits: None, flaws: Flaws::default(), objection: None };
+    let (uses, proposed) =
+        tokio::join!(all_uses(scope, rename, relatives), edits::ask_early(scope, rename));
+    let uses = uses?.take(&mut gaps);
+    let judge = match judge {
+        Some(judge) => judge,
+        None => judge_for(scope, &uses).await,
+    };
+    let mut attempt =
+        Attempt { uses, edits: None, judge, flaws: Flaws::default(), objection: None };
 
-    let planned = gaps.recover_found(edits::plan(scope, rename, &attempt.uses).await)?;
-    let Some(Some(Plan { edits, objection })) = planned else { return Ok(gaps.with(attempt)) };
+    let planned = gaps.recover_found(edits::plan(scope, rename, &attempt.uses, proposed).await)?;
+    let Some(Some(plan)) = planned else { return Ok(gaps.with(attempt)) };
 
-    let proved = proof::flaws_of(scope, history, rename, &attempt.uses, &edits).await;
+    let proved = proof::flaws_of(scope, history, rename, &attempt.uses, &plan, judge).await;
     let proved = proved.map_err(|error| error.context("The patch could not be tried."));
     attempt.flaws = gaps.recover_found(proved)?.unwrap_or_default();
+    let Plan { edits, objection } = plan;
     Ok(gaps.with(Attempt { edits: Some(edits), objection, ..attempt }))
 }
 
@@ -163,6 +186,31 @@ async fn all_uses(
     uses.references.sort_by_key(Site::key);
     uses.references.dedup_by(|a, b| a.is_at(b));
     Ok(gaps.with(uses))
+}
+
+/// A compiler can tell what the server could not, such as a name in the body of a macro.
+async fn judge_for(scope: &Scope<'_>, uses: &Uses) -> Judge {
+    let Some(site) = uses.unresolved.iter().find(|site| !site.is_prose()) else {
+        return Judge::Quickest;
+    };
+    let project = scope.servers.project_of(site.file()).await;
+    let has_compiler = project.is_ok_and(|project| project.config.checks.checker.is_some());
+    if has_compiler { Judge::Compiler } else { Judge::Quickest }
+}
+
+/// The places that the new problems show to need the new name too.
+fn missed_by(attempt: &Attempt) -> Vec<Site> {
+    [needed_by_shape(attempt), rejected_strings(attempt), rejected_matches(attempt)].concat()
+}
+
+/// The unresolved matches that no longer compile, and so were the symbol.
+fn rejected_matches(attempt: &Attempt) -> Vec<Site> {
+    let errors = attempt.flaws.problems.iter().filter(|problem| problem.is_error());
+    let places: HashSet<_> = errors.map(Item::target).collect();
+
+    let mut matches = attempt.uses.unresolved.clone();
+    matches.retain(|site| places.contains(&site.reference_item().target()));
+    matches
 }
 
 /// The namesakes that the new problems point to. A value that has a type only by its shape shows

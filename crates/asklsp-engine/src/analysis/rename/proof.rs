@@ -1,28 +1,25 @@
 //! Tries a rename's patch: no problem may be new, and no name may change its meaning.
 
-use std::{
-    collections::{BTreeMap, HashSet},
-    sync::Arc,
+use std::{collections::HashSet, sync::Arc};
+
+use asklsp_text::Span;
+
+use super::{
+    Rename,
+    at_risk::files_at_risk,
+    edits::Plan,
+    meanings::{ChangedMeanings, changed_meanings, that_the_server_knew},
 };
-
-use asklsp_text::{Span, words};
-
-use super::Rename;
 use crate::{
     analysis::{
         Scope,
         edits::Edits,
-        imports::ImportGraph,
-        places,
-        proof::{PatchedProblems, Trial, breaks, new_problems},
-        unspelled::has_a_library_name,
+        proof::{Judge, PatchedProblems, Trial, breaks, new_problems},
         uses::Uses,
     },
-    api::{Found, Gap, GapKind, Gaps, Item, Result, if_supported},
-    files::{File, Site, SiteKey},
+    api::{Found, Gap, GapKind, Gaps, Item, Result},
+    files::{File, Site},
     history::History,
-    language::Conformance,
-    servers::{Request, pipeline},
 };
 
 #[derive(Default)]
@@ -32,12 +29,6 @@ pub(super) struct Flaws {
     hidden: Vec<Item>,
     /// Other names that would mean the symbol.
     captured: Vec<Item>,
-}
-
-/// A name, in the present text and in the patched one.
-struct Place {
-    old: Site,
-    new: Site,
 }
 
 impl Flaws {
@@ -63,38 +54,42 @@ pub(super) async fn flaws_of(
     history: &dyn History,
     rename: &Rename<'_>,
     uses: &Uses,
-    edits: &Edits,
+    plan: &Plan,
+    judge: Judge,
 ) -> Result<Found<Flaws>> {
     let mut gaps = Gaps::new();
+    let edits = &plan.edits;
     let mut rivals = rivals_of(scope, rename, uses).await?.take(&mut gaps);
-    let files = files_at_risk(scope, rename, uses, edits, &rivals).await?.take(&mut gaps);
+    let files = files_at_risk(scope, rename, uses, plan, &rivals).await?.take(&mut gaps);
     let names: HashSet<_> = files.iter().map(|file| &file.name).collect();
     rivals.retain(|site| names.contains(&site.file().name));
 
-    let trial = Trial::of(scope, history, edits).await?;
+    let trial = Trial::of(scope, history, edits, judge).await?;
     let patched = trial.scope(scope);
-    let problems = PatchedProblems::of(scope, &trial, edits, &files).await?;
-    let problems =
-        problems.excuse(scope.notes, |gap| is_of_bystanders(gap, edits, &rivals)).take(&mut gaps);
+    let is_on_disk = trial.is_on_disk();
 
     // A compiler has then seen to every name, and only a rival could take one unnoticed.
-    let mut strays = Vec::new();
-    let mut flaws = Flaws::default();
-    if !trial.is_on_disk() || !rivals.is_empty() {
-        let renamed = renamed_places(&patched, rename, edits).await?;
-        let rivals = places_after(&patched, edits, rivals).await?;
-        let meanings = Meanings::of(&patched, rename, edits, &renamed).await?.take(&mut gaps);
+    let needs_meanings = !is_on_disk || !rivals.is_empty();
+    let meanings = async {
+        if !needs_meanings {
+            return Ok(Gaps::new().with(ChangedMeanings::default()));
+        }
+        changed_meanings(&patched, rename, edits, rivals.clone()).await
+    };
+    let (problems, meanings) =
+        tokio::join!(PatchedProblems::of(scope, &trial, edits, &files), meanings);
 
-        let captured = meanings.keep(&patched, rivals, true).await?.take(&mut gaps);
-        flaws.captured = captured.iter().map(Site::reference_item).collect();
-        strays = meanings.keep(&patched, renamed, false).await?.take(&mut gaps);
-    }
+    let problems = problems?.excuse(scope.notes, |gap| is_of_bystanders(gap, edits, &rivals));
+    let problems = problems.take(&mut gaps);
+    let ChangedMeanings { captured, strays } = meanings?.take(&mut gaps);
     trial.end().take(&mut gaps);
 
+    let captured = captured.iter().map(Site::reference_item).collect();
+    let mut flaws = Flaws { captured, ..Flaws::default() };
     flaws.hidden = that_the_server_knew(scope, strays, edits).await?.take(&mut gaps);
     flaws.problems = problems.that_are_new(scope).await?.take(&mut gaps);
     note_style_warnings(scope, rename, &mut flaws.problems);
-    if !flaws.problems.is_empty() && edits.moves.is_empty() {
+    if !flaws.problems.is_empty() && edits.moves.is_empty() && !is_on_disk {
         flaws.problems = seen_again(scope, history, edits, flaws.problems).await?.take(&mut gaps);
     }
     if rename.symbol.is_optional() && !uses.namesakes.is_empty() {
@@ -177,196 +172,6 @@ async fn rivals_of(
     let aliases: HashSet<_> = uses.references.iter().map(Site::key).collect();
     rivals.retain(|site| !site.is_prose() && !aliases.contains(&site.key()));
     Ok(gaps.with(rivals))
-}
-
-/// The files that the patch could break: those that it changes, and those of their dependents
-/// that spell the new name, or that can rely on a type's shape without spelling any.
-async fn files_at_risk(
-    scope: &Scope<'_>,
-    rename: &Rename<'_>,
-    uses: &Uses,
-    edits: &Edits,
-    rivals: &[Site],
-) -> Result<Found<Vec<Arc<File>>>> {
-    let mut gaps = Gaps::new();
-    let symbol = &rename.symbol;
-    let changed = edits.changed_files();
-
-    // A macro can make a use that spells no name at all.
-    let mut files = changed.clone();
-    files.extend(uses.references.iter().map(|site| site.file().clone()));
-
-    let is_local = !symbol.is_declaration() && !symbol.is_type_member() || symbol.is_local();
-    let is_confined = is_local && changed.len() == 1;
-    let has_rival_elsewhere =
-        rivals.iter().any(|site| !edits.files.contains_key(&site.file().name));
-    let is_part_of_a_shape = match symbol.file().language().conformance {
-        Conformance::OfAny => true,
-        Conformance::KnownToServer => symbol.is_type_member(),
-        Conformance::OfNone | Conformance::OfMarked(_) => has_a_library_name(symbol),
-    };
-
-    if !is_confined && (has_rival_elsewhere || is_part_of_a_shape) {
-        let graph = ImportGraph::of(scope, symbol.file()).await?.take(&mut gaps);
-        let dependents = graph.dependents(&changed);
-        let names: HashSet<_> = dependents.iter().map(|file| &file.name).collect();
-
-        let with_rivals = rivals.iter().map(|site| site.file());
-        files.extend(
-            with_rivals.filter(|file| !graph.is_known() || names.contains(&file.name)).cloned(),
-        );
-        let has_namesake = uses.namesakes.iter().any(|site| site.is_type_member() || site.is_key());
-        if is_part_of_a_shape && symbol.is_type_member() && has_namesake
-            || has_a_library_name(symbol)
-        {
-            files.extend_from_slice(&dependents);
-        } else if is_part_of_a_shape && symbol.is_type_member() {
-            files.extend(graph.importers(symbol.file()));
-        } else {
-            let importers = graph.importers(symbol.file());
-            files.extend(with_wildcard_imports(scope, importers).await?.take(&mut gaps));
-        }
-    }
-
-    let family = symbol.file().family(scope.config);
-    let distinct: BTreeMap<_, _> =
-        files.into_iter().map(|file| (file.name.clone(), file)).collect();
-    let files = distinct.into_values().filter(|file| file.family(scope.config) == family);
-    Ok(gaps.with(files.collect()))
-}
-
-/// Such a file can pass a whole module on, with all of its names.
-async fn with_wildcard_imports(
-    scope: &Scope<'_>,
-    files: Vec<Arc<File>>,
-) -> Result<Found<Vec<Arc<File>>>> {
-    let sources = scope.files.select_sources(files.into(), |file, _| file.text().map(Some)).await?;
-    Ok(sources.map(|sources| {
-        let wanted = sources.into_iter().filter(|source| source.has_wildcard_import());
-        wanted.map(|source| source.file).collect()
-    }))
-}
-
-/// Each place in code where the patch writes the new name.
-async fn renamed_places(
-    patched: &Scope<'_>,
-    rename: &Rename<'_>,
-    edits: &Edits,
-) -> Result<Vec<Place>> {
-    let mut places = Vec::new();
-    for (name, in_file) in &edits.files {
-        let Some(file) = patched.files.named(edits.new_name(name).as_str()) else { continue };
-        let source = patched.files.source(&file).await?;
-
-        for (replacement, span) in in_file.placed() {
-            let old_text = in_file.source.text.slice(replacement.span);
-            let olds = words::occurrences(old_text, rename.old_name()).chain([Span::default()]);
-            let news = words::occurrences(&replacement.text, rename.new_name);
-            places.extend(news.zip(olds).map(|(new, old)| Place {
-                old: in_file.source.name_at(replacement.span.start + old.start),
-                new: source.site(new.shifted(span.start)),
-            }));
-        }
-    }
-    Ok(places)
-}
-
-async fn places_after(patched: &Scope<'_>, edits: &Edits, sites: Vec<Site>) -> Result<Vec<Place>> {
-    let mut places = Vec::new();
-    for old in sites {
-        let key = edits.new_place(&old.key());
-        let Some(file) = patched.files.named(key.file.as_str()) else { continue };
-        let new = patched.files.source(&file).await?.name_at(key.offset);
-        places.push(Place { old, new });
-    }
-    Ok(places)
-}
-
-/// Which places mean the symbol in the patched text.
-struct Meanings {
-    renamed: HashSet<SiteKey>,
-    /// The references that the server lists there.
-    listed: HashSet<SiteKey>,
-}
-
-impl Meanings {
-    async fn of(
-        patched: &Scope<'_>,
-        rename: &Rename<'_>,
-        edits: &Edits,
-        renamed: &[Place],
-    ) -> Result<Found<Meanings>> {
-        let mut gaps = Gaps::new();
-        let mut listed = HashSet::new();
-
-        let symbol = edits.new_place(&rename.symbol.key());
-        if let Some(Place { new, .. }) = renamed.iter().find(|place| place.new.key() == symbol)
-            && !rename.is_alias
-        {
-            let server = patched.servers.server_for(new.file()).await?;
-            let reply = places::request(patched, &*server, Request::References, new).await;
-            let found = if_supported(reply)?.map(|found| found.take(&mut gaps)).unwrap_or_default();
-            listed.extend(found.sites.iter().map(Site::key));
-        }
-
-        let renamed = renamed.iter().map(|place| place.new.key()).collect();
-        Ok(gaps.with(Meanings { renamed, listed }))
-    }
-
-    /// Keeps the places in code that mean the symbol, or else those that do not.
-    async fn keep(
-        &self,
-        patched: &Scope<'_>,
-        mut places: Vec<Place>,
-        means_it: bool,
-    ) -> Result<Found<Vec<Site>>> {
-        let mut gaps = Gaps::new();
-        places.retain(|Place { new, .. }| {
-            !new.is_prose() && !new.file().external && new.file().is_source(patched.config)
-        });
-        let (listed, unlisted): (Vec<_>, Vec<_>) =
-            places.into_iter().partition(|place| self.listed.contains(&place.new.key()));
-
-        let mut kept = if means_it { listed } else { Vec::new() };
-        let replies =
-            pipeline(unlisted.iter().map(|place| destinations(patched, &place.new))).await;
-        for (place, reply) in unlisted.into_iter().zip(replies) {
-            let Some(found) = gaps.recover_found(reply)? else { continue };
-            if found.iter().any(|key| self.renamed.contains(key)) == means_it {
-                kept.push(place);
-            }
-        }
-        Ok(gaps.with(kept.into_iter().map(|place| place.old).collect()))
-    }
-}
-
-async fn destinations(scope: &Scope<'_>, site: &Site) -> Result<Found<Vec<SiteKey>>> {
-    let server = scope.servers.server_for(site.file()).await?;
-    let found = places::request(scope, &*server, Request::Definition, site).await?;
-    Ok(found.map(|places| places.sites.iter().map(Site::key).collect()))
-}
-
-/// A place that does not lead to the symbol without the patch either, such as one in inactive
-/// code, has lost nothing by it.
-async fn that_the_server_knew(
-    scope: &Scope<'_>,
-    sites: Vec<Site>,
-    edits: &Edits,
-) -> Result<Found<Vec<Item>>> {
-    let mut gaps = Gaps::new();
-    let is_renamed = |key: &SiteKey| {
-        let name = Span { start: key.offset, end: key.offset + 1 };
-        scope.files.named(key.file.as_str()).is_some_and(|file| edits.touches(&file, name))
-    };
-
-    let mut known = Vec::new();
-    let replies = pipeline(sites.iter().map(|site| destinations(scope, site))).await;
-    for (site, reply) in sites.iter().zip(replies) {
-        if gaps.recover_found(reply)?.is_some_and(|found| found.iter().any(is_renamed)) {
-            known.push(site.reference_item());
-        }
-    }
-    Ok(gaps.with(known))
 }
 
 /// A warning that is right at a declaration of the new name is about how that is spelled.

@@ -71,6 +71,8 @@ pub(crate) struct Uses {
     pub declaration_is_known: bool,
     /// In order of file and position.
     pub references: Vec<Site>,
+    /// The matches that may or may not be references. They are a gap.
+    pub unresolved: Vec<Site>,
     /// The references that the server left out, and that we found ourselves.
     pub unlisted: HashSet<SiteKey>,
     /// Those that are in strings, doc tests, notebooks and settings, and name it as code does.
@@ -149,7 +151,8 @@ pub(crate) async fn uses_of_all(
     if wanted.adopts_unresolved && server.is_some() {
         table.adopt_unresolved(scope.filter);
     }
-    let (uses, unresolved) = table.finish(scope, server);
+    let uses = table.finish(scope, server);
+    let unresolved = &uses.unresolved;
     if let Some(server) = uses.server.as_ref().filter(|_| !unresolved.is_empty()) {
         scope.notes.add_all(server.limitations());
     }

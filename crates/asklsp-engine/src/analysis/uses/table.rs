@@ -197,11 +197,7 @@ impl MatchTable {
     }
 
     /// The uses, and the matches that are unresolved.
-    pub fn finish(
-        mut self,
-        scope: &Scope<'_>,
-        server: Option<Rc<dyn Server>>,
-    ) -> (Uses, Vec<Site>) {
+    pub fn finish(mut self, scope: &Scope<'_>, server: Option<Rc<dyn Server>>) -> Uses {
         let (mut mentions, unresolved) = self.classify_non_references(scope.filter);
         let others = self.matches.iter().filter(|site| !site.is_prose());
         let namesakes = others.filter(|site| self.verdict(site) == Some(Verdict::OtherSymbol));
@@ -226,7 +222,8 @@ impl MatchTable {
         mentions.ignored = ignored.iter().filter(|site| !site.is_at(&self.symbol)).count();
         references.retain(|site| scope.filter.keeps(site));
 
-        let uses = Uses {
+        Uses {
+            unresolved,
             symbol: self.symbol,
             declaration_is_known: self.declaration_is_known,
             references,
@@ -240,8 +237,7 @@ impl MatchTable {
             mentions,
             in_other_code,
             server,
-        };
-        (uses, unresolved)
+        }
     }
 
     fn classify_non_references(&self, filter: &Filter) -> (Mentions, Vec<Site>) {

@@ -106,6 +106,45 @@ pub fn ‹flat›flat() -> u32 {
 }
 
 #[test]
+fn the_compiler_tells_which_names_in_a_macro_are_the_symbol() {
+    let project = served_by(
+        "rust-analyzer",
+        "
+//- .gitignore
+Cargo.lock
+//- Cargo.toml
+[package]
+name = 'shop'
+edition = '2021'
+//- src/lib.rs
+pub trait Load {
+    fn ‹weight›weight(&self) -> u8;
+}
+macro_rules! forward {
+    () => {
+        fn ‹weight›weight(&self) -> u8 { (**self).‹weight›weight() }
+    };
+}
+impl<T: Load> Load for Box<T> {
+    forward!();
+}
+//- tests/api.rs
+macro_rules! weigh {
+    ($load:expr) => { $load.‹weight›weight() };
+}
+pub fn total(load: impl shop::Load) -> u8 { weigh!(load) }
+",
+    );
+    project.trust();
+    let target = project.outside.join("target");
+
+    let answer = project.ask("rename src/lib.rs:2:weight mass").complete();
+
+    let check = format!("cargo check -q --offline --all-targets --target-dir {}", target.display());
+    works(&project, answer.at(&project.marked("weight")).content(), &check);
+}
+
+#[test]
 fn go() {
     let project = served_by(
         "gopls",

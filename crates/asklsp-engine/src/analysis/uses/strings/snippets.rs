@@ -60,9 +60,22 @@ pub(super) async fn settle(
     extended.retain(|file| !file.matches.is_empty());
 
     for (site, outcome) in ask_about(scope, extended, table, gaps).await? {
-        outcomes[&site.key()].1 = outcome;
+        let is_its_example = outcome == Outcome::Unknown && documents_it(&site, table);
+        outcomes[&site.key()].1 = if is_its_example { Outcome::Use } else { outcome };
     }
     Ok(outcomes.into_values().collect())
+}
+
+/// Whether it is a call in the documentation of the symbol itself: no other is declared between them.
+fn documents_it(site: &Site, table: &MatchTable) -> bool {
+    let is_beside = |declaration: &Site| {
+        let [start, end] = [site, declaration].map(|each| each.span.start);
+        let between = start.min(end) + 1..start.max(end);
+        !site.source.symbols().any(|(_, other)| between.contains(&other.name_span.start))
+    };
+    let declarations = table.matches.iter().filter(|other| other.is_in_file_of(site));
+    let mut own = declarations.filter(|other| other.is_declaration() && table.is_reference(other));
+    site.text_after().starts_with('(') && own.any(is_beside)
 }
 
 /// Such as `Cart::new` in the documentation of `Cart`'s own file.
