@@ -16,6 +16,8 @@ pub(crate) struct Strings {
     pub meaning: Option<fn(&Literal<'_>) -> Option<Meaning>>,
     /// What finds a member of an object or a module by a name that is only known at run time.
     pub look_ups: &'static [&'static str],
+    /// The same for a name of the file's own. The name comes next.
+    pub own_look_ups: &'static [&'static str],
     /// Given the text before and after a name, whether code looks into its value so.
     pub is_looked_into: Option<fn(&str, &str) -> bool>,
     /// The bases of classes whose fields are the keys of a map.

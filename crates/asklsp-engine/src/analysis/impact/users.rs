@@ -25,6 +25,7 @@ use crate::{
 const POSSIBLE_USES: UseFilter = UseFilter {
     must_be_checked: |site| !site.is_declaration() && !site.is_import(),
     adopts_unresolved: true,
+    is_exhaustive: true,
     ..UseFilter::ALL
 };
 

@@ -35,7 +35,8 @@ use crate::{
 
 const MAX_MENDINGS: usize = 3;
 const MAX_CALLS_AROUND: usize = 3;
-const ALL_TO_RENAME: UseFilter = UseFilter { adopts_inactive_code: true, ..UseFilter::ALL };
+const ALL_TO_RENAME: UseFilter =
+    UseFilter { adopts_inactive_code: true, is_exhaustive: true, ..UseFilter::ALL };
 
 pub(crate) struct Rename<'a> {
     pub subject: Subject,
@@ -206,7 +207,9 @@ fn missed_by(attempt: &Attempt) -> Vec<Site> {
 /// The unresolved matches that no longer compile, and so were the symbol.
 fn rejected_matches(attempt: &Attempt) -> Vec<Site> {
     let errors = attempt.flaws.problems.iter().filter(|problem| problem.is_error());
-    let places: HashSet<_> = errors.map(Item::target).collect();
+    // An error in a template is reported where that is used.
+    let places = errors.flat_map(|error| std::iter::once(error).chain(&error.related));
+    let places: HashSet<_> = places.map(Item::target).collect();
 
     let mut matches = attempt.uses.unresolved.clone();
     matches.retain(|site| places.contains(&site.reference_item().target()));

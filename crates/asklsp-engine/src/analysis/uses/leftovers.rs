@@ -72,7 +72,8 @@ pub(super) async fn check(
             let server_kept_up = lookups.len() == batch_size;
 
             undecided.extend(lookups);
-            if !take_references(&mut undecided, table) || !server_kept_up {
+            let goes_on = take_references(&mut undecided, table) || table.wanted.is_exhaustive;
+            if !goes_on || !server_kept_up {
                 break;
             }
         }

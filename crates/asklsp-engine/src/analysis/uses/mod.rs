@@ -54,6 +54,8 @@ pub(crate) struct UseFilter {
     pub adopts_inactive_code: bool,
     /// Whether to take every match that may be a reference for one, rather than for a gap.
     pub adopts_unresolved: bool,
+    /// Whether to check matches until time runs out, however many were other symbols.
+    pub is_exhaustive: bool,
 }
 
 impl UseFilter {
@@ -62,6 +64,7 @@ impl UseFilter {
         request_references: true,
         adopts_inactive_code: false,
         adopts_unresolved: false,
+        is_exhaustive: false,
     };
 }
 

@@ -383,3 +383,21 @@ made = [kind() for kind in Format.‹taken›__subclasses__()]
     assert_eq!(project.ask("refs Csv").complete().results().len(), 3);
     project.ask("callers Saw.__init__").complete().exits(1);
 }
+
+#[test]
+fn a_module_that_looks_up_its_own_names_may_mean_any_that_fits() {
+    let project = served_by(
+        "ty",
+        r#"
+//- main.py
+def _old(): ...
+def plain(): ...
+def __getattr__(name):
+    return ‹look_up›globals()[f"_{name}"]
+"#,
+    );
+
+    let hidden = project.ask("rename _old _older").is("partial");
+    assert_eq!(places(&hidden["unresolved"]), project.marked("look_up"));
+    project.ask("rename plain simple").complete();
+}

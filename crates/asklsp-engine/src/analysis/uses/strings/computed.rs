@@ -19,6 +19,9 @@ pub(super) async fn look_ups_of(scope: &Scope<'_>, symbol: &Site) -> Result<Foun
     if symbol.is_type_member() && symbol.is_function() {
         found.extend(prefixes(scope, symbol).await?.take(&mut gaps));
     }
+    if symbol.is_top_level() && !symbol.is_local() {
+        found.extend(in_own_module(symbol));
+    }
     found.extend(holders_looked_into(scope, symbol).await?.take(&mut gaps));
     Ok(gaps.with(found))
 }
@@ -67,6 +70,30 @@ fn starts_a_looked_up_name(prefix: &Site) -> bool {
         && prefix.text_before().ends_with(['"', '\'', '`'])
         && prefix.text_after().starts_with(['"', '\'', '%', '{', '$'])
         && look_ups.iter().any(|look_up| code.contains(look_up))
+}
+
+/// Such as `globals()[name]`.
+fn in_own_module(symbol: &Site) -> Vec<Site> {
+    let text = symbol.source.text.as_str();
+    let look_ups = symbol.file().language().strings.own_look_ups.iter();
+
+    let mut sites = Vec::new();
+    for (at, look_up) in look_ups.flat_map(|look_up| text.match_indices(look_up)) {
+        let rest_of_line = text[at + look_up.len()..].lines().next().unwrap_or_default();
+        let is_assignment = rest_of_line.contains("] = ");
+        if !is_assignment && may_spell(rest_of_line, symbol.name()) {
+            sites.push(symbol.source.name_at(at as u32));
+        }
+    }
+    sites.retain(|site| !site.is_prose());
+    sites
+}
+
+/// Whether the expression that `code` starts with may give this name. Only a string's start tells.
+fn may_spell(code: &str, name: &str) -> bool {
+    let Some(string) = code.trim_start_matches('f').strip_prefix(['"', '\'']) else { return true };
+    let start = string.split(|letter| !words::is_word_char(letter)).next().unwrap_or_default();
+    name.starts_with(start)
 }
 
 /// Such as `table[key]`, or `getattr(module, name)`, of the table or the module that holds it.
