@@ -218,7 +218,7 @@ impl Proposal {
     /// jdtls joins nearby edits into one. Its parts show which words really change.
     pub fn into_parts(self) -> Vec<Proposal> {
         let old_text = self.source.text.slice(self.span);
-        if words::all(old_text).count() < 2 {
+        if [old_text, &self.text].iter().any(|text| words::all(text).count() < 2) {
             return vec![self];
         }
 
