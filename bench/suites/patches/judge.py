@@ -20,7 +20,7 @@ from bench.suites.patches.applying import Patch, PatchError
 
 # A suite that takes longer is too slow to run for every patch.
 QUICK_SUITE_SECONDS = 25
-# Folders and modules before a name, which a move changes.
+# Folders and modules before a name. A move changes them, and ty prints them only for namesakes.
 QUALIFIER = re.compile(r"[\w.@/-]*[./](?=\w)|(\w+::)+")
 
 
@@ -167,8 +167,7 @@ def _essence(path: str, text: str, request: Request) -> tuple[str, str]:
     """What stays the same of a problem or a test when a name changes or a file moves."""
     file = Path(path).name.replace(request.new_name, request.old_name)
     text = text.replace(request.new_name, request.old_name)
-    if request.moved:
-        text = QUALIFIER.sub("", text)
+    text = QUALIFIER.sub("", text)
 
     # A long type is cut short at a place that depends on the lengths of its names.
     if "..." in text:
