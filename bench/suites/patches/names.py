@@ -12,7 +12,7 @@ from bench.sandbox import Sandbox
 
 # The language or a test runner gives these their meaning.
 FIXED_NAME = re.compile(
-    r"__\w+__|_+|main|init|operator|constructor|default|self|cls|this|Self|fn|pytestmark"
+    r"__\w+__|_+|main|init|operator|constructor|default|self|cls|this|Self|fn|if|pytestmark"
     r"|(test_|pytest_|Test|Benchmark|Example|Fuzz)\w*"
 )
 # An outline may list an imported name, which is declared elsewhere.

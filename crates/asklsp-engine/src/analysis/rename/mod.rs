@@ -224,13 +224,24 @@ fn needed_by_shape(attempt: &Attempt) -> Vec<Site> {
         return Vec::new();
     }
 
-    let members =
-        attempt.uses.namesakes.iter().filter(|site| site.is_type_member() || site.is_key());
-    let problems = &attempt.flaws.problems;
-    members
-        .filter(|site| problems.iter().any(|problem| points_to(problem, site)))
-        .cloned()
-        .collect()
+    let mut members = attempt.uses.namesakes.clone();
+    members.retain(|site| site.is_type_member() || site.is_key());
+
+    let mut needed = Vec::new();
+    for problem in &attempt.flaws.problems {
+        let pointed_to: Vec<_> = members.iter().filter(|site| points_to(problem, site)).collect();
+        if pointed_to.is_empty() {
+            needed.extend(nearest_to(problem, &members));
+        }
+        needed.extend(pointed_to);
+    }
+    needed.into_iter().cloned().collect()
+}
+
+/// It is only a guess, and is kept only if it mends the problem.
+fn nearest_to<'a>(problem: &Item, members: &'a [Site]) -> Option<&'a Site> {
+    let in_file = members.iter().filter(|site| site.file().name.as_str() == problem.path);
+    in_file.min_by_key(|site| site.reference_item().line.abs_diff(problem.line))
 }
 
 /// Whether a problem is on a member's line, or names its type, or the value that holds it.
