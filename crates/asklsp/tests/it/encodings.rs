@@ -61,7 +61,10 @@ fn library(server: &str) -> (Project, &'static str) {
 }
 
 fn apply_rename(project: &Project, declaration: &str) {
-    let patch = project.run(&format!("rename {declaration} Gamma")).success();
+    let question = format!("rename {declaration} Gamma");
+    project.ask(&question).complete();
+
+    let patch = project.run(&question).success();
     process::run(project.tool("git").arg("apply"), &patch.bytes).success();
 }
 

@@ -38,7 +38,9 @@ pub(super) async fn plan(
     let Some(server) = &uses.server else { return Ok(gaps.with(None)) };
 
     let site = if uses.symbol.name() == rename.old_name() { &uses.symbol } else { &rename.symbol };
-    let reply = match asked_early {
+    // A server reads a file in another encoding rightly only once the search has opened it.
+    let are_all_plain = uses.references.iter().all(|site| site.source.text.is_plain());
+    let reply = match asked_early.filter(|_| are_all_plain) {
         Some(reply) => reply,
         None => ask_server(&**server, rename, site).await,
     };
