@@ -53,6 +53,11 @@ impl Client {
         Ok(diagnostics)
     }
 
+    /// Whether its pushes, with no version to go by, are all that it says of problems.
+    pub fn only_pushes(&self) -> bool {
+        self.spec.diagnostics_mode == DiagnosticsMode::Auto && !self.supports(Method::Diagnostic)
+    }
+
     /// What the server last pushed for a document, of whatever version.
     pub fn last_push(&self, document: &Document) -> Vec<Diagnostic> {
         self.parse_last_push(document).map(|listing| listing.items).unwrap_or_default()

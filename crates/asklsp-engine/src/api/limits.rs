@@ -20,10 +20,6 @@ pub const MAX_TREE_NODES: usize = 200;
 pub const MAX_FRUITLESS_CHECKS: usize = 1000;
 /// How many files those matches may be in.
 pub const MAX_FRUITLESS_FILES: usize = 200;
-/// The most files that `check` looks at because they depend on a change.
-pub const MAX_DEPENDENTS: usize = 400;
-/// The most changed files that an unasked check looks at: those that changed last.
-pub const MAX_UNASKED_CHANGES: usize = 100;
 /// The most characters of a source line in a result.
 pub const MAX_LINE_CHARS: usize = 400;
 /// The most characters of a problem's message.

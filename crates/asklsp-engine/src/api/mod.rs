@@ -31,5 +31,5 @@ pub(crate) use self::{
     found::{Found, Gaps, Notes},
     mangled::plainer_spelling,
     name::QualifiedName,
-    wording::{clip, count, one_line},
+    wording::{clip, clip_middle, count, one_line},
 };

@@ -57,9 +57,6 @@ pub struct Query {
     /// with this message, and audited like any other.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub malformed: Option<String>,
-    /// Whether it runs in the background, and so must not keep a server busy for long.
-    #[serde(skip)]
-    pub(crate) in_background: bool,
 }
 
 impl Query {
@@ -81,7 +78,6 @@ impl Query {
             timeout: None,
             cwd: None,
             malformed: None,
-            in_background: false,
         }
     }
 

@@ -15,6 +15,16 @@ pub(crate) fn clip(text: &str, limit: usize) -> String {
     }
 }
 
+/// The same with the middle left out. A type checker's message often ends in the cause.
+pub(crate) fn clip_middle(text: &str, limit: usize) -> String {
+    let length = text.chars().count();
+    if length <= limit {
+        return text.to_owned();
+    }
+    let end: String = text.chars().skip(length - limit / 2).collect();
+    clip(text, limit - limit / 2) + &end
+}
+
 /// The text with one space for each run of spaces and line breaks.
 pub(crate) fn one_line(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")

@@ -182,6 +182,8 @@ pub(crate) struct DiagnosticsConfig {
     /// The codes of errors after which it sees no more of a file.
     #[serde(rename = "blinding_codes")]
     pub fatal_codes: Vec<String>,
+    /// The codes of diagnostics that are about the server, and not about the code.
+    pub ignored_codes: Vec<String>,
     /// Whether it works out a return type that is not written down.
     pub infers_returns: bool,
     /// Runs in the server's place for diagnostics.
@@ -231,12 +233,17 @@ pub(crate) enum TransportKind {
 }
 
 #[derive(Debug, Deserialize)]
-#[serde(untagged, expecting = "a list of path patterns, or { run = [command] }")]
+#[serde(
+    untagged,
+    expecting = "a list of path patterns, { run = [command] }, or { only = language }"
+)]
 pub(crate) enum Variable {
     /// The first path that matches.
     Paths(Vec<String>),
     /// What a command prints.
     Output { run: Vec<String> },
+    /// A language id, if every file of the project but its headers has that.
+    OnlyLanguage { only: String },
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -270,6 +277,17 @@ pub(crate) struct CheckerConfig {
     pub present_args: Vec<String>,
     /// Added for an export of an earlier state.
     pub baseline_args: Vec<String>,
+    /// Further runs, for code that the first leaves out.
+    #[serde(default)]
+    pub configurations: Vec<Configuration>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Configuration {
+    /// It is run only if a source file has this word.
+    pub when: String,
+    pub args: Vec<String>,
 }
 
 impl ServerConfig {

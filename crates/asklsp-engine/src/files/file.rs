@@ -22,7 +22,7 @@ use crate::{
     api::{Error, Gap, GapKind, Result, limits::MAX_FILE_BYTES},
     config::Config,
     language::{
-        Language, Linkage,
+        self, Language, Linkage,
         imports::{Code, ImportRules, Written},
     },
     storage::disk,
@@ -30,6 +30,8 @@ use crate::{
 
 /// How far into a file a NUL byte marks it as binary. This is git's rule.
 const BINARY_PROBE_BYTES: usize = 8000;
+/// Linux reads no more of a `#!` line.
+const SHEBANG_BYTES: u64 = 256;
 /// A parse that ran out of time is tried again after this, since the machine may have been busy.
 const PARSE_RETRY_INTERVAL: Duration = Duration::from_secs(30);
 
@@ -40,6 +42,8 @@ pub(crate) struct File {
     /// Whether it is ignored, or outside the workspace.
     pub external: bool,
     pub grammar: Option<&'static Grammar>,
+    /// For a script with no extension, a name with the extension of its language.
+    script_name: Option<&'static str>,
     /// Set once the table has a later version.
     pub superseded: Arc<AtomicBool>,
     pub(super) has_other_links: bool,
@@ -72,23 +76,30 @@ impl File {
         let racy_hash = stamp.is_racy_at(SystemTime::now()).then(|| content_hash(&path));
         let content = Content::OnDisk { racy_hash: racy_hash.into(), text: Mutex::default() };
         let has_other_links = has_other_links(metadata);
-        File { stamp, external, has_other_links, ..File::new(path, name, content) }
+        let first_line = if name.extension().is_none() { first_line(&path) } else { String::new() };
+        File { stamp, external, has_other_links, ..File::new(path, name, content, &first_line) }
     }
 
     /// A version that is not on disk, such as an earlier one.
     pub fn in_memory(path: Utf8PathBuf, name: WorkspacePath, text: Text) -> File {
         let stamp = Stamp { size: text.as_str().len() as u64, ..Stamp::default() };
-        File { stamp, ..File::new(path, name, Content::InMemory(text.into())) }
+        let text = Arc::new(text);
+        File { stamp, ..File::new(path, name, Content::InMemory(text.clone()), text.as_str()) }
     }
 
     /// A version of it with no text.
     pub fn emptied(&self) -> File {
-        File::in_memory(self.path.clone(), self.name.clone(), String::new().into())
+        let empty = File::in_memory(self.path.clone(), self.name.clone(), String::new().into());
+        File { grammar: self.grammar, script_name: self.script_name, ..empty }
     }
 
-    fn new(path: Utf8PathBuf, name: WorkspacePath, content: Content) -> File {
+    /// `start` is the start of its text.
+    fn new(path: Utf8PathBuf, name: WorkspacePath, content: Content, start: &str) -> File {
+        let script_name = language::script_name(start).filter(|_| name.extension().is_none());
+        let by_script = || Grammar::for_path(script_name?.as_ref());
         File {
-            grammar: Grammar::for_path(path.as_std_path()),
+            grammar: Grammar::for_path(path.as_std_path()).or_else(by_script),
+            script_name,
             path,
             name,
             stamp: Stamp::default(),
@@ -110,6 +121,11 @@ impl File {
         self.name.file_name().unwrap_or_default()
     }
 
+    /// The name by which servers are chosen for it.
+    pub fn routing_name(&self) -> &str {
+        self.script_name.unwrap_or(self.file_name())
+    }
+
     pub fn language(&self) -> &'static Language {
         Language::of(&self.name, self.grammar)
     }
@@ -129,7 +145,7 @@ impl File {
     }
 
     pub fn is_source(&self, config: &Config) -> bool {
-        self.grammar.is_some() || config.routes.is_code(self.file_name())
+        self.grammar.is_some() || config.routes.is_code(self.routing_name())
     }
 
     /// The group of languages whose files can refer to this one; `None` for no language.
@@ -137,13 +153,8 @@ impl File {
         if let Some(grammar) = self.grammar {
             return Some(grammar.family());
         }
-        let mut servers = config.routes.servers_for(self.file_name()).iter();
+        let mut servers = config.routes.servers_for(self.routing_name()).iter();
         servers.find(|server| !server.checks.is_linter).map(|server| server.language())
-    }
-
-    /// Whether it may start with `#!`, as far as that can be told without reading it.
-    pub fn may_be_a_script(&self) -> bool {
-        self.name.extension().is_none() && !self.is_too_large() && is_executable(&self.path)
     }
 
     /// Whether its code can refer to a symbol of that family.
@@ -167,7 +178,7 @@ impl File {
     }
 
     pub fn linkage<'a>(&self, config: &'a Config) -> &'a Linkage {
-        config.routes.linkage(self.file_name()).unwrap_or(&self.language().default_linkage)
+        config.routes.linkage(self.routing_name()).unwrap_or(&self.language().default_linkage)
     }
 }
 
@@ -338,6 +349,13 @@ impl File {
     }
 }
 
+/// Empty for a file that cannot be read. Whoever needs its content gets the error.
+fn first_line(path: &Utf8Path) -> String {
+    let mut start = Vec::new();
+    _ = fs::File::open(path).and_then(|file| file.take(SHEBANG_BYTES).read_to_end(&mut start));
+    String::from_utf8_lossy(&start).lines().next().unwrap_or_default().to_owned()
+}
+
 fn is_utf16(bytes: &[u8]) -> bool {
     bytes.starts_with(&[0xFF, 0xFE]) || bytes.starts_with(&[0xFE, 0xFF])
 }
@@ -366,17 +384,6 @@ fn read(path: &Utf8Path, size: u64) -> io::Result<(Vec<u8>, Stamp)> {
         Err(error) if error.kind() != io::ErrorKind::UnexpectedEof => Err(error),
         _ => Ok((bytes, Stamp::of(&file.metadata()?))),
     }
-}
-
-#[cfg(unix)]
-fn is_executable(path: &Utf8Path) -> bool {
-    use std::os::unix::fs::PermissionsExt;
-    path.metadata().is_ok_and(|metadata| metadata.permissions().mode() & 0o111 != 0)
-}
-
-#[cfg(not(unix))]
-fn is_executable(_: &Utf8Path) -> bool {
-    false
 }
 
 #[cfg(test)]

@@ -3,7 +3,6 @@
 use std::{collections::BTreeSet, sync::Arc};
 
 use asklsp_text::Text;
-use camino::Utf8Path;
 use rayon::prelude::*;
 
 use super::base::{Base, Store};
@@ -102,8 +101,7 @@ fn compare_all<'a>(
     let git_index = files.git_index();
     // Code can embed a file of any kind, so every deletion counts.
     let relevant = names.into_par_iter().filter(|name| {
-        let file_name = Utf8Path::new(name).file_name().unwrap_or_default();
-        config.routes.bears_on_code(file_name) || files.named(name).is_none()
+        files.named(name).is_none_or(|file| config.routes.bears_on_code(file.routing_name()))
     });
     let outcomes = relevant.filter_map(|name| {
         Some((name, compare(name, base, files, git_index.as_deref()).transpose()?))
@@ -124,7 +122,7 @@ pub(super) fn changed_data(
 
     let git_index = files.git_index();
     for file in files.all().iter() {
-        let is_data = !file.external && !config.routes.bears_on_code(file.file_name());
+        let is_data = !file.external && !config.routes.bears_on_code(file.routing_name());
         if is_data
             && !base.vouches_for(file, git_index.as_deref())
             && gaps.recover(has_other_bytes(file, base))? == Some(true)

@@ -154,7 +154,7 @@ fn is_unchanged(file: &File, base: &Base) -> bool {
 fn link_to_the_rest(base: &Base, files: &Files, config: &Config, folder: &Utf8Path) {
     let records_only_code = matches!(base.store, Store::Snapshot(_));
     for file in files.all().iter() {
-        if file.external || records_only_code && !config.routes.bears_on_code(file.file_name()) {
+        if file.external || records_only_code && !config.routes.bears_on_code(file.routing_name()) {
             link(folder, file.name.as_str(), file.path.as_std_path());
         }
     }
@@ -162,6 +162,7 @@ fn link_to_the_rest(base: &Base, files: &Files, config: &Config, folder: &Utf8Pa
 }
 
 pub(super) fn link_to_unfollowed(files: &Files, folder: &Utf8Path) {
+    link_to_packages_above(&files.root, folder);
     for name in files.unfollowed_entries() {
         let last_part = name.file_name().unwrap_or_default();
         if language::is_package_folder(last_part) {
@@ -169,6 +170,17 @@ pub(super) fn link_to_unfollowed(files: &Files, folder: &Utf8Path) {
         } else if !language::is_generated_folder(last_part) {
             // A tool would write through a link to its own output, such as `__pycache__`.
             link(folder, name.as_str(), files.root.join(&*name).as_std_path());
+        }
+    }
+}
+
+/// A work tree inside another checkout finds that one's packages by looking upwards.
+fn link_to_packages_above(root: &Utf8Path, folder: &Utf8Path) {
+    let Some(cache) = folder.parent() else { return };
+    for name in language::inherited_package_folders() {
+        let mut above = root.ancestors().skip(1).map(|above| above.join(name));
+        if let Some(packages) = above.find(|packages| packages.is_dir()) {
+            link(cache, name, packages.as_std_path());
         }
     }
 }

@@ -19,7 +19,7 @@ pub(crate) use self::{
     commit::head,
     differences::Difference,
     stored::{HistoryCache, StoredHistory},
-    symbols::{SymbolChange, lines_outside, symbol_changes},
+    symbols::{lines_outside, symbol_changes},
 };
 use crate::{
     api::{Found, Result},
@@ -49,6 +49,8 @@ pub(crate) struct Changes {
     pub base_id: String,
     /// What to call that state in an answer.
     pub base_title: String,
+    /// Whether there was no earlier state, so that the present one has just become it.
+    pub is_first_sight: bool,
     /// In order of name.
     pub differences: Vec<Difference>,
 }

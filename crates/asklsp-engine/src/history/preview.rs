@@ -46,7 +46,7 @@ pub(super) fn preview(
 
 /// A tool would follow a link to code back into the workspace, and resolve its imports there.
 fn must_be_copied(file: &File, config: &Config) -> bool {
-    let is_code = !file.external && config.routes.bears_on_code(file.file_name());
+    let is_code = !file.external && config.routes.bears_on_code(file.routing_name());
     !file.is_on_disk()
         || is_code && !file.is_too_large() && !may_hold_credentials(file.name.as_str())
 }

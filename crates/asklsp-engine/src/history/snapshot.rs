@@ -25,6 +25,8 @@ use crate::{
 pub(super) struct Snapshot {
     index: Index,
     file: Mutex<fs::File>,
+    /// Whether it was taken, rather than opened.
+    pub is_new: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -57,7 +59,7 @@ impl Snapshot {
         let index_start = file.seek(SeekFrom::Start(u64::from_le_bytes(offset)))?;
         let json = (&file).take(index_end.saturating_sub(index_start));
         let index = serde_json::from_reader(BufReader::new(json))?;
-        Ok(Snapshot { index, file: file.into() })
+        Ok(Snapshot { index, file: file.into(), is_new: false })
     }
 
     /// Copies sources, manifests and the JSON that they import. Of other JSON, and of whatever may
@@ -66,10 +68,10 @@ impl Snapshot {
         let all = files.all();
         let routes = &config.routes;
         let relevant =
-            all.iter().filter(|file| !file.external && routes.bears_on_code(file.file_name()));
+            all.iter().filter(|file| !file.external && routes.bears_on_code(file.routing_name()));
         let (mut uncopied, json): (Vec<_>, Vec<_>) =
             relevant.map(|file| &**file).partition(|file| {
-                routes.is_code(file.file_name()) || routes.is_manifest(file.file_name())
+                routes.is_code(file.routing_name()) || routes.is_manifest(file.file_name())
             });
         check_size(uncopied.iter().map(|file| file.stamp.size).sum())?;
 
@@ -89,7 +91,7 @@ impl Snapshot {
         }
 
         let index = writer.finish()?;
-        Ok(Snapshot { index, file: draft.persist(path)?.into() })
+        Ok(Snapshot { index, file: draft.persist(path)?.into(), is_new: true })
     }
 
     /// When it was taken.

@@ -1,6 +1,6 @@
 //! The history that git has of a workspace, or outside git our own snapshot.
 
-use std::sync::Arc;
+use std::{cell::Cell, sync::Arc};
 
 use async_trait::async_trait;
 use camino::{Utf8Path, Utf8PathBuf};
@@ -38,6 +38,8 @@ pub(crate) struct StoredHistory<'a> {
     /// The workspace's folder in the user's cache.
     pub cache_folder: &'a Utf8Path,
     pub env: &'a Env,
+    /// Set if this very query took the snapshot.
+    pub took_snapshot: Cell<bool>,
 }
 
 #[async_trait(?Send)]
@@ -59,6 +61,7 @@ impl History for StoredHistory<'_> {
         Ok(gaps.with(Changes {
             base_id: comparison.base.id.clone(),
             base_title: comparison.base.title.clone(),
+            is_first_sight: self.took_snapshot.get(),
             differences: comparison.differences.clone(),
         }))
     }
@@ -158,6 +161,7 @@ impl StoredHistory<'_> {
             Gap::new(GapKind::NoBaseline, message).remedy("Use git, or name the paths to check.")
         })?;
 
+        self.took_snapshot.set(snapshot.is_new);
         Ok(Arc::new(Base {
             id: snapshot.time().into(),
             title: format!("the state first seen, at {}", snapshot.time()),

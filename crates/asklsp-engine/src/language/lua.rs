@@ -7,6 +7,7 @@ pub(super) fn language() -> Language {
         family: "lua",
         extensions: &["lua"],
         interpreters: &["luajit"],
+        script_name: Some("script.lua"),
         folder_modules: &["init"],
         ..Language::default()
     }

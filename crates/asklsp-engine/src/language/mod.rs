@@ -61,6 +61,8 @@ pub(crate) struct Language {
     extensions: &'static [&'static str],
     /// The programs that a `#!` line names to run it, beside the family's own name.
     interpreters: &'static [&'static str],
+    /// A name that such a script could have had.
+    script_name: Option<&'static str>,
 
     /// How its files refer to one another. A configuration can override this, so read it through
     /// `File::linkage`.
@@ -95,6 +97,8 @@ pub(crate) struct Language {
     pub own_import_roots: &'static [&'static str],
     /// Whether a top-level type must be in a file of its name.
     pub names_files_after_types: bool,
+    /// What starts the header of code that is checked only where it is used.
+    pub template_keyword: Option<&'static str>,
     pub conformance: Conformance,
     pub absence: Option<Absence>,
 
@@ -138,6 +142,8 @@ pub(crate) struct Language {
 
     /// The folders into which other people's packages are installed.
     package_folders: &'static [&'static str],
+    /// Whether those of the folders above a project count too.
+    inherits_packages: bool,
     /// The folders whose files are never the project's own.
     generated_folders: &'static [&'static str],
     /// The files that mark their folder as never the project's own.
@@ -247,6 +253,21 @@ impl Language {
             program.eq_ignore_ascii_case(family) || self.interpreters.contains(&program)
         })
     }
+}
+
+/// If a text starts with a `#!` line, a name with the extension of the language that it runs.
+pub(crate) fn script_name(text: &str) -> Option<&'static str> {
+    if !text.starts_with("#!") {
+        return None;
+    }
+    let mut scripting = ALL.iter().filter(|language| language.script_name.is_some());
+    scripting.find(|language| language.runs_script(language.family, text))?.script_name
+}
+
+/// The folders of packages that are also looked for above a project.
+pub(crate) fn inherited_package_folders() -> impl Iterator<Item = &'static str> {
+    let inheriting = ALL.iter().filter(|language| language.inherits_packages);
+    inheriting.flat_map(|language| language.package_folders).copied()
 }
 
 /// Whether a folder of this name holds other people's code or a tool's output, whatever the

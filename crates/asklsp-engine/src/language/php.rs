@@ -3,5 +3,10 @@
 use super::Language;
 
 pub(super) fn language() -> Language {
-    Language { family: "php", super_prefixes: &["parent::"], ..Language::default() }
+    Language {
+        family: "php",
+        script_name: Some("script.php"),
+        super_prefixes: &["parent::"],
+        ..Language::default()
+    }
 }

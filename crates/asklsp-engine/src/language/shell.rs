@@ -7,6 +7,7 @@ pub(super) fn language() -> Language {
         family: "bash",
         extensions: &["sh", "bash"],
         interpreters: &["sh"],
+        script_name: Some("script.sh"),
         ..Language::default()
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::{
     analysis::{
         Scope,
-        problems::{Past, Priority, Problems, new_problems, problems_in},
+        problems::{Past, Problems, new_problems, problems_in},
     },
     api::{Checked, Findings, Found, Gap, GapKind, Gaps, Query, Result, Severity},
     files::File,
@@ -20,8 +20,7 @@ pub(super) async fn run(
     let mildest = query.severity.unwrap_or(Severity::Warning);
 
     let found = if query.arguments.is_empty() {
-        let priority = if query.in_background { Priority::Background } else { Priority::Asked };
-        new_problems(scope, past, mildest, priority).await
+        new_problems(scope, past, mildest).await
     } else {
         let files = files_at(scope, &query.arguments)?.take(&mut gaps);
         problems_in(scope, &files, mildest).await

@@ -2,7 +2,7 @@
 //! step up gives less.
 
 use super::page::{Page, Tone};
-use crate::api::{Item, Operation, Severity, clip, one_line};
+use crate::api::{Item, Operation, Severity, clip, clip_middle, one_line};
 
 const LINE_CHARS: usize = 160;
 const CONTAINER_CHARS: usize = 100;
@@ -198,7 +198,10 @@ fn signature(item: &Item) -> String {
 }
 
 fn message(item: &Item) -> String {
-    format!(": {}", clip(&one_line(item.message.as_deref().unwrap_or_default()), MESSAGE_CHARS))
+    format!(
+        ": {}",
+        clip_middle(&one_line(item.message.as_deref().unwrap_or_default()), MESSAGE_CHARS)
+    )
 }
 
 /// The source line, or the part of it around the column.

@@ -15,7 +15,7 @@ use self::{
     page::{Page, Tone},
 };
 use crate::api::{
-    Answer, Status, clip, count,
+    Answer, Status, clip, clip_middle, count,
     limits::{NEWS_CHARS, TEXT_CHARS},
     tool,
 };
@@ -65,18 +65,12 @@ impl Answer {
 
     /// New problems, as the short report that an agent gets unasked.
     pub fn to_report(&self) -> String {
-        let errors = self.results.iter().filter(|problem| problem.is_error()).count();
         let mut page = Page::default();
-        page.plain(format!(
-            "asklsp: the changes so far caused {} ({}) in {}",
-            count(self.result_count, "new problem"),
-            count(errors, "error"),
-            count(self.file_count, "file")
-        ));
+        page.plain(format!("asklsp: {}", headline(self)));
 
         let mut first_gap = Page::default();
         if let Some(gap) = self.gaps.first() {
-            first_gap.plain(clip(&gap.to_string(), REPORTED_GAP_CHARS));
+            first_gap.plain(clip_middle(&gap.to_string(), REPORTED_GAP_CHARS));
         }
 
         let budget = NEWS_CHARS - page.chars() - first_gap.chars();
@@ -109,6 +103,23 @@ fn write(answer: &Answer, style: Style, body: impl FnOnce(usize) -> Page) -> Str
     page.append(footer);
     page.shorten(style.max_chars);
     page.finish(style.colour)
+}
+
+fn headline(report: &Answer) -> String {
+    if report.results.is_empty() && report.gaps.is_empty() {
+        return "can tell again what the changes break, and has nothing new to report".into();
+    }
+    if report.results.is_empty() {
+        return "could not tell what the changes broke, and will say when it can".into();
+    }
+
+    let errors = report.results.iter().filter(|problem| problem.is_error()).count();
+    format!(
+        "the changes so far caused {} ({}) in {}",
+        count(report.result_count, "new problem"),
+        count(errors, "error"),
+        count(report.file_count, "file")
+    )
 }
 
 fn header(answer: &Answer) -> Page {

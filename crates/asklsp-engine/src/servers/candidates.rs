@@ -1,10 +1,12 @@
 //! Which servers could take a file, where each would be rooted, and which is the best.
 
+use asklsp_syntax::Grammar;
 use camino::{Utf8Path, Utf8PathBuf};
 
 use super::Project;
 use crate::{
     config::{Config, Origin, ServerConfig},
+    language::Language,
     storage::{
         disk,
         patterns::{self, up_to},
@@ -68,7 +70,10 @@ fn root_of(server: &ServerConfig, folder: &Utf8Path, workspace: &Utf8Path) -> Ut
     }
 
     let nearest = up_to(folder, workspace).find(|folder| {
-        markers.root_markers.iter().any(|marker| !patterns::expand(folder, marker).is_empty())
+        let mut present = markers.root_markers.iter();
+        present.any(|marker| {
+            !patterns::expand(folder, marker).is_empty() && !is_module(folder, marker)
+        })
     });
     let nearest = nearest.unwrap_or(workspace);
 
@@ -77,6 +82,12 @@ fn root_of(server: &ServerConfig, folder: &Utf8Path, workspace: &Utf8Path) -> Ut
         markers.any(|(name, regex)| patterns::file_matches(&folder.join(name), regex))
     });
     enclosing.unwrap_or(nearest).to_owned()
+}
+
+/// Inside a package, a `setup.py` is a module like any other.
+fn is_module(folder: &Utf8Path, file_name: &str) -> bool {
+    let language = Language::of(file_name.into(), Grammar::for_path(file_name.as_ref()));
+    language.package_marker.is_some_and(|marker| folder.join(marker).is_file())
 }
 
 fn reason_for(project: &Project, workspace: &Utf8Path, prefer: &[String]) -> Reason {

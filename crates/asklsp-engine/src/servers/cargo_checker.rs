@@ -2,7 +2,11 @@
 
 use std::{collections::BTreeMap, fmt::Display, fs, rc::Rc, sync::Arc};
 
-use asklsp_client::process::{Launch, Output};
+use asklsp_client::{
+    Diagnostic,
+    process::{Launch, Output},
+};
+use asklsp_text::words;
 use async_trait::async_trait;
 use camino::Utf8PathBuf;
 use tokio::time::timeout_at;
@@ -12,7 +16,7 @@ use crate::{
     api::{Error, Found, Gap, GapKind, Gaps, Result, count},
     files::{File, Stamp, file_clock},
     language::rust::cargo::{self, Build},
-    storage::disk,
+    storage::{disk, home},
 };
 
 pub(super) struct CargoChecker {
@@ -42,9 +46,38 @@ impl Checker for CargoChecker {
     }
 
     async fn check(&self, _files: &[Arc<File>]) -> Result<Found<Report>> {
+        let mut gaps = Gaps::new();
         self.plan.prepare().map_err(failed)?;
+        let mut report = self.check_with(&[]).await?.take(&mut gaps);
+
+        let checker = self.plan.config().checks.checker.as_ref();
+        for configuration in checker.into_iter().flat_map(|checker| &checker.configurations) {
+            let files = self.files_with_condition(&configuration.when);
+            if files.is_empty() {
+                continue;
+            }
+
+            let flags = configuration.args.join(" ");
+            match self.check_with(&configuration.args).await {
+                Ok(further) => add_further(&mut report, further.take(&mut gaps), &flags),
+                Err(error) => {
+                    let gap = error.into_gap()?.context(format!("With `{flags}`:"));
+                    gaps.add(gap.paths(files.iter().map(|file| &file.name)));
+                }
+            }
+        }
+        Ok(gaps.with(report))
+    }
+
+    async fn check_under(&self, _: &[Arc<File>], _: &[Arc<File>]) -> Result<Option<Found<Report>>> {
+        Ok(None)
+    }
+}
+
+impl CargoChecker {
+    async fn check_with(&self, more_args: &[String]) -> Result<Found<Report>> {
         let started = file_clock();
-        let Run { output, mut build } = self.run_on_present_text(started).await?;
+        let Run { output, mut build } = self.run_on_present_text(started, more_args).await?;
 
         let diagnostics = self.by_file(&mut build);
         let mut all = diagnostics.iter().flat_map(|in_file| &in_file.diagnostics);
@@ -66,26 +99,34 @@ impl Checker for CargoChecker {
         Ok(unread_messages(&build, &output).with(report))
     }
 
-    async fn check_under(&self, _: &[Arc<File>], _: &[Arc<File>]) -> Result<Option<Found<Report>>> {
-        Ok(None)
+    /// The project's files that have the word in a condition. One that cannot be read may.
+    fn files_with_condition(&self, word: &str) -> Vec<Arc<File>> {
+        let has_it = |text: &str| {
+            let mut matches = words::occurrences(text, word);
+            text.contains("cfg")
+                && matches.any(|at| text[at.end as usize..].trim_start().starts_with('='))
+        };
+        let mut files = self.sources();
+        files.retain(|file| {
+            self.is_in_project(file) && file.text().ok().is_none_or(|text| has_it(text.as_str()))
+        });
+        files
     }
-}
 
-impl CargoChecker {
     /// Cargo goes by times of modification, and so misses a write that sets one back. After
     /// such a write, what it took to be up to date is removed and built again.
-    async fn run_on_present_text(&self, started: i64) -> Result<Run> {
-        let mark = self.plan.data.join("checked");
+    async fn run_on_present_text(&self, started: i64, more_args: &[String]) -> Result<Run> {
+        let mark = self.plan.data.join(format!("checked-{}", home::key(more_args.join(" "))));
         let last_run =
             fs::read_to_string(&mark).ok().and_then(|time| time.parse().ok()).unwrap_or(0);
-        let mut run = self.run().await?;
+        let mut run = self.run(more_args).await?;
 
         let mut stamps = self.sources().into_iter().map(|file| file.stamp);
         if stamps.any(|stamp| stamp.changed >= last_run && stamp.is_backdated()) {
             let reused = run.build.reused_files(&self.plan.project.root);
             if !reused.is_empty() {
                 reused.into_iter().try_for_each(disk::remove).map_err(failed)?;
-                run = self.run().await?;
+                run = self.run(more_args).await?;
             }
         }
 
@@ -95,9 +136,10 @@ impl CargoChecker {
 
     /// The compiler has a task of its own, so that a long build goes on past the deadline.
     #[tracing::instrument(name = "cargo check", level = "debug", skip_all)]
-    async fn run(&self) -> Result<Run> {
+    async fn run(&self, more_args: &[String]) -> Result<Run> {
         let pool = &self.launcher.pool;
-        let launch = self.launch.clone();
+        let mut launch = self.launch.clone();
+        launch.args.extend_from_slice(more_args);
         let stop = pool.compiler_stop_signal();
         let in_turn = async {
             let turn = pool.compiler_turn.clone().lock_owned().await;
@@ -150,10 +192,7 @@ impl CargoChecker {
             });
 
             // A library and its tests are compiled apart, and report the same problem.
-            let mut known = in_file.diagnostics.iter();
-            if !known.any(|known| {
-                known.extent == diagnostic.extent && known.message == diagnostic.message
-            }) {
+            if !in_file.diagnostics.iter().any(|known| is_same(known, &diagnostic)) {
                 in_file.diagnostics.push(diagnostic);
             }
         }
@@ -177,6 +216,35 @@ impl CargoChecker {
             .filter_map(|path| files.at(&path))
             .collect()
     }
+}
+
+/// Adds what only another configuration found. Features may exclude one another, so an error that
+/// stops it early takes nothing from the first.
+fn add_further(report: &mut Report, further: Report, flags: &str) {
+    report.checked.extend(further.checked);
+
+    for FileDiagnostics { file, mut diagnostics, is_stale } in further.diagnostics {
+        let known = report.diagnostics.iter().filter(|known| known.file.name == file.name);
+        let known: Vec<_> = known.flat_map(|known| &known.diagnostics).collect();
+        diagnostics.retain(|found| !known.iter().any(|other| is_same(found, other)));
+
+        for diagnostic in &mut diagnostics {
+            diagnostic.message += &format!(" (with {flags})");
+        }
+        report.diagnostics.push(FileDiagnostics { file, diagnostics, is_stale });
+    }
+    report.diagnostics.sort_by(|a, b| a.file.name.cmp(&b.file.name));
+    report.diagnostics.dedup_by(|later, first| {
+        let is_same_file = later.file.name == first.file.name;
+        if is_same_file {
+            first.diagnostics.append(&mut later.diagnostics);
+        }
+        is_same_file
+    });
+}
+
+fn is_same(a: &Diagnostic, b: &Diagnostic) -> bool {
+    a.extent == b.extent && a.message == b.message
 }
 
 fn unread_messages(build: &Build, output: &Output) -> Gaps {

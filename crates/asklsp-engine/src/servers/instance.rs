@@ -52,7 +52,8 @@ pub(super) fn document(server: &ServerConfig, file: &File, text: Arc<Text>) -> D
     let project = &server.project;
     // A header outside the workspace need have no extension.
     let usual_language = project.extensions.values().next().map(String::as_str);
-    let language = project.language_id(file.file_name()).or(usual_language).unwrap_or("plaintext");
+    let language =
+        project.language_id(file.routing_name()).or(usual_language).unwrap_or("plaintext");
     Document {
         path: file.path.clone(),
         language: language.into(),
@@ -109,7 +110,7 @@ impl Instance {
                 synced.kept_open.insert(path.clone(), open);
             }
         }
-        if plan.config().loading.index_scope == IndexScope::OpenFiles {
+        if plan.config().loading.index_scope == IndexScope::OpenFiles || self.client.only_pushes() {
             self.wait_until_read(&outdated, &documents, plan.config()).await?;
         }
 
@@ -124,6 +125,7 @@ impl Instance {
             .map(|folder| (folder, FileChange::Created))
             .collect();
         events.extend(changes.iter().map(|(path, change)| (path.clone(), change.kind)));
+        events.extend(through_links(&events, files));
         self.client.files_changed(&events, |path| {
             server.project.takes(file_name(path)) || server.project.is_manifest(file_name(path))
         });
@@ -165,8 +167,8 @@ impl Instance {
         sent
     }
 
-    /// Such a server learns of a file only by parsing it, and forgets what a deleted file
-    /// declared only if it is given that file empty.
+    /// Such a server learns of a file only by parsing it, which it may put off until after it has
+    /// judged another. It forgets what a deleted file declared only if it is given that file empty.
     async fn wait_until_read(
         &self,
         paths: &BTreeSet<Utf8PathBuf>,
@@ -186,6 +188,21 @@ impl Instance {
         }
         Ok(())
     }
+}
+
+/// The same events at the other paths that their files have, through symlinks in the workspace.
+fn through_links(
+    events: &[(Utf8PathBuf, FileChange)],
+    files: &Files,
+) -> Vec<(Utf8PathBuf, FileChange)> {
+    let mut more = Vec::new();
+    for (link, target) in files.inner_links().iter().filter(|_| !events.is_empty()) {
+        for (path, kind) in events {
+            let rest = path.strip_prefix(target).ok();
+            more.extend(rest.map(|rest| (link.iter().chain(rest).collect(), *kind)));
+        }
+    }
+    more
 }
 
 /// The folders that hold only files which were just created. ty keeps the listing of a folder, and

@@ -76,10 +76,10 @@ impl LiveServers {
         let folder: &Utf8Path = folder.unwrap_or(workspace);
         let config = &self.planner.config;
 
-        let key = (folder.to_owned(), config.routes.servers_for(file.file_name()).as_ptr());
+        let key = (folder.to_owned(), config.routes.servers_for(file.routing_name()).as_ptr());
         let mut known = self.candidates.borrow_mut();
         let ranked = known.entry(key).or_insert_with(|| {
-            candidates::rank(file.file_name(), folder, workspace, config).into()
+            candidates::rank(file.routing_name(), folder, workspace, config).into()
         });
         ranked.clone()
     }

@@ -107,7 +107,11 @@ async fn verdict(server: &LspServer, file: &File) -> Verdict {
         Err(error) => return Verdict::Failed(error, Vec::new()),
     };
     match server.ask(server.client().diagnostics(&document)).await {
-        Ok(listing) => Verdict::Final(server.items(listing, Some(file))),
+        Ok(mut listing) => {
+            let ignored = &server.plan().config().checks.ignored_codes;
+            listing.items.retain(|found| !found.code.iter().any(|code| ignored.contains(code)));
+            Verdict::Final(server.items(listing, Some(file)))
+        }
         Err(error) => Verdict::Failed(error, server.client().last_push(&document)),
     }
 }

@@ -70,7 +70,7 @@ impl Overlay {
         let own_config = server.plan().config();
         let mut headers = Vec::new();
         let mut others = Vec::new();
-        for file in self.files.iter().filter(|file| own_config.project.takes(file.file_name())) {
+        for file in self.files.iter().filter(|file| own_config.project.takes(file.routing_name())) {
             let is_header = file.is_pasted_into(self.files.iter().cloned(), config);
             let documents = if is_header { &mut headers } else { &mut others };
             documents.push(document(own_config, file, file.text()?));

@@ -68,7 +68,7 @@ impl Planner {
         if !self.config.trusted {
             safety::check(project, files, &self.checkout).map_err(Obstacle::NeedsTrust)?;
         }
-        self.set_own_variables(server, &bases, &search_path, &launch, &mut variables).await?;
+        self.set_own_variables(project, files, &search_path, &launch, &mut variables).await?;
 
         if self.config.trusted {
             launch.cwd = project.root.clone();
@@ -163,19 +163,24 @@ impl Planner {
     /// Fails if one that the server needs stays unset.
     async fn set_own_variables(
         &self,
-        server: &ServerConfig,
-        bases: &[&Utf8Path],
+        project: &Project,
+        files: &Files,
         search_path: &SearchPath,
         surroundings: &Launch,
         variables: &mut Variables,
     ) -> Result<(), Obstacle> {
+        let server = &project.config;
+        let bases: Vec<_> = up_to(&project.root, &files.root).collect();
         let needs = &server.launch.needs;
         for (name, variable) in &server.launch.variables {
             let value = match variable {
                 Variable::Paths(patterns) => patterns
                     .iter()
-                    .find_map(|pattern| variables.expand(pattern, bases).into_iter().next()),
+                    .find_map(|pattern| variables.expand(pattern, &bases).into_iter().next()),
                 Variable::Output { run } => self.output_of(run, search_path, surroundings).await,
+                Variable::OnlyLanguage { only } => {
+                    self.has_only(only, project, files).then(|| only.into())
+                }
             };
 
             // What a server needs is what it runs, so without trust it must come from elsewhere.
@@ -189,6 +194,15 @@ impl Planner {
             Some((_, message)) => Err(Obstacle::Broken(message.clone())),
             None => Ok(()),
         }
+    }
+
+    fn has_only(&self, language: &str, project: &Project, files: &Files) -> bool {
+        let mut sources = files.below(files.name_of(&project.root).as_str());
+        sources.retain(|file| !file.linkage(&self.config).is_header(file.file_name()));
+
+        let ids = sources.iter().map(|file| project.config.project.language_id(file.file_name()));
+        let ids: Vec<_> = ids.flatten().collect();
+        !ids.is_empty() && ids.iter().all(|id| *id == language)
     }
 
     /// A command that fails leaves its variable unset, which `needs` and `wants` report.

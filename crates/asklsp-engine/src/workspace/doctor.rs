@@ -66,7 +66,7 @@ pub(super) async fn languages_in_use(state: &State, config: &Config) -> Vec<Lang
 
     let mut families = BTreeMap::<_, Vec<Arc<File>>>::new();
     for file in
-        state.files.below("").into_iter().filter(|file| config.routes.is_code(file.file_name()))
+        state.files.below("").into_iter().filter(|file| config.routes.is_code(file.routing_name()))
     {
         families.entry(file.family(config)).or_default().push(file);
     }
@@ -153,7 +153,7 @@ fn describe(error: &Error) -> String {
 }
 
 fn language_name(file: &File, config: &Config) -> String {
-    let servers = config.routes.servers_for(file.file_name());
+    let servers = config.routes.servers_for(file.routing_name());
     match servers.iter().find(|server| !server.about.languages.is_empty()) {
         Some(server) => server.about.languages.join(", "),
         None => file.family(config).unwrap_or_default().into(),

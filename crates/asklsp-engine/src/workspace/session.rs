@@ -41,6 +41,7 @@ impl<'a> Session<'a> {
             config,
             cache_folder: &state.folders.cache,
             env: &caller.env,
+            took_snapshot: false.into(),
         };
 
         let notes = Rc::<Notes>::default();

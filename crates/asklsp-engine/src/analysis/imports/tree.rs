@@ -11,7 +11,7 @@ use crate::{
     analysis::Scope,
     api::{Error, Gap, GapKind, Gaps, Result},
     files::{File, WorkspacePath},
-    language::imports::{self, Code, ImportRules, Tree, Written, paths},
+    language::imports::{Code, ImportRules, Tree, Written, paths},
     storage::disk,
 };
 
@@ -83,19 +83,9 @@ fn is_member(scope: &Scope<'_>, rules: &dyn ImportRules, file: &File) -> bool {
         return true;
     }
 
-    match paths::extension(file.name.as_str()) {
-        "" => !file.external && file.may_be_a_script() && is_script_of(family, file),
-        extension => {
-            rules.other_extensions().contains(&extension)
-                || file.language().default_linkage.refers_to.iter().any(|other| other == family)
-                    && file.can_use(Some(family), scope.config)
-        }
-    }
-}
-
-/// A script that cannot be read counts, so that reading it again is a gap.
-fn is_script_of(family: &str, file: &File) -> bool {
-    file.text().ok().is_none_or(|text| imports::is_script_of(family, text.as_str()))
+    rules.other_extensions().contains(&paths::extension(file.name.as_str()))
+        || file.language().default_linkage.refers_to.iter().any(|other| other == family)
+            && file.can_use(Some(family), scope.config)
 }
 
 impl Tree for FileTree {

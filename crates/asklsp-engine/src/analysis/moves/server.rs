@@ -50,7 +50,7 @@ fn one_of_each_language(scope: &Scope<'_>, edits: &Edits) -> Vec<Arc<File>> {
     let mut families = BTreeSet::new();
     let moved = edits.moves.values().map(|moved| &moved.file);
     let code = moved
-        .filter(|file| file.grammar.is_some() || scope.config.routes.is_code(file.file_name()));
+        .filter(|file| file.grammar.is_some() || scope.config.routes.is_code(file.routing_name()));
     code.filter(|file| families.insert(file.family(scope.config))).cloned().collect()
 }
 

@@ -119,7 +119,7 @@ impl Baseline<'_> {
             return Ok(problems);
         }
 
-        let found = match self.by_overlay(&unknown, gaps).await? {
+        let found = match self.by_overlay(scope, &unknown, gaps).await? {
             Some(found) => found,
             None => self.by_export(scope, &unknown).await?,
         };
@@ -143,8 +143,17 @@ impl Baseline<'_> {
     }
 
     /// `None` where the running server cannot be shown the old state.
-    async fn by_overlay(&self, files: &[Arc<File>], gaps: &mut Gaps) -> Result<Option<ByFile>> {
-        if !self.overlay_is_the_old_state(files)? {
+    async fn by_overlay(
+        &self,
+        scope: &Scope<'_>,
+        files: &[Arc<File>],
+        gaps: &mut Gaps,
+    ) -> Result<Option<ByFile>> {
+        // By its other path, a file would still have its present text.
+        let has_another_path = scope.files.inner_links().iter().any(|(_, target)| {
+            self.differences.iter().any(|difference| difference.file().path.starts_with(target))
+        });
+        if has_another_path || !self.overlay_is_the_old_state(files)? {
             return Ok(None);
         }
         let Some(report) = self.job.checker.check_under(&self.overlay(), files).await? else {
@@ -186,7 +195,7 @@ impl Baseline<'_> {
     /// Whether it is a source file of the checker's, and is still there.
     fn is_edit(&self, difference: &Difference) -> bool {
         let project = &self.job.checker.project().config.project;
-        difference.new.as_ref().is_some_and(|file| project.takes(file.file_name()))
+        difference.new.as_ref().is_some_and(|file| project.takes(file.routing_name()))
     }
 
     /// The old text of every edited file. That of a new one is empty.

@@ -1,41 +1,37 @@
 //! Which files a set of changes could have broken.
 //!
-//! Following imports would reach most of a large project from anywhere. Names go less far:
-//! a file can break only if it spells something that changed, or something whose own type
-//! rests on that.
+//! The search goes up the import graph from each changed file, and stops only where a file's
+//! surface is proved to be what it was.
 
 use std::{
-    cmp::Reverse,
-    collections::{BTreeMap, BTreeSet, HashSet, VecDeque},
+    collections::{BTreeMap, BTreeSet, HashMap},
     sync::Arc,
 };
 
 use indexmap::IndexMap;
 
 use super::{
-    Priority,
-    affected_names::{self, AffectedName, ReturnTypes},
+    built_output::Crossing,
+    importers::{Seen, effect_on},
+    surface::{self, ReturnTypes, Surface},
 };
 use crate::{
-    analysis::Scope,
-    api::{
-        Found, Gap, GapKind, Gaps, Result,
-        limits::{MAX_DEPENDENTS, MAX_UNASKED_CHANGES},
+    analysis::{
+        Scope,
+        imports::{FileTree, ImportGraph},
     },
+    api::{Found, Gaps, Result},
     config::{Config, ServerConfig},
-    files::{File, Site, WorkspacePath, by_file},
+    files::{File, Source, WorkspacePath},
     history::Difference,
+    language::imports::{self, Code},
 };
 
-/// In a language with no more files than this, all are checked.
-const SMALL_PROJECT_FILES: usize = 40;
-const MAX_FOLLOWED_NAMES: usize = 2000;
-
 pub(super) struct Affected {
-    /// The changed files, and then their dependents.
+    /// The changed files, and then their dependents, the nearest first.
     pub files: Vec<Arc<File>>,
-    /// The limits that left files out. They are gaps unless a compiler checks all files anyway.
-    pub cut_off: Vec<Gap>,
+    /// The imports by which a change went from one file to another.
+    pub crossings: Vec<Crossing>,
 }
 
 /// The differences that bear on each family of languages, in order of name.
@@ -59,14 +55,14 @@ pub(super) async fn by_family<'a>(
 /// Code itself, the code that a manifest governs, or the code that names a data file.
 async fn directly_reached(scope: &Scope<'_>, file: &Arc<File>) -> Result<Found<Vec<Arc<File>>>> {
     let mut reached = Vec::new();
-    if scope.config.routes.is_code(file.file_name()) {
+    if scope.config.routes.is_code(file.routing_name()) {
         reached.push(file.clone());
     }
 
     let servers = servers_reading_manifest(file, scope.config);
     if !servers.is_empty() {
         let mut below = scope.files.below(file.name.folder());
-        below.retain(|code| servers.iter().any(|server| server.project.takes(code.file_name())));
+        below.retain(|code| servers.iter().any(|server| server.project.takes(code.routing_name())));
         reached.extend(below);
     } else if reached.is_empty() {
         let hits = scope.files.search_code(file.file_name(), |_| true).await?;
@@ -90,62 +86,36 @@ pub(super) async fn affected(
     scope: &Scope<'_>,
     family: &str,
     differences: &[&Difference],
-    priority: Priority,
 ) -> Result<Found<Affected>> {
     let mut gaps = Gaps::new();
     let mut search = Search::new(scope, family);
-    let all = scope.files.all();
-    let members: Vec<_> = all.iter().filter(|file| search.is_member(file)).collect();
-    if members.len() <= SMALL_PROJECT_FILES {
-        let files = members.into_iter().cloned().collect();
-        return Ok(gaps.with(Affected { files, cut_off: Vec::new() }));
-    }
-
-    let mut differences = differences.to_vec();
-    let mut cut_off = Vec::new();
-    if priority == Priority::Background {
-        cut_off.extend(keep_the_latest(&mut differences));
-    }
-
     for difference in differences {
-        gaps.recover(search.start_from(difference).await)?;
+        gaps.recover_found(search.start_from(difference).await)?;
     }
-    cut_off.extend(search.follow_names().await?.take(&mut gaps));
-    search.add_whole_folders(&members);
+
+    if !search.unfollowed.is_empty() {
+        let graph = search.graph(differences).await?.take(&mut gaps);
+        while !search.unfollowed.is_empty() {
+            search.take_a_step(&graph).await?.take(&mut gaps);
+        }
+    }
 
     let mut files: Vec<_> = search.files.into_values().collect();
-    let beyond = files.split_off(files.len().min(search.limit));
-    if !beyond.is_empty() {
-        let message = format!(
-            "Only {MAX_DEPENDENTS} of the files that may depend on the changes were checked."
-        );
-        let gap = Gap::new(GapKind::Limit, message).remedy("Name a folder to check all of it.");
-        cut_off.push(gap.paths(beyond.iter().map(|file| &file.name)));
-    }
-    Ok(gaps.with(Affected { files, cut_off }))
-}
-
-fn keep_the_latest(differences: &mut Vec<&Difference>) -> Option<Gap> {
-    differences
-        .sort_by_key(|each| Reverse(each.new.as_ref().map_or(i64::MAX, |new| new.stamp.changed)));
-    let older = differences.split_off(differences.len().min(MAX_UNASKED_CHANGES));
-
-    let message = format!("Only the {MAX_UNASKED_CHANGES} files that changed last were checked.");
-    let gap = Gap::new(GapKind::Limit, message).remedy("`asklsp check` checks them all.");
-    (!older.is_empty()).then(|| gap.paths(older.iter().map(|difference| &difference.name)))
+    files.retain(|file| !file.external && scope.files.named(file.name.as_str()).is_some());
+    Ok(gaps.with(Affected { files, crossings: search.crossings }))
 }
 
 /// The search for the dependents in one family of languages.
 struct Search<'a> {
     scope: &'a Scope<'a>,
     family: &'a str,
-    files: IndexMap<WorkspacePath, Arc<File>>,
-    /// The most files to take: those that changed, and so many dependents.
-    limit: usize,
-    names: VecDeque<AffectedName>,
-    /// Folders in which any file may be affected.
-    whole_folders: BTreeSet<String>,
     returns: ReturnTypes,
+    files: IndexMap<WorkspacePath, Arc<File>>,
+    /// What may have changed of each file, as far as is known yet.
+    surfaces: HashMap<WorkspacePath, Surface>,
+    /// The parts of those that the files which see them have not been compared with.
+    unfollowed: IndexMap<WorkspacePath, (Arc<File>, Surface)>,
+    crossings: Vec<Crossing>,
 }
 
 impl<'a> Search<'a> {
@@ -153,118 +123,159 @@ impl<'a> Search<'a> {
         Search {
             scope,
             family,
-            files: IndexMap::new(),
-            limit: MAX_DEPENDENTS,
-            names: VecDeque::new(),
-            whole_folders: BTreeSet::new(),
             returns: ReturnTypes::Declared,
+            files: IndexMap::new(),
+            surfaces: HashMap::new(),
+            unfollowed: IndexMap::new(),
+            crossings: Vec::new(),
         }
     }
 
     fn is_member(&self, file: &File) -> bool {
-        !file.external && file.family(self.scope.config) == Some(self.family)
+        file.family(self.scope.config) == Some(self.family)
     }
 
-    fn add_file(&mut self, file: &Arc<File>) {
-        self.files.entry(file.name.clone()).or_insert_with(|| file.clone());
+    fn members_below(&self, folder: &str) -> Vec<Arc<File>> {
+        let mut files = self.scope.files.below(folder);
+        files.retain(|file| self.is_member(file));
+        files
     }
 
-    async fn start_from(&mut self, difference: &Difference) -> Result<()> {
+    /// Takes a file to be checked, and a part of its surface to be followed.
+    fn add(&mut self, file: &Arc<File>, mut surface: Surface) {
+        if self.is_member(file) {
+            self.files.entry(file.name.clone()).or_insert_with(|| file.clone());
+        }
+        if !surface.is_unchanged() && declares_globals(file) {
+            surface = Surface::Whole;
+        }
+
+        let new_part = self.surfaces.entry(file.name.clone()).or_default().add(surface);
+        if !new_part.is_unchanged() {
+            let entry = self.unfollowed.entry(file.name.clone());
+            entry.or_insert_with(|| (file.clone(), Surface::default())).1.add(new_part);
+        }
+    }
+
+    async fn start_from(&mut self, difference: &Difference) -> Result<Found<()>> {
+        let mut gaps = Gaps::new();
         let file = difference.file();
         if !self.is_member(file) {
-            if servers_reading_manifest(file, self.scope.config).is_empty() {
-                self.names.push_back(AffectedName::word(file.file_name(), 1));
-            } else {
-                self.whole_folders.insert(file.name.folder().into());
+            for reader in self.readers_of(file).await?.take(&mut gaps) {
+                self.add(&reader, Surface::Whole);
             }
-            return Ok(());
-        }
-
-        if !difference.is_deletion() {
-            self.add_file(file);
-            self.limit += 1;
-        }
-        if file.grammar.is_none() || file.is_too_large() {
-            self.whole_folders.insert(String::new());
-            return Ok(());
+            self.add(file, Surface::Whole);
+            return Ok(gaps.with(()));
         }
 
         // A file with no server is a gap when it is handed out for checking.
-        if self
-            .scope
-            .servers
-            .project_of(file)
-            .await
-            .is_ok_and(|project| project.config.checks.infers_returns)
-        {
+        let project = self.scope.servers.project_of(file).await;
+        let is_dynamic_with_no_rules =
+            file.language().is_dynamic && file.language().import_rules.is_none();
+        if is_dynamic_with_no_rules || project.is_ok_and(|own| own.config.checks.infers_returns) {
             self.returns = ReturnTypes::Inferred;
         }
-        let (old, new) = difference.sources(self.scope.files).await?;
-        self.names.extend(affected_names::of_change(old.as_ref(), new.as_ref(), self.returns));
-        Ok(())
+
+        let surface = match gaps.recover(difference.sources(self.scope.files).await)? {
+            Some((Some(old), Some(new))) => {
+                read_imports(&new);
+                surface::changed_by(&old, &new, self.returns)
+            }
+            _ => Surface::Whole,
+        };
+        self.add(file, surface);
+        Ok(gaps.with(()))
     }
 
-    /// Gives the limit that stopped it, if it was the one on names.
-    async fn follow_names(&mut self) -> Result<Found<Option<Gap>>> {
-        // The surest come first, in case a limit cuts the search off.
-        self.names.make_contiguous().sort_by_key(|name| Reverse(name.distance));
+    /// The code that a manifest governs, or that names a data file.
+    async fn readers_of(&self, file: &Arc<File>) -> Result<Found<Vec<Arc<File>>>> {
+        if servers_reading_manifest(file, self.scope.config).is_empty() {
+            let hits = self.scope.files.search_in(file.file_name(), |code| self.is_member(code));
+            return Ok(hits.await?.map(|hits| hits.into_iter().map(|hit| hit.file).collect()));
+        }
 
+        // A manifest in JSON can be extended from any folder.
+        let is_shared = file.name.extension() == Some("json") && file.file_name() != "package.json";
+        Ok(Gaps::new().with(self.members_below(if is_shared { "" } else { file.name.folder() })))
+    }
+
+    /// It has the deleted files too, so that the imports of those lead somewhere.
+    async fn graph(&self, differences: &[&Difference]) -> Result<Found<ImportGraph>> {
+        let mut all_rules = imports::all_rules().into_iter();
+        let Some(rules) = all_rules.find(|rules| rules.family() == self.family) else {
+            return Ok(Gaps::new().with(ImportGraph::default()));
+        };
+
+        let deleted = differences.iter().filter(|difference| difference.is_deletion());
+        let mut files = self.scope.files.all().to_vec();
+        files.extend(deleted.map(|difference| difference.file().clone()));
+        files.sort_by(|a, b| a.name.cmp(&b.name));
+
+        let tree = FileTree::of_files(self.scope, rules, files.into());
+        ImportGraph::of_tree(self.scope, &tree.into()).await
+    }
+
+    /// Compares every unfollowed part with the files that see it.
+    async fn take_a_step(&mut self, graph: &ImportGraph) -> Result<Found<()>> {
         let mut gaps = Gaps::new();
-        let mut followed = HashSet::new();
-        while let Some(name) = self.names.pop_front().filter(|_| self.files.len() <= self.limit) {
-            if !followed.insert((name.name.clone(), name.declared_in.clone(), name.member.clone()))
-            {
-                continue;
-            }
-            if followed.len() > MAX_FOLLOWED_NAMES {
-                let message = format!(
-                    "Only {MAX_FOLLOWED_NAMES} names were followed to find dependent files."
-                );
-                let gap =
-                    Gap::new(GapKind::Limit, message).remedy("Name a folder to check all of it.");
-                return Ok(gaps.with(Some(gap)));
-            }
+        let mut changed: Vec<_> = std::mem::take(&mut self.unfollowed).into_values().collect();
+        if !graph.is_known() {
+            changed = as_one(changed);
+        }
 
-            let hits = self.scope.files.search_in(&name.name, |file| self.is_member(file)).await?;
-            let mut sites = self.scope.files.sites(hits.take(&mut gaps)).await;
-            sites.retain(|site| can_refer(site, &name));
-            for in_file in by_file(&sites) {
-                self.visit(&name, in_file);
+        let mut viewers = BTreeMap::<WorkspacePath, (Arc<File>, Vec<usize>)>::new();
+        for (index, (file, _)) in changed.iter().enumerate() {
+            let seeing =
+                if graph.is_known() { graph.importers(file) } else { self.members_below("") };
+            for viewer in seeing {
+                viewers.entry(viewer.name.clone()).or_insert((viewer, Vec::new())).1.push(index);
             }
         }
-        Ok(gaps.with(None))
+        viewers.retain(|name, _| self.surfaces.get(name) != Some(&Surface::Whole));
+
+        let files: Vec<_> = viewers.values().map(|(file, _)| file.clone()).collect();
+        let reading =
+            self.scope.files.select_sources(files.into(), |file, _| file.text().map(Some));
+        for viewer in reading.await?.take(&mut gaps) {
+            for &index in &viewers[&viewer.file.name].1 {
+                let (file, surface) = &changed[index];
+                self.visit(&viewer, file, surface, graph);
+            }
+        }
+        Ok(gaps.with(()))
     }
 
-    fn visit(&mut self, name: &AffectedName, in_file: &[Site]) {
-        let source = &in_file[0].source;
-        if source.file.linkage(self.scope.config).imports_names && !name.could_be(in_file) {
-            return;
-        }
-        if name.member.as_ref().is_none_or(|member| source.mentions(member)) {
-            self.add_file(&source.file);
-        }
+    fn visit(&mut self, viewer: &Source, file: &Arc<File>, surface: &Surface, graph: &ImportGraph) {
+        let mut imports: Vec<_> = graph.imports_in(&viewer.file).iter().collect();
+        imports.retain(|import| import.files.iter().any(|target| target.name == file.name));
+        let path = imports.first().map(|import| viewer.name_at(import.span.start));
 
-        let Some(distance) = name.distance.checked_sub(1) else { return };
-        for site in in_file {
-            if let Some(next) = affected_names::resting_on(site, distance, self.returns) {
-                self.names.push_back(AffectedName {
-                    member: name.member.clone().or(next.member),
-                    ..next
-                });
-            }
-        }
-    }
-
-    fn add_whole_folders(&mut self, members: &[&Arc<File>]) {
-        for folder in std::mem::take(&mut self.whole_folders) {
-            for file in members.iter().filter(|file| file.name.starts_with(&folder)) {
-                self.add_file(file);
-            }
+        if let Some(effect) = effect_on(viewer, &Seen { file, surface, imports }, self.returns) {
+            self.crossings.extend(path.map(|path| Crossing { path, to: file.clone() }));
+            self.add(&viewer.file, effect);
         }
     }
 }
 
-/// A file's name stands in a string, and so does a type's in some annotations.
-fn can_refer(site: &Site, name: &AffectedName) -> bool {
-    !site.is_prose() || site.is_import() || site.ends_a_string() || name.name.contains('.')
+/// Where every file sees every other, it does not matter which has which name.
+fn as_one(changed: Vec<(Arc<File>, Surface)>) -> Vec<(Arc<File>, Surface)> {
+    let merged = changed.into_iter().reduce(|(file, mut all), (_, surface)| {
+        all.add(surface);
+        (file, all)
+    });
+    Vec::from_iter(merged)
+}
+
+fn read_imports(source: &Source) {
+    if let Some(rules) = source.file.language().import_rules
+        && source.file.known_imports(rules).is_none()
+    {
+        source.file.read_imports(rules, &Code::new(source.text.clone(), source.syntax.clone()));
+    }
+}
+
+/// Such a file can add to a type that others have by any name.
+fn declares_globals(file: &File) -> bool {
+    let written = file.language().import_rules.and_then(|rules| file.known_imports(rules));
+    written.is_some_and(|written| written.declares_globals)
 }

@@ -1,10 +1,15 @@
 //! The problems of given files, and the problems that changes have caused.
 
-mod affected_names;
 mod baseline;
+mod built_output;
 mod dependents;
+#[cfg(test)]
+mod dependents_tests;
+mod importers;
 mod installed_copies;
 mod matching;
+mod surface;
+mod templates;
 #[cfg(test)]
 mod tests;
 mod verdict;
@@ -45,14 +50,6 @@ pub(crate) struct Problems {
 pub(crate) struct Past<'a> {
     pub history: &'a dyn History,
     pub problems: &'a OldProblems,
-}
-
-/// Whether anyone is waiting for a check.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Priority {
-    Asked,
-    /// It must not keep a server busy for long.
-    Background,
 }
 
 /// Every problem of these files, old or new.
@@ -97,21 +94,23 @@ pub(crate) async fn new_problems(
     scope: &Scope<'_>,
     past: Past<'_>,
     mildest: Severity,
-    priority: Priority,
 ) -> Result<Found<Problems>> {
     let mut gaps = Gaps::new();
     let changes = past.history.changes(None).await?.take(&mut gaps);
+    if changes.is_first_sight {
+        let problems = all_problems(scope, mildest).await?.take(&mut gaps);
+        return Ok(gaps.with(problems));
+    }
     let mut problems = Problems { since: Some(changes.base_title.clone()), ..Problems::default() };
 
     for (family, differences) in
         dependents::by_family(scope, &changes.differences).await?.take(&mut gaps)
     {
-        let affected =
-            dependents::affected(scope, family, &differences, priority).await?.take(&mut gaps);
+        let affected = dependents::affected(scope, family, &differences).await?.take(&mut gaps);
         let jobs = scope.servers.check_jobs(&affected.files).await?.take(&mut gaps);
-        // A compiler checks the files that were cut off anyway.
-        if jobs.is_empty() || !jobs.iter().all(|job| job.checker.is_compiler()) {
-            gaps.extend(affected.cut_off);
+        if !jobs.is_empty() {
+            built_output::check(scope, &affected.crossings, &differences).await?.take(&mut gaps);
+            templates::check(scope, &differences).await?.take(&mut gaps);
         }
 
         for job in jobs {
@@ -131,6 +130,23 @@ pub(crate) async fn new_problems(
         }
     }
     Ok(problems.finish(gaps))
+}
+
+/// With no earlier state, anything may be new.
+async fn all_problems(scope: &Scope<'_>, mildest: Severity) -> Result<Found<Problems>> {
+    let mut gaps = Gaps::new();
+    let mut files = scope.files.below("");
+    files.retain(|file| {
+        scope.config.routes.is_code(file.routing_name()) && scope.filter.keeps_file(file)
+    });
+
+    let problems = problems_in(scope, &files, mildest).await?.take(&mut gaps);
+    if !problems.items.is_empty() {
+        let cause = Gap::new(GapKind::NoBaseline, "There was no earlier state to compare with.");
+        let cause = cause.remedy("From now on, only new problems are told.");
+        gaps.add(may_be_old(cause, &problems.items));
+    }
+    Ok(gaps.with(problems))
 }
 
 /// Looks in a list that is in order of name.

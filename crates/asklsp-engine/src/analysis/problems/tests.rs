@@ -1,21 +1,15 @@
-use super::{Priority, Problems, new_problems, problems_in};
+use super::{Problems, new_problems, problems_in};
 use crate::{
     analysis::testing::{Fixture, Outcome},
-    api::{GapKind, Severity, limits::MAX_UNASKED_CHANGES},
+    api::{GapKind, Severity},
 };
 
 const SHOP: &str = "//- shop.py\ndef total(): ...\n";
 const CART: &str = "//- cart.py\nfrom shop import total\nBAD\nneed(total)\n";
 const RENAMED: &str = "//- shop.py\ndef price(): ...\n";
 
-async fn check(fixture: &Fixture, priority: Priority) -> Outcome<Problems> {
-    fixture
-        .run(async |scope, past| new_problems(scope, past, Severity::Warning, priority).await)
-        .await
-}
-
 async fn check_changes(fixture: &Fixture) -> Outcome<Problems> {
-    check(fixture, Priority::Asked).await
+    fixture.run(async |scope, past| new_problems(scope, past, Severity::Warning).await).await
 }
 
 fn lines(problems: &Problems) -> Vec<String> {
@@ -93,20 +87,6 @@ async fn the_problems_of_a_moved_file_are_old() {
 }
 
 #[tokio::test]
-async fn in_a_large_project_only_what_spells_a_changed_name_is_checked() {
-    let others = bystanders(50, "x = 1");
-    let fixture =
-        Fixture::changed(&format!("{SHOP}{CART}{others}"), &format!("{RENAMED}{CART}{others}"));
-
-    let problems = check_changes(&fixture).await.whole();
-
-    assert_eq!(
-        Vec::from_iter(problems.checked_files().map(|name| name.as_str())),
-        ["cart.py", "shop.py"]
-    );
-}
-
-#[tokio::test]
 async fn an_unreadable_file_may_be_a_dependent() {
     let others = bystanders(50, "x = 1");
     let fixture = Fixture::changed(&format!("{SHOP}{others}"), &format!("{RENAMED}{others}"));
@@ -123,15 +103,6 @@ async fn a_changed_file_that_was_parsed_only_in_part_may_have_more_dependents() 
     fixture.file("shop.py").run_out_of_time();
 
     check_changes(&fixture).await.with_gaps(&[(GapKind::Unreadable, "shop.py")]);
-}
-
-#[tokio::test]
-async fn a_background_check_says_which_changes_it_left_out() {
-    let number = MAX_UNASKED_CHANGES + 1;
-    let fixture = Fixture::changed(&bystanders(number, "# old"), &bystanders(number, "# new"));
-
-    check(&fixture, Priority::Background).await.with_gaps(&[(GapKind::Limit, "m100.py")]);
-    check_changes(&fixture).await.whole();
 }
 
 #[tokio::test]

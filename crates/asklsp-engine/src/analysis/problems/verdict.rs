@@ -7,7 +7,10 @@ use asklsp_text::Text;
 
 use crate::{
     analysis::Scope,
-    api::{Found, Gap, GapKind, Gaps, Item, Result, Severity, clip, limits::MAX_MESSAGE_CHARS},
+    api::{
+        Found, Gap, GapKind, Gaps, Item, Result, Severity, clip, clip_middle,
+        limits::MAX_MESSAGE_CHARS,
+    },
     files::{File, WorkspacePath, bare_item},
     servers::{FileDiagnostics, Job, Report},
 };
@@ -101,7 +104,7 @@ fn problem_items(
 pub(super) fn problem_item(file: &File, text: &Text, diagnostic: &Diagnostic) -> Item {
     Item {
         severity: Some(severity_of(diagnostic)),
-        message: Some(clip(diagnostic.message.trim(), MAX_MESSAGE_CHARS)),
+        message: Some(clip_middle(diagnostic.message.trim(), MAX_MESSAGE_CHARS)),
         code: diagnostic.code.clone(),
         ..bare_item(file, text, diagnostic.extent.span(text).start)
     }

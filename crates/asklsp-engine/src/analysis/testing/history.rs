@@ -34,6 +34,7 @@ impl History for ScriptedHistory<'_> {
         Ok(Gaps::new().with(Changes {
             base_id: "0".into(),
             base_title: "HEAD".into(),
+            is_first_sight: false,
             differences,
         }))
     }

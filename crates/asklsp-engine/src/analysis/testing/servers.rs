@@ -106,7 +106,7 @@ impl Semantics for ScriptedServers {
     async fn project_of(&self, file: &File) -> Result<Project> {
         let is_missing =
             self.script.not_installed.borrow().contains(&file.name.extension().unwrap_or_default());
-        match self.config.routes.servers_for(file.file_name()).first().filter(|_| !is_missing) {
+        match self.config.routes.servers_for(file.routing_name()).first().filter(|_| !is_missing) {
             Some(config) => Ok(Project { config: config.clone(), root: self.files.root.clone() }),
             None => Err(gap(GapKind::NoServer, "No server is installed.").path(&file.name).into()),
         }

@@ -52,9 +52,7 @@ pub(super) async fn matches_of(
         let notebook = language.strings.notebook.as_ref();
         notebook.is_some_and(|notebook| file.name.extension() == Some(notebook.extension))
     };
-    let matters = |file: &File| {
-        is_own(file) || can_use(file) || is_notebook(file) || is_source && file.may_be_a_script()
-    };
+    let matters = |file: &File| is_own(file) || can_use(file) || is_notebook(file);
 
     let mut own = Vec::new();
     let mut foreign = Vec::new();

@@ -8,6 +8,7 @@ use super::{Language, Linkage, Overloads, owned, strings::Strings};
 pub(super) fn language() -> Language {
     Language {
         family: "c",
+        template_keyword: Some("template"),
         import_rules: Some(&imports::Rules),
         unspelled: unspelled::rules(),
         strings: Strings {

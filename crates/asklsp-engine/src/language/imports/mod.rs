@@ -158,9 +158,3 @@ impl Visibility {
         }
     }
 }
-
-/// Whether a text starts with a `#!` line that runs a language of this family.
-pub(crate) fn is_script_of(family: &str, text: &str) -> bool {
-    let mut languages = super::ALL.iter().filter(|language| language.family == family);
-    languages.any(|language| language.runs_script(family, text))
-}

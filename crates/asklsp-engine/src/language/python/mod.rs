@@ -27,6 +27,7 @@ pub(super) fn language() -> Language {
         program_marker: Some("__main__"),
         tests_need_a_test_file: true,
         interpreters: &["pypy", "uv"],
+        script_name: Some("script.py"),
         default_linkage: Linkage {
             imports_names: true,
             stubs: owned(&[".pyi"]),

@@ -32,6 +32,8 @@ pub(super) fn language() -> Language {
         }),
         package_manifest: Some(PackageManifest { file_name: "package.json", package_name }),
         interpreters: &["node", "nodejs", "deno", "bun", "tsx"],
+        script_name: Some("script.js"),
+        inherits_packages: true,
         default_linkage: Linkage {
             stubs: owned(&[".d.ts", ".d.mts", ".d.cts"]),
             ..Linkage::default()

@@ -17,7 +17,7 @@ use tracing::instrument::WithSubscriber;
 use self::told::{Told, ToldStore};
 use super::{LIBRARY, Workspace, ask, state::State};
 use crate::{
-    api::{Answer, Caller, Item, Query},
+    api::{Answer, Caller, Gap, GapKind, Item, Operation, Query},
     config::Config,
     history,
 };
@@ -79,6 +79,8 @@ impl Workspace {
 
     /// For a host's hook: the problems that the conversation has not been told of. What is not
     /// known within `wait`, by default the configured `hook_timeout`, is told next time.
+    ///
+    /// The answer has no results if it only says that this cannot be told, or can be again.
     pub async fn new_problems(
         &self,
         conversation: &Conversation,
@@ -114,8 +116,13 @@ impl Workspace {
         let id = conversation.id.clone();
         let caller = caller.clone();
         let telling = self.0.run(async move |state| {
-            let latest = latest_check(state, &caller, waiter).await?;
-            state.new_problems.told.untold(&state.folders.state, &id, &latest, &shown)
+            let is_hook = matches!(waiter, Waiter::Hook(_));
+            let latest = latest_check(state, &caller, waiter).await;
+            let latest = latest.or_else(|| is_hook.then(still_checking))?;
+
+            state.new_problems.told.untold(&state.folders.state, &id, &latest, |told| {
+                if is_hook { told.for_hook(&latest) } else { told.untold(&latest, &shown) }
+            })
         });
         telling.await
     }
@@ -143,6 +150,12 @@ impl Tracker {
     pub fn forget_check(&self) {
         self.check.lock().take();
     }
+}
+
+fn still_checking() -> Arc<Answer> {
+    let gap = Gap::new(GapKind::Timeout, "The check is still running.");
+    let gap = gap.remedy("What it finds is told after a later edit, or by `asklsp check`.");
+    Arc::new(Answer::failed(Operation::Check, gap.into()))
 }
 
 /// What `check` says of the present state, if that is known in time.
@@ -190,7 +203,7 @@ fn start_check(
 ) -> (watch::Receiver<Option<Arc<Answer>>>, AbortOnDropHandle<()>) {
     let state = state.clone();
     let caller = Caller { progress: None, ..caller.clone() };
-    let query = Query { in_background: true, ..Query::check_changes().timeout(CHECK_TIMEOUT) };
+    let query = Query::check_changes().timeout(CHECK_TIMEOUT);
     let (sender, receiver) = watch::channel(None);
 
     let task = async move {

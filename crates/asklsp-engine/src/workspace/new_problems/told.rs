@@ -13,24 +13,51 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::{
     analysis::problems::description,
-    api::{Answer, Item, Status},
+    api::{Answer, GapKind, Item, Status},
     storage::{disk, home},
 };
 
 const CONVERSATION_LIFETIME: Duration = Duration::from_secs(7 * 86_400);
 
-/// The hashes of the problems that one conversation knows of.
+/// What one conversation knows of.
 #[derive(Default, Clone, PartialEq, Serialize, Deserialize)]
-pub(super) struct Told(BTreeSet<u64>);
+pub(super) struct Told {
+    /// Their hashes.
+    problems: BTreeSet<u64>,
+    /// Why the hook could not tell, since it last could.
+    doubts: Vec<GapKind>,
+}
 
 impl Told {
+    /// A hook's silence means clean. So it also speaks when it cannot tell for a new reason, and
+    /// when it can tell again.
+    pub fn for_hook(&mut self, latest: &Answer) -> Option<Answer> {
+        let problems = self.untold(latest, &[]);
+
+        let mut new_gaps = latest.gaps.clone();
+        new_gaps.retain(|gap| !self.doubts.contains(&gap.kind));
+        let is_sure_again = latest.status == Status::Complete && !self.doubts.is_empty();
+        if is_sure_again {
+            self.doubts.clear();
+        }
+        // A report has room for one.
+        self.doubts.extend(new_gaps.first().map(|gap| gap.kind));
+
+        if new_gaps.is_empty() && !is_sure_again {
+            return problems;
+        }
+        let mut answer = problems.unwrap_or_else(|| with_only(latest, Vec::new()));
+        answer.gaps.sort_by_key(|gap| !new_gaps.contains(gap));
+        Some(answer)
+    }
+
     /// The problems of `latest` that are neither told nor `shown`. They all count as told after.
     pub fn untold(&mut self, latest: &Answer, shown: &[Item]) -> Option<Answer> {
         let mut present = BTreeSet::new();
         let mut untold = Vec::new();
         for (hash, problem) in hashed(latest) {
             present.insert(hash);
-            if !self.0.contains(&hash) && !shown.contains(problem) {
+            if !self.problems.contains(&hash) && !shown.contains(problem) {
                 untold.push(problem.clone());
             }
         }
@@ -38,9 +65,9 @@ impl Told {
         // A problem that was seen to be mended is new again if it comes back.
         let got_verdicts = latest.checked.as_ref().is_some_and(|checked| !checked.files.is_empty());
         if latest.status == Status::Complete || latest.results.is_empty() && got_verdicts {
-            self.0.clear();
+            self.problems.clear();
         }
-        self.0.extend(present);
+        self.problems.extend(present);
 
         (!untold.is_empty()).then(|| with_only(latest, untold))
     }
@@ -75,18 +102,20 @@ pub(super) struct ToldStore {
 }
 
 impl ToldStore {
-    /// [`Told::untold`], for the conversation with this id. `state` is the workspace's folder.
+    /// Has `tell` choose from `latest` for the conversation with this id. `state` is the
+    /// workspace's folder.
     pub fn untold(
         &self,
         state: &Utf8Path,
         id: &str,
         latest: &Answer,
-        shown: &[Item],
+        tell: impl FnOnce(&mut Told) -> Option<Answer>,
     ) -> Option<Answer> {
         let folder = state.join("told");
         let path = folder.join(home::key(id));
         let mut unsaved = self.unsaved.lock();
-        if latest.results.is_empty() && unsaved.is_empty() && !path.exists() {
+        let is_clean = latest.results.is_empty() && latest.gaps.is_empty();
+        if is_clean && unsaved.is_empty() && !path.exists() {
             return None;
         }
 
@@ -96,7 +125,7 @@ impl ToldStore {
             fs::read(&path).ok().and_then(|bytes| serde_json::from_slice::<Told>(&bytes).ok());
         let mut told = unsaved.remove(id).or_else(|| saved.clone()).unwrap_or_default();
 
-        let untold = told.untold(latest, shown);
+        let untold = tell(&mut told);
         if saved.as_ref() != Some(&told) && save(&told, &path, &folder).is_err() {
             unsaved.insert(id.into(), told);
         }

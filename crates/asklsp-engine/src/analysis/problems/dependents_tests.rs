@@ -1,0 +1,167 @@
+use super::dependents::affected;
+use crate::{analysis::testing::Fixture, api::Gaps};
+
+/// The files to check after one edit.
+async fn after(fixture: &str, old: &str, new: &str) -> String {
+    assert!(fixture.contains(old));
+    let fixture = Fixture::changed(fixture, &fixture.replacen(old, new, 1));
+
+    let outcome = fixture.run(async |scope, past| {
+        let changes = past.history.changes(None).await?.take(&mut Gaps::new());
+        let differences: Vec<_> = changes.differences.iter().collect();
+        let family = differences[0].file().family(scope.config).unwrap();
+        affected(scope, family, &differences).await
+    });
+    let mut names: Vec<_> =
+        outcome.await.whole().files.iter().map(|file| file.name.to_string()).collect();
+    names.sort();
+    names.join(" ")
+}
+
+const PYTHON: &str = "
+//- shop.py
+class Cart:
+    size: int
+    def fill(self) -> None:
+        self.items = [1]
+def total(n: int) -> int:
+    return 1
+def other() -> None: ...
+//- front.py
+from shop import Cart as Basket, total
+def make() -> Basket: ...
+def count() -> int:
+    return total(2)
+//- far.py
+from front import make
+make().size
+//- counter.py
+from front import count
+//- star.py
+from shop import *
+//- starred.py
+from star import total
+//- dotted.py
+import shop
+shop.other()
+//- stranger.py
+def total(): ...
+";
+
+#[tokio::test]
+async fn an_edit_in_a_body_reaches_no_other_file() {
+    assert_eq!(after(PYTHON, "return 1", "return 2").await, "shop.py");
+}
+
+#[tokio::test]
+async fn a_signature_reaches_its_importers_through_a_star_and_stops_at_a_body() {
+    let files = after(PYTHON, "n: int", "n: str").await;
+    assert_eq!(files, "front.py shop.py star.py starred.py");
+}
+
+#[tokio::test]
+async fn a_member_reaches_whoever_can_get_a_value_of_its_type() {
+    for (old, new) in [("size: int", "size: str"), ("[1]", "['a']")] {
+        assert_eq!(after(PYTHON, old, new).await, "far.py front.py shop.py star.py");
+    }
+}
+
+#[tokio::test]
+async fn a_module_s_member_is_followed_by_its_name() {
+    assert_eq!(after(PYTHON, "other()", "other(n)").await, "dotted.py shop.py star.py");
+}
+
+#[tokio::test]
+async fn a_deleted_module_reaches_all_that_imported_it() {
+    let files = after(PYTHON, "//- star.py\nfrom shop import *\n", "").await;
+    assert_eq!(files, "starred.py");
+}
+
+const TYPESCRIPT: &str = r#"
+//- make.ts
+export default function make(n: number) {
+  return 1;
+}
+export function typed(): number {
+  return 2;
+}
+//- barrel.ts
+export { default as build } from "./make";
+//- use.ts
+import { build } from "./barrel";
+export const built = build(1);
+//- far.ts
+import { built } from "./use";
+//- all.ts
+import * as module from "./make";
+console.log(module);
+//- typed.ts
+import { typed } from "./make";
+//- globals.d.ts
+interface Window { size: number }
+"#;
+
+#[tokio::test]
+async fn an_inferred_type_carries_a_body_s_change_through_a_default_re_export() {
+    let files = after(TYPESCRIPT, "return 1", "return ''").await;
+    assert_eq!(files, "all.ts barrel.ts far.ts make.ts use.ts");
+    assert_eq!(after(TYPESCRIPT, "return 2", "return 3").await, "make.ts");
+}
+
+#[tokio::test]
+async fn a_global_declaration_reaches_every_file() {
+    let files = after(TYPESCRIPT, "size: number", "size: string").await;
+    assert_eq!(files.split(' ').count(), 7);
+}
+
+#[tokio::test]
+async fn a_method_reaches_the_files_of_its_package_that_have_its_type() {
+    let fixture = "
+//- go.mod
+module example.test/shop
+//- cart.go
+package shop
+type Cart struct{}
+//- methods.go
+package shop
+func (c *Cart) Size() int { return 1 }
+//- make.go
+package shop
+func Make() Cart { return Cart{} }
+//- use.go
+package shop
+var sized interface{ Len() int } = Make()
+//- other.go
+package shop
+func Other() {}
+";
+    assert_eq!(after(fixture, "Size()", "Len()").await, "cart.go make.go methods.go use.go");
+}
+
+#[tokio::test]
+async fn a_header_reaches_all_that_include_it() {
+    let fixture = r#"
+//- a.h
+static int one(void) { return 1; }
+//- b.h
+#include "a.h"
+//- b.c
+#include "b.h"
+//- c.c
+int other;
+"#;
+    assert_eq!(after(fixture, "return 1", "return 2").await, "a.h b.c b.h");
+}
+
+#[tokio::test]
+async fn with_no_rules_for_imports_every_file_sees_every_name() {
+    let fixture = "
+//- lib.php
+<?php function greet() {}
+//- index.php
+<?php greet();
+//- other.php
+<?php function other() {}
+";
+    assert_eq!(after(fixture, "greet() {}", "hail() {}").await, "index.php lib.php");
+}

@@ -1,0 +1,99 @@
+//! What one file takes of the changed surface of another.
+
+use std::collections::BTreeSet;
+
+use asklsp_text::{Span, words};
+
+use super::surface::{ReturnTypes, Surface, resting_on, spellings};
+use crate::{
+    analysis::imports::Import,
+    files::{File, Site, Source},
+};
+
+/// A file whose surface has changed, as one of those that see it does.
+pub(super) struct Seen<'a> {
+    pub file: &'a File,
+    pub surface: &'a Surface,
+    /// The viewer's imports of it. There are none if it is seen without.
+    pub imports: Vec<&'a Import>,
+}
+
+/// What the change does to the viewer's own surface. `None` if it cannot have broken the viewer.
+pub(super) fn effect_on(viewer: &Source, seen: &Seen<'_>, returns: ReturnTypes) -> Option<Surface> {
+    let Surface::Names(names) = seen.surface else { return Some(Surface::Whole) };
+    let mut taken = Taken::default();
+
+    for import in &seen.imports {
+        match viewer.syntax.imports.iter().find(|span| span.contains(import.span.start)) {
+            Some(&statement) => taken.add_statement(viewer, statement, import.span, seen.file),
+            // It is an expression, whose value is the whole module.
+            None => taken.sites.push(viewer.name_at(import.span.start)),
+        }
+    }
+
+    let takes_any = taken.has_whole_module
+        || seen.imports.is_empty()
+        || !viewer.file.language().default_linkage.imports_names;
+    let names_taken = names.iter().filter(|name| takes_any || taken.named.contains(name.as_str()));
+    taken.sites.extend(names_taken.flat_map(|name| spellings(viewer, name)));
+
+    let is_at_risk = !taken.sites.is_empty() || taken.has_wildcard || !taken.modules.is_empty();
+    let mut surface = resting_on(viewer, taken.sites, returns);
+    surface.add(Surface::Names(taken.modules));
+    if taken.has_wildcard {
+        surface.add(seen.surface.clone());
+    }
+    is_at_risk.then_some(surface)
+}
+
+#[derive(Default)]
+struct Taken<'a> {
+    /// The words of the statements.
+    named: BTreeSet<&'a str>,
+    /// The variables that hold the module, which other files can import in turn.
+    modules: BTreeSet<String>,
+    has_whole_module: bool,
+    has_wildcard: bool,
+    /// The places that rest on all of the module.
+    sites: Vec<Site>,
+}
+
+impl<'a> Taken<'a> {
+    fn add_statement(&mut self, viewer: &'a Source, statement: Span, path: Span, module: &File) {
+        let text = viewer.text.slice(statement);
+        // In `import a.b` the path is a variable too, and in `from a.b import c` it is not.
+        let mut spans: Vec<_> = viewer.identifiers(statement).collect();
+        spans.retain(|span| !text.starts_with("from") || !path.covers(*span));
+        self.named.extend(spans.iter().map(|&span| viewer.text.slice(span)));
+
+        for &name in viewer.syntax.default_imports.iter().filter(|name| statement.covers(**name)) {
+            self.sites.extend(spellings(viewer, viewer.text.slice(name)));
+        }
+
+        let namespace = text.split_once("* as ").map(|(_, after)| after);
+        let namespace = namespace.and_then(|after| Some(&after[words::at(after, 0)?.range()]));
+        self.has_wildcard |= text.contains('*') && namespace.is_none();
+        self.has_whole_module |= text.contains('*');
+
+        let own_name = spans.iter().find(|&&span| viewer.text.slice(span) == module.module_name());
+        let variable = own_name.map(|&span| {
+            let alias = viewer.syntax.aliases.iter().find(|alias| alias.original == span);
+            viewer.text.slice(alias.map_or(span, |alias| alias.local))
+        });
+        if let Some(variable) = namespace.or(variable) {
+            self.add_module_variable(viewer, variable);
+        }
+    }
+
+    /// Code that takes a member of a module spells that member. Any other use rests on all of it.
+    fn add_module_variable(&mut self, viewer: &Source, variable: &str) {
+        if !viewer.file.language().default_linkage.imports_names {
+            return;
+        }
+        self.has_whole_module = true;
+        self.modules.insert(variable.into());
+
+        let uses = spellings(viewer, variable).into_iter().filter(|site| !site.is_import());
+        self.sites.extend(uses.filter(|site| !site.text_after().starts_with('.')));
+    }
+}

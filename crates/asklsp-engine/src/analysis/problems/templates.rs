@@ -1,0 +1,62 @@
+//! Notices uses of what changed in code that no server checks: the bodies of templates in headers.
+//!
+//! A template's body is checked where it is used, and there clangd skips the bodies in headers.
+
+use std::collections::BTreeSet;
+
+use asklsp_text::Span;
+
+use crate::{
+    analysis::Scope,
+    api::{Found, Gap, GapKind, Gaps, Result},
+    files::{File, Site},
+    history::{Difference, symbol_changes},
+};
+
+pub(super) async fn check(scope: &Scope<'_>, differences: &[&Difference]) -> Result<Found<()>> {
+    let mut gaps = Gaps::new();
+    let mut names = BTreeSet::new();
+    for difference in differences {
+        let file = difference.file();
+        if file.language().template_keyword.is_some() && is_header(scope, file) {
+            names.extend(gaps.recover(changed_names(scope, difference).await)?.unwrap_or_default());
+        }
+    }
+
+    for name in names {
+        let hits = scope.files.search_code(&name, |file| is_header(scope, file)).await?;
+        let mut sites = scope.files.sites(hits.take(&mut gaps)).await;
+        sites.retain(|site| !site.is_prose() && is_in_a_template_body(site));
+
+        let message =
+            "A template uses what changed, and no server checks where it is instantiated.";
+        let gap = Gap::new(GapKind::Unchecked, message).remedy("Run the build to be sure.");
+        gaps.add_unresolved(gap, sites.iter().map(Site::reference_item));
+    }
+    Ok(gaps.with(()))
+}
+
+fn is_header(scope: &Scope<'_>, file: &File) -> bool {
+    file.linkage(scope.config).is_header(file.file_name())
+}
+
+/// The names that were there, and whose users could stop compiling.
+async fn changed_names(scope: &Scope<'_>, difference: &Difference) -> Result<Vec<String>> {
+    let (Some(old), new) = difference.sources(scope.files).await? else { return Ok(Vec::new()) };
+    let changes = symbol_changes(Some(&old), new.as_ref());
+    let visible = changes.iter().filter(|change| change.is_visible).filter_map(|change| change.old);
+    Ok(visible.map(|index| old.symbol(index).name.to_string()).collect())
+}
+
+fn is_in_a_template_body(site: &Site) -> bool {
+    let Some(keyword) = site.file().language().template_keyword else { return false };
+    let is_in_body = site.enclosing().any(|(_, outer)| {
+        outer.kind.is_callable() && outer.body.is_some_and(|body| body.covers(site.span))
+    });
+
+    is_in_body
+        && site.enclosing().any(|(_, outer)| {
+            let header = Span { start: outer.span.start, end: outer.name_span.start };
+            site.source.text.slice(header).starts_with(keyword)
+        })
+}
