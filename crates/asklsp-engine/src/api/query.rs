@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     ArgumentKind, Error, Operation, Result, Severity, Target,
-    limits::{MAX_ARGUMENT_BYTES, MAX_ARGUMENTS, MAX_DEPTH, MAX_TIMEOUT_SECONDS},
+    limits::{MAX_ARGUMENT_BYTES, MAX_ARGUMENTS, MAX_DEPTH, MAX_PATCH_BYTES, MAX_TIMEOUT_SECONDS},
 };
 
 /// A question about a workspace. Each operation has a constructor, and each option a method.
@@ -41,6 +41,9 @@ pub struct Query {
     /// The mildest problem to report; by default, warnings.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub severity: Option<Severity>,
+    /// A unified diff, for `check` to try in place of the uncommitted changes.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub patch: Option<String>,
     /// The most results to give.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub limit: Option<usize>,
@@ -73,6 +76,7 @@ impl Query {
             no_tests: false,
             kind: None,
             severity: None,
+            patch: None,
             limit: None,
             offset: None,
             timeout: None,
@@ -175,6 +179,11 @@ impl Query {
         Query::without_arguments(Operation::Check)
     }
 
+    /// The problems that a unified diff would cause. Nothing is written, and none of it is run.
+    pub fn check_patch(patch: impl Into<String>) -> Query {
+        Query { patch: Some(patch.into()), ..Query::check_changes() }
+    }
+
     /// The symbols changed since HEAD, their users, and the tests that reach them.
     pub fn impact() -> Query {
         Query::without_arguments(Operation::Impact)
@@ -260,6 +269,14 @@ impl Query {
 
         if self.arguments.iter().chain(&self.within).any(|text| text.len() > MAX_ARGUMENT_BYTES) {
             return Some(format!("an argument is over the limit of {MAX_ARGUMENT_BYTES} bytes"));
+        }
+        if self.patch.is_some()
+            && (self.operation != Operation::Check || !self.arguments.is_empty())
+        {
+            return Some("only `check` with no paths takes a patch".into());
+        }
+        if self.patch.as_ref().is_some_and(|patch| patch.len() > MAX_PATCH_BYTES) {
+            return Some(format!("the patch is over the limit of {MAX_PATCH_BYTES} bytes"));
         }
         if self.depth.is_some_and(|depth| !(1..=MAX_DEPTH).contains(&depth)) {
             return Some(format!("the depth must be from 1 to {MAX_DEPTH}"));

@@ -66,6 +66,8 @@ struct Arguments {
     /// Mildest to report: error, warning, information, hint
     #[schemars(with = "String")]
     severity: Field<Severity>,
+    /// For diagnostics: a unified diff to try, unapplied
+    patch: Field<String>,
     /// Most results
     limit: Field<usize>,
     /// Results to skip
@@ -185,6 +187,7 @@ impl Arguments {
             no_tests: self.no_tests.0.unwrap_or(false),
             kind: self.kind.0,
             severity: self.severity.0,
+            patch: self.patch.0,
             limit: self.limit.0.filter(|&limit| limit > 0),
             offset: self.offset.0,
             ..Query::new(operation, arguments)

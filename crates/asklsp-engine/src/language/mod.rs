@@ -70,6 +70,8 @@ pub(crate) struct Language {
 
     /// How its imports are read, resolved and respelled, if that is known.
     pub import_rules: Option<&'static dyn imports::ImportRules>,
+    /// Finds the files and folders whose code is run in order to compile the rest.
+    pub build_time_code: Option<fn(&dyn imports::Tree) -> Vec<String>>,
     /// The stems of files that are imported by their folder's name.
     folder_modules: &'static [&'static str],
     /// The file that makes its folder a package, which an installed copy can then shadow.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::{
     analysis::{
         Scope,
-        problems::{Past, Problems, new_problems, problems_in},
+        problems::{Past, Problems, new_problems, problems_in, problems_of_patch},
     },
     api::{Checked, Findings, Found, Gap, GapKind, Gaps, Query, Result, Severity},
     files::File,
@@ -19,7 +19,9 @@ pub(super) async fn run(
     let mut gaps = Gaps::new();
     let mildest = query.severity.unwrap_or(Severity::Warning);
 
-    let found = if query.arguments.is_empty() {
+    let found = if let Some(patch) = &query.patch {
+        problems_of_patch(scope, past.history, patch, mildest).await
+    } else if query.arguments.is_empty() {
         new_problems(scope, past, mildest).await
     } else {
         let files = files_at(scope, &query.arguments)?.take(&mut gaps);

@@ -84,6 +84,10 @@ impl Overlay {
                 for document in &others {
                     kept_open.push(client.keep_open(document)?);
                 }
+                // It would else judge a file before it has read what that rests on.
+                for document in others.iter().filter(|_| client.only_pushes()) {
+                    client.load(document).await?;
+                }
                 Ok(kept_open)
             })
             .await

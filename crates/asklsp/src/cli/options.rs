@@ -61,6 +61,10 @@ pub struct Options {
     #[arg(long, global = true, value_name = "LEVEL")]
     pub severity: Option<Severity>,
 
+    /// For `check`: try this unified diff without applying it; `-` reads standard input
+    #[arg(long, global = true, value_name = "FILE")]
+    pub patch: Option<PathBuf>,
+
     /// The length of the text [default: 8000]
     #[arg(long, global = true, value_name = "N")]
     max_chars: Option<usize>,

@@ -1,15 +1,19 @@
 //! The commands that ask a question.
 
 use std::{
-    io::{self, IsTerminal, Write},
+    fs::File,
+    io::{self, IsTerminal, Read, Write},
     path::{Path, PathBuf},
     process::ExitCode,
     sync::Arc,
 };
 
 use anstream::{AutoStream, ColorChoice};
-use anyhow::Result;
-use asklsp_engine::{Answer, ArgumentKind, Caller, Operation, Query, Status, Style, printable};
+use anyhow::{Context, Result, ensure};
+use asklsp_engine::{
+    Answer, ArgumentKind, Caller, Operation, Query, Status, Style, limits::MAX_PATCH_BYTES,
+    printable,
+};
 use indicatif::ProgressBar;
 
 use super::{
@@ -23,12 +27,14 @@ const FOUND: u8 = 0;
 const NOT_FOUND: u8 = 1;
 
 pub async fn run(command: QueryCommand, options: &Options) -> Result<ExitCode> {
+    let patch = options.patch.as_deref().map(read_patch).transpose()?;
     let client = options.client()?;
     let operation = command.operation;
     let mut exit_codes = Vec::new();
 
     for arguments in arguments_of_each_query(command) {
-        let query = build_query(operation, arguments, &client.root, options);
+        let mut query = build_query(operation, arguments, &client.root, options);
+        query.patch = patch.clone();
         let answer = ask(&client, query, options).await;
 
         let is_first = exit_codes.is_empty();
@@ -74,6 +80,23 @@ fn build_query(
     query.timeout = options.timeout;
     query.cwd = current_subfolder(root);
     query
+}
+
+fn read_patch(path: &Path) -> Result<String> {
+    let cannot_read = || format!("cannot read the patch {}", path.display());
+    let input: Box<dyn Read> = if path == Path::new("-") {
+        Box::new(io::stdin())
+    } else {
+        Box::new(File::open(path).with_context(cannot_read)?)
+    };
+
+    let mut bytes = Vec::new();
+    input.take(MAX_PATCH_BYTES as u64 + 1).read_to_end(&mut bytes).with_context(cannot_read)?;
+    ensure!(
+        bytes.len() <= MAX_PATCH_BYTES,
+        "the patch is over the limit of {MAX_PATCH_BYTES} bytes"
+    );
+    Ok(asklsp_text::Text::decode(bytes).as_str().to_owned())
 }
 
 /// The current folder, if it is below `root`. Otherwise paths are read from the root alone.

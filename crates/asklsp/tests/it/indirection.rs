@@ -12,7 +12,7 @@ fn leaves_unresolved(project: &Project, query: &str) {
 }
 
 #[test]
-fn a_call_in_a_component_or_a_script_is_unresolved_rather_than_absent() {
+fn a_call_in_a_component_is_unresolved_and_one_in_a_script_is_found() {
     let web = project(
         "//- o.ts\nexport function only() {}\n\
          //- App.vue\n<script>import { ‹loose›only } from './o'; ‹loose›only()</script>\n",
@@ -20,9 +20,9 @@ fn a_call_in_a_component_or_a_script_is_unresolved_rather_than_absent() {
     leaves_unresolved(&web, "callers o.ts:only");
 
     let script = project(
-        "//- shop.py\ndef total(): ...\n//- tool\n#!/usr/bin/env python3\nimport shop\nshop.‹loose›total()\n",
+        "//- shop.py\ndef total(): ...\n//- tool\n#!/usr/bin/env python3\nimport shop\nshop.total()\n",
     );
-    leaves_unresolved(&script, "callers total");
+    assert_eq!(script.ask("callers total").complete().results()[0]["path"], "tool");
 }
 
 #[test]

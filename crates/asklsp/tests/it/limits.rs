@@ -98,10 +98,19 @@ fn matches_that_are_too_many_to_check_are_counted() {
 }
 
 #[test]
-fn too_many_dependents_make_a_check_partial() {
-    let project = many_callers(MAX_DEPENDENTS + 10, 1);
+fn no_number_of_dependents_is_too_many() {
+    let project = many_callers(500, 1);
     project.edit("core.py", "n: int", "n: int = 0");
-    project.ask("check").is("partial").exits(2).notes(&[&MAX_DEPENDENTS.to_string()]);
+    let answer = project.ask("check").complete();
+    assert!(answer["checked"]["files"].as_array().unwrap().len() > 500);
+}
+
+#[test]
+fn a_patch_past_the_limit_is_refused() {
+    let project = many_callers(1, 1);
+    let patch = vec![b'+'; MAX_PATCH_BYTES + 1];
+    let output = testkit::process::run(&mut project.command("check --patch -"), &patch);
+    assert!(output.stderr.contains("over the limit"), "{}", output.stderr);
 }
 
 #[test]

@@ -23,6 +23,7 @@ macro_rules! on_each_server {
 }
 
 mod baselines;
+mod breakage;
 mod cli;
 mod completeness;
 mod config;
@@ -37,6 +38,7 @@ mod listing;
 mod logging;
 mod mcp;
 mod moves;
+mod patches;
 mod news;
 mod processes;
 mod queries;

@@ -4,7 +4,7 @@ use testkit::{Project, eventually};
 
 use crate::{project, served_by};
 
-/// A project with too many files for `check` to look at them all.
+/// A project with many files that no change reaches.
 fn large(extension: &str, filler: &str, fixture: &str) -> Project {
     let project = project(fixture);
     for number in 0..45 {
@@ -103,7 +103,7 @@ fn a_server_follows_the_clients_python_path() {
 }
 
 #[test]
-fn a_repository_with_no_commit_tells_its_latest_problems_unasked() {
+fn a_repository_with_no_commit_tells_its_problems_unasked() {
     let project = served_by("ty", "");
     project.git("checkout -q --orphan fresh");
     for number in 0..150 {
@@ -111,8 +111,8 @@ fn a_repository_with_no_commit_tells_its_latest_problems_unasked() {
     }
 
     let event = br#"{"session_id": "s", "hook_event_name": "PostToolUse", "tool_name": "Edit"}"#;
-    eventually("the hook tells of 100 files", || {
+    eventually("the hook tells of every file", || {
         let output = testkit::process::run(&mut project.command("hook"), event).success();
-        output.stdout.contains("100 new problems")
+        output.stdout.contains("150 new problems")
     });
 }

@@ -116,6 +116,10 @@ impl Tree for FileTree {
         paths::ancestors(name).chain([name]).any(|path| self.unlisted.contains(path))
     }
 
+    fn unlisted(&self) -> Vec<&str> {
+        self.unlisted.iter().map(|name| name.as_str()).collect()
+    }
+
     fn text(&self, name: &str) -> Option<Arc<Text>> {
         let text = self.file(name)?.text();
         text.map_err(|error| self.failures.lock().insert(name.to_owned(), error)).ok()

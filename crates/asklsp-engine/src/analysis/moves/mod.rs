@@ -19,7 +19,10 @@ use std::{
     sync::Arc,
 };
 
-pub(crate) use self::{proof::prove, request::Request};
+pub(crate) use self::{
+    proof::prove,
+    request::{Request, name_in_workspace},
+};
 use super::{
     Scope,
     edits::Edits,

@@ -82,7 +82,7 @@ fn is_folder(scope: &Scope<'_>, name: &str) -> bool {
         && (!scope.files.below(name).is_empty() || scope.files.root.join(name).is_dir())
 }
 
-fn name_in_workspace(scope: &Scope<'_>, given: &str, path: &Utf8Path) -> Result<String> {
+pub(crate) fn name_in_workspace(scope: &Scope<'_>, given: &str, path: &Utf8Path) -> Result<String> {
     if given.is_empty() || given.contains('\0') {
         return refusal("give a file or folder, and its new path".into());
     }

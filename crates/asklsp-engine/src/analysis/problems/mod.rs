@@ -8,6 +8,7 @@ mod dependents_tests;
 mod importers;
 mod installed_copies;
 mod matching;
+mod patch;
 mod surface;
 mod templates;
 #[cfg(test)]
@@ -22,6 +23,7 @@ use self::{
 };
 pub(crate) use self::{
     baseline::OldProblems, installed_copies::installed_copy, matching::description,
+    patch::problems_of_patch,
 };
 use super::Scope;
 use crate::{

@@ -10,7 +10,7 @@ use crate::{
     api::{Found, Gaps, Result},
     config::IndexScope,
     files::{File, Files, Reader},
-    history::{Export, History},
+    history::{Difference, Export, History},
     servers::Semantics,
 };
 
@@ -39,16 +39,36 @@ impl Trial {
         edits: &Edits,
         judge: Judge,
     ) -> Result<Trial> {
-        let root = &scope.files.root;
-        let mut patched = edits.patched_files(root)?;
+        let patched = edits.patched_files(&scope.files.root)?;
+        let is_on_disk = judge == Judge::Compiler || needs_a_copy(scope, edits).await;
+        Trial::with_files(scope, history, edits.changed_files(), patched, is_on_disk).await
+    }
 
-        let changed = edits.changed_files();
-        let replaced: HashSet<_> = changed.iter().map(|file| &file.name).collect();
+    /// The old side of each difference is the present file.
+    pub async fn of_differences(
+        scope: &Scope<'_>,
+        history: &dyn History,
+        differences: &[Difference],
+        is_on_disk: bool,
+    ) -> Result<Trial> {
+        let replaced = differences.iter().filter_map(|each| each.old.clone()).collect();
+        let patched = differences.iter().filter_map(|each| each.new.clone()).collect();
+        Trial::with_files(scope, history, replaced, patched, is_on_disk).await
+    }
+
+    async fn with_files(
+        scope: &Scope<'_>,
+        history: &dyn History,
+        replaced: Vec<Arc<File>>,
+        mut patched: Vec<Arc<File>>,
+        is_on_disk: bool,
+    ) -> Result<Trial> {
+        let replaced_names: HashSet<_> = replaced.iter().map(|file| &file.name).collect();
         let mut contents = scope.files.all().to_vec();
-        contents.retain(|file| !replaced.contains(&file.name));
+        contents.retain(|file| !replaced_names.contains(&file.name));
         contents.extend_from_slice(&patched);
 
-        if judge == Judge::Compiler || needs_a_copy(scope, edits).await {
+        if is_on_disk {
             let copy = history.preview(contents).await?;
             let files = scope.files.over(copy.files.clone());
             let servers = scope.servers.over(copy.files.clone());
@@ -56,8 +76,11 @@ impl Trial {
         }
 
         // An overlay cannot take a file away, but it can empty it.
-        patched.extend(edits.moves.values().map(|moved| Arc::new(moved.file.emptied())));
-        let files = scope.files.over(Arc::new(Files::in_memory(root, contents)));
+        let files = Files::in_memory(&scope.files.root, contents);
+        let gone = replaced.iter().filter(|file| files.named(file.name.as_str()).is_none());
+        patched.extend(gone.map(|file| Arc::new(file.emptied())));
+
+        let files = scope.files.over(Arc::new(files));
         Ok(Trial { files, servers: scope.servers.under(&patched), copy: None })
     }
 

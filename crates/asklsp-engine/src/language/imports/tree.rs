@@ -26,6 +26,9 @@ pub(crate) trait Tree: Send + Sync {
     /// Whether this is, or is in, a symlink or a folder whose files are not listed.
     fn is_unlisted(&self, name: &str) -> bool;
 
+    /// Those symlinks and folders.
+    fn unlisted(&self) -> Vec<&str>;
+
     fn text(&self, name: &str) -> Option<Arc<Text>>;
 
     fn code(&self, name: &str) -> Option<Code>;

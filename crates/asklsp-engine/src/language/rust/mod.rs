@@ -1,5 +1,6 @@
 //! Rust.
 
+mod build_time;
 pub(crate) mod cargo;
 mod imports;
 mod runner;
@@ -16,6 +17,7 @@ pub(super) fn language() -> Language {
     Language {
         family: "rust",
         import_rules: Some(&imports::Rules),
+        build_time_code: Some(build_time::paths),
         strings: strings::rules(),
         runner: Some(&runner::RUNNER),
         unspelled: unspelled::rules(),

@@ -57,7 +57,10 @@ impl<'a> Modules<'a> {
         }
 
         let mut by_last_name = HashMap::<_, Vec<_>>::default();
-        for &path in files.keys() {
+        let mut links = tree.unlisted();
+        links.retain(|link| tree.through_links(link).is_some());
+        let linked = links.into_iter().map(|link| module_path(link).unwrap_or(link));
+        for path in files.keys().copied().chain(linked) {
             by_last_name.entry(paths::file_name(path)).or_default().push(path);
         }
         Modules { tree, files, packages, by_last_name }
@@ -132,14 +135,9 @@ impl<'a> Modules<'a> {
 
     /// A namespace package may go on in another root, so it counts only where the name does.
     fn can_hold(&self, root: &str, dotted: &str) -> bool {
-        let mut path = root.to_owned();
-        for name in dotted.split('.') {
-            path = paths::child(&path, name);
-            if !self.files_of(&path).is_empty() {
-                return true;
-            }
-        }
-        self.exists(&path)
+        let modules = self.walk(root, dotted);
+        modules.len() == dotted.split('.').count()
+            || modules.iter().any(|module| !self.files_of(module).is_empty())
     }
 
     /// The folders at which a name may start, and the rest of it after any leading dots.
@@ -160,7 +158,11 @@ impl<'a> Modules<'a> {
         let mut modules: Vec<&str> = Vec::new();
         for name in dotted.split('.').filter(|name| !name.is_empty()) {
             let path = paths::child(modules.last().unwrap_or(&start), name);
-            let linked = || self.files.get_key_value(&*self.tree.through_links(&path)?);
+            let linked = || {
+                let file = || self.tree.through_links(&format!("{path}.py"));
+                let real = self.tree.through_links(&path).or_else(file)?;
+                self.files.get_key_value(module_path(&real).unwrap_or(&real))
+            };
             let Some((&module, _)) = self.files.get_key_value(&*path).or_else(linked) else {
                 break;
             };
