@@ -70,6 +70,8 @@ pub(crate) struct Language {
 
     /// How its imports are read, resolved and respelled, if that is known.
     pub import_rules: Option<&'static dyn imports::ImportRules>,
+    /// Whether a file has only the names that it imports, and can pass those on to others.
+    pub has_module_scope: bool,
     /// Finds the files and folders whose code is run in order to compile the rest.
     pub build_time_code: Option<fn(&dyn imports::Tree) -> Vec<String>>,
     /// The stems of files that are imported by their folder's name.

@@ -60,7 +60,8 @@ fn a_header_is_read_as_c_and_flags_that_only_gcc_knows_are_no_problem() {
     );
     project.ask("check ring.h").clean();
 
-    project.write("compile_flags.txt", "-xc\n-fconserve-stack\n-Werror\n-Wno-stringop-truncation\n");
+    project
+        .write("compile_flags.txt", "-xc\n-fconserve-stack\n-Werror\n-Wno-stringop-truncation\n");
     project.trust();
     project.ask("check ring.c").clean();
 }

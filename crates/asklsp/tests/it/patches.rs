@@ -35,7 +35,8 @@ fn only_the_new_problems_are_told_and_nothing_is_written() {
 #[test]
 fn a_patch_may_create_delete_and_move_files() {
     let project = served_by("ty", SHOP);
-    let creating = "--- /dev/null\n+++ b/new.py\n@@ -0,0 +1,2 @@\n+from shop import total\n+total()\n";
+    let creating =
+        "--- /dev/null\n+++ b/new.py\n@@ -0,0 +1,2 @@\n+from shop import total\n+total()\n";
     let moving = |from: &str| {
         format!("diff --git a/{from} b/far.py\nrename from {from}\nrename to far.py\n")
     };
@@ -50,7 +51,8 @@ fn a_patch_that_cannot_be_tried_is_refused() {
     let project = served_by("ty", SHOP);
     let creating = |path: &str| format!("--- /dev/null\n+++ {path}\n@@ -0,0 +1 @@\n+x = 1\n");
 
-    check(&project, &BREAKING.replace("-def total", "-def sum")).refused(&["does not apply to shop.py"]);
+    check(&project, &BREAKING.replace("-def total", "-def sum"))
+        .refused(&["does not apply to shop.py"]);
     check(&project, &creating("b/../out.py")).refused(&["outside the workspace"]);
     check(&project, &creating("b/.git/config")).refused(&["git's own"]);
     check(&project, &creating("b/shop.py")).refused(&["there already"]);

@@ -142,10 +142,14 @@ impl<'a> Search<'a> {
     }
 
     /// Takes a file to be checked, and a part of its surface to be followed.
-    fn add(&mut self, file: &Arc<File>, mut surface: Surface) {
+    fn add(&mut self, file: &Arc<File>, surface: Surface) {
         if self.is_member(file) {
             self.files.entry(file.name.clone()).or_insert_with(|| file.clone());
         }
+        self.follow(file, surface);
+    }
+
+    fn follow(&mut self, file: &Arc<File>, mut surface: Surface) {
         if !surface.is_unchanged() && declares_globals(file) {
             surface = Surface::Whole;
         }
@@ -250,9 +254,12 @@ impl<'a> Search<'a> {
         imports.retain(|import| import.files.iter().any(|target| target.name == file.name));
         let path = imports.first().map(|import| viewer.name_at(import.span.start));
 
-        if let Some(effect) = effect_on(viewer, &Seen { file, surface, imports }, self.returns) {
+        let effect = effect_on(viewer, &Seen { file, surface, imports }, self.returns);
+        if effect.may_break {
             self.crossings.extend(path.map(|path| Crossing { path, to: file.clone() }));
-            self.add(&viewer.file, effect);
+            self.add(&viewer.file, effect.surface);
+        } else {
+            self.follow(&viewer.file, effect.surface);
         }
     }
 }

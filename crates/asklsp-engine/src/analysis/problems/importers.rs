@@ -18,9 +18,16 @@ pub(super) struct Seen<'a> {
     pub imports: Vec<&'a Import>,
 }
 
-/// What the change does to the viewer's own surface. `None` if it cannot have broken the viewer.
-pub(super) fn effect_on(viewer: &Source, seen: &Seen<'_>, returns: ReturnTypes) -> Option<Surface> {
-    let Surface::Names(names) = seen.surface else { return Some(Surface::Whole) };
+pub(super) struct Effect {
+    pub may_break: bool,
+    /// What may have changed of the viewer's own.
+    pub surface: Surface,
+}
+
+pub(super) fn effect_on(viewer: &Source, seen: &Seen<'_>, returns: ReturnTypes) -> Effect {
+    let Surface::Names(names) = seen.surface else {
+        return Effect { may_break: true, surface: Surface::Whole };
+    };
     let mut taken = Taken::default();
 
     for import in &seen.imports {
@@ -33,17 +40,20 @@ pub(super) fn effect_on(viewer: &Source, seen: &Seen<'_>, returns: ReturnTypes) 
 
     let takes_any = taken.has_whole_module
         || seen.imports.is_empty()
-        || !viewer.file.language().default_linkage.imports_names;
+        || !viewer.file.language().has_module_scope;
     let names_taken = names.iter().filter(|name| takes_any || taken.named.contains(name.as_str()));
     taken.sites.extend(names_taken.flat_map(|name| spellings(viewer, name)));
 
-    let is_at_risk = !taken.sites.is_empty() || taken.has_wildcard || !taken.modules.is_empty();
-    let mut surface = resting_on(viewer, taken.sites, returns);
+    // Where the syntax is in doubt, so is what the file takes.
+    let may_break =
+        !taken.sites.is_empty() || taken.has_wildcard || !viewer.syntax.damaged.is_empty();
+    let mut surface =
+        if may_break { resting_on(viewer, taken.sites, returns) } else { Surface::default() };
     surface.add(Surface::Names(taken.modules));
     if taken.has_wildcard {
         surface.add(seen.surface.clone());
     }
-    is_at_risk.then_some(surface)
+    Effect { may_break, surface }
 }
 
 #[derive(Default)]
@@ -87,7 +97,7 @@ impl<'a> Taken<'a> {
 
     /// Code that takes a member of a module spells that member. Any other use rests on all of it.
     fn add_module_variable(&mut self, viewer: &Source, variable: &str) {
-        if !viewer.file.language().default_linkage.imports_names {
+        if !viewer.file.language().has_module_scope {
             return;
         }
         self.has_whole_module = true;

@@ -72,13 +72,19 @@ pub(super) fn can_be_told_by_names(source: &Source) -> bool {
 }
 
 pub(super) fn changed_by(old: &Source, new: &Source, returns: ReturnTypes) -> Surface {
-    if !can_be_told_by_names(old)
-        || !can_be_told_by_names(new)
-        || statements_of(old) != statements_of(new)
-    {
+    if !can_be_told_by_names(old) || !can_be_told_by_names(new) {
         return Surface::Whole;
     }
     let Some(mut names) = names_of_changed_imports(old, new) else { return Surface::Whole };
+
+    let before = statements_of(old);
+    let now = statements_of(new);
+    if before != now {
+        let lines = before.iter().chain(&now);
+        let changed = lines.filter(|line| !before.contains(line) || !now.contains(line));
+        let Some(bound) = bound_by(new, changed.copied()) else { return Surface::Whole };
+        names.extend(bound);
+    }
 
     for change in symbol_changes(Some(old), Some(new)) {
         for (source, index) in [(old, change.old), (new, change.new)] {
@@ -114,6 +120,20 @@ fn statements_of(source: &Source) -> Vec<&str> {
     lines_outside(&source.text, whole, &parts).collect()
 }
 
+/// The names that lines outside any declaration can give a meaning. `None` for any at all, where the
+/// import graph keeps that from meaning every file.
+fn bound_by<'a>(source: &Source, lines: impl Iterator<Item = &'a str>) -> Option<Vec<String>> {
+    if source.file.language().import_rules.is_some() {
+        return None;
+    }
+
+    let mut names = vec![source.file.module_name().to_owned()];
+    for (targets, _) in lines.filter_map(|line| line.split_once('=')) {
+        names.extend(words::all(targets).map(|word| targets[word.range()].to_owned()));
+    }
+    Some(names)
+}
+
 /// `None` if such an import brings in more than it names.
 fn names_of_changed_imports(old: &Source, new: &Source) -> Option<BTreeSet<String>> {
     let mut names = BTreeSet::new();
@@ -136,7 +156,7 @@ fn names_of_changed_imports(old: &Source, new: &Source) -> Option<BTreeSet<Strin
 
 /// Where a file need not import a name, as in Go, the import's path gives the name that it binds.
 fn words_of_import(source: &Source, statement: Span) -> Vec<&str> {
-    let skips_paths = source.file.language().default_linkage.imports_names;
+    let skips_paths = source.file.language().has_module_scope;
     let spans = words::all(source.text.slice(statement)).map(|word| word.shifted(statement.start));
     let spans = spans.filter(|span| !skips_paths || !source.syntax.is_prose(span.start));
     let words = spans.map(|span| source.text.slice(span));
@@ -216,19 +236,21 @@ pub(super) fn resting_on(source: &Source, mut sites: Vec<Site>, returns: ReturnT
     Surface::Names(names)
 }
 
-/// The names whose meaning rests directly on a site. `None` in a statement that is no declaration,
-/// which may bind or export anything.
+/// The names whose meaning rests directly on a site. `None` if any may.
 fn holders_of(site: &Site, returns: ReturnTypes) -> Option<Vec<String>> {
     let source = &site.source;
     if let Some(alias) = source.syntax.aliases.iter().find(|alias| alias.original == site.span) {
         return Some(vec![source.text.slice(alias.local).into()]);
     }
     if site.is_import() {
-        let is_passed_on = source.file.language().default_linkage.imports_names;
+        let is_passed_on = source.file.language().has_module_scope;
         return Some(Vec::from_iter(is_passed_on.then(|| site.name().into())));
     }
 
-    let (index, symbol) = site.enclosing().find(|(_, outer)| !outer.is_local)?;
+    let Some((index, symbol)) = site.enclosing().find(|(_, outer)| !outer.is_local) else {
+        let line = source.text.slice(source.text.line_span(source.text.line_of(site.span.start)));
+        return bound_by(source, std::iter::once(line));
+    };
     let is_in_body = symbol.kind.is_callable()
         && symbol.kind != Kind::Macro
         && symbol.body.is_some_and(|body| body.covers(site.span));

@@ -15,6 +15,7 @@ pub(super) fn language() -> Language {
     Language {
         family: "python",
         import_rules: Some(&imports::Rules),
+        has_module_scope: true,
         strings: strings::rules(),
         runner: Some(&runner::RUNNER),
         runs_code_on_import: true,

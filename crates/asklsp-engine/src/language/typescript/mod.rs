@@ -34,6 +34,7 @@ pub(super) fn language() -> Language {
         interpreters: &["node", "nodejs", "deno", "bun", "tsx"],
         script_name: Some("script.js"),
         inherits_packages: true,
+        has_module_scope: true,
         default_linkage: Linkage {
             stubs: owned(&[".d.ts", ".d.mts", ".d.cts"]),
             ..Linkage::default()
