@@ -53,7 +53,7 @@ def main() -> int:
         action="append",
         type=Path,
         metavar="DIR",
-        help="declarations, renames, moves, impact: a project to draw from; may be repeated",
+        help="declarations, renames, moves, impact, edits: a project; may be repeated",
     )
     add("--no-bare", action="store_true", help="renames, moves: no bare server's patch, no timing")
     args = parser.parse_intermixed_args()

@@ -31,6 +31,8 @@ class Language:
     compiler: Callable[[Sandbox], Compiler]
     # Top-level code that uses a name which does not exist.
     mistake: str
+    # The file at the top that says how all the code is compiled.
+    manifest: str = ""
     runner: Callable[[Sandbox], Runner] | None = None
     # A statement that fails, and leaves the code after it fit to compile.
     failure: str = ""
@@ -46,6 +48,7 @@ LANGUAGES = (
         server="ty",
         compiler=Ty,
         mistake="bench_mistake = bench_undeclared",
+        manifest="pyproject.toml",
         runner=Pytest,
         failure='raise RuntimeError("broken")',
         is_dynamic=True,
@@ -57,6 +60,7 @@ LANGUAGES = (
         server="typescript-native",
         compiler=Tsc,
         mistake="benchUndeclared();",
+        manifest="tsconfig.json",
         runner=VitestOrJest,
         failure='if (Date.now()) throw new Error("broken");',
         is_dynamic=True,
@@ -67,6 +71,7 @@ LANGUAGES = (
         server="gopls",
         compiler=GoCompiler,
         mistake="var _ = benchUndeclared",
+        manifest="go.mod",
         runner=GoTest,
         failure='if true { panic("broken") }',
     ),
@@ -76,6 +81,7 @@ LANGUAGES = (
         server="rust-analyzer",
         compiler=CargoCheck,
         mistake="const _: u8 = BENCH_UNDECLARED;",
+        manifest="Cargo.toml",
         runner=CargoTest,
         failure='if true { panic!("broken"); }',
         prefers_snake_case=True,

@@ -17,6 +17,10 @@ class Problem:
     def __str__(self) -> str:
         return f"{self.path}:{self.line}: {self.message}"
 
+    @property
+    def is_error(self) -> bool:
+        return not self.message.startswith("warning")
+
 
 @dataclass(frozen=True)
 class Change:
@@ -30,12 +34,23 @@ class Change:
 
 
 class Compiler(ABC):
+    # False if the server is built on another compiler, which blames other lines of a file.
+    shares_lines_with_server = True
+
     def __init__(self, sandbox: Sandbox) -> None:
         self.sandbox = sandbox
 
     @abstractmethod
     def problems(self, change: Change) -> list[Problem]:
         """Those of the whole project. The first call is for the unchanged tree."""
+
+    def build_problems(self, change: Change) -> list[Problem]:
+        """Those of the build itself, in each of its configurations."""
+        return self.problems(change)
+
+    def has_judged(self, path: str) -> bool:
+        """Whether the build reaches the file in the present tree."""
+        return self.reads(path)
 
     def reads(self, path: str) -> bool:
         """Whether the file is part of the build, as the first call of `problems` found it."""

@@ -30,6 +30,8 @@ class Unit:
 
 
 class CompileDatabase(Compiler):
+    shares_lines_with_server = False
+
     def __init__(self, sandbox: Sandbox) -> None:
         super().__init__(sandbox)
         databases = sorted(sandbox.root.rglob("compile_commands.json"))

@@ -4,19 +4,31 @@ import re
 from functools import cached_property
 
 from bench.checkouts.compilers.base import Change, Compiler, Problem
+from bench.checkouts.copies import shell
 
 # Compiles as `go build` does, and the tests too. `go vet` stops at a package's first error.
 COMPILE = "go list -e -export -test -gcflags=-e -f '{{with .Error}}{{println .Err}}{{end}}' ./..."
+COMPILED = (
+    "go list -e -export -test -f '{{if or .Export .Error}}"
+    "{{range .GoFiles}}{{$.Dir}}/{{println .}}{{end}}{{end}}' ./..."
+)
 PROBLEM = r"^(?:vet: )?(\S+\.go):(\d+):\d+: (.*)"
 FOR_WINDOWS = re.compile(r"^//go:build .*\bwindows\b", re.MULTILINE)
 
 
 class GoCompiler(Compiler):
     def problems(self, change: Change) -> list[Problem]:
-        problems = self.run(COMPILE, PROBLEM) + self.run("go vet ./...", PROBLEM)
+        return self.build_problems(change) + self.run("go vet ./...", PROBLEM)
+
+    def build_problems(self, change: Change) -> list[Problem]:
+        problems = self.run(COMPILE, PROBLEM)
         if self._has_windows_files:
             problems += self.run(f"GOOS=windows {COMPILE}", PROBLEM)
         return problems
+
+    def has_judged(self, path: str) -> bool:
+        """A package that imports a broken one is not compiled."""
+        return str(self.sandbox.root / path) in shell(self.sandbox, COMPILED).stdout.splitlines()
 
     def reads(self, path: str) -> bool:
         """`./...` leaves out some folders by their names, and other modules."""

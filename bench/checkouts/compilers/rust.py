@@ -25,6 +25,10 @@ class CargoCheck(Compiler):
             problems += self._doc_test_problems(change.old_name)
         return problems
 
+    def build_problems(self, change: Change) -> list[Problem]:
+        commands = dict.fromkeys([CHECK, f"{CHECK} {self._features}".strip()])
+        return [problem for command in commands for problem in self.run(command, PROBLEM)]
+
     def reads(self, path: str) -> bool:
         return path in self._files
 

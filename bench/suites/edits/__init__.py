@@ -1,70 +1,193 @@
-"""The errors that `asklsp check` calls new, against those of the language's own checker."""
+"""Makes random edits, and compares what `check` calls new with what the compiler does."""
 
+import random
+import sys
 from collections.abc import Iterator
-from itertools import islice
+from dataclasses import dataclass
+from itertools import cycle, islice
+from pathlib import Path
 
-from bench.asklsp import Asklsp, places, verdict
-from bench.corpora import CORPORA, chosen
-from bench.errors import BenchError
+from bench.asklsp import Asklsp
+from bench.checkouts.compilers.base import Change, Compiler, Problem
+from bench.checkouts.copies import copy_of
+from bench.checkouts.declarations import Declaration, Declarations
+from bench.checkouts.languages import Language, is_test, language_of, sources
+from bench.checkouts.outcomes import record, why_not_complete
+from bench.errors import FAILURES, BenchError, describe
+from bench.lsp import Lsp
 from bench.options import Options
+from bench.process import timed
 from bench.report import Report, Row, Sample
+from bench.rpc import Json
 from bench.sandbox import Sandbox
-from bench.suites.edits.breaking import KINDS
-from bench.suites.edits.checkers import CHECKERS
-from bench.symbols import Place, Symbols
+from bench.servers import SERVERS
+from bench.suites.edits.comparing import Comparison, Edit, compare
+from bench.suites.edits.kinds import KINDS, Target, add_statement
+from bench.symbols import Place
 
-SAMPLES = 20
-SAME = Row("The same new errors as the checker", "right")
-# A compiler stops at the first broken package or phase, where a server goes on.
-COVERED = Row("All of the checker's new errors, perhaps with more", "right")
-COMPLETE = Row("Answers marked `complete`", "right")
-TIME = Row("`asklsp check`, whatever its answer")
+SAMPLES = 50
+DECLARATIONS_FOR_A_KIND = 60
+MANIFEST_EDITS = 3
+PLACES_SHOWN = 4
+# How long a server takes to load, or Cargo to build, is not what is measured here.
+PATIENCE = ("--timeout", "250")
+
+DRAWS = Row("Edits", "count")
+BREAKING = Row("Break the build", "count")
+RIGHT = Row("Complete, right", "count")
+MISSED = Row("Complete, MISSED one", "count")
+FALSE = Row("A FALSE error", "count")
+PARTIAL = Row("Partial", "count")
+FAILED = Row("No verdict", "count")
+COMPILER = Row("The compiler")
+IN_A_BODY = Row("In a body / the compiler", "")
+OF_A_BREAK = Row("Breaking / the compiler", "")
+SEEN_BY_ALL = Row("Manifest / the compiler", "")
+ROWS = (
+    DRAWS,
+    BREAKING,
+    RIGHT,
+    MISSED,
+    FALSE,
+    PARTIAL,
+    FAILED,
+    COMPILER,
+    IN_A_BODY,
+    OF_A_BREAK,
+    SEEN_BY_ALL,
+)
+
+
+@dataclass(frozen=True)
+class Trial:
+    name: str
+    report: Report
+    asklsp: Asklsp
+    compiler: Compiler
+    old_problems: list[Problem]
 
 
 def run(options: Options) -> None:
-    default = [name for name, corpus in CORPORA.items() if corpus.language.id in CHECKERS]
-    with Report("edits", f"Breaking edits, seed {options.seed}.", options) as report:
-        for corpus, server in chosen(options, default):
-            column = f"{corpus}, {server}"
-            with report.cell(SAME, column):
-                if corpus.language.id not in CHECKERS:
-                    raise BenchError(f"no checker for {corpus.language.id}")
-                with corpus.sandbox() as sandbox, Asklsp(sandbox, server) as asklsp:
-                    edits = _broken(sandbox, Symbols(corpus, options.seed))
-                    for what, expected in islice(edits, options.samples or SAMPLES):
-                        _compare(report, column, asklsp, what, expected)
+    if not options.checkouts:
+        raise BenchError("name a project with --checkout")
+
+    caption = f"Edits drawn with seed {options.seed}, judged by the project's compiler."
+    with Report("edits", caption, options) as report:
+        report.rows = {row: {} for row in ROWS}
+        report.is_transposed = True
+        for checkout in options.checkouts:
+            with report.guard(FAILED, checkout.name), copy_of(checkout) as sandbox:
+                _measure(checkout, sandbox, report, options)
 
 
-def _broken(sandbox: Sandbox, symbols: Symbols) -> Iterator[tuple[str, set[Place]]]:
-    """Each breaking edit, with the checker's new errors. It is on disk until the next is taken."""
-    language = symbols.corpus.language.id
-    checker = CHECKERS[language]
-    before = checker.errors(sandbox)
-    made = 0
-    for symbol in symbols.rare:
-        kind = KINDS[made % len(KINDS)]
-        lines = symbols.sources[symbol.path].split("\n")
-        if edit := kind(symbol, lines, language):
-            old = {(edit.moved(place), message) for place, message in before}
+def _measure(checkout: Path, sandbox: Sandbox, report: Report, options: Options) -> None:
+    language = language_of(sandbox)
+    server = options.server or language.server
+    compiler = language.compiler(sandbox)
+    old_problems = compiler.build_problems(Change())
+    paths = list(filter(compiler.reads, sources(sandbox, language)))
+    print(f"{checkout.name}: {len(paths)} files, {len(old_problems)} problems", file=sys.stderr)
+
+    declarations = Declarations(Lsp(sandbox, SERVERS[server]), paths)
+    drawn = _edits(declarations.shuffled(random.Random(options.seed)), sandbox, language)
+    edits = list(islice(drawn, options.samples or SAMPLES))
+    sandbox.end_processes()
+    sandbox.restore()
+
+    with Asklsp(sandbox, server) as asklsp:
+        trial = Trial(checkout.name, report, asklsp, compiler, old_problems)
+        _warm_up(trial, language, paths)
+        for edit in edits:
+            is_in_a_body = edit.description.startswith(add_statement.__name__)
+            _try(trial, edit, IN_A_BODY if is_in_a_body else None)
+        for edit in _manifest_edits(sandbox, language):
+            _try(trial, edit, SEEN_BY_ALL)
+
+
+def _edits(drawn: Iterator[Declaration], sandbox: Sandbox, language: Language) -> Iterator[Edit]:
+    """Each kind in turn, on the next declaration that it fits."""
+    misfits = set()
+    for kind in cycle(KINDS):
+        if kind in misfits:
+            continue
+        for declaration in islice(drawn, DECLARATIONS_FOR_A_KIND):
+            path = declaration.symbol.path
+            old_text = sandbox.read(path)
+            text = kind(Target(declaration, old_text, language))
+            if text not in (None, old_text):
+                yield Edit(f"{kind.__name__} {declaration}", path, old_text, text or "")
+                break
+        else:
+            misfits.add(kind)
+            if len(misfits) == len(KINDS):
+                return
+
+
+def _manifest_edits(sandbox: Sandbox, language: Language) -> Iterator[Edit]:
+    """A blank line in the file that says how all the code is compiled."""
+    path = language.manifest
+    if path in sandbox.tracked():
+        text = sandbox.read(path)
+        for count in range(1, MANIFEST_EDITS + 1):
+            yield Edit(f"blank lines in {path}", path, text, text + "\n" * count)
+
+
+def _warm_up(trial: Trial, language: Language, paths: list[str]) -> None:
+    """It also proves that the compiler can fail: one that stops early would pass every edit."""
+    sandbox = trial.asklsp.sandbox
+    library = [path for path in paths if not is_test(path)]
+    if not library:
+        raise BenchError(f"the compiler reads no source: {trial.old_problems[:1]}")
+
+    path = max(library, key=lambda each: len(sandbox.read(each)))
+    with sandbox.edited(path, f"{sandbox.read(path)}\n{language.mistake}\n"):
+        trial.asklsp.ask("check", *PATIENCE)
+        problems = trial.compiler.build_problems(Change(frozenset([path])))
+    if set(problems) <= set(trial.old_problems):
+        raise BenchError(f"the compiler misses a mistake in {path}: {trial.old_problems[:1]}")
+
+
+def _try(trial: Trial, edit: Edit, timed_as: Row | None) -> None:
+    sandbox = trial.asklsp.sandbox
+    record(trial.report, DRAWS, trial.name, edit)
+    try:
+        if edit.text:
             sandbox.write({edit.path: edit.text})
-            if new := {place for place, _ in checker.errors(sandbox) - old}:
-                made += 1
-                yield f"{kind.__name__} {symbol}", new
-            sandbox.write({edit.path: "\n".join(lines)})
+        else:
+            (sandbox.root / edit.path).unlink()
+
+        our_ms, answer = trial.asklsp.timed("check", *PATIENCE)
+        change = Change(frozenset([edit.path]))
+        compiler_ms, now = timed(lambda: trial.compiler.build_problems(change))
+        comparison = compare(answer, edit.moved(trial.old_problems), now, trial.compiler)
+    except FAILURES as error:
+        record(trial.report, FAILED, trial.name, edit, describe(error))
+        return
+    finally:
+        sandbox.restore()
+
+    _record(trial, edit, answer, comparison)
+    trial.report.add(COMPILER, trial.name, Sample(compiler_ms))
+    if row := timed_as or (OF_A_BREAK if comparison.breaks_the_build else None):
+        detail = {"edit": str(edit), "ms": our_ms}
+        trial.report.add(row, trial.name, Sample(our_ms / compiler_ms, detail=detail))
 
 
-def _compare(report: Report, column: str, asklsp: Asklsp, what: str, expected: set[Place]) -> None:
-    ms, answer = asklsp.timed("check")
-    found = places(answer, severity="error")
-    detail = {
-        "edit": what,
-        "expected": len(expected),
-        "missing": sorted(map(str, expected - found)),
-        "extra": sorted(map(str, found - expected)),
-        "status": answer["status"],
-        "notes": answer.get("notes"),
-    }
-    report.add(SAME, column, Sample(ms, "right" if found == expected else "wrong", detail))
-    report.add(COVERED, column, Sample(ms, "right" if found >= expected else "wrong"))
-    report.add(COMPLETE, column, Sample(ms, verdict(answer)))
-    report.add(TIME, column, Sample(ms))
+def _record(trial: Trial, edit: Edit, answer: Json, comparison: Comparison) -> None:
+    if comparison.breaks_the_build:
+        record(trial.report, BREAKING, trial.name, edit)
+
+    # A gap excuses what is missed, but not what is false.
+    if comparison.false:
+        row, reason = FALSE, _some_of(comparison.false)
+    elif answer["status"] != "complete":
+        row, reason = PARTIAL, why_not_complete(answer)
+    elif comparison.missed:
+        row, reason = MISSED, _some_of(comparison.missed)
+    else:
+        row, reason = RIGHT, ""
+    record(trial.report, row, trial.name, edit, reason)
+
+
+def _some_of(places: list[Place]) -> str:
+    return f"{len(places)}, such as {' '.join(map(str, places[:PLACES_SHOWN]))}"

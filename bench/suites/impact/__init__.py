@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from bench.asklsp import Asklsp
+from bench.checkouts.bodies import with_first_statement
 from bench.checkouts.copies import copy_of
 from bench.checkouts.declarations import Declaration, Declarations
 from bench.checkouts.languages import Language, is_test, language_of, sources
@@ -20,7 +21,6 @@ from bench.report import Report, Row, Sample
 from bench.rpc import Json
 from bench.sandbox import Sandbox
 from bench.servers import SERVERS
-from bench.suites.impact.breaking import broken_text
 from bench.suites.impact.selection import selected
 
 SAMPLES = 20
@@ -128,7 +128,8 @@ def _breakages(lsp: Lsp, language: Language, seed: int) -> Iterator[Breakage]:
         if not is_test(path) and not path.startswith(OUTSIDE_THE_LIBRARY)
     ]
     for function in Declarations(lsp, paths).shuffled(random.Random(seed)):
-        if text := broken_text(lsp.sandbox.read(function.symbol.path), function, language):
+        sound_text = lsp.sandbox.read(function.symbol.path)
+        if text := with_first_statement(sound_text, function, language, language.failure):
             yield Breakage(function, text)
 
 

@@ -1,4 +1,4 @@
-"""Makes a function fail as soon as it is called."""
+"""Puts a statement at the start of a function's body."""
 
 import ast
 import re
@@ -9,14 +9,16 @@ from bench.checkouts.languages import Language
 RUST_TESTS = re.compile(r"#\[cfg\(.*\btest\b.*\)\]\s*mod \w+ \{|#\[test\]")
 
 
-def broken_text(text: str, function: Declaration, language: Language) -> str | None:
-    """The file with a failure as the function's first statement; None if it has no such place."""
+def with_first_statement(
+    text: str, function: Declaration, language: Language, statement: str
+) -> str | None:
+    """The file's new text; None if the function has no such place."""
     if language.id == "python":
-        return _break_indented(text, function, language.failure)
-    return _break_braced(text, function, language.failure)
+        return _in_indented(text, function, statement)
+    return _in_braced(text, function, statement)
 
 
-def _break_indented(text: str, function: Declaration, failure: str) -> str | None:
+def _in_indented(text: str, function: Declaration, statement: str) -> str | None:
     for node in ast.walk(ast.parse(text)):
         if (
             isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef)
@@ -39,11 +41,11 @@ def _break_indented(text: str, function: Declaration, failure: str) -> str | Non
 
     decorators = getattr(first, "decorator_list", [])
     first_line = min(each.lineno for each in [first, *decorators])
-    lines.insert(first_line - 1, indentation + failure)
+    lines.insert(first_line - 1, indentation + statement)
     return "\n".join(lines)
 
 
-def _break_braced(text: str, function: Declaration, failure: str) -> str | None:
+def _in_braced(text: str, function: Declaration, statement: str) -> str | None:
     lines = text.splitlines(keepends=True)
     before = "".join(lines[: function.symbol.line - 1])
     source = "".join(lines[function.symbol.line - 1 : function.last_line])
@@ -61,7 +63,7 @@ def _break_braced(text: str, function: Declaration, failure: str) -> str | None:
 
     # On the same line, since a doc test is named by its line.
     body = len(before) + opening + 1
-    return f"{text[:body]} {failure}{text[body:]}"
+    return f"{text[:body]} {statement}{text[body:]}"
 
 
 def _last_block(source: str) -> int | None:
