@@ -26,6 +26,7 @@ pub enum Method {
     CallHierarchy,
     TypeHierarchy,
     Diagnostic,
+    SemanticTokens,
 }
 
 impl Method {
@@ -45,6 +46,7 @@ impl Method {
             Method::CallHierarchy => "textDocument/prepareCallHierarchy",
             Method::TypeHierarchy => "textDocument/prepareTypeHierarchy",
             Method::Diagnostic => "textDocument/diagnostic",
+            Method::SemanticTokens => "textDocument/semanticTokens/full",
         }
     }
 
@@ -64,6 +66,7 @@ impl Method {
             Method::CallHierarchy => "/callHierarchyProvider",
             Method::TypeHierarchy => "/typeHierarchyProvider",
             Method::Diagnostic => "/diagnosticProvider",
+            Method::SemanticTokens => "/semanticTokensProvider",
         }
     }
 }

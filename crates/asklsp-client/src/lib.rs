@@ -13,6 +13,7 @@ mod error;
 mod framing;
 mod hierarchy;
 mod hover;
+mod inactive;
 mod inbound;
 mod listing;
 mod location;

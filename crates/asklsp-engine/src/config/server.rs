@@ -186,6 +186,8 @@ pub(crate) struct DiagnosticsConfig {
     pub ignored_codes: Vec<String>,
     /// Whether it works out a return type that is not written down.
     pub infers_returns: bool,
+    /// Whether its semantic tokens mark inactive code, and nothing else, as comments.
+    pub marks_inactive_code: bool,
     /// Runs in the server's place for diagnostics.
     pub checker: Option<CheckerConfig>,
 }

@@ -3,6 +3,7 @@
 //! A language needs a file here only where it differs from [`Language::default`]. Its grammar is
 //! in `asklsp-syntax`, and its servers are in `servers.toml`.
 
+pub(crate) mod builds;
 mod c;
 mod components;
 mod csharp;
@@ -95,6 +96,8 @@ pub(crate) struct Language {
     pub has_inactive_code: bool,
     /// What starts a comment that does so for a whole file.
     pub build_condition: Option<&'static str>,
+    pub file_conditions: Option<builds::FileConditions>,
+    pub conditional_code: Option<builds::ConditionalCode>,
     /// Whether a value need have no type that a server can tell.
     pub is_dynamic: bool,
     /// What an import starts with if it is of the same package.
@@ -310,6 +313,11 @@ fn pattern(regex: &str) -> regex::Regex {
 
 fn owned(texts: &[&str]) -> Vec<String> {
     texts.iter().map(ToString::to_string).collect()
+}
+
+#[cfg(test)]
+fn parsed(path: &str, text: &str) -> asklsp_syntax::Syntax {
+    Grammar::for_path(path.as_ref()).unwrap().parse(text)
 }
 
 #[cfg(test)]

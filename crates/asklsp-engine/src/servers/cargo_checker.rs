@@ -1,12 +1,20 @@
 //! Runs a compiler that prints Cargo's JSON. Its exit is the one sure sign that all was said.
 
-use std::{collections::BTreeMap, fmt::Display, fs, rc::Rc, sync::Arc};
+use std::{
+    cell::RefCell,
+    collections::{BTreeMap, HashMap},
+    env::consts::EXE_SUFFIX,
+    fmt::Display,
+    fs,
+    rc::Rc,
+    sync::Arc,
+};
 
 use asklsp_client::{
     Diagnostic,
     process::{Launch, Output},
 };
-use asklsp_text::words;
+use asklsp_text::{Span, words};
 use async_trait::async_trait;
 use camino::Utf8PathBuf;
 use tokio::time::timeout_at;
@@ -14,8 +22,11 @@ use tokio::time::timeout_at;
 use super::{Checker, FileDiagnostics, Project, Report, lsp_server::Launcher, plan::Plan};
 use crate::{
     api::{Error, Found, Gap, GapKind, Gaps, Result, count},
-    files::{File, Stamp, file_clock},
-    language::rust::cargo::{self, Build},
+    files::{File, Source, Stamp, WorkspacePath, file_clock},
+    language::rust::{
+        cargo::{self, Build},
+        conditions::{self, Options},
+    },
     storage::{disk, home},
 };
 
@@ -23,6 +34,8 @@ pub(super) struct CargoChecker {
     pub launcher: Rc<Launcher>,
     pub plan: Arc<Plan>,
     pub launch: Launch,
+    /// For each file, what was set in each run that compiled it.
+    pub compiled: RefCell<HashMap<WorkspacePath, Vec<Rc<Options>>>>,
 }
 
 /// One run of the compiler.
@@ -48,7 +61,9 @@ impl Checker for CargoChecker {
     async fn check(&self, _files: &[Arc<File>]) -> Result<Found<Report>> {
         let mut gaps = Gaps::new();
         self.plan.prepare().map_err(failed)?;
-        let mut report = self.check_with(&[]).await?.take(&mut gaps);
+        let (mut report, usual) = self.check_with(&[]).await?.take(&mut gaps);
+        self.compiled.take();
+        self.remember(&report, &usual);
 
         let checker = self.plan.config().checks.checker.as_ref();
         for configuration in checker.into_iter().flat_map(|checker| &checker.configurations) {
@@ -59,7 +74,15 @@ impl Checker for CargoChecker {
 
             let flags = configuration.args.join(" ");
             match self.check_with(&configuration.args).await {
-                Ok(further) => add_further(&mut report, further.take(&mut gaps), &flags),
+                Ok(further) => {
+                    let (mut further, build) = further.take(&mut gaps);
+                    // Features may exclude one another, and then no types were checked.
+                    if build.stopped_early && !usual.stopped_early {
+                        further.checked.clear();
+                    }
+                    self.remember(&further, &build);
+                    add_further(&mut report, further, &flags);
+                }
                 Err(error) => {
                     let gap = error.into_gap()?.context(format!("With `{flags}`:"));
                     gaps.add(gap.paths(files.iter().map(|file| &file.name)));
@@ -69,13 +92,27 @@ impl Checker for CargoChecker {
         Ok(gaps.with(report))
     }
 
+    async fn inactive_code(&self, source: &Source) -> Result<Vec<Span>> {
+        let of_the_target = self.options_of_the_target().await?;
+
+        let mut builds = Vec::new();
+        for options in self.compiled.borrow().get(&source.file.name).into_iter().flatten() {
+            let mut options = Options::clone(options);
+            options.add(of_the_target.lines());
+            builds.push(options.clone());
+            options.add(["test"]);
+            builds.push(options);
+        }
+        Ok(conditions::inactive_code(source.text.as_str(), &source.syntax, &builds))
+    }
+
     async fn check_under(&self, _: &[Arc<File>], _: &[Arc<File>]) -> Result<Option<Found<Report>>> {
         Ok(None)
     }
 }
 
 impl CargoChecker {
-    async fn check_with(&self, more_args: &[String]) -> Result<Found<Report>> {
+    async fn check_with(&self, more_args: &[String]) -> Result<Found<(Report, Build)>> {
         let started = file_clock();
         let Run { output, mut build } = self.run_on_present_text(started, more_args).await?;
 
@@ -96,7 +133,34 @@ impl CargoChecker {
             let mut own = self.sources().into_iter().filter(|file| self.is_in_project(file));
             report.stopped_early |= own.any(|file| !report.checked.contains(&file.name));
         }
-        Ok(unread_messages(&build, &output).with(report))
+        Ok(unread_messages(&build, &output).with((report, build)))
+    }
+
+    fn remember(&self, report: &Report, build: &Build) {
+        let packages = build.packages();
+        let mut compiled = self.compiled.borrow_mut();
+        for name in &report.checked {
+            let path = self.launcher.files.root.join(name.as_str());
+            let package = path.ancestors().find_map(|folder| packages.get(folder));
+
+            // Cargo does not list the features of a package that fails.
+            let unknown = || Rc::new(Options { has_all_features: true, ..Options::default() });
+            compiled.entry(name.clone()).or_default().push(package.map_or_else(unknown, Rc::clone));
+        }
+    }
+
+    /// As `rustc --print cfg` gives them.
+    async fn options_of_the_target(&self) -> Result<String> {
+        let env = &self.launch.env;
+        let mut args = vec!["--print=cfg".to_owned()];
+        args.extend(env.get("CARGO_BUILD_TARGET").map(|target| format!("--target={target}")));
+        args.extend(
+            env.get("RUSTFLAGS").iter().flat_map(|flags| flags.split_whitespace()).map(Into::into),
+        );
+
+        let program = self.launch.program.with_file_name(format!("rustc{EXE_SUFFIX}"));
+        let launch = Launch { program, args, ..self.launch.clone() };
+        self.launcher.pool.probes.output(launch).await.map_err(failed)
     }
 
     /// The project's files that have the word in a condition. One that cannot be read may.
@@ -218,8 +282,7 @@ impl CargoChecker {
     }
 }
 
-/// Adds what only another configuration found. Features may exclude one another, so an error that
-/// stops it early takes nothing from the first.
+/// Adds what only another configuration found.
 fn add_further(report: &mut Report, further: Report, flags: &str) {
     report.checked.extend(further.checked);
 

@@ -21,6 +21,7 @@ use crate::{
     api::{Found, Gap, GapKind, Gaps, Notes, Result},
     config::ServerConfig,
     files::{File, Files},
+    language::builds::BuildEnv,
 };
 
 /// Two queries that each hold a server which the other needs give up after this.
@@ -255,7 +256,7 @@ impl LiveServers {
         } else {
             &config.present_args
         });
-        Box::new(CargoChecker { launcher, plan, launch })
+        Box::new(CargoChecker { launcher, plan, launch, compiled: RefCell::default() })
     }
 }
 
@@ -295,13 +296,25 @@ impl Semantics for LiveServers {
                 }
             };
             for plan in plans {
-                let job = jobs
-                    .entry(Arc::as_ptr(&plan))
-                    .or_insert_with(|| Job { checker: self.checker(plan), files: Vec::new() });
+                let job = jobs.entry(Arc::as_ptr(&plan)).or_insert_with(|| Job {
+                    build: plan.build.clone(),
+                    checker: self.checker(plan),
+                    files: Vec::new(),
+                });
                 job.files.extend_from_slice(&files);
             }
         }
         Ok(gaps.with(jobs.into_values().collect()))
+    }
+
+    fn for_build(&self, build: &BuildEnv) -> Box<dyn Semantics> {
+        Box::new(LiveServers {
+            planner: Rc::new(Planner { build: build.clone(), ..Planner::clone(&self.planner) }),
+            launcher: self.launcher.clone(),
+            notes: self.notes.clone(),
+            candidates: self.candidates.clone(),
+            plans: Default::default(),
+        })
     }
 
     fn over(&self, files: Arc<Files>) -> Box<dyn Semantics> {

@@ -2,6 +2,7 @@
 
 use std::{collections::BTreeSet, rc::Rc, sync::Arc, time::Duration};
 
+use asklsp_text::Span;
 use async_trait::async_trait;
 use indexmap::IndexMap;
 
@@ -15,7 +16,7 @@ use super::{
 };
 use crate::{
     api::{Error, Found, Gap, GapKind, Gaps, Result, count},
-    files::File,
+    files::{File, Source},
 };
 
 /// An earlier state can also be had from an export, so other queries are not held up for long.
@@ -52,6 +53,17 @@ impl Checker for LspChecker {
         gaps.extend(server.project_error());
         gaps.extend(take_out_uncompiled(&mut report, &server));
         Ok(gaps.with(report))
+    }
+
+    async fn inactive_code(&self, source: &Source) -> Result<Vec<Span>> {
+        if !self.plan.config().checks.marks_inactive_code {
+            return Ok(Vec::new());
+        }
+
+        let server = self.launcher.start(self.plan.clone()).await?;
+        let document = document(self.plan.config(), &source.file, source.text.clone());
+        let lines = server.ask(server.client().inactive_lines(&document)).await?;
+        Ok(lines.into_iter().map(|line| source.text.line_span(line)).collect())
     }
 
     #[tracing::instrument(name = "check under an overlay", level = "debug", skip_all)]

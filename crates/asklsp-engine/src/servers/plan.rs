@@ -9,6 +9,7 @@ use super::Project;
 use crate::{
     api::{Gap, GapKind},
     config::ServerConfig,
+    language::builds::BuildEnv,
     storage::disk,
 };
 
@@ -19,6 +20,7 @@ pub(crate) struct Plan {
     pub launch: Launch,
     /// The server's own writable folder.
     pub data: Utf8PathBuf,
+    pub build: BuildEnv,
     /// The compiler that checks in its place, if it has one and that is installed.
     pub compiler: Option<Launch>,
     /// What it has to do without, each with its remedy.

@@ -20,6 +20,7 @@ use crate::{
     api::Env,
     config::{CheckerConfig, Config, Origin, ServerConfig, TransportKind, Variable},
     files::{Files, Stamp},
+    language::builds::BuildEnv,
     storage::{WorkspaceFolders, checkout, home, patterns::up_to},
 };
 
@@ -28,6 +29,7 @@ const REQUEST_TIMEOUT_MS: u64 = 30_000;
 const SHUTDOWN_TIMEOUT_MS: u64 = 5000;
 
 /// What a plan depends on, beside the server itself.
+#[derive(Clone)]
 pub(crate) struct Planner {
     pub config: Arc<Config>,
     /// The caller's environment.
@@ -37,6 +39,7 @@ pub(crate) struct Planner {
     pub workspace: Utf8PathBuf,
     /// The whole work tree that holds the workspace.
     pub checkout: Utf8PathBuf,
+    pub build: BuildEnv,
 }
 
 /// The folders that a server may write in.
@@ -77,6 +80,7 @@ impl Planner {
         let temporary = writable.data.join("tmp");
         launch.env.extend(["TMPDIR", "TEMP", "TMP"].map(|key| (key.into(), temporary.to_string())));
         launch.env.extend(variables.fill_env(&server.launch.env));
+        self.choose_the_build(&mut launch.env);
 
         let checker = server.checks.checker.as_ref();
         Ok(Plan {
@@ -87,8 +91,18 @@ impl Planner {
             limitations: limitations(server, &variables),
             fingerprint: self.fingerprint(server, &launch, &variables, &bases),
             data: writable.data,
+            build: self.build.clone(),
             launch,
         })
+    }
+
+    /// Flags are added to the user's own.
+    fn choose_the_build(&self, env: &mut Env) {
+        for (&name, value) in &self.build {
+            let own = env.get(name).filter(|_| name.ends_with("FLAGS"));
+            let value = own.map_or(value.clone(), |own| format!("{own} {value}"));
+            env.insert(name.into(), value);
+        }
     }
 
     fn writable_folders(&self, project: &Project, files: &Files) -> Writable {
@@ -226,7 +240,7 @@ impl Planner {
         bases: &[&Utf8Path],
     ) -> u64 {
         let mut hasher = DefaultHasher::new();
-        (server.provenance.digest, self.config.trusted, variables).hash(&mut hasher);
+        (server.provenance.digest, self.config.trusted, variables, &self.build).hash(&mut hasher);
         (&launch.program, Stamp::at(&launch.program)).hash(&mut hasher);
 
         for key in &server.supervision.reads_env {

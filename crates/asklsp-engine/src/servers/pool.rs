@@ -1,4 +1,4 @@
-//! The running servers of a workspace: at most one for each name and root.
+//! The running servers of a workspace: at most one for each name, root and build.
 
 use std::sync::Arc;
 
@@ -30,7 +30,7 @@ impl Pool {
         settings: &Settings,
     ) -> Arc<Supervisor> {
         let mut supervisors = self.supervisors.lock();
-        for known in supervisors.iter().filter(|known| known.serves(&plan.project)) {
+        for known in supervisors.iter().filter(|known| known.serves(&plan)) {
             if known.plan.fingerprint != plan.fingerprint || !Arc::ptr_eq(&known.files, files) {
                 known.retire();
             } else if !known.is_retired() {

@@ -4,6 +4,7 @@
 use std::{collections::BTreeSet, rc::Rc, sync::Arc};
 
 use asklsp_client::{Diagnostic, Location, ServerSymbol, WorkspaceEdit};
+use asklsp_text::Span;
 use async_trait::async_trait;
 use camino::{Utf8Path, Utf8PathBuf};
 use futures_util::{StreamExt, stream};
@@ -12,6 +13,7 @@ use crate::{
     api::{Found, Result},
     config::{IndexScope, ServerConfig},
     files::{File, Files, Site, Source, WorkspacePath},
+    language::builds::BuildEnv,
 };
 
 /// Enough requests in flight to hide the round trip, and few enough to cancel at no loss.
@@ -31,6 +33,9 @@ pub(crate) trait Semantics {
 
     /// Hands files out to whatever can report their problems. A file that none takes is a gap.
     async fn check_jobs(&self, files: &[Arc<File>]) -> Result<Found<Vec<Job>>>;
+
+    /// The same for another build of the tree, which has servers of its own.
+    fn for_build(&self, build: &BuildEnv) -> Box<dyn Semantics>;
 
     /// The same for another tree, such as an export of an earlier state.
     fn over(&self, files: Arc<Files>) -> Box<dyn Semantics>;
@@ -120,6 +125,9 @@ pub(crate) trait Checker {
     /// The problems of the present text.
     async fn check(&self, files: &[Arc<File>]) -> Result<Found<Report>>;
 
+    /// The parts of a file that the last check left out, though it read the file.
+    async fn inactive_code(&self, source: &Source) -> Result<Vec<Span>>;
+
     /// The problems that `files` have while `overlay` stands in for the files at its paths.
     /// `None` if that cannot be shown to it now.
     async fn check_under(
@@ -133,6 +141,7 @@ pub(crate) trait Checker {
 pub(crate) struct Job {
     pub checker: Box<dyn Checker>,
     pub files: Vec<Arc<File>>,
+    pub build: BuildEnv,
 }
 
 #[derive(Default)]

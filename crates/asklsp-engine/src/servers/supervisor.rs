@@ -222,8 +222,10 @@ impl Supervisor {
         }
     }
 
-    pub fn serves(&self, project: &Project) -> bool {
-        self.plan.config().name == project.config.name && self.plan.project.root == project.root
+    pub fn serves(&self, plan: &Plan) -> bool {
+        self.plan.config().name == plan.config().name
+            && self.plan.project.root == plan.project.root
+            && self.plan.build == plan.build
     }
 
     pub fn touch(&self, idle_timeout: Duration) {

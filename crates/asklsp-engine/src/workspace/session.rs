@@ -34,6 +34,7 @@ impl<'a> Session<'a> {
             pool: state.pool.clone(),
             workspace: state.files.root.clone(),
             checkout: state.checkout.clone(),
+            build: Default::default(),
         };
         let history = StoredHistory {
             cache: &state.history,

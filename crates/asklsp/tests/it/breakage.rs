@@ -52,6 +52,105 @@ fn code_behind_a_cargo_feature_is_compiled() {
 }
 
 #[test]
+fn rust_for_another_platform_is_a_gap_only_where_the_change_bears_on_it() {
+    let project = served_by(
+        "rust-analyzer",
+        "//- .gitignore\nCargo.lock\n//- Cargo.toml\n[package]\nname = 'shop'\nedition = '2021'\n\
+         //- src/lib.rs\npub fn fee(_: u8) {}\n#[cfg(target_os = \"haiku\")]\nmod haiku;\n\
+         #[cfg(target_os = \"haiku\")]\npub fn a() {\n    ‹use›fee(1);\n}\n\
+         #[cfg(test)]\nfn b() { fee(2) }\n\
+         //- src/haiku.rs\nfn c() { crate::‹use›fee(3) }\n",
+    );
+    project.trust();
+
+    project.edit("src/lib.rs", "fee(2)", "fee(4)");
+    project.ask("check").clean();
+
+    project.edit("src/lib.rs", "fee(1)", "fee(5)");
+    project.ask("check").has_gap("unchecked", &["src/lib.rs"]);
+
+    project.edit("src/lib.rs", "fee(5)", "fee(1)");
+    project.edit("src/lib.rs", "_: u8", "_: u16");
+    let mut unresolved = places(&project.ask("check")["unresolved"]);
+    unresolved.sort();
+    assert_eq!(unresolved, project.marked("use"));
+}
+
+#[test]
+fn a_crate_that_rests_on_a_failing_one_is_a_gap_if_it_names_the_change() {
+    let project = served_by(
+        "rust-analyzer",
+        "//- .gitignore\nCargo.lock\n//- Cargo.toml\n[package]\nname = 'shop'\nedition = '2021'\n\
+         //- src/lib.rs\npub fn fee() {}\npub fn total() { fee() }\n\
+         //- tests/a.rs\n#[test]\nfn a() { shop::‹use›fee() }\n",
+    );
+    project.trust();
+
+    project.edit("src/lib.rs", "{ fee() }", "{ fee(1) }");
+    project.ask("check").complete().has_errors(&["src/lib.rs:2"]);
+
+    project.edit("src/lib.rs", "fn fee()", "fn fee(_: bool)");
+    let answer = project.ask("check").has_gap("unchecked", &["tests/a.rs"]);
+    assert_eq!(places(&answer["unresolved"]), project.marked("use"));
+}
+
+#[test]
+fn a_cargo_workspace_that_no_change_reaches_is_not_built() {
+    let project = served_by(
+        "rust-analyzer",
+        "//- .gitignore\nCargo.lock\n//- Cargo.toml\n[package]\nname = 'shop'\nedition = '2021'\n\
+         //- src/lib.rs\npub fn fee() {}\n\
+         //- demo/Cargo.toml\n[workspace]\n[package]\nname = 'demo'\nedition = 'cannot be built'\n\
+         //- demo/src/lib.rs\npub fn fee() {}\n",
+    );
+    project.trust();
+
+    project.edit("src/lib.rs", "fee()", "fee(_: u8)");
+    project.edit("Cargo.toml", "[package]", "[package]\nversion = '0.2.0'");
+
+    project.ask("check").clean();
+}
+
+#[test]
+fn go_files_are_checked_in_the_builds_that_have_them() {
+    let project = served_by(
+        "gopls",
+        "//- go.mod\nmodule shop\n\ngo 1.22\n\
+         //- shop.go\npackage shop\n\nfunc Fee() int { return rate() }\n\
+         //- slow.go\n//go:build slow\n\npackage shop\n\nvar _ = Fee()\n\
+         //- rate.go\n//go:build !plan9\n\npackage shop\n\nfunc rate() int { return 1 }\n\
+         //- rate_plan9.go\npackage shop\n\nfunc rate() int { return 2 }\n",
+    );
+    project.ask("check slow.go").clean();
+
+    project.edit("shop.go", "Fee()", "Fee(int)");
+    project.ask("check").complete().has_errors(&["slow.go:5"]);
+
+    project.edit("shop.go", "Fee(int)", "Fee()");
+    project.edit("rate_plan9.go", "rate()", "rate(int)");
+    project.ask("check").complete().has_errors(&["shop.go:3"]);
+
+    std::fs::remove_file(project.root.join("rate_plan9.go")).unwrap();
+    project.ask("check").complete().has_errors(&["shop.go:3"]);
+}
+
+#[test]
+fn c_that_the_preprocessor_leaves_out_is_a_gap_only_where_the_change_bears_on_it() {
+    let project = served_by(
+        "clangd",
+        "//- a.c\nint fee(char a) { return a; }\n#ifdef OTHER\nint b(void) { return ‹use›fee(1); }\n\
+         #else\nint b(void) { return fee(2); }\n#endif\n",
+    );
+
+    project.edit("a.c", "fee(2)", "fee(3)");
+    project.ask("check").clean();
+
+    project.edit("a.c", "char a", "int a");
+    let answer = project.ask("check").has_gap("unchecked", &["a.c"]);
+    assert_eq!(places(&answer["unresolved"]), project.marked("use"));
+}
+
+#[test]
 fn a_header_is_read_as_c_and_flags_that_only_gcc_knows_are_no_problem() {
     let project = served_by(
         "clangd",

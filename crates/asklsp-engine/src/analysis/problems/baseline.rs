@@ -208,7 +208,7 @@ impl Baseline<'_> {
         let export = self.past.history.export(self.base_id).await?;
         let exported: Vec<_> =
             files.iter().filter_map(|file| export.files.named(file.name.as_str())).collect();
-        let servers = scope.servers.over(export.files.clone());
+        let servers = scope.servers.for_build(&self.job.build).over(export.files.clone());
 
         let name = &self.job.checker.project().config.name;
         let mut of_any_checker = Gaps::new();

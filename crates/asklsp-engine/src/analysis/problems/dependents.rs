@@ -200,7 +200,18 @@ impl<'a> Search<'a> {
 
         // A manifest in JSON can be extended from any folder.
         let is_shared = file.name.extension() == Some("json") && file.file_name() != "package.json";
-        Ok(Gaps::new().with(self.members_below(if is_shared { "" } else { file.name.folder() })))
+        if is_shared {
+            return Ok(Gaps::new().with(self.members_below("")));
+        }
+
+        // A project of its own further down is reached only through its imports.
+        let mut governed = Vec::new();
+        for member in self.members_below(file.name.folder()) {
+            if self.scope.root_of(&member).await.is_none_or(|root| file.path.starts_with(root)) {
+                governed.push(member);
+            }
+        }
+        Ok(Gaps::new().with(governed))
     }
 
     /// It has the deleted files too, so that the imports of those lead somewhere.

@@ -125,7 +125,7 @@ impl<'a> Side<'a> {
     }
 }
 
-fn diff(old: &Text, new: &Text) -> Vec<DiffOp> {
+pub(super) fn diff(old: &Text, new: &Text) -> Vec<DiffOp> {
     let deadline = Some(Instant::now() + DIFF_TIME);
     similar::capture_diff_slices_deadline(Algorithm::Patience, &lines(old), &lines(new), deadline)
 }

@@ -1,7 +1,9 @@
 //! The problems of given files, and the problems that changes have caused.
 
 mod baseline;
+mod builds;
 mod built_output;
+mod changed_names;
 mod dependents;
 #[cfg(test)]
 mod dependents_tests;
@@ -13,6 +15,7 @@ mod surface;
 mod templates;
 #[cfg(test)]
 mod tests;
+mod uncompiled;
 mod verdict;
 
 use std::{collections::BTreeSet, sync::Arc};
@@ -64,7 +67,7 @@ pub(crate) async fn problems_in(
     let mut problems = Problems::default();
     let asked: BTreeSet<_> = files.iter().map(|file| file.name.as_str()).collect();
 
-    for job in scope.servers.check_jobs(files).await?.take(&mut gaps) {
+    for job in builds::check_jobs(scope, files, &[]).await?.take(&mut gaps) {
         let mut verdict = verdict_of(scope, &job, mildest, |_| true).await?.take(&mut gaps);
         // A compiler speaks of its whole project.
         verdict.problems.retain(|problem| asked.contains(problem.path.as_str()));
@@ -109,16 +112,16 @@ pub(crate) async fn new_problems(
         dependents::by_family(scope, &changes.differences).await?.take(&mut gaps)
     {
         let affected = dependents::affected(scope, family, &differences).await?.take(&mut gaps);
-        let jobs = scope.servers.check_jobs(&affected.files).await?.take(&mut gaps);
+        let is_changed = |file: &File| find_difference(&differences, file.name.as_str()).is_some();
+        let jobs = builds::check_jobs(scope, &affected.files, &differences).await?.take(&mut gaps);
         if !jobs.is_empty() {
             built_output::check(scope, &affected.crossings, &differences).await?.take(&mut gaps);
             templates::check(scope, &differences).await?.take(&mut gaps);
         }
 
         for job in jobs {
-            let is_changed =
-                |file: &File| find_difference(&differences, file.name.as_str()).is_some();
             let mut verdict = verdict_of(scope, &job, mildest, is_changed).await?.take(&mut gaps);
+            uncompiled::check(scope, &job, &verdict, &differences).await?.take(&mut gaps);
             installed_copies::check(scope, &job, &differences).await?.take(&mut gaps);
 
             let baseline =

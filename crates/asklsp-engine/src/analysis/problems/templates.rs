@@ -6,11 +6,12 @@ use std::collections::BTreeSet;
 
 use asklsp_text::Span;
 
+use super::changed_names::changed_names;
 use crate::{
     analysis::Scope,
     api::{Found, Gap, GapKind, Gaps, Result},
     files::{File, Site},
-    history::{Difference, symbol_changes},
+    history::Difference,
 };
 
 pub(super) async fn check(scope: &Scope<'_>, differences: &[&Difference]) -> Result<Found<()>> {
@@ -38,14 +39,6 @@ pub(super) async fn check(scope: &Scope<'_>, differences: &[&Difference]) -> Res
 
 fn is_header(scope: &Scope<'_>, file: &File) -> bool {
     file.linkage(scope.config).is_header(file.file_name())
-}
-
-/// The names that were there, and whose users could stop compiling.
-async fn changed_names(scope: &Scope<'_>, difference: &Difference) -> Result<Vec<String>> {
-    let (Some(old), new) = difference.sources(scope.files).await? else { return Ok(Vec::new()) };
-    let changes = symbol_changes(Some(&old), new.as_ref());
-    let visible = changes.iter().filter(|change| change.is_visible).filter_map(|change| change.old);
-    Ok(visible.map(|index| old.symbol(index).name.to_string()).collect())
 }
 
 fn is_in_a_template_body(site: &Site) -> bool {

@@ -17,6 +17,7 @@ use crate::{
     api::{Error, Found, Gap, GapKind, Gaps, Result},
     config::Config,
     files::{File, Files, Site, SiteKey, Source, WorkspacePath},
+    language::builds::BuildEnv,
     servers::{Checker, FileDiagnostics, Job, Project, Report, Request, Semantics, Server},
 };
 
@@ -125,9 +126,13 @@ impl Semantics for ScriptedServers {
             && let Some(project) = gaps.recover(self.project_of(first).await)?
         {
             let checker = Box::new(ScriptedServer { all: self.clone(), project });
-            jobs.push(Job { checker, files: files.to_vec() });
+            jobs.push(Job { checker, files: files.to_vec(), build: BuildEnv::new() });
         }
         Ok(gaps.with(jobs))
+    }
+
+    fn for_build(&self, _: &BuildEnv) -> Box<dyn Semantics> {
+        Box::new(self.clone())
     }
 
     fn over(&self, files: Arc<Files>) -> Box<dyn Semantics> {
@@ -348,6 +353,10 @@ impl Checker for ScriptedServer {
 
     async fn check(&self, files: &[Arc<File>]) -> Result<Found<Report>> {
         self.report(&[], files)
+    }
+
+    async fn inactive_code(&self, _: &Source) -> Result<Vec<asklsp_text::Span>> {
+        Ok(Vec::new())
     }
 
     async fn check_under(

@@ -1,5 +1,6 @@
 //! C and C++, which are one family.
 
+mod conditions;
 mod imports;
 mod unspelled;
 
@@ -23,6 +24,7 @@ pub(super) fn language() -> Language {
             ..Strings::default()
         },
         has_inactive_code: true,
+        conditional_code: Some(conditions::conditional_code),
         default_linkage: Linkage {
             headers: owned(&[".h", ".hh", ".hpp", ".hxx", ".inl"]),
             ..Linkage::default()

@@ -1,5 +1,6 @@
 //! Go.
 
+mod constraints;
 mod imports;
 mod runner;
 mod strings;
@@ -18,6 +19,7 @@ pub(super) fn language() -> Language {
         conformance: Conformance::KnownToServer,
         has_inactive_code: true,
         build_condition: Some("//go:build "),
+        file_conditions: Some(constraints::CONDITIONS),
         tests_need_a_test_file: true,
         package_manifest: Some(PackageManifest { file_name: "go.mod", package_name: module_path }),
         methods_stand_apart: true,

@@ -23,8 +23,9 @@ fn role(declaration: &Declaration<'_>) -> Option<TestRole> {
 fn commands(tests: &[Test], read: Read<'_>) -> Vec<Command> {
     let mut commands = Vec::new();
     for (module, tests) in by_project(tests, &["go.mod"], read) {
+        let texts = tests.iter().filter_map(|test| read(&test.path));
         let tags: BTreeSet<_> =
-            tests.iter().filter_map(|test| read(&test.path)).flat_map(own_tags).collect();
+            texts.flat_map(|text| super::constraints::own_tags(&text)).collect();
         let tags = format!("-tags={}", Vec::from_iter(tags).join(","));
         let start = if tags.ends_with('=') { &["go", "test"][..] } else { &["go", "test", &tags] };
 
@@ -53,46 +54,6 @@ fn commands(tests: &[Test], read: Read<'_>) -> Vec<Command> {
         }
     }
     commands
-}
-
-/// The tags that a file asks for, but for those that the toolchain sets by itself.
-fn own_tags(text: String) -> Vec<String> {
-    const SET_BY_GO: &[&str] = &[
-        "386",
-        "aix",
-        "amd64",
-        "android",
-        "arm",
-        "arm64",
-        "cgo",
-        "darwin",
-        "dragonfly",
-        "freebsd",
-        "gc",
-        "gccgo",
-        "ignore",
-        "illumos",
-        "ios",
-        "js",
-        "linux",
-        "netbsd",
-        "openbsd",
-        "plan9",
-        "race",
-        "solaris",
-        "unix",
-        "wasip1",
-        "wasm",
-        "windows",
-    ];
-
-    let condition =
-        text.lines().find_map(|line| line.strip_prefix("//go:build ")).unwrap_or_default();
-    let terms = condition.split([' ', '&', '|', '(', ')']).filter(|term| !term.is_empty());
-    let is_own = |term: &&str| {
-        !term.starts_with('!') && !term.starts_with("go1") && !SET_BY_GO.contains(term)
-    };
-    terms.filter(is_own).map(Into::into).collect()
 }
 
 #[cfg(test)]

@@ -1,15 +1,16 @@
 //! Reads what `cargo check` prints, and what it leaves in its target folder.
 
-use std::fs;
+use std::{collections::HashMap, fs, rc::Rc};
 
 use asklsp_client::{Diagnostic, Extent, Location, Resource};
 use asklsp_text::Unit;
 use camino::{Utf8Path, Utf8PathBuf};
 use cargo_metadata::{
-    Artifact, Message,
+    Artifact, BuildScript, Message,
     diagnostic::{Diagnostic as RustcMessage, DiagnosticLevel, DiagnosticSpan},
 };
 
+use super::conditions::Options;
 use crate::storage::patterns;
 
 /// After these rustc stops before it checks types: unresolved imports and missing modules.
@@ -26,6 +27,7 @@ pub(crate) struct Build {
     /// How many of the compiler's messages could not be read.
     pub malformed: usize,
     artifacts: Vec<Artifact>,
+    build_scripts: Vec<BuildScript>,
 }
 
 /// Where a build ran.
@@ -50,6 +52,7 @@ impl Build {
                     let is_own = message.target.src_path.starts_with(folders.workspace);
                     build.add_message(&message.message, is_own, folders);
                 }
+                Ok(Message::BuildScriptExecuted(script)) => build.build_scripts.push(script),
                 Ok(_) => {}
                 // A procedural macro can print anything between the messages.
                 Err(_) => build.malformed += usize::from(line.contains(r#""compiler-message""#)),
@@ -82,6 +85,23 @@ impl Build {
         reused.flat_map(|artifact| &artifact.filenames).collect()
     }
 
+    /// What Cargo set for each package that compiled, by its folder.
+    pub fn packages(&self) -> HashMap<&Utf8Path, Rc<Options>> {
+        let mut packages = HashMap::new();
+        for artifact in &self.artifacts {
+            let features: Vec<_> =
+                artifact.features.iter().map(|name| format!("feature=\"{name}\"")).collect();
+            let mut scripts = self.build_scripts.iter();
+            let script = scripts.find(|script| script.package_id == artifact.package_id);
+
+            let mut options = Options::default();
+            options.add(features.iter().map(String::as_str));
+            options.add(script.iter().flat_map(|script| &script.cfgs).map(String::as_str));
+            packages.extend(artifact.manifest_path.parent().map(|folder| (folder, options.into())));
+        }
+        packages
+    }
+
     /// The dependency files of the targets that compiled.
     pub fn dependency_files(&self) -> Vec<Utf8PathBuf> {
         let outputs = self.artifacts.iter().flat_map(|artifact| &artifact.filenames);
@@ -101,8 +121,12 @@ fn dependency_files_of(output: &Utf8Path) -> Vec<Utf8PathBuf> {
 
 /// Every dependency file in a target folder. A target that fails leaves one too.
 pub(crate) fn all_dependency_files(target_folder: &Utf8Path) -> Vec<Utf8PathBuf> {
-    let places = ["debug/deps/*.d", "*/debug/deps/*.d"].into_iter();
-    places.flat_map(|pattern| patterns::expand(target_folder, pattern)).collect()
+    let mut walk = ignore::WalkBuilder::new(target_folder);
+    walk.standard_filters(false).filter_entry(|entry| entry.file_name() != "incremental");
+
+    // A file that is missed leaves its sources among those that were not compiled.
+    let paths = walk.build().flatten().filter_map(|entry| entry.into_path().try_into().ok());
+    paths.filter(|path: &Utf8PathBuf| path.extension() == Some("d")).collect()
 }
 
 /// The sources that a dependency file lists. If it cannot be read they count as not compiled.

@@ -2,6 +2,7 @@
 
 mod build_time;
 pub(crate) mod cargo;
+pub(crate) mod conditions;
 mod imports;
 mod runner;
 mod strings;
@@ -22,6 +23,7 @@ pub(super) fn language() -> Language {
         runner: Some(&runner::RUNNER),
         unspelled: unspelled::rules(),
         has_inactive_code: true,
+        conditional_code: Some(conditions::conditional_code),
         own_import_roots: &["crate", "super", "self"],
         folder_modules: &["mod", "lib"],
         package_manifest: Some(PackageManifest {

@@ -6,7 +6,8 @@ mod reading;
 use std::{collections::BTreeMap, sync::Arc};
 
 use super::{
-    Problems, dependents, find_difference, matching, problems_in, templates, verdict::verdict_of,
+    Problems, builds, dependents, find_difference, matching, problems_in, templates, uncompiled,
+    verdict::verdict_of,
 };
 use crate::{
     analysis::{Scope, proof::Trial},
@@ -84,9 +85,10 @@ async fn verdicts(
             affected.files.iter().filter_map(|file| patched.files.named(file.name.as_str()));
         let files: Vec<_> = files.collect();
 
-        for job in patched.servers.check_jobs(&files).await?.take(&mut gaps) {
-            let is_changed = |file: &File| find_difference(&own, file.name.as_str()).is_some();
+        let is_changed = |file: &File| find_difference(&own, file.name.as_str()).is_some();
+        for job in builds::check_jobs(patched, &files, &own).await?.take(&mut gaps) {
             let verdict = verdict_of(patched, &job, mildest, is_changed).await?.take(&mut gaps);
+            uncompiled::check(patched, &job, &verdict, &own).await?.take(&mut gaps);
             gaps.extend(misses_errors(&job));
             problems.add(&job, verdict);
         }

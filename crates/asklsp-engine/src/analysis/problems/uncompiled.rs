@@ -1,0 +1,133 @@
+//! Notices when a change is in, or is used by, code that no run compiled: code for another
+//! platform, or in a crate that rests on one that fails.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+
+use asklsp_text::Span;
+use similar::DiffTag;
+
+use super::{changed_names::changed_names, find_difference, matching, verdict::CheckResult};
+use crate::{
+    analysis::Scope,
+    api::{Found, Gap, GapKind, Gaps, Result},
+    files::{File, Site, Source, WorkspacePath},
+    history::Difference,
+    servers::Job,
+};
+
+pub(super) async fn check(
+    scope: &Scope<'_>,
+    job: &Job,
+    verdict: &CheckResult,
+    differences: &[&Difference],
+) -> Result<Found<()>> {
+    let mut gaps = Gaps::new();
+    let mut by_file = BTreeMap::<WorkspacePath, Vec<Site>>::new();
+    for site in sites_at_risk(scope, job, differences).await?.take(&mut gaps) {
+        by_file.entry(site.file().name.clone()).or_default().push(site);
+    }
+
+    let mut passed_over = Vec::new();
+    let mut inactive = Vec::new();
+    for (name, sites) in by_file {
+        if verdict.checked.contains(&name) {
+            inactive.extend(gaps.recover(in_inactive_code(job, sites).await)?.unwrap_or_default());
+        } else if job.checker.is_compiler() {
+            passed_over.extend(sites);
+        }
+    }
+
+    // A changed file that was passed over has a gap of its own.
+    passed_over.retain(|site| find_difference(differences, site.file().name.as_str()).is_none());
+    if !verdict.checked.is_empty() {
+        gaps.add_unresolved(not_reached(), passed_over.iter().map(Site::reference_item));
+    }
+    gaps.add_unresolved(left_out(), inactive.iter().map(Site::reference_item));
+    Ok(gaps.with(()))
+}
+
+fn not_reached() -> Gap {
+    let message = "A changed name is in files that the compiler did not reach.";
+    Gap::new(GapKind::Unchecked, message)
+        .remedy("Mend the errors and ask again. If there are none, read those lines.")
+}
+
+fn left_out() -> Gap {
+    let message = "The change is in, or is named by, code that this build leaves out.";
+    Gap::new(GapKind::Unchecked, message).remedy("Read those lines, or run a build that has them.")
+}
+
+/// The start of each changed stretch, and each spelling of a changed name, in the job's files.
+async fn sites_at_risk(
+    scope: &Scope<'_>,
+    job: &Job,
+    differences: &[&Difference],
+) -> Result<Found<Vec<Site>>> {
+    let mut gaps = Gaps::new();
+    let mut sites = Vec::new();
+    let own: HashSet<_> = job.files.iter().map(|file| &file.name).collect();
+    let is_own = |file: &File| own.contains(&file.name);
+
+    let mut names = BTreeSet::new();
+    for difference in differences {
+        if difference.file().language().conditional_code.is_none() {
+            continue;
+        }
+        names.extend(gaps.recover(changed_names(scope, difference).await)?.unwrap_or_default());
+        if is_own(difference.file())
+            && let Some((old, Some(new))) = gaps.recover(difference.sources(scope.files).await)?
+        {
+            sites.extend(changed_lines(old.as_ref(), &new));
+        }
+    }
+
+    for name in names {
+        let hits = scope.files.search_code(&name, is_own).await?.take(&mut gaps);
+        sites.extend(scope.files.sites(hits).await);
+    }
+    sites.retain(|site| !site.is_prose());
+    Ok(gaps.with(sites))
+}
+
+/// The first code of each line that is new. Where lines are gone, that of the line before.
+fn changed_lines(old: Option<&Source>, new: &Source) -> Vec<Site> {
+    let mut lines = Vec::new();
+    match old {
+        None => lines.extend(0..new.text.line_count() as usize),
+        Some(old) => {
+            for change in matching::diff(&old.text, &new.text) {
+                let range = change.new_range();
+                match change.tag() {
+                    DiffTag::Equal => {}
+                    DiffTag::Delete => lines.extend(range.start.checked_sub(1)),
+                    DiffTag::Insert | DiffTag::Replace => lines.extend(range),
+                }
+            }
+        }
+    }
+
+    let spans = lines.into_iter().map(|line| new.text.line_span(line as u32));
+    spans.filter_map(|line| new.identifiers(line).next()).map(|word| new.site(word)).collect()
+}
+
+/// All the sites are in one file.
+async fn in_inactive_code(job: &Job, mut sites: Vec<Site>) -> Result<Vec<Site>> {
+    let source = sites[0].source.clone();
+    let Some(conditional_code) = source.file.language().conditional_code else {
+        return Ok(Vec::new());
+    };
+    let is_among = |site: &Site, spans: &[Span]| spans.iter().any(|span| span.overlaps(site.span));
+
+    // A server may have to parse the file again, so it is asked only where that can matter.
+    let conditional = conditional_code(source.text.as_str(), &source.syntax);
+    sites.retain(|site| is_among(site, &conditional));
+    if sites.is_empty() {
+        return Ok(sites);
+    }
+
+    let inactive = job.checker.inactive_code(&source).await?;
+    sites.retain(|site| is_among(site, &inactive));
+    sites.sort_by_key(|site| site.span);
+    sites.dedup_by_key(|site| source.text.line_of(site.span.start));
+    Ok(sites)
+}

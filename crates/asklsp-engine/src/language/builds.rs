@@ -1,0 +1,19 @@
+//! Code that only some builds of a project have.
+
+use std::collections::BTreeMap;
+
+use asklsp_syntax::Syntax;
+use asklsp_text::Span;
+
+/// The environment variables that set a build apart from the usual one, which has none.
+pub(crate) type BuildEnv = BTreeMap<&'static str, String>;
+
+/// How a whole file says which builds have it. Each function takes its name and its text.
+pub(crate) struct FileConditions {
+    pub is_in: fn(&str, &str, &BuildEnv) -> bool,
+    /// The build that has the file and is nearest to the usual one, if any has it.
+    pub nearest_build: fn(&str, &str) -> Option<BuildEnv>,
+}
+
+/// Finds the parts of a text that a build could leave out.
+pub(crate) type ConditionalCode = fn(&str, &Syntax) -> Vec<Span>;
