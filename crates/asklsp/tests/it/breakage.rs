@@ -214,7 +214,7 @@ pretty(1);
 
     // The earlier state has no output of its own, so the error could pass for an old one.
     build();
-    project.ask("check").has_errors(&["web/page.ts:2"]);
+    project.ask("check").has_gap("noBaseline", &["web/page.ts"]).has_errors(&["web/page.ts:2"]);
 }
 
 #[test]

@@ -6,8 +6,8 @@ use asklsp_client::Resource;
 
 use crate::{
     analysis::{Scope, resolve::manifest_of, stubs},
-    api::{Found, Gap, GapKind, Gaps, Result},
-    files::{File, Site},
+    api::{Found, Gap, GapKind, Gaps, Item, Result},
+    files::{File, Site, WorkspacePath},
     history::Difference,
     servers::Request,
 };
@@ -19,14 +19,41 @@ pub(super) struct Crossing {
     pub to: Arc<File>,
 }
 
+/// The packages that see a change through output that was built after it. No earlier state has the
+/// old output, so their earlier problems are not known.
+#[derive(Default)]
+pub(super) struct RebuiltFor(HashSet<Option<WorkspacePath>>);
+
+impl RebuiltFor {
+    pub fn has(&self, scope: &Scope<'_>, problem: &Item) -> bool {
+        !self.0.is_empty()
+            && scope
+                .files
+                .named(&problem.path)
+                .is_some_and(|file| self.0.contains(&package_of(scope, &file)))
+    }
+}
+
+pub(super) fn old_output_is_gone() -> Gap {
+    Gap::new(
+        GapKind::NoBaseline,
+        "They are in a package that imports output which has been rebuilt.",
+    )
+    .remedy("Mend those that name what changed.")
+}
+
+fn package_of(scope: &Scope<'_>, file: &File) -> Option<WorkspacePath> {
+    manifest_of(scope, file).map(|manifest| manifest.name.clone())
+}
+
 /// One import is tried for each pair of packages.
 pub(super) async fn check(
     scope: &Scope<'_>,
     crossings: &[Crossing],
     differences: &[&Difference],
-) -> Result<Found<()>> {
+) -> Result<Found<RebuiltFor>> {
     let mut gaps = Gaps::new();
-    let package_of = |file: &File| manifest_of(scope, file).map(|manifest| manifest.name.clone());
+    let mut rebuilt_for = RebuiltFor::default();
 
     let mut tried = HashSet::new();
     for Crossing { path, to } in crossings {
@@ -34,20 +61,23 @@ pub(super) async fn check(
         if !has_stubs || to.external || path.file().name.folder() == to.name.folder() {
             continue;
         }
-        let (importer, imported) = (package_of(path.file()), package_of(to));
-        if importer == imported || !tried.insert((importer, imported.clone())) {
+        let (importer, imported) = (package_of(scope, path.file()), package_of(scope, to));
+        if importer == imported || !tried.insert((importer.clone(), imported.clone())) {
             continue;
         }
 
         let Some(Some(built)) = gaps.recover_found(built_file_at(scope, path).await)? else {
             continue;
         };
-        let mut changes = differences.iter().filter(|each| package_of(each.file()) == imported);
+        let mut changes =
+            differences.iter().filter(|each| package_of(scope, each.file()) == imported);
         if changes.any(|change| is_later(change, &built)) {
             gaps.add(is_stale(&built).path(&path.file().name));
+        } else {
+            rebuilt_for.0.insert(importer);
         }
     }
-    Ok(gaps.with(()))
+    Ok(gaps.with(rebuilt_for))
 }
 
 async fn built_file_at(scope: &Scope<'_>, path: &Site) -> Result<Found<Option<Arc<File>>>> {

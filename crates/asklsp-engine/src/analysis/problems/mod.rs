@@ -108,21 +108,30 @@ pub(crate) async fn new_problems(
     }
     let mut problems = Problems { since: Some(changes.base_title.clone()), ..Problems::default() };
 
-    for (family, differences) in
-        dependents::by_family(scope, &changes.differences).await?.take(&mut gaps)
-    {
+    let families = dependents::by_family(scope, &changes.differences).await?.take(&mut gaps);
+    for (family, differences) in families {
         let affected = dependents::affected(scope, family, &differences).await?.take(&mut gaps);
-        let is_changed = |file: &File| find_difference(&differences, file.name.as_str()).is_some();
         let jobs = builds::check_jobs(scope, &affected.files, &differences).await?.take(&mut gaps);
-        if !jobs.is_empty() {
-            built_output::check(scope, &affected.crossings, &differences).await?.take(&mut gaps);
-            templates::check(scope, &differences).await?.take(&mut gaps);
+        if jobs.is_empty() {
+            continue;
         }
+        templates::check(scope, &differences).await?.take(&mut gaps);
+        let rebuilt_for =
+            built_output::check(scope, &affected.crossings, &differences).await?.take(&mut gaps);
 
+        let is_changed = |file: &File| find_difference(&differences, file.name.as_str()).is_some();
         for job in jobs {
             let mut verdict = verdict_of(scope, &job, mildest, is_changed).await?.take(&mut gaps);
             uncompiled::check(scope, &job, &verdict, &differences).await?.take(&mut gaps);
             installed_copies::check(scope, &job, &differences).await?.take(&mut gaps);
+
+            let of_any_age: Vec<_> = verdict
+                .problems
+                .extract_if(.., |problem| rebuilt_for.has(scope, problem))
+                .collect();
+            if !of_any_age.is_empty() {
+                gaps.add(may_be_old(built_output::old_output_is_gone(), &of_any_age));
+            }
 
             let baseline =
                 Baseline { past, base_id: &changes.base_id, differences: &differences, job: &job };
@@ -131,6 +140,7 @@ pub(crate) async fn new_problems(
                 problems.since = None;
                 gaps.add(may_be_old(error.into_gap()?, &verdict.problems));
             }
+            verdict.problems.extend(of_any_age);
             problems.add(&job, verdict);
         }
     }

@@ -86,8 +86,14 @@ impl<'a> Crates<'a> {
             return Vec::new();
         };
 
-        let mut named = vec![(package.crate_name.clone(), package)];
-        for dependency in &package.dependencies {
+        let is_build_script = package.build_script.as_ref() == Some(&user.root);
+        let mut named = Vec::new();
+        if !is_build_script {
+            named.push((package.crate_name.clone(), package));
+        }
+
+        let dependencies = package.dependencies.iter();
+        for dependency in dependencies.filter(|each| each.is_for_build_script == is_build_script) {
             for used in self.packages.iter().filter(|used| used.name == dependency.package) {
                 let is_renamed = dependency.key != dependency.package;
                 let name = if is_renamed { &dependency.key } else { &used.crate_name };

@@ -16,14 +16,15 @@ pub(super) struct Package {
     pub library: Option<String>,
     /// The root files of its other targets.
     pub other_roots: Vec<String>,
+    pub build_script: Option<String>,
     pub dependencies: Vec<Dependency>,
 }
 
-#[derive(Clone)]
 pub(super) struct Dependency {
     /// The name in the manifest, which differs from the package's if it is renamed.
     pub key: String,
     pub package: String,
+    pub is_for_build_script: bool,
 }
 
 pub(super) fn packages(tree: &dyn Tree) -> Vec<Package> {
@@ -45,7 +46,7 @@ pub(super) fn packages(tree: &dyn Tree) -> Vec<Package> {
         if dependency.key == dependency.package
             && let Some(inherited) = shared.iter().find(|shared| shared.key == dependency.key)
         {
-            *dependency = inherited.clone();
+            dependency.package.clone_from(&inherited.package);
         }
     }
     packages
@@ -56,9 +57,10 @@ fn package(tree: &dyn Tree, folder: &str, manifest: &Table) -> Option<Package> {
     let existing = |path: &str| tree.file_at(&paths::join(folder, path)?);
     let name = setting("package", "name")?;
 
+    let build_script = existing(setting("package", "build").unwrap_or("build.rs"));
     let mut other_roots = Vec::new();
     other_roots.extend(existing("src/main.rs"));
-    other_roots.extend(existing(setting("package", "build").unwrap_or("build.rs")));
+    other_roots.extend(build_script.clone());
     for (kind, usual_folder) in TARGETS {
         let listed = manifest.get(kind).and_then(Value::as_array).into_iter().flatten();
         other_roots.extend(listed.filter_map(|target| existing(target.get("path")?.as_str()?)));
@@ -79,6 +81,7 @@ fn package(tree: &dyn Tree, folder: &str, manifest: &Table) -> Option<Package> {
         crate_name: setting("lib", "name").unwrap_or(name).replace('-', "_"),
         library: existing(setting("lib", "path").unwrap_or("src/lib.rs")),
         other_roots,
+        build_script,
         dependencies: tables.flat_map(dependencies).collect(),
     })
 }
@@ -95,12 +98,19 @@ fn discovered(tree: &dyn Tree, folder: &str) -> Vec<String> {
 
 fn dependencies(table: &Table) -> Vec<Dependency> {
     let lists = table.iter().filter(|(key, _)| key.ends_with("dependencies"));
-    let entries = lists.filter_map(|(_, list)| list.as_table()).flatten();
-    let dependencies = entries.map(|(key, entry)| {
-        let package = entry.get("package").and_then(Value::as_str).unwrap_or(key);
-        Dependency { key: key.clone(), package: package.to_owned() }
-    });
-    dependencies.collect()
+
+    let mut dependencies = Vec::new();
+    for (kind, list) in lists {
+        for (key, entry) in list.as_table().into_iter().flatten() {
+            let package = entry.get("package").and_then(Value::as_str).unwrap_or(key);
+            dependencies.push(Dependency {
+                key: key.clone(),
+                package: package.to_owned(),
+                is_for_build_script: kind.starts_with("build"),
+            });
+        }
+    }
+    dependencies
 }
 
 /// Where a manifest names the target whose root is at `root`, if it gives that one no `path`.
