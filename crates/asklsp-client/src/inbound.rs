@@ -139,7 +139,9 @@ impl Inbound {
                 watchers.extend(Watcher::new(watcher, &self.spec.root));
             }
         }
-        Registration { method, watchers }
+        let has_workspace_diagnostics =
+            registration["registerOptions"]["workspaceDiagnostics"] == true;
+        Registration { method, has_workspace_diagnostics, watchers }
     }
 
     fn unregister(&self, params: &Value) {

@@ -31,6 +31,7 @@ pub(crate) struct Signals {
 
 pub(crate) struct Registration {
     pub method: String,
+    pub has_workspace_diagnostics: bool,
     pub watchers: Vec<Watcher>,
 }
 

@@ -4,6 +4,7 @@ mod parse;
 
 use std::time::Duration;
 
+use asklsp_text::uri;
 use serde_json::json;
 use tokio::time::timeout;
 
@@ -51,6 +52,31 @@ impl Client {
 
         document.ensure_current()?;
         Ok(diagnostics)
+    }
+
+    /// The same without opening the document, which is far quicker. Many servers say nothing of a
+    /// closed file, so the caller must know that this one checks it, and reads this text from disk.
+    pub async fn diagnostics_unopened(
+        &self,
+        document: &Document,
+    ) -> Result<Listing<Diagnostic>, Error> {
+        if self.is_open(&document.path) {
+            return self.diagnostics(document).await;
+        }
+        self.ready().await?;
+
+        match self.pull(&uri::from_path(&document.path)).await {
+            // A file that is in no project is known only while it is open.
+            Err(Error::Refused { .. }) => self.diagnostics(document).await,
+            pulled => document.ensure_current().and(pulled),
+        }
+    }
+
+    /// Whether it has announced that it checks the whole workspace.
+    pub fn checks_the_workspace(&self) -> bool {
+        let signals = self.signals.borrow();
+        self.capabilities.0["diagnosticProvider"]["workspaceDiagnostics"] == true
+            || signals.registrations.values().any(|each| each.has_workspace_diagnostics)
     }
 
     /// Whether its pushes, with no version to go by, are all that it says of problems.

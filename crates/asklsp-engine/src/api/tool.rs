@@ -23,8 +23,9 @@ pass `symbol` alone, such as `total` or `Cart.add`; results carry their source l
 templates or untyped values: it counts or lists them as unresolved. Use grep for plain text.
 readSymbol: one symbol's source. workspaceSymbol: by part of a name; with no query, a map of the \
 code. documentSymbol: outline of a file or folder. diagnostics: a path's problems; with no path, \
-what uncommitted changes broke anywhere. previewRename, previewMove: a proved patch. impact: \
-changed symbols, their callers, and the command that runs their tests.";
+what uncommitted changes broke anywhere; with `patch`, what that would break. previewRename, \
+previewMove: a proved patch. impact: changed symbols, their callers, and the command that runs \
+their tests.";
 
 /// The tool's reply to one call.
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -14,7 +14,9 @@ use camino::Utf8PathBuf;
 pub(crate) use self::{
     layers::built_in_servers,
     routes::Routes,
-    server::{CheckerConfig, IndexScope, Origin, ServerConfig, TransportKind, Variable},
+    server::{
+        CheckerConfig, ChecksClosedFiles, IndexScope, Origin, ServerConfig, TransportKind, Variable,
+    },
     settings::Settings,
 };
 use crate::storage::trust::ProjectServer;

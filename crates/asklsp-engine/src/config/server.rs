@@ -184,6 +184,9 @@ pub(crate) struct DiagnosticsConfig {
     pub fatal_codes: Vec<String>,
     /// The codes of diagnostics that are about the server, and not about the code.
     pub ignored_codes: Vec<String>,
+    /// The codes of errors about a whole project, which it puts at any one of several imports.
+    pub wandering_codes: Vec<String>,
+    pub checks_closed_files: ChecksClosedFiles,
     /// Whether it works out a return type that is not written down.
     pub infers_returns: bool,
     /// Whether its semantic tokens mark inactive code, and nothing else, as comments.
@@ -266,6 +269,17 @@ pub(crate) enum IndexScope {
     OpenProjects,
     /// Those that are open. What it recalls of others may be out of date.
     OpenFiles,
+}
+
+/// Whether a server gives the diagnostics of a file that is not open.
+#[derive(Debug, Clone, Copy, Default, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum ChecksClosedFiles {
+    #[default]
+    Never,
+    /// If it has announced workspace diagnostics, which its settings can turn off.
+    IfAnnounced,
+    Always,
 }
 
 /// A command that prints Cargo's JSON messages.

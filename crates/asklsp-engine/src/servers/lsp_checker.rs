@@ -1,6 +1,11 @@
 //! A language server as a source of diagnostics.
 
-use std::{collections::BTreeSet, rc::Rc, sync::Arc, time::Duration};
+use std::{
+    collections::{BTreeMap, BTreeSet, HashSet},
+    rc::Rc,
+    sync::Arc,
+    time::Duration,
+};
 
 use asklsp_text::Span;
 use async_trait::async_trait;
@@ -16,11 +21,15 @@ use super::{
 };
 use crate::{
     api::{Error, Found, Gap, GapKind, Gaps, Result, count},
-    files::{File, Source},
+    config::ChecksClosedFiles,
+    files::{File, Source, WorkspacePath},
 };
 
 /// An earlier state can also be had from an export, so other queries are not held up for long.
 const OVERLAY_PATIENCE: Duration = Duration::from_secs(1);
+
+/// A closed file is checked only if the server's own listing has it, and the first are the changed.
+const ALWAYS_OPENED: usize = 16;
 
 pub(super) struct LspChecker {
     pub launcher: Rc<Launcher>,
@@ -43,7 +52,7 @@ impl Checker for LspChecker {
 
     async fn check(&self, files: &[Arc<File>]) -> Result<Found<Report>> {
         let server = self.launcher.start(self.plan.clone()).await?;
-        let verdicts = pipeline(files.iter().map(|file| verdict(&server, file))).await;
+        let verdicts = self.verdicts(&server, files).await;
 
         let mut gaps = Gaps::new();
         gaps.extend(
@@ -80,12 +89,57 @@ impl Checker for LspChecker {
             return Ok(None);
         }
 
-        let verdicts = pipeline(files.iter().map(|file| verdict(&server, file))).await;
-        collect(files, verdicts).map(Some)
+        collect(files, self.verdicts(&server, files).await).map(Some)
     }
 }
 
 impl LspChecker {
+    /// In the order of the files. Opening one cancels a server's work, so those come first.
+    async fn verdicts(&self, server: &LspServer, files: &[Arc<File>]) -> Vec<Verdict> {
+        let to_open = self.files_to_open(files);
+        let (opened, closed): (Vec<_>, Vec<_>) =
+            files.iter().enumerate().partition(|(_, file)| to_open.contains(&file.name));
+
+        let mut verdicts = BTreeMap::new();
+        for (files, may_stay_closed) in [(opened, false), (closed, true)] {
+            let stay_closed = may_stay_closed && checks_closed_files(server);
+            let asked = files.iter().map(|(_, file)| verdict(server, file, stay_closed));
+            verdicts.extend(files.iter().map(|(index, _)| *index).zip(pipeline(asked).await));
+        }
+        verdicts.into_values().collect()
+    }
+
+    /// The first few, one of each project so that it stays loaded, and those that a server would
+    /// not read from the disk as we do.
+    fn files_to_open<'a>(&self, files: &'a [Arc<File>]) -> HashSet<&'a WorkspacePath> {
+        let (first, rest) = files.split_at(files.len().min(ALWAYS_OPENED));
+        let mut names: HashSet<_> = first.iter().map(|file| &file.name).collect();
+        if rest.is_empty() {
+            return names;
+        }
+
+        let project = &self.plan.config().project;
+        let all = self.launcher.files.all();
+        let manifests = all.iter().filter(|file| {
+            self.launcher.config.routes.is_manifest(file.file_name())
+                && project.is_manifest(file.file_name())
+        });
+        let folders: HashSet<_> = manifests.filter_map(|file| file.path.parent()).collect();
+
+        let mut seen = HashSet::new();
+        for file in files {
+            let folder = file.path.ancestors().find(|folder| folders.contains(folder));
+            let is_plain = file.is_on_disk()
+                && !file.external
+                && project.takes(file.file_name())
+                && file.text().is_ok_and(|text| text.is_plain());
+            if seen.insert(folder) || !is_plain {
+                names.insert(&file.name);
+            }
+        }
+        names
+    }
+
     fn what_it_cannot_see(&self) -> Option<Gap> {
         // Whoever lays an overlay compares two verdicts, and has asked for no compiler.
         if self.launcher.overlay.is_some() {
@@ -113,12 +167,25 @@ enum Verdict {
     Failed(Error, Vec<asklsp_client::Diagnostic>),
 }
 
-async fn verdict(server: &LspServer, file: &File) -> Verdict {
+fn checks_closed_files(server: &LspServer) -> bool {
+    match server.plan().config().checks.checks_closed_files {
+        ChecksClosedFiles::Never => false,
+        ChecksClosedFiles::IfAnnounced => server.client().checks_the_workspace(),
+        ChecksClosedFiles::Always => true,
+    }
+}
+
+async fn verdict(server: &LspServer, file: &File, stay_closed: bool) -> Verdict {
     let document = match file.text() {
         Ok(text) => document(server.plan().config(), file, text),
         Err(error) => return Verdict::Failed(error, Vec::new()),
     };
-    match server.ask(server.client().diagnostics(&document)).await {
+    let reply = if stay_closed {
+        server.ask(server.client().diagnostics_unopened(&document)).await
+    } else {
+        server.ask(server.client().diagnostics(&document)).await
+    };
+    match reply {
         Ok(mut listing) => {
             let ignored = &server.plan().config().checks.ignored_codes;
             listing.items.retain(|found| !found.code.iter().any(|code| ignored.contains(code)));

@@ -37,6 +37,60 @@ fn a_module_named_setup_is_no_root_and_a_script_is_known_by_its_first_line() {
 }
 
 #[test]
+fn many_dependents_are_all_checked_though_most_stay_closed() {
+    for (server, extension, declaration, import) in [
+        ("ty", "py", "def fee(a: str): ...", "from shop import fee"),
+        (
+            "typescript-native",
+            "ts",
+            "export function fee(a: string) {}",
+            "import {fee} from './shop'",
+        ),
+    ] {
+        let users: Vec<_> = (10..60).map(|number| format!("user{number}.{extension}")).collect();
+        let shop = format!("shop.{extension}");
+        let mut fixture = format!("//- tsconfig.json\n{{}}\n//- {shop}\n{declaration}\n");
+        fixture.extend(users.iter().map(|user| format!("//- {user}\n{import}\nfee('')\n")));
+        let project = served_by(server, &fixture);
+        let calls: Vec<_> = users.iter().map(|user| format!("{user}:2")).collect();
+        let calls: Vec<_> = calls.iter().map(String::as_str).collect();
+
+        project.edit(&shop, "fee(", "fee(b: object, ");
+        project.ask("check --limit 100").complete().has_errors(&calls);
+
+        project.edit(&users[49], "fee('')", "fee({}, '')");
+        project.ask("check . --limit 100").complete().has_errors(&calls[..49]);
+    }
+}
+
+#[test]
+fn an_error_about_the_whole_project_is_new_only_at_a_new_import() {
+    let project = served_by(
+        "typescript-native",
+        r#"
+//- app/tsconfig.json
+{"compilerOptions": {"rootDir": ".", "outDir": "out"}}
+//- app/a.ts
+import { one } from "../one";
+//- app/b.ts
+import { one } from "../one";
+export {};
+//- one.ts
+export const one = 1;
+//- two.ts
+export const two = 2;
+"#,
+    );
+
+    project.write("app/a.ts", "export {};\n");
+    project.edit("app/b.ts", "export {}", "export const b = one");
+    project.ask("check").clean();
+
+    project.write("app/a.ts", "import { two } from '../two';\n");
+    project.ask("check").complete().has_errors(&["app/a.ts:1"]);
+}
+
+#[test]
 fn code_behind_a_cargo_feature_is_compiled() {
     let project = served_by(
         "rust-analyzer",

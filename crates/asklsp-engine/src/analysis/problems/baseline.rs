@@ -8,7 +8,7 @@ use std::{
     sync::Arc,
 };
 
-use asklsp_text::words;
+use asklsp_text::{Text, words};
 use parking_lot::Mutex;
 
 use super::{Past, find_difference, matching, verdict::problem_item};
@@ -79,17 +79,27 @@ impl Baseline<'_> {
             // A file that was in no build then had no problems.
             let Some(before) = old_problems.get(&old.name) else { continue };
             let Some(now) = by_file.get_mut(new.name.as_str()) else { continue };
-            matching::keep_new(
-                now,
-                &*scope.files.text(new)?,
-                before,
-                &*old.text()?,
-                &deleted_modules,
-            );
+
+            let new_text = scope.files.text(new)?;
+            let old_text = old.text()?;
+            matching::keep_new(now, &new_text, before, &old_text, &deleted_modules);
+            now.retain(|problem| !self.has_wandered(problem, &new_text, &old_text));
         }
 
         *problems = by_file.into_values().flatten().collect();
         Ok(())
+    }
+
+    /// Only a new import or a new setting can cause an error about a whole project.
+    fn has_wandered(&self, problem: &Item, new: &Text, old: &Text) -> bool {
+        let server = &self.job.checker.project().config;
+        let is_about_the_project =
+            problem.code.iter().any(|code| server.checks.wandering_codes.contains(code));
+        let is_setting = |each: &&Difference| server.project.is_manifest(each.file().file_name());
+
+        is_about_the_project
+            && !self.differences.iter().any(is_setting)
+            && old.as_str().contains(new.slice(new.line_span(problem.line - 1)))
     }
 
     /// `None` for a file that is new.
