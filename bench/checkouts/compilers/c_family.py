@@ -15,6 +15,8 @@ from bench.sandbox import Sandbox
 # Nothing is linked, so warnings count: they tell of a definition that has lost its prototype,
 # and of a call that has.
 FLAGS = ("-fsyntax-only", "-Wmissing-declarations", "-fdiagnostics-color=never")
+# Else gcc blames the macro, and not the file that uses it.
+GCC_FLAGS = ("-ftrack-macro-expansion=0",)
 PROBLEM = r"^(.+?):(\d+):\d+: ((?:fatal error|error|warning): .*)"
 CMAKE_PROBLEM = r"^CMake Error at (.+?):(\d+) .*\n((?:.*\n){1,3})"
 CMAKE_OPTION = re.compile(r"^\w+:BOOL=.*", re.MULTILINE)
@@ -67,6 +69,7 @@ class CompileDatabase(Compiler):
 
         words = entry.get("arguments") or shlex.split(entry["command"])
         others = [word for word in words if self._relative(entry, word) != source]
+        others += GCC_FLAGS if "clang" not in words[0] else ()
         command = shlex.join([*others, *FLAGS, *flags, str(present_source)])
         return self.run(f"cd {shlex.quote(entry['directory'])} && {command}", PROBLEM)
 

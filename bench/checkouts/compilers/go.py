@@ -17,6 +17,8 @@ FOR_WINDOWS = re.compile(r"^//go:build .*\bwindows\b", re.MULTILINE)
 
 
 class GoCompiler(Compiler):
+    shares_lines_with_server = False
+
     def problems(self, change: Change) -> list[Problem]:
         return self.build_problems(change) + self.run("go vet ./...", PROBLEM)
 

@@ -182,6 +182,8 @@ pub(crate) struct DiagnosticsConfig {
     /// The codes of errors after which it sees no more of a file.
     #[serde(rename = "blinding_codes")]
     pub fatal_codes: Vec<String>,
+    /// Those of them at which a build stops too, so that a new one is a whole verdict.
+    pub stopping_codes: Vec<String>,
     /// The codes of diagnostics that are about the server, and not about the code.
     pub ignored_codes: Vec<String>,
     /// The codes of errors about a whole project, which it puts at any one of several imports.

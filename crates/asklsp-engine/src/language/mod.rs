@@ -98,6 +98,8 @@ pub(crate) struct Language {
     pub build_condition: Option<&'static str>,
     pub file_conditions: Option<builds::FileConditions>,
     pub conditional_code: Option<builds::ConditionalCode>,
+    /// What starts a declaration that other libraries and programs can name, if others cannot be.
+    pub public_marker: Option<&'static str>,
     /// Whether a value need have no type that a server can tell.
     pub is_dynamic: bool,
     /// What an import starts with if it is of the same package.

@@ -135,12 +135,13 @@ fn a_crate_that_rests_on_a_failing_one_is_a_gap_if_it_names_the_change() {
     let project = served_by(
         "rust-analyzer",
         "//- .gitignore\nCargo.lock\n//- Cargo.toml\n[package]\nname = 'shop'\nedition = '2021'\n\
-         //- src/lib.rs\npub fn fee() {}\npub fn total() { fee() }\n\
+         //- src/lib.rs\npub fn fee() {}\npub fn total() { fee() }\nfn a() {}\n\
          //- tests/a.rs\n#[test]\nfn a() { shop::‹use›fee() }\n",
     );
     project.trust();
 
     project.edit("src/lib.rs", "{ fee() }", "{ fee(1) }");
+    project.edit("src/lib.rs", "fn a()", "fn a(_: u8)");
     project.ask("check").complete().has_errors(&["src/lib.rs:2"]);
 
     project.edit("src/lib.rs", "fn fee()", "fn fee(_: bool)");
@@ -217,6 +218,56 @@ fn a_header_is_read_as_c_and_flags_that_only_gcc_knows_are_no_problem() {
         .write("compile_flags.txt", "-xc\n-fconserve-stack\n-Werror\n-Wno-stringop-truncation\n");
     project.trust();
     project.ask("check ring.c").clean();
+}
+
+#[test]
+fn a_header_that_is_gone_is_a_whole_verdict() {
+    let project = served_by("clangd", "//- a.h\nint a(void);\n//- a.c\n#include \"a.h\"\n");
+
+    std::fs::remove_file(project.root.join("a.h")).unwrap();
+
+    project.ask("check").complete().has_errors(&["a.c:1"]);
+}
+
+#[test]
+fn a_go_module_that_takes_a_published_version_is_no_dependent() {
+    let user = "package main\n\nimport \"example.com/shop\"\n\nfunc main() { shop.Fee() }\n";
+    let manifest = "module user\n\ngo 1.22\n\nrequire example.com/shop v1.0.0\n";
+    let project = served_by(
+        "gopls",
+        &format!(
+            "//- go.mod\nmodule example.com/shop\n\ngo 1.22\n\
+             //- shop.go\npackage shop\n\nfunc Fee() {{}}\n\
+             //- far/go.mod\n{manifest}//- far/main.go\n{user}\
+             //- near/go.mod\n{manifest}replace example.com/shop => ../\n//- near/main.go\n{user}"
+        ),
+    );
+
+    project.edit("shop.go", "Fee()", "Fee(int)");
+
+    project.ask("check").complete().has_errors(&["near/main.go:5"]);
+}
+
+#[test]
+fn an_old_error_stays_old_though_its_message_lists_the_folders_of_an_export() {
+    let project = served_by("ty", "//- pyproject.toml\n//- a.py\nimport missing\n");
+
+    project.write("pyproject.toml", "[project]\nname = 'a'\nversion = '1'\n");
+
+    project.ask("check").clean();
+}
+
+#[test]
+fn an_unused_name_is_an_error_where_the_build_says_so() {
+    let project = served_by(
+        "typescript-native",
+        "//- tsconfig.json\n{\"compilerOptions\": {\"noUnusedLocals\": true}}\n\
+         //- a.ts\nconst a = 1;\nexport const b = a;\n",
+    );
+
+    project.edit("a.ts", "b = a", "b = 2");
+
+    project.ask("check").complete().has_errors(&["a.ts:1"]);
 }
 
 #[test]

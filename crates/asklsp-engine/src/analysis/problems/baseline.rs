@@ -231,14 +231,15 @@ impl Baseline<'_> {
 
         let mut problems = ByFile::new();
         for job in jobs {
-            problems.extend(by_file(self.check_export(&job).await?)?);
-        }
+            let mut report = self.check_export(&job).await?;
 
-        // Messages are compared, and some hold a path.
-        for problem in problems.values_mut().flat_map(Arc::make_mut) {
-            let message = problem.message.as_deref().unwrap_or_default();
-            problem.message =
-                Some(message.replace(export.files.root.as_str(), scope.files.root.as_str()));
+            // Messages are compared, and some hold a path.
+            for found in report.diagnostics.iter_mut().flat_map(|in_file| &mut in_file.diagnostics)
+            {
+                found.message =
+                    found.message.replace(export.files.root.as_str(), scope.files.root.as_str());
+            }
+            problems.extend(by_file(report)?);
         }
         Ok(problems)
     }

@@ -44,11 +44,13 @@ pub(super) fn moved_from(file: &File, differences: &[&Difference]) -> Result<Opt
     Ok(found.map(|(old, _)| old.clone()))
 }
 
-/// What a problem says, less the line numbers in it.
+/// What a problem says, less the line numbers in it. Its later lines only explain, as with the
+/// folders that were searched, and those differ in an export.
 pub(crate) fn description(problem: &Item) -> String {
     static POSITION: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"(:|line )[0-9]+").expect("it is valid"));
-    let message = POSITION.replace_all(problem.message.as_deref().unwrap_or_default(), "");
+    let first_line = problem.message.iter().flat_map(|message| message.lines()).next();
+    let message = POSITION.replace_all(first_line.unwrap_or_default(), "");
     format!("{:?} {:?} {message}", problem.severity, problem.code)
 }
 

@@ -3,7 +3,7 @@
 mod baseline;
 mod builds;
 mod built_output;
-mod changed_names;
+mod changed_symbols;
 mod dependents;
 #[cfg(test)]
 mod dependents_tests;
@@ -11,6 +11,7 @@ mod importers;
 mod installed_copies;
 mod matching;
 mod patch;
+mod since_changes;
 mod surface;
 mod templates;
 #[cfg(test)]
@@ -20,13 +21,10 @@ mod verdict;
 
 use std::{collections::BTreeSet, sync::Arc};
 
-use self::{
-    baseline::Baseline,
-    verdict::{CheckResult, verdict_of},
-};
+use self::verdict::{CheckResult, verdict_of};
 pub(crate) use self::{
     baseline::OldProblems, installed_copies::installed_copy, matching::description,
-    patch::problems_of_patch,
+    patch::problems_of_patch, since_changes::new_problems,
 };
 use super::Scope;
 use crate::{
@@ -94,86 +92,10 @@ pub(crate) async fn compiler_problems_in(
     Ok(problems.finish(gaps).map(|problems| problems.items))
 }
 
-/// The problems that are new, in the changed files and in those that depend on them.
-pub(crate) async fn new_problems(
-    scope: &Scope<'_>,
-    past: Past<'_>,
-    mildest: Severity,
-) -> Result<Found<Problems>> {
-    let mut gaps = Gaps::new();
-    let changes = past.history.changes(None).await?.take(&mut gaps);
-    if changes.is_first_sight {
-        let problems = all_problems(scope, mildest).await?.take(&mut gaps);
-        return Ok(gaps.with(problems));
-    }
-    let mut problems = Problems { since: Some(changes.base_title.clone()), ..Problems::default() };
-
-    let families = dependents::by_family(scope, &changes.differences).await?.take(&mut gaps);
-    for (family, differences) in families {
-        let affected = dependents::affected(scope, family, &differences).await?.take(&mut gaps);
-        let jobs = builds::check_jobs(scope, &affected.files, &differences).await?.take(&mut gaps);
-        if jobs.is_empty() {
-            continue;
-        }
-        templates::check(scope, &differences).await?.take(&mut gaps);
-        let rebuilt_for =
-            built_output::check(scope, &affected.crossings, &differences).await?.take(&mut gaps);
-
-        let is_changed = |file: &File| find_difference(&differences, file.name.as_str()).is_some();
-        for job in jobs {
-            let mut verdict = verdict_of(scope, &job, mildest, is_changed).await?.take(&mut gaps);
-            uncompiled::check(scope, &job, &verdict, &differences).await?.take(&mut gaps);
-            installed_copies::check(scope, &job, &differences).await?.take(&mut gaps);
-
-            let of_any_age: Vec<_> = verdict
-                .problems
-                .extract_if(.., |problem| rebuilt_for.has(scope, problem))
-                .collect();
-            if !of_any_age.is_empty() {
-                gaps.add(may_be_old(built_output::old_output_is_gone(), &of_any_age));
-            }
-
-            let baseline =
-                Baseline { past, base_id: &changes.base_id, differences: &differences, job: &job };
-            if let Err(error) = baseline.take_out_old(scope, &mut verdict.problems, &mut gaps).await
-            {
-                problems.since = None;
-                gaps.add(may_be_old(error.into_gap()?, &verdict.problems));
-            }
-            verdict.problems.extend(of_any_age);
-            problems.add(&job, verdict);
-        }
-    }
-    Ok(problems.finish(gaps))
-}
-
-/// With no earlier state, anything may be new.
-async fn all_problems(scope: &Scope<'_>, mildest: Severity) -> Result<Found<Problems>> {
-    let mut gaps = Gaps::new();
-    let mut files = scope.files.below("");
-    files.retain(|file| {
-        scope.config.routes.is_code(file.routing_name()) && scope.filter.keeps_file(file)
-    });
-
-    let problems = problems_in(scope, &files, mildest).await?.take(&mut gaps);
-    if !problems.items.is_empty() {
-        let cause = Gap::new(GapKind::NoBaseline, "There was no earlier state to compare with.");
-        let cause = cause.remedy("From now on, only new problems are told.");
-        gaps.add(may_be_old(cause, &problems.items));
-    }
-    Ok(gaps.with(problems))
-}
-
 /// Looks in a list that is in order of name.
 fn find_difference<'a>(differences: &[&'a Difference], name: &str) -> Option<&'a Difference> {
     let index = differences.binary_search_by(|difference| difference.name.as_str().cmp(name));
     Some(differences[index.ok()?])
-}
-
-fn may_be_old(cause: Gap, problems: &[Item]) -> Gap {
-    let gap = Gap { kind: GapKind::NoBaseline, paths: Vec::new(), ..cause };
-    gap.context("Some of these may be old problems.")
-        .paths(problems.iter().map(|problem| &problem.path))
 }
 
 impl Problems {

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 
 use asklsp_text::Span;
 
-use super::changed_names::changed_names;
+use super::changed_symbols::changed_symbols;
 use crate::{
     analysis::Scope,
     api::{Found, Gap, GapKind, Gaps, Result},
@@ -20,7 +20,8 @@ pub(super) async fn check(scope: &Scope<'_>, differences: &[&Difference]) -> Res
     for difference in differences {
         let file = difference.file();
         if file.language().template_keyword.is_some() && is_header(scope, file) {
-            names.extend(gaps.recover(changed_names(scope, difference).await)?.unwrap_or_default());
+            let symbols = gaps.recover(changed_symbols(scope, difference).await)?;
+            names.extend(symbols.iter().flatten().map(|symbol| symbol.name().to_owned()));
         }
     }
 

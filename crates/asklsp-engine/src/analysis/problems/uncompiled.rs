@@ -1,14 +1,14 @@
 //! Notices when a change is in, or is used by, code that no run compiled: code for another
 //! platform, or in a crate that rests on one that fails.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, HashSet};
 
-use asklsp_text::Span;
+use asklsp_text::{Kind, Span};
 use similar::DiffTag;
 
-use super::{changed_names::changed_names, find_difference, matching, verdict::CheckResult};
+use super::{changed_symbols::changed_symbols, find_difference, matching, verdict::CheckResult};
 use crate::{
-    analysis::Scope,
+    analysis::{Scope, resolve::manifest_of},
     api::{Found, Gap, GapKind, Gaps, Result},
     files::{File, Site, Source, WorkspacePath},
     history::Difference,
@@ -68,12 +68,14 @@ async fn sites_at_risk(
     let own: HashSet<_> = job.files.iter().map(|file| &file.name).collect();
     let is_own = |file: &File| own.contains(&file.name);
 
-    let mut names = BTreeSet::new();
+    let mut by_name = BTreeMap::<String, Vec<Site>>::new();
     for difference in differences {
         if difference.file().language().conditional_code.is_none() {
             continue;
         }
-        names.extend(gaps.recover(changed_names(scope, difference).await)?.unwrap_or_default());
+        for symbol in gaps.recover(changed_symbols(scope, difference).await)?.unwrap_or_default() {
+            by_name.entry(symbol.name().into()).or_default().push(symbol);
+        }
         if is_own(difference.file())
             && let Some((old, Some(new))) = gaps.recover(difference.sources(scope.files).await)?
         {
@@ -81,12 +83,34 @@ async fn sites_at_risk(
         }
     }
 
-    for name in names {
-        let hits = scope.files.search_code(&name, is_own).await?.take(&mut gaps);
+    for (name, symbols) in by_name {
+        let may_use = |file: &File| {
+            is_own(file) && symbols.iter().any(|symbol| can_name(scope, file, symbol))
+        };
+        let hits = scope.files.search_code(&name, may_use).await?.take(&mut gaps);
         sites.extend(scope.files.sites(hits).await);
     }
     sites.retain(|site| !site.is_prose());
     Ok(gaps.with(sites))
+}
+
+/// What is not marked as public stays in its crate, which is one of its package's folders.
+fn can_name(scope: &Scope<'_>, file: &File, symbol: &Site) -> bool {
+    let Some(marker) = symbol.file().language().public_marker else { return true };
+    let takes_its_owners = symbol.parent().is_some_and(|owner| {
+        owner.is_interface()
+            || owner.declares(|kind| kind == Kind::Enum)
+            || owner.bases().next().is_some()
+    });
+    let is_marked = symbol.symbol().is_none_or(|own| {
+        own.kind == Kind::Macro || symbol.source.text.slice(own.signature).starts_with(marker)
+    });
+    if takes_its_owners || is_marked {
+        return true;
+    }
+
+    let depth = manifest_of(scope, file).map_or(0, |manifest| manifest.name.iter().count());
+    file.name.iter().take(depth).eq(symbol.file().name.iter().take(depth))
 }
 
 /// The first code of each line that is new. Where lines are gone, that of the line before.

@@ -24,6 +24,7 @@ pub(super) fn language() -> Language {
         unspelled: unspelled::rules(),
         has_inactive_code: true,
         conditional_code: Some(conditions::conditional_code),
+        public_marker: Some("pub "),
         own_import_roots: &["crate", "super", "self"],
         folder_modules: &["mod", "lib"],
         package_manifest: Some(PackageManifest {

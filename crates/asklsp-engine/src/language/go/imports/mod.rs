@@ -14,6 +14,7 @@ use regex::Regex;
 
 use super::module_path;
 use crate::language::{
+    captured,
     imports::{
         Code, ImportForm, ImportRules, Mending, Move, Resolution, Resolver, Tree, Visibility,
         Written, WrittenImport, paths,
@@ -109,6 +110,8 @@ struct Packages<'a> {
     tree: &'a dyn Tree,
     /// What each `go.mod` declares, and after those what they replace by a folder.
     modules: Vec<Module>,
+    /// By the folder of each module, the paths of those that it takes a published version of.
+    downloaded: BTreeMap<&'a str, Vec<String>>,
     files_by_folder: BTreeMap<&'a str, Vec<&'a str>>,
 }
 
@@ -116,9 +119,13 @@ impl<'a> Packages<'a> {
     fn new(tree: &'a dyn Tree) -> Packages<'a> {
         static REPLACE: LazyLock<Regex> =
             LazyLock::new(|| pattern(r"(?m)^\s*(?:replace\s+)?(\S+)(?: +v\S+)? +=> +(\.\S*)"));
+        static REQUIRE: LazyLock<Regex> =
+            LazyLock::new(|| pattern(r"(?m)^\s*(?:require\s+)?(\S+) +v\d\S*\s*(?://.*)?$"));
 
         let mut modules = Vec::new();
         let mut replaced = Vec::new();
+        let mut downloaded = BTreeMap::new();
+        let is_one_workspace = tree.files_named("go.work").into_iter().next().is_some();
         for manifest in tree.files_named("go.mod") {
             let Some(text) = tree.text(manifest) else { continue };
             let folder = paths::folder(manifest);
@@ -129,6 +136,13 @@ impl<'a> Packages<'a> {
                 let target = paths::join(folder, &found[2]);
                 replaced.extend(target.map(|folder| Module { path: found[1].to_owned(), folder }));
             }
+
+            if !is_one_workspace {
+                let local: Vec<_> = REPLACE.captures_iter(text.as_str()).collect();
+                let mut required = captured(&REQUIRE, text.as_str());
+                required.retain(|path| local.iter().all(|found| &found[1] != *path));
+                downloaded.insert(folder, required.into_iter().map(str::to_owned).collect());
+            }
         }
         modules.extend(replaced);
 
@@ -136,7 +150,7 @@ impl<'a> Packages<'a> {
         for name in tree.below("").filter(|name| name.ends_with(".go")) {
             files_by_folder.entry(paths::folder(name)).or_default().push(name);
         }
-        Packages { tree, modules, files_by_folder }
+        Packages { tree, modules, downloaded, files_by_folder }
     }
 
     /// The folder of the package that `from` means by an import path.
@@ -145,7 +159,9 @@ impl<'a> Packages<'a> {
             return paths::join(paths::folder(from), path);
         }
 
-        let in_modules = self.modules.iter().filter_map(|module| {
+        let downloaded = paths::ancestors(from).find_map(|folder| self.downloaded.get(folder));
+        let is_local = |module: &&Module| downloaded.is_none_or(|all| !all.contains(&module.path));
+        let in_modules = self.modules.iter().filter(is_local).filter_map(|module| {
             let folder = paths::join(&module.folder, paths::inside(path, &module.path)?)?;
             let folder = self.tree.through_links(&folder).unwrap_or(folder);
             let rank = (module.path.len(), paths::shared_depth(&module.folder, from));

@@ -1,0 +1,117 @@
+//! The problems that changes have caused.
+
+use super::{
+    Past, Problems,
+    baseline::Baseline,
+    builds,
+    built_output::{self, RebuiltFor},
+    dependents, find_difference, installed_copies, problems_in, templates, uncompiled,
+    verdict::verdict_of,
+};
+use crate::{
+    analysis::Scope,
+    api::{Found, Gap, GapKind, Gaps, Item, Result, Severity},
+    files::File,
+    servers::Job,
+};
+
+/// The problems that are new, in the changed files and in those that depend on them.
+pub(crate) async fn new_problems(
+    scope: &Scope<'_>,
+    past: Past<'_>,
+    mildest: Severity,
+) -> Result<Found<Problems>> {
+    let mut gaps = Gaps::new();
+    let changes = past.history.changes(None).await?.take(&mut gaps);
+    if changes.is_first_sight {
+        let problems = all_problems(scope, mildest).await?.take(&mut gaps);
+        return Ok(gaps.with(problems));
+    }
+    let mut problems = Problems { since: Some(changes.base_title.clone()), ..Problems::default() };
+
+    let families = dependents::by_family(scope, &changes.differences).await?.take(&mut gaps);
+    for (family, differences) in families {
+        let affected = dependents::affected(scope, family, &differences).await?.take(&mut gaps);
+        let jobs = builds::check_jobs(scope, &affected.files, &differences).await?.take(&mut gaps);
+        if jobs.is_empty() {
+            continue;
+        }
+        templates::check(scope, &differences).await?.take(&mut gaps);
+        let rebuilt_for =
+            built_output::check(scope, &affected.crossings, &differences).await?.take(&mut gaps);
+
+        for job in &jobs {
+            let baseline =
+                Baseline { past, base_id: &changes.base_id, differences: &differences, job };
+            add_new(scope, &baseline, &rebuilt_for, mildest, &mut problems).await?.take(&mut gaps);
+        }
+    }
+    Ok(problems.finish(gaps))
+}
+
+/// Adds what one checker finds now, and did not find before.
+async fn add_new(
+    scope: &Scope<'_>,
+    baseline: &Baseline<'_>,
+    rebuilt_for: &RebuiltFor,
+    mildest: Severity,
+    problems: &mut Problems,
+) -> Result<Found<()>> {
+    let mut gaps = Gaps::new();
+    let Baseline { job, differences, .. } = *baseline;
+
+    let is_changed = |file: &File| find_difference(differences, file.name.as_str()).is_some();
+    let mut verdict = verdict_of(scope, job, mildest, is_changed).await?.take(&mut gaps);
+    uncompiled::check(scope, job, &verdict, differences).await?.take(&mut gaps);
+    installed_copies::check(scope, job, differences).await?.take(&mut gaps);
+
+    let of_any_age: Vec<_> =
+        verdict.problems.extract_if(.., |problem| rebuilt_for.has(scope, problem)).collect();
+    if !of_any_age.is_empty() {
+        gaps.add(may_be_old(built_output::old_output_is_gone(), &of_any_age));
+    }
+
+    if let Err(error) = baseline.take_out_old(scope, &mut verdict.problems, &mut gaps).await {
+        problems.since = None;
+        gaps.add(may_be_old(error.into_gap()?, &verdict.problems));
+    }
+    let found =
+        gaps.with(()).excuse(scope.notes, |gap| stops_the_build(gap, job, &verdict.problems));
+
+    verdict.problems.extend(of_any_age);
+    problems.add(job, verdict);
+    Ok(found)
+}
+
+/// Whether a server saw no more of some files only because of new errors that stop a build too.
+fn stops_the_build(gap: &Gap, job: &Job, new_problems: &[Item]) -> bool {
+    let codes = &job.checker.project().config.checks.stopping_codes;
+    let is_stopped = |path: &String| {
+        let own = new_problems.iter().filter(|problem| problem.path == *path);
+        own.flat_map(|problem| &problem.code).any(|code| codes.contains(code))
+    };
+    gap.kind == GapKind::Setup && !gap.paths.is_empty() && gap.paths.iter().all(is_stopped)
+}
+
+/// With no earlier state, anything may be new.
+async fn all_problems(scope: &Scope<'_>, mildest: Severity) -> Result<Found<Problems>> {
+    let mut gaps = Gaps::new();
+    let mut files = scope.files.below("");
+    files.retain(|file| {
+        scope.config.routes.is_code(file.routing_name()) && scope.filter.keeps_file(file)
+    });
+
+    let problems = problems_in(scope, &files, mildest).await?.take(&mut gaps);
+    if !problems.items.is_empty() {
+        let cause = Gap::new(GapKind::NoBaseline, "There was no earlier state to compare with.");
+        let cause = cause.remedy("From now on, only new problems are told.");
+        gaps.add(may_be_old(cause, &problems.items));
+    }
+    Ok(gaps.with(problems))
+}
+
+fn may_be_old(cause: Gap, problems: &[Item]) -> Gap {
+    let gap = Gap { kind: GapKind::NoBaseline, paths: Vec::new(), ..cause };
+    gap.context("Some of these may be old problems.")
+        .paths(problems.iter().map(|problem| &problem.path))
+}
