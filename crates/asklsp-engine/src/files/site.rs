@@ -135,6 +135,15 @@ impl Site {
         &self.text_before()[start.min(self.span.start) as usize..]
     }
 
+    /// Whether it is in code that is checked only where it is used.
+    pub fn is_in_a_template(&self) -> bool {
+        let Some(keyword) = self.file().language().template_keyword else { return false };
+        self.enclosing().any(|(_, outer)| {
+            let header = Span { start: outer.span.start, end: outer.name_span.start };
+            self.source.text.slice(header).starts_with(keyword)
+        })
+    }
+
     /// Whether it declares a member that an object of its type need not have.
     pub fn is_optional(&self) -> bool {
         self.text_after().starts_with("?:") || self.text_after().starts_with("?(")

@@ -94,50 +94,54 @@ impl Checker for LspChecker {
 }
 
 impl LspChecker {
-    /// In the order of the files. Opening one cancels a server's work, so those come first.
+    /// In the order of the files. Opening one cancels a server's work, so those are asked first.
     async fn verdicts(&self, server: &LspServer, files: &[Arc<File>]) -> Vec<Verdict> {
-        let to_open = self.files_to_open(files);
-        let (opened, closed): (Vec<_>, Vec<_>) =
-            files.iter().enumerate().partition(|(_, file)| to_open.contains(&file.name));
+        let (first, rest) = files.split_at(files.len().min(ALWAYS_OPENED));
+        let mut verdicts = pipeline(first.iter().map(|file| verdict(server, file, false))).await;
 
-        let mut verdicts = BTreeMap::new();
-        for (files, may_stay_closed) in [(opened, false), (closed, true)] {
-            let stay_closed = may_stay_closed && checks_closed_files(server);
+        let can_stay_closed = self.files_that_can_stay_closed(server, rest);
+        let (closed, mut opened): (Vec<_>, Vec<_>) =
+            rest.iter().enumerate().partition(|(_, file)| can_stay_closed.contains(&file.name));
+        // A server drops a project with its last open file, so each is finished before the next.
+        opened.sort_by_key(|(_, file)| &file.name);
+
+        let mut by_index = BTreeMap::new();
+        for (files, stay_closed) in [(opened, false), (closed, true)] {
             let asked = files.iter().map(|(_, file)| verdict(server, file, stay_closed));
-            verdicts.extend(files.iter().map(|(index, _)| *index).zip(pipeline(asked).await));
+            by_index.extend(files.iter().map(|(index, _)| *index).zip(pipeline(asked).await));
         }
-        verdicts.into_values().collect()
+        verdicts.extend(by_index.into_values());
+        verdicts
     }
 
-    /// The first few, one of each project so that it stays loaded, and those that a server would
-    /// not read from the disk as we do.
-    fn files_to_open<'a>(&self, files: &'a [Arc<File>]) -> HashSet<&'a WorkspacePath> {
-        let (first, rest) = files.split_at(files.len().min(ALWAYS_OPENED));
-        let mut names: HashSet<_> = first.iter().map(|file| &file.name).collect();
-        if rest.is_empty() {
-            return names;
+    /// Those that the server reads from disk as we do. Where one project is inside another, it may
+    /// put a closed file in the wrong one.
+    fn files_that_can_stay_closed<'a>(
+        &self,
+        server: &LspServer,
+        files: &'a [Arc<File>],
+    ) -> HashSet<&'a WorkspacePath> {
+        if files.is_empty() || !checks_closed_files(server) {
+            return HashSet::new();
         }
 
-        let project = &self.plan.config().project;
+        let Project { config, root } = &self.plan.project;
         let all = self.launcher.files.all();
         let manifests = all.iter().filter(|file| {
             self.launcher.config.routes.is_manifest(file.file_name())
-                && project.is_manifest(file.file_name())
+                && config.project.is_manifest(file.file_name())
+                && file.path.starts_with(root)
         });
-        let folders: HashSet<_> = manifests.filter_map(|file| file.path.parent()).collect();
+        let projects: HashSet<_> = manifests.filter_map(|file| file.path.parent()).collect();
 
-        let mut seen = HashSet::new();
-        for file in files {
-            let folder = file.path.ancestors().find(|folder| folders.contains(folder));
-            let is_plain = file.is_on_disk()
+        let can_stay_closed = |file: &&Arc<File>| {
+            file.is_on_disk()
                 && !file.external
-                && project.takes(file.file_name())
-                && file.text().is_ok_and(|text| text.is_plain());
-            if seen.insert(folder) || !is_plain {
-                names.insert(&file.name);
-            }
-        }
-        names
+                && config.project.takes(file.file_name())
+                && file.path.ancestors().filter(|folder| projects.contains(folder)).count() <= 1
+                && file.text().is_ok_and(|text| text.is_plain())
+        };
+        files.iter().filter(can_stay_closed).map(|file| &file.name).collect()
     }
 
     fn what_it_cannot_see(&self) -> Option<Gap> {

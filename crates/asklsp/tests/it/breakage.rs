@@ -64,6 +64,30 @@ fn many_dependents_are_all_checked_though_most_stay_closed() {
 }
 
 #[test]
+fn a_file_that_only_an_outer_project_includes_is_checked_in_that_one() {
+    let mut fixture = String::from(
+        r#"
+//- tsconfig.json
+{"compilerOptions": {"paths": {"shop": ["./app/src/shop"]}}}
+//- app/tsconfig.json
+{"include": ["src"]}
+//- app/src/shop.ts
+export function fee(a: string) {}
+//- app/test/shop.ts
+import { fee } from "shop";
+fee("");
+"#,
+    );
+    let user = "import { fee } from './shop';\nfee('');\n";
+    fixture.extend((0..20).map(|number| format!("//- app/src/user{number}.ts\n{user}")));
+    let project = served_by("typescript-native", &fixture);
+
+    project.edit("app/src/shop.ts", "a: string", "a: unknown");
+
+    project.ask("check").clean();
+}
+
+#[test]
 fn an_error_about_the_whole_project_is_new_only_at_a_new_import() {
     let project = served_by(
         "typescript-native",

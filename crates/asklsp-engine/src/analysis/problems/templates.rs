@@ -4,8 +4,6 @@
 
 use std::collections::BTreeSet;
 
-use asklsp_text::Span;
-
 use super::changed_symbols::changed_symbols;
 use crate::{
     analysis::Scope,
@@ -28,7 +26,7 @@ pub(super) async fn check(scope: &Scope<'_>, differences: &[&Difference]) -> Res
     for name in names {
         let hits = scope.files.search_code(&name, |file| is_header(scope, file)).await?;
         let mut sites = scope.files.sites(hits.take(&mut gaps)).await;
-        sites.retain(|site| !site.is_prose() && is_in_a_template_body(site));
+        sites.retain(|site| !site.is_prose() && site.is_in_a_template() && is_in_a_body(site));
 
         let message =
             "A template uses what changed, and no server checks where it is instantiated.";
@@ -42,15 +40,8 @@ fn is_header(scope: &Scope<'_>, file: &File) -> bool {
     file.linkage(scope.config).is_header(file.file_name())
 }
 
-fn is_in_a_template_body(site: &Site) -> bool {
-    let Some(keyword) = site.file().language().template_keyword else { return false };
-    let is_in_body = site.enclosing().any(|(_, outer)| {
+fn is_in_a_body(site: &Site) -> bool {
+    site.enclosing().any(|(_, outer)| {
         outer.kind.is_callable() && outer.body.is_some_and(|body| body.covers(site.span))
-    });
-
-    is_in_body
-        && site.enclosing().any(|(_, outer)| {
-            let header = Span { start: outer.span.start, end: outer.name_span.start };
-            site.source.text.slice(header).starts_with(keyword)
-        })
+    })
 }

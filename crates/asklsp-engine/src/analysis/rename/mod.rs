@@ -8,6 +8,7 @@ mod refusals;
 mod relatives;
 #[cfg(test)]
 mod tests;
+mod unproved;
 
 use std::collections::HashSet;
 
@@ -27,14 +28,13 @@ use super::{
     uses::{Injection, UseFilter, Uses, injection_of, uses_of, uses_of_all},
 };
 use crate::{
-    api::{Error, Found, Gap, GapKind, Gaps, Item, Result},
+    api::{Error, Found, Gaps, Item, Result},
     files::Site,
     history::History,
-    language::{Conformance, strings::Brackets},
+    language::Conformance,
 };
 
 const MAX_MENDINGS: usize = 3;
-const MAX_CALLS_AROUND: usize = 3;
 const ALL_TO_RENAME: UseFilter =
     UseFilter { adopts_inactive_code: true, is_exhaustive: true, ..UseFilter::ALL };
 
@@ -137,7 +137,7 @@ pub(crate) async fn proved_patch(
         return Err(Error::Invalid(objection));
     }
     std::mem::take(&mut attempt.flaws).report(rename, &mut gaps);
-    gaps.add_unresolved(may_stand_for_it(rename), keys_in_tests(rename, &attempt.uses));
+    unproved::report(rename, &attempt.uses, &mut gaps);
     Ok(gaps.with(attempt))
 }
 
@@ -273,29 +273,4 @@ fn rejected_strings(attempt: &Attempt) -> Vec<Site> {
         })
     });
     strings
-}
-
-/// A test's matcher takes an object of any type, and so does a mock of a module.
-fn keys_in_tests(rename: &Rename<'_>, uses: &Uses) -> Vec<Item> {
-    let strings = &rename.symbol.file().language().strings;
-    let takers = if rename.symbol.is_top_level() { strings.module_mocks } else { strings.matchers };
-    if !rename.symbol.is_declaration() {
-        return Vec::new();
-    }
-
-    let is_handed_to_one = |key: &Site| {
-        let innermost = Brackets::open_at_end(key.text_before(), "()");
-        let calls =
-            std::iter::successors(innermost, |call| Brackets::open_at_end(call.before, "()"));
-        calls.take(MAX_CALLS_AROUND).any(|call| takers.contains(&call.head()))
-    };
-    let keys = uses.self_declared.iter().filter(|site| site.is_key() || site.is_type_member());
-    keys.filter(|key| is_handed_to_one(key)).map(Site::reference_item).collect()
-}
-
-fn may_stand_for_it(rename: &Rename<'_>) -> Gap {
-    let name = rename.old_name();
-    let message =
-        format!("A test has a `{name}` in an object with no type, which may stand for it.");
-    Gap::new(GapKind::Unresolved, message).remedy("If it does, rename it too.")
 }

@@ -368,3 +368,18 @@ public class Main {
     let moved = project.ask("rename src/shop/Cart.java:3 Basket").complete();
     works(&project, moved.content(), &format!("{run} && test -e src/shop/Basket.java"));
 }
+
+#[test]
+fn a_call_in_a_template_that_overloads_share_keeps_a_rename_partial() {
+    let project = served_by(
+        "clangd",
+        "//- a.cc\nint sum() { return 0; }\n\
+         template <class A, class... B> int ‹symbol›sum(A a, B... b) { return a + ‹call›sum(b...); }\n\
+         int main() { return sum(1, 2); }\n",
+    );
+
+    let answer = project.ask(&format!("rename {} add", project.mark("symbol")));
+
+    let answer = answer.has_gap("unresolved", &["a.cc"]);
+    assert!(testkit::places(&answer["unresolved"]).contains(&project.mark("call")));
+}
