@@ -40,6 +40,7 @@ class CompileDatabase(Compiler):
         if not databases:
             raise BenchError("no compile_commands.json")
 
+        self._was_cut_short = False
         self._build = databases[0].parent
         self._units = [self._unit(entry) for entry in json.loads(databases[0].read_text())]
 
@@ -51,7 +52,12 @@ class CompileDatabase(Compiler):
 
         if change.moved:
             problems += self._cmake_problems()
+        self._was_cut_short = any(each.message.startswith("fatal") for each in problems)
         return problems
+
+    def has_judged(self, path: str) -> bool:
+        """After a missing header, the others of that file are not read."""
+        return self.reads(path) and not (self._was_cut_short and ".h" in Path(path).suffix)
 
     def reads(self, path: str) -> bool:
         return any(path in unit.files for unit in self._units)
@@ -66,6 +72,8 @@ class CompileDatabase(Compiler):
     def _compile(self, entry: Json, change: Change, *flags: str) -> list[Problem]:
         source = self._relative(entry, entry["file"])
         present_source = self.sandbox.root / change.moved.get(source, source)
+        if not change.moved and not present_source.exists():
+            return []
 
         words = entry.get("arguments") or shlex.split(entry["command"])
         others = [word for word in words if self._relative(entry, word) != source]

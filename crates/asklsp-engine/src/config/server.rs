@@ -249,7 +249,7 @@ pub(crate) enum Variable {
     Paths(Vec<String>),
     /// What a command prints.
     Output { run: Vec<String> },
-    /// A language id, if every file of the project but its headers has that.
+    /// A language id, if every file of the project has that, and not all are headers.
     OnlyLanguage { only: String },
 }
 

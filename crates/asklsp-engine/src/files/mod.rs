@@ -160,7 +160,6 @@ impl Files {
         self.table.read().unfollowed_entries.keys().cloned().collect()
     }
 
-    /// `None` outside git.
     /// Each symlink that leads to somewhere in the workspace, and where. The paths are absolute.
     pub fn inner_links(&self) -> Vec<(Utf8PathBuf, Utf8PathBuf)> {
         let entries = self.unfollowed_entries().into_iter().map(|name| self.root.join(&*name));
@@ -170,6 +169,7 @@ impl Files {
         links.filter(|(_, target)| target.starts_with(&self.root)).collect()
     }
 
+    /// `None` outside git.
     pub fn repository(&self) -> Result<Option<Arc<Repository>>> {
         Ok(self.table.read().repository.clone()?)
     }

@@ -100,6 +100,8 @@ pub(crate) struct Language {
     pub conditional_code: Option<builds::ConditionalCode>,
     /// What starts a declaration that other libraries and programs can name, if others cannot be.
     pub public_marker: Option<&'static str>,
+    /// Finds what its test runner refuses to build, though no server objects.
+    pub malformed_tests: Option<runner::MalformedTests>,
     /// Whether a value need have no type that a server can tell.
     pub is_dynamic: bool,
     /// What an import starts with if it is of the same package.

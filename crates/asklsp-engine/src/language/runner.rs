@@ -18,6 +18,12 @@ pub(crate) struct Runner {
     pub commands: fn(&[Test], Read<'_>) -> Vec<Command>,
 }
 
+pub(crate) struct MalformedTests {
+    pub file_suffix: &'static str,
+    /// Given a function's name and header, says what is wrong with it as a test.
+    pub why: fn(&str, &str) -> Option<String>,
+}
+
 pub(crate) struct TestFile<'a> {
     pub path: &'a Utf8Path,
     pub text: &'a str,

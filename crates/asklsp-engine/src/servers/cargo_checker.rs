@@ -128,8 +128,8 @@ impl CargoChecker {
         let compiled = self.compiled_files(&build, &output, started);
         report.checked.extend(compiled.iter().map(|file| file.name.clone()));
 
-        // What depends on a crate that fails is not compiled at all.
-        if !output.success {
+        // A build script that panics fails with no message of the compiler's.
+        if build.holds_others_up || !output.success && output.stderr.contains("build command") {
             let mut own = self.sources().into_iter().filter(|file| self.is_in_project(file));
             report.stopped_early |= own.any(|file| !report.checked.contains(&file.name));
         }

@@ -7,7 +7,8 @@ use std::{
     time::Duration,
 };
 
-use asklsp_text::Span;
+use asklsp_client::{Diagnostic, Extent};
+use asklsp_text::{Span, Text, Unit};
 use async_trait::async_trait;
 use indexmap::IndexMap;
 
@@ -166,9 +167,9 @@ impl LspChecker {
 
 /// What a server said of one file.
 enum Verdict {
-    Final(Found<Vec<asklsp_client::Diagnostic>>),
+    Final(Found<Vec<Diagnostic>>),
     /// It gave no final word, and had last said this.
-    Failed(Error, Vec<asklsp_client::Diagnostic>),
+    Failed(Error, Vec<Diagnostic>),
 }
 
 fn checks_closed_files(server: &LspServer) -> bool {
@@ -193,10 +194,29 @@ async fn verdict(server: &LspServer, file: &File, stay_closed: bool) -> Verdict 
         Ok(mut listing) => {
             let ignored = &server.plan().config().checks.ignored_codes;
             listing.items.retain(|found| !found.code.iter().any(|code| ignored.contains(code)));
+            listing.items.extend(malformed_tests(file, &document.text));
             Verdict::Final(server.items(listing, Some(file)))
         }
         Err(error) => Verdict::Failed(error, server.client().last_push(&document)),
     }
+}
+
+fn malformed_tests(file: &File, text: &Text) -> Vec<Diagnostic> {
+    let rule = file.language().malformed_tests.as_ref();
+    let Some(rule) = rule.filter(|rule| file.file_name().ends_with(rule.file_suffix)) else {
+        return Vec::new();
+    };
+
+    let syntax = file.syntax(text);
+    let functions = syntax.symbols.iter().filter(|symbol| symbol.parent.is_none());
+    let problems = functions.filter_map(|function| {
+        let message = (rule.why)(&function.name, text.slice(function.signature))?;
+        let (line, column) = text.position(function.name_span.start, Unit::Scalar);
+        let start = (line + 1, column + 1);
+        let extent = Extent::between(start, start, Unit::Scalar);
+        Some(Diagnostic { extent, severity: 1, message, code: None, related: Vec::new() })
+    });
+    problems.collect()
 }
 
 fn collect(files: &[Arc<File>], verdicts: Vec<Verdict>) -> Result<Found<Report>> {

@@ -210,13 +210,14 @@ impl Planner {
         }
     }
 
+    /// A `.h` alone does not tell C from C++.
     fn has_only(&self, language: &str, project: &Project, files: &Files) -> bool {
-        let mut sources = files.below(files.name_of(&project.root).as_str());
-        sources.retain(|file| !file.linkage(&self.config).is_header(file.file_name()));
+        let taken = &project.config.project;
+        let mut own = files.below(files.name_of(&project.root).as_str());
+        own.retain(|file| taken.takes(file.file_name()));
 
-        let ids = sources.iter().map(|file| project.config.project.language_id(file.file_name()));
-        let ids: Vec<_> = ids.flatten().collect();
-        !ids.is_empty() && ids.iter().all(|id| *id == language)
+        own.iter().all(|file| taken.language_id(file.file_name()) == Some(language))
+            && own.iter().any(|file| !file.linkage(&self.config).is_header(file.file_name()))
     }
 
     /// A command that fails leaves its variable unset, which `needs` and `wants` report.

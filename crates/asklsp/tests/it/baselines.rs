@@ -61,7 +61,7 @@ export const old: string = prices.tea;
 export const tea: number = prices.tea;
 "#;
     let project = outside_git("typescript-native", fixture);
-    project.ask("check").clean();
+    project.ask("check").has_errors(&["shop.ts:2"]);
     assert!(cache_holds(&project, "resolveJsonModule"));
 
     project.write("prices.json", r#"{"tea": 2}"#);
@@ -90,6 +90,8 @@ export const old: number = account.key; // CODE
 fn credentials_are_not_copied_even_if_they_are_imported_or_tracked() {
     let in_git = served_by("typescript-native", IMPORTS_A_KEY);
     for project in [in_git, outside_git("typescript-native", IMPORTS_A_KEY)] {
+        // Outside git, the first check tells all that is wrong.
+        project.ask("check");
         project.ask("check").clean();
 
         // A deletion needs an export, in which the old error rests on the key's type.

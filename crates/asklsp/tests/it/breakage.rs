@@ -214,6 +214,21 @@ fn go_files_are_checked_in_the_builds_that_have_them() {
 }
 
 #[test]
+fn a_go_test_that_its_runner_would_refuse_is_an_error() {
+    let project = served_by(
+        "gopls",
+        "//- go.mod\nmodule shop\n\ngo 1.22\n\
+         //- tests/help.go\npackage shop\n\nfunc TestData() {}\n\
+         //- tests/a_test.go\npackage shop\n\nimport \"testing\"\n\nfunc TestA(t *testing.T) {}\n",
+    );
+    project.ask("check .").clean();
+
+    project.edit("tests/a_test.go", "testing.T", "testing.T, name string");
+
+    project.ask("check").complete().has_errors(&["tests/a_test.go:5"]);
+}
+
+#[test]
 fn c_that_the_preprocessor_leaves_out_is_a_gap_only_where_the_change_bears_on_it() {
     let project = served_by(
         "clangd",
@@ -251,6 +266,36 @@ fn a_header_that_is_gone_is_a_whole_verdict() {
     std::fs::remove_file(project.root.join("a.h")).unwrap();
 
     project.ask("check").complete().has_errors(&["a.c:1"]);
+}
+
+#[test]
+fn a_call_of_a_function_that_has_lost_its_definition_is_a_warning() {
+    let project = served_by(
+        "clangd",
+        "//- a.h\nint fee(void);\n//- a.c\n#include \"a.h\"\nint fee(void) { return 1; }\n\
+         //- m.c\n#include \"a.h\"\nint main(void) { return ‹call›fee(); }\n",
+    );
+
+    project.remove("a.c");
+    project.ask("check").complete().at(&project.marked("call"));
+
+    project.write("b.c", "int fee(void) { return 2; }\n");
+    project.ask("check").clean();
+}
+
+#[test]
+fn a_bench_that_needs_another_toolchain_holds_nothing_up() {
+    let project = served_by(
+        "rust-analyzer",
+        "//- .gitignore\nCargo.lock\n//- Cargo.toml\n[package]\nname = 'shop'\nedition = '2021'\n\
+         //- src/lib.rs\npub fn fee() {}\n#[cfg(target_os = \"haiku\")]\nmod haiku;\n//- src/haiku.rs\n\
+         //- benches/a.rs\n#![feature(test)]\nextern crate test;\n",
+    );
+    project.trust();
+
+    project.edit("src/lib.rs", "{}", "{ let _ = 1; }");
+
+    project.ask("check").clean();
 }
 
 #[test]

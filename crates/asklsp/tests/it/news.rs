@@ -106,7 +106,7 @@ fn what_misses_the_hooks_deadline_is_told_next_time() {
 
     let early =
         process::run(&mut project.command("hook --timeout 0.3"), event.to_string().as_bytes());
-    assert_eq!(early.success().stdout, "");
+    assert_mentions(&early.success().stdout, &["still running"]);
 
     fake.finish_loading();
     assert_mentions(&hook(&project, &event).to_string(), &["a bad word"]);

@@ -185,12 +185,12 @@ fn answers_read_as_a_model_needs_them() {
 
     project.edit("shop.py", "n: int", "n: int, rate: int");
     assert_snapshot!(project.text("check"), @r"
-    1 error in 1 file new since HEAD; 5 files checked (ty, complete)
+    1 error in 1 file new since HEAD; 2 files checked (ty, complete)
     cart.py
       8:12 error[missing-argument]: No argument provided for required parameter `rate` of function `total`
         return total(square.area())
         see shop.py:1:19: Parameter declared here
-    Checked: cart.py shapes.py shop.py stats.py test_cart.py
+    Checked: cart.py shop.py
     ");
 }
 

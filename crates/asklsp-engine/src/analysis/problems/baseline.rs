@@ -11,7 +11,7 @@ use std::{
 use asklsp_text::{Text, words};
 use parking_lot::Mutex;
 
-use super::{Past, find_difference, matching, verdict::problem_item};
+use super::{Past, built_output::Crossing, find_difference, matching, verdict::problem_item};
 use crate::{
     analysis::Scope,
     api::{Error, Gap, GapKind, Gaps, Item, Result},
@@ -43,6 +43,7 @@ pub(super) struct Baseline<'a> {
     pub past: Past<'a>,
     pub base_id: &'a str,
     pub differences: &'a [&'a Difference],
+    pub crossings: &'a [Crossing],
     pub job: &'a Job,
 }
 
@@ -72,9 +73,6 @@ impl Baseline<'_> {
         }
         let old_problems = self.old_problems(scope, &versions, gaps).await?;
 
-        let deleted = self.differences.iter().filter(|difference| difference.is_deletion());
-        let deleted_modules: Vec<_> =
-            deleted.map(|difference| difference.file().module_name()).collect();
         for Versions { new, old } in &versions {
             // A file that was in no build then had no problems.
             let Some(before) = old_problems.get(&old.name) else { continue };
@@ -82,12 +80,26 @@ impl Baseline<'_> {
 
             let new_text = scope.files.text(new)?;
             let old_text = old.text()?;
-            matching::keep_new(now, &new_text, before, &old_text, &deleted_modules);
+            matching::keep_new(now, &new_text, before, &old_text, &self.deleted_imports(new));
             now.retain(|problem| !self.has_wandered(problem, &new_text, &old_text));
         }
 
         *problems = by_file.into_values().flatten().collect();
         Ok(())
+    }
+
+    /// The names of the deleted modules that a file imports. Of a changed file that is not known.
+    fn deleted_imports(&self, file: &File) -> Vec<&str> {
+        let is_changed = find_difference(self.differences, file.name.as_str()).is_some();
+        let imports = |module: &File| {
+            let mut crossings = self.crossings.iter();
+            crossings.any(|each| each.to.name == module.name && each.path.file().name == file.name)
+        };
+
+        let deleted = self.differences.iter().filter(|difference| difference.is_deletion());
+        let imported =
+            deleted.map(|each| each.file()).filter(|module| is_changed || imports(module));
+        imported.map(|module| module.module_name()).collect()
     }
 
     /// Only a new import or a new setting can cause an error about a whole project.

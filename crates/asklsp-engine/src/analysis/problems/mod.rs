@@ -9,6 +9,7 @@ mod dependents;
 mod dependents_tests;
 mod importers;
 mod installed_copies;
+mod linking;
 mod matching;
 mod patch;
 mod since_changes;

@@ -5,7 +5,7 @@ use super::{
     baseline::Baseline,
     builds,
     built_output::{self, RebuiltFor},
-    dependents, find_difference, installed_copies, problems_in, templates, uncompiled,
+    dependents, find_difference, installed_copies, linking, problems_in, templates, uncompiled,
     verdict::verdict_of,
 };
 use crate::{
@@ -32,6 +32,9 @@ pub(crate) async fn new_problems(
     let families = dependents::by_family(scope, &changes.differences).await?.take(&mut gaps);
     for (family, differences) in families {
         let affected = dependents::affected(scope, family, &differences).await?.take(&mut gaps);
+        problems
+            .items
+            .extend(linking::problems(scope, &differences, mildest).await?.take(&mut gaps));
         let jobs = builds::check_jobs(scope, &affected.files, &differences).await?.take(&mut gaps);
         if jobs.is_empty() {
             continue;
@@ -41,8 +44,13 @@ pub(crate) async fn new_problems(
             built_output::check(scope, &affected.crossings, &differences).await?.take(&mut gaps);
 
         for job in &jobs {
-            let baseline =
-                Baseline { past, base_id: &changes.base_id, differences: &differences, job };
+            let baseline = Baseline {
+                past,
+                base_id: &changes.base_id,
+                differences: &differences,
+                crossings: &affected.crossings,
+                job,
+            };
             add_new(scope, &baseline, &rebuilt_for, mildest, &mut problems).await?.take(&mut gaps);
         }
     }

@@ -31,10 +31,14 @@ pub(super) async fn files_at_risk(
     files.extend(uses.references.iter().map(|site| site.file().clone()));
 
     let is_local = !symbol.is_declaration() && !symbol.is_type_member() || symbol.is_local();
-    let is_confined = is_local && changed.len() == 1;
+    // A type with no name goes wherever its values do.
+    let conformance = symbol.file().language().conformance;
+    let is_key_of_a_shape = conformance == Conformance::OfAny && symbol.is_key();
+    let is_member = symbol.is_type_member() || is_key_of_a_shape;
+    let is_confined = is_local && !is_key_of_a_shape && changed.len() == 1;
     let has_rival_elsewhere =
         rivals.iter().any(|site| !edits.files.contains_key(&site.file().name));
-    let is_part_of_a_shape = match symbol.file().language().conformance {
+    let is_part_of_a_shape = match conformance {
         Conformance::OfAny => true,
         // The server objects if a type would lose an interface. A struct converts to one with the
         // same fields.
@@ -53,11 +57,9 @@ pub(super) async fn files_at_risk(
             with_rivals.filter(|file| !graph.is_known() || names.contains(&file.name)).cloned(),
         );
         let has_namesake = uses.namesakes.iter().any(|site| site.is_type_member() || site.is_key());
-        if is_part_of_a_shape && symbol.is_type_member() && has_namesake
-            || has_a_library_name(symbol)
-        {
+        if is_part_of_a_shape && is_member && has_namesake || has_a_library_name(symbol) {
             files.extend_from_slice(&dependents);
-        } else if is_part_of_a_shape && symbol.is_type_member() {
+        } else if is_part_of_a_shape && is_member {
             files.extend(graph.importers(symbol.file()));
         } else {
             let importers = graph.importers(symbol.file());

@@ -20,6 +20,7 @@ pub(super) fn language() -> Language {
         has_inactive_code: true,
         build_condition: Some("//go:build "),
         file_conditions: Some(constraints::CONDITIONS),
+        malformed_tests: Some(runner::MALFORMED_TESTS),
         tests_need_a_test_file: true,
         package_manifest: Some(PackageManifest { file_name: "go.mod", package_name: module_path }),
         methods_stand_apart: true,

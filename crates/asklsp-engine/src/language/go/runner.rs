@@ -1,11 +1,19 @@
 //! `go test`.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::LazyLock,
+};
 
 use camino::Utf8Path;
+use regex::Regex;
 
-use crate::language::runner::{
-    Command, Declaration, Read, Runner, Test, TestFile, TestRole, by_project, path_from,
+use crate::language::{
+    captured, pattern,
+    runner::{
+        Command, Declaration, MalformedTests, Read, Runner, Test, TestFile, TestRole, by_project,
+        path_from,
+    },
 };
 
 pub(super) static RUNNER: Runner =
@@ -56,10 +64,45 @@ fn commands(tests: &[Test], read: Read<'_>) -> Vec<Command> {
     commands
 }
 
+pub(super) const MALFORMED_TESTS: MalformedTests =
+    MalformedTests { file_suffix: "_test.go", why: malformed_test };
+
+fn malformed_test(name: &str, header: &str) -> Option<String> {
+    static ONE_POINTER: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"^\(\s*(?:\w+\s*)?\*(?:\w+\.)?(\w)[\s,]*\)\s*$"));
+
+    let kinds = [("Test", "T"), ("Benchmark", "B"), ("Fuzz", "F")];
+    let (_, letter) = kinds.into_iter().find(|(prefix, _)| {
+        name.strip_prefix(prefix).is_some_and(|rest| !rest.starts_with(char::is_lowercase))
+    })?;
+    let parameters = header.strip_prefix("func ")?.strip_prefix(name)?;
+
+    let taken = captured(&ONE_POINTER, parameters);
+    let is_right = taken == [letter] || name == "TestMain" && taken == ["M"];
+    (!is_right).then(|| {
+        format!("`go test` needs {name} to take one *testing.{letter}, and return nothing")
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::language::runner::lines_for;
+
+    #[test]
+    fn a_test_takes_one_pointer_of_its_kind() {
+        for (name, header, is_right) in [
+            ("TestA", "func TestA(t *testing.T)", true),
+            ("TestMain", "func TestMain(*M)", true),
+            ("Testify", "func Testify(a int)", true),
+            ("TestA", "func (s suite) TestA()", true),
+            ("TestA", "func TestA(t *testing.T, name string)", false),
+            ("Fuzz", "func Fuzz(t *testing.T)", false),
+            ("Benchmark_a", "func Benchmark_a(b *testing.B) int", false),
+        ] {
+            assert_eq!(malformed_test(name, header).is_none(), is_right, "{header}");
+        }
+    }
 
     #[test]
     fn a_package_is_run_by_names_or_whole() {

@@ -6,7 +6,7 @@ use asklsp_client::{Diagnostic, Extent, Location, Resource};
 use asklsp_text::Unit;
 use camino::{Utf8Path, Utf8PathBuf};
 use cargo_metadata::{
-    Artifact, BuildScript, Message,
+    Artifact, BuildScript, Message, Target,
     diagnostic::{Diagnostic as RustcMessage, DiagnosticLevel, DiagnosticSpan},
 };
 
@@ -24,6 +24,8 @@ pub(crate) struct Build {
     pub unplaced_errors: Vec<String>,
     /// Whether an error kept the compiler from looking for others.
     pub stopped_early: bool,
+    /// Whether a target that others rest on has failed, so that those were not compiled.
+    pub holds_others_up: bool,
     /// How many of the compiler's messages could not be read.
     pub malformed: usize,
     artifacts: Vec<Artifact>,
@@ -51,6 +53,8 @@ impl Build {
                 Ok(Message::CompilerMessage(message)) => {
                     let is_own = message.target.src_path.starts_with(folders.workspace);
                     build.add_message(&message.message, is_own, folders);
+                    build.holds_others_up |=
+                        is_error(&message.message) && !is_leaf(&message.target);
                 }
                 Ok(Message::BuildScriptExecuted(script)) => build.build_scripts.push(script),
                 Ok(_) => {}
@@ -62,7 +66,7 @@ impl Build {
     }
 
     fn add_message(&mut self, message: &RustcMessage, is_own: bool, folders: Folders<'_>) {
-        let is_error = matches!(message.level, DiagnosticLevel::Error | DiagnosticLevel::Ice);
+        let is_error = is_error(message);
         if is_error && is_own && !message.spans.is_empty() {
             // A syntax error has no code.
             let code = message.code.as_ref();
@@ -107,6 +111,14 @@ impl Build {
         let outputs = self.artifacts.iter().flat_map(|artifact| &artifact.filenames);
         outputs.flat_map(|output| dependency_files_of(output)).collect()
     }
+}
+
+fn is_error(message: &RustcMessage) -> bool {
+    matches!(message.level, DiagnosticLevel::Error | DiagnosticLevel::Ice)
+}
+
+fn is_leaf(target: &Target) -> bool {
+    target.is_bin() || target.is_test() || target.is_bench() || target.is_example()
 }
 
 /// rustc leaves a Makefile rule beside its output, which lists the files that it read.

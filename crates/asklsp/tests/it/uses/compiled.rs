@@ -96,7 +96,7 @@ pub fn ‹flat›flat() -> u32 {
     }
     let documented = project.ask("rename Cart.len size").complete().at(&project.marked("len"));
     works(&project, documented.content(), &check.replace("check", "test --doc"));
-    let moved = project.ask("rename src/lib.rs:1:fee cost").has_gap("unchecked", &["src/more.rs"]);
+    let moved = project.ask("rename src/lib.rs:1:fee cost").complete();
     works(&project, moved.content(), &format!("{check} && test -e src/cost.rs"));
 
     let operator = project.mark("foreign");

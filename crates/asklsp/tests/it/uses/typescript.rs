@@ -201,3 +201,29 @@ function f() {
     assert_eq!(places(&answer["unresolved"]), project.marked("outer"));
     assert_eq!(answer["symbol"]["name"], "step");
 }
+
+#[test]
+fn a_member_of_a_type_with_no_name_is_proved_in_the_dependents() {
+    let files = r#"
+//- make.ts
+export function make<V extends { ‹key›out: number } = { out: number }>(): V {
+  return null as never;
+}
+//- read.ts
+export type Output<V> = V extends { out: infer O } ? O : never;
+//- main.ts
+import { make } from "./make";
+import type { Output } from "./read";
+const made = make();
+export const value: Output<typeof made> = 1;
+"#;
+    let project = served_by("typescript-native", &format!("{TSCONFIG}{files}"));
+
+    let answer = project.ask(&format!("rename {} result", project.mark("key")));
+
+    if answer["status"] == "complete" {
+        works(&project, answer.content(), CHECK);
+    } else {
+        answer.has_gap("breaks", &["main.ts"]);
+    }
+}

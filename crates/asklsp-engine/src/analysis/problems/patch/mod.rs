@@ -6,8 +6,8 @@ mod reading;
 use std::{collections::BTreeMap, sync::Arc};
 
 use super::{
-    Problems, builds, dependents, find_difference, matching, problems_in, templates, uncompiled,
-    verdict::verdict_of,
+    Problems, builds, dependents, find_difference, linking, matching, problems_in, templates,
+    uncompiled, verdict::verdict_of,
 };
 use crate::{
     analysis::{Scope, proof::Trial},
@@ -34,6 +34,8 @@ pub(crate) async fn problems_of_patch(
     let trial = Trial::of_differences(scope, history, &differences, is_on_disk).await?;
     let patched = trial.scope(scope);
     let mut problems = verdicts(&patched, &differences, mildest).await?.take(&mut gaps);
+    let changes: Vec<_> = differences.iter().collect();
+    let unlinked = linking::problems(&patched, &changes, mildest).await?.take(&mut gaps);
     trial.end().take(&mut gaps);
 
     // The same kind of checker must judge both.
@@ -42,6 +44,7 @@ pub(crate) async fn problems_of_patch(
     let present = Scope { servers, ..*scope };
     let all = std::mem::take(&mut problems.items);
     problems.items = that_are_new(&present, all, &differences, mildest).await?.take(&mut gaps);
+    problems.items.extend(unlinked);
 
     problems.since = Some("the present state".into());
     Ok(problems.finish(gaps))
