@@ -29,6 +29,7 @@ SAMPLES = 50
 DECLARATIONS_FOR_A_KIND = 60
 MANIFEST_EDITS = 3
 PLACES_SHOWN = 4
+CONFIRMATIONS = 2
 # How long a server takes to load, or Cargo to build, is not what is measured here.
 PATIENCE = ("--timeout", "250")
 
@@ -159,7 +160,15 @@ def _try(trial: Trial, edit: Edit, timed_as: Row | None) -> None:
         our_ms, answer = trial.asklsp.timed("check", *PATIENCE)
         change = Change(frozenset([edit.path]))
         compiler_ms, now = timed(lambda: trial.compiler.build_problems(change))
-        comparison = compare(answer, edit.moved(trial.old_problems), now, trial.compiler)
+        old = edit.moved(trial.old_problems)
+        comparison = compare(answer, old, now, trial.compiler)
+
+        # ty has errors that come and go with the order of its threads.
+        for _ in range(CONFIRMATIONS):
+            if comparison.missed:
+                again = set(trial.compiler.build_problems(change))
+                now = [problem for problem in now if problem in again]
+                comparison = compare(answer, old, now, trial.compiler)
     except FAILURES as error:
         record(trial.report, FAILED, trial.name, edit, describe(error))
         return

@@ -93,7 +93,9 @@ impl Selection {
         let is_in_plain_class = site.parent().is_some_and(|class| {
             class.declares(Kind::is_type) && role_by(runner, &class).is_none()
         });
-        let is_hidden = symbol.is_local && symbol.form != Form::Title;
+        // A block in a helper has the file and the titles of wherever that is called.
+        let is_hidden =
+            symbol.is_local && site.enclosing().any(|(_, outer)| outer.form != Form::Title);
         let is_code = symbol.kind.is_callable() || symbol.kind.is_type();
         let role = role_by(runner, site).filter(|_| is_code && !is_in_plain_class && !is_hidden);
         role.filter(|_| self.runs_file(scope, &site.source))

@@ -298,3 +298,33 @@ it("measures", () => { measure(new Pipe()); });
 
     assert_eq!(answer["tests"]["selected"][0]["name"], "measures");
 }
+
+#[test]
+fn a_suite_that_a_helper_declares_is_run_where_that_is_called() {
+    let project = served_by(
+        "typescript-native",
+        r#"
+//- tsconfig.json
+{}
+//- package.json
+{"type": "module", "devDependencies": {"vitest": "*"}}
+//- fee.ts
+export function fee() { return 1; }
+//- fee.test.ts
+import { fee } from "./fee";
+function suite(name: string) {
+  describe(`with ${name}`, () => {
+    beforeEach(() => { fee(); });
+    it("works", () => {});
+  });
+}
+describe("cheap", () => { suite("a"); });
+describe("other", () => { it("needs no fee", () => {}); });
+"#,
+    );
+
+    let answer = impact_of(&project, "fee.ts", "return 1", "return 2");
+
+    assert_eq!(answer["tests"]["count"], 1);
+    assert_eq!(answer["tests"]["selected"][0]["name"], "cheap");
+}
