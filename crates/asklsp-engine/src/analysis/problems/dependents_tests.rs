@@ -165,3 +165,14 @@ async fn with_no_rules_for_imports_every_file_sees_every_name() {
 ";
     assert_eq!(after(fixture, "greet() {}", "hail() {}").await, "index.php lib.php");
 }
+
+#[tokio::test]
+async fn a_dollar_is_part_of_a_name() {
+    for name in ["$a", "a$", "$"] {
+        let fixture = format!(
+            "//- a.ts\nexport const {name}: number = 1;\n//- b.ts\nexport * from './a';\n\
+             //- c.ts\nimport {{ {name} }} from './b';\n"
+        );
+        assert_eq!(after(&fixture, "number", "unknown").await, "a.ts b.ts c.ts", "{name}");
+    }
+}

@@ -41,8 +41,8 @@ pub(super) fn effect_on(viewer: &Source, seen: &Seen<'_>, returns: ReturnTypes) 
     let takes_any = taken.has_whole_module
         || seen.imports.is_empty()
         || !viewer.file.language().has_module_scope;
-    let names_taken = names.iter().filter(|name| takes_any || taken.named.contains(name.as_str()));
-    taken.sites.extend(names_taken.flat_map(|name| spellings(viewer, name)));
+    let names_taken: Vec<_> = names.iter().filter(|name| takes_any || taken.names(name)).collect();
+    taken.sites.extend(names_taken.into_iter().flat_map(|name| spellings(viewer, name)));
 
     // Where the syntax is in doubt, so is what the file takes.
     let may_break =
@@ -69,6 +69,11 @@ struct Taken<'a> {
 }
 
 impl<'a> Taken<'a> {
+    /// A name such as `$a` is more than a word, and `$` is none.
+    fn names(&self, name: &str) -> bool {
+        words::all(name).all(|word| self.named.contains(&name[word.range()]))
+    }
+
     fn add_statement(&mut self, viewer: &'a Source, statement: Span, path: Span, module: &File) {
         let text = viewer.text.slice(statement);
         // In `import a.b` the path is a variable too, and in `from a.b import c` it is not.
@@ -81,7 +86,7 @@ impl<'a> Taken<'a> {
         }
 
         let namespace = text.split_once("* as ").map(|(_, after)| after);
-        let namespace = namespace.and_then(|after| Some(&after[words::at(after, 0)?.range()]));
+        let namespace = namespace.and_then(|after| after.split_whitespace().next());
         self.has_wildcard |= text.contains('*') && namespace.is_none();
         self.has_whole_module |= text.contains('*');
 

@@ -134,7 +134,7 @@ fn bound_by<'a>(source: &Source, lines: impl Iterator<Item = &'a str>) -> Option
     Some(names)
 }
 
-/// `None` if such an import brings in more than it names.
+/// `None` if such an import brings in more than its words.
 fn names_of_changed_imports(old: &Source, new: &Source) -> Option<BTreeSet<String>> {
     let mut names = BTreeSet::new();
     for (source, other) in [(old, new), (new, old)] {
@@ -145,7 +145,7 @@ fn names_of_changed_imports(old: &Source, new: &Source) -> Option<BTreeSet<Strin
             }
 
             let named = words_of_import(source, statement);
-            if named.is_empty() || text.contains('*') {
+            if named.is_empty() || text.contains(['*', '$']) {
                 return None;
             }
             names.extend(named.into_iter().map(str::to_owned));
