@@ -19,6 +19,7 @@ pub(crate) mod runner;
 pub(crate) mod rust;
 mod shell;
 pub(crate) mod strings;
+pub(crate) mod surface;
 mod swift;
 mod test_paths;
 mod typescript;
@@ -90,6 +91,7 @@ pub(crate) struct Language {
 
     pub strings: strings::Strings,
     pub unspelled: unspelled::Unspelled,
+    pub surface: surface::SurfaceRules,
     /// Whether a call can name a parameter.
     pub has_keyword_arguments: bool,
     /// Whether a build can leave code out, so that the server does not see it.

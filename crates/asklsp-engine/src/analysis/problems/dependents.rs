@@ -12,8 +12,9 @@ use indexmap::IndexMap;
 
 use super::{
     built_output::Crossing,
+    changed_surface::changed_by,
     importers::{Seen, effect_on},
-    surface::{self, ReturnTypes, Surface},
+    surface::{ReturnTypes, Surface},
 };
 use crate::{
     analysis::{
@@ -180,14 +181,28 @@ impl<'a> Search<'a> {
             self.returns = ReturnTypes::Inferred;
         }
 
-        let surface = match gaps.recover(difference.sources(self.scope.files).await)? {
-            Some((Some(old), Some(new))) => {
-                read_imports(&new);
-                surface::changed_by(&old, &new, self.returns)
-            }
+        let (old, new) =
+            gaps.recover(difference.sources(self.scope.files).await)?.unwrap_or_default();
+        old.iter().chain(&new).for_each(read_imports);
+        let surface = match (&old, &new) {
+            (Some(old), Some(new)) => changed_by(old, new, self.returns),
             _ => Surface::Whole,
         };
+
+        // The graph is of the present, and does not show who saw the globals that are gone.
+        let has_lost_globals =
+            old.as_ref().is_some_and(|old| declares_globals(&old.file)) && !declares_globals(file);
+        let is_global = file.language().surface.global_modules.contains(&file.module_name());
+        let is_seen_by_all = has_lost_globals
+            || is_global && !surface.is_unchanged()
+            || global_directives(old.as_ref()) != global_directives(new.as_ref());
+
         self.add(file, surface);
+        if is_seen_by_all {
+            for member in self.members_below("") {
+                self.add(&member, Surface::Whole);
+            }
+        }
         Ok(gaps.with(()))
     }
 
@@ -290,6 +305,12 @@ fn read_imports(source: &Source) {
     {
         source.file.read_imports(rules, &Code::new(source.text.clone(), source.syntax.clone()));
     }
+}
+
+fn global_directives(source: Option<&Source>) -> Vec<&str> {
+    let marker = source.and_then(|source| source.file.language().surface.global_directive);
+    let Some((source, marker)) = source.zip(marker) else { return Vec::new() };
+    source.text.as_str().lines().filter(|line| line.contains(marker)).collect()
 }
 
 /// Such a file can add to a type that others have by any name.

@@ -176,3 +176,69 @@ async fn a_dollar_is_part_of_a_name() {
         assert_eq!(after(&fixture, "number", "unknown").await, "a.ts b.ts c.ts", "{name}");
     }
 }
+
+/// Each edit, of `old` to `new`, can break the file `c`.
+#[tokio::test]
+async fn what_no_header_shows_can_still_be_part_of_a_surface() {
+    let python = |text: &str| format!("//- a.py\n{text}\n//- c.py\nfrom a import K\n");
+    let method =
+        |body: &str| python(&format!("class K:\n    async def f(me) -> X:\n        {body}"));
+    let module = |name: &str, text: &str| {
+        format!("//- {name}\n{text}\n//- c.ts\nimport {{ K }} from './a';\n")
+    };
+    let global = |text: &str| format!("//- a.ts\n{text}\n//- c.ts\nexport const n = v;\n");
+    let go = |text: &str| {
+        format!(
+            "//- go.mod\nmodule m\n//- a.go\npackage m\n{text}\n//- c.go\npackage m\nvar _ = K\n"
+        )
+    };
+    let chain = |b: &str, c: &str| {
+        format!("//- p/a.py\nz = 0\nv = 1\n//- p/__init__.py\n{b}\n//- c.py\n{c}\n")
+    };
+
+    for (fixture, old, new) in [
+        (python("class K:\n    a: int\n    b: str"), "a: int\n    b: str", "b: str\n    a: int"),
+        (python("from x import K\nfrom y import K"), "x import K\nfrom y", "y import K\nfrom x"),
+        (python("if x:\n    pass\nK = 1"), "K = 1", "    K = 1"),
+        (
+            python("if x:\n    K = 1\n    pass\nelse:\n    pass"),
+            "K = 1\n    pass\nelse:",
+            "pass\nelse:\n    K = 1",
+        ),
+        (python("def __getattr__(name) -> int: ..."), "int", "str"),
+        (python("K = 1  # type: int"), "int", "object"),
+        (method("me.v = 1"), "1", "''"),
+        (method("me.v: int"), "int", "str"),
+        (method("with open(1) as me.v: f()"), "1", "2"),
+        (method("for me.v in [1]: f()"), "1", "''"),
+        (method("yield 1"), "yield 1", "f()"),
+        (method("return 1"), "return 1", "..."),
+        (chain("from .a import z", "import p\np.a.v"), "v = 1", "v = ''"),
+        (chain("class K:\n    from .a import v", "from p import K"), "v = 1", "v = ''"),
+        ("//- __builtins__.pyi\nv: int\n//- c.py\nv\n".into(), "int", "str"),
+        (module("a.ts", "export enum K {\nA,\nB,\n}"), "A,\nB", "B,\nA"),
+        (module("a.ts", "export namespace K { export const v = 1; }"), "1", "''"),
+        (module("a.js", "/** @param {number} x */\nexport function K(x) {}"), "number", "string"),
+        (
+            module("a.js", "class T { v = 1 }\n/** @param {T} x */\nexport function K(x) {}"),
+            "1",
+            "''",
+        ),
+        (
+            module(
+                "a.ts",
+                "import *  as x from './z';\nexport const K = x;\n//- z.ts\nexport let v = 1;",
+            ),
+            "1",
+            "''",
+        ),
+        (global("const v = 1;"), "const", "export const"),
+        (global("export {};\ndeclare global { const v: 1 }"), "declare global { const v: 1 }", ""),
+        (global("/// <reference lib='dom' />\nexport const a = 1;"), "dom", "es5"),
+        (go("const (\n\tA int = iota\n\tK\n)"), "int", "uint"),
+        (go("const (\n\tA = iota\n\tK\n)"), "\tK", "\tB\n\tK"),
+    ] {
+        let files = after(&fixture, old, new).await;
+        assert!(files.contains("c."), "{old} -> {new} in {fixture}");
+    }
+}

@@ -85,8 +85,9 @@ impl<'a> Taken<'a> {
             self.sites.extend(spellings(viewer, viewer.text.slice(name)));
         }
 
-        let namespace = text.split_once("* as ").map(|(_, after)| after);
-        let namespace = namespace.and_then(|after| after.split_whitespace().next());
+        let after_star = text.split_once('*').map(|(_, after)| after.trim_start());
+        let namespace =
+            after_star.and_then(|after| after.strip_prefix("as")?.split_whitespace().next());
         self.has_wildcard |= text.contains('*') && namespace.is_none();
         self.has_whole_module |= text.contains('*');
 
@@ -97,6 +98,12 @@ impl<'a> Taken<'a> {
         });
         if let Some(variable) = namespace.or(variable) {
             self.add_module_variable(viewer, variable);
+        }
+
+        // A package gets a variable for each of its modules that is imported.
+        let marker = viewer.file.language().package_marker;
+        if marker.is_some_and(|marker| viewer.file.file_name().starts_with(marker)) {
+            self.modules.insert(module.module_name().into());
         }
     }
 

@@ -3,6 +3,7 @@
 mod baseline;
 mod builds;
 mod built_output;
+mod changed_surface;
 mod changed_symbols;
 mod dependents;
 #[cfg(test)]

@@ -8,15 +8,12 @@ use std::collections::BTreeSet;
 use asklsp_syntax::Symbol;
 use asklsp_text::{Kind, Span, words};
 
-use crate::{
-    files::{Site, Source},
-    history::{lines_outside, symbol_changes},
-};
+use crate::files::{Site, Source};
 
+/// Each name costs a search of the text, so past this many all of a file is taken to have changed.
+pub(super) const MAX_NAMES: usize = 1000;
 /// No quoted type is longer.
 const MAX_QUOTED_TYPE_BYTES: usize = 200;
-const IMPORT_KEYWORDS: [&str; 9] =
-    ["as", "const", "export", "from", "import", "let", "static", "type", "var"];
 
 /// The part of what a file offers that a change may have altered.
 #[derive(Clone, PartialEq)]
@@ -71,58 +68,12 @@ pub(super) fn can_be_told_by_names(source: &Source) -> bool {
         && !language.default_linkage.has_headers()
 }
 
-pub(super) fn changed_by(old: &Source, new: &Source, returns: ReturnTypes) -> Surface {
-    if !can_be_told_by_names(old) || !can_be_told_by_names(new) {
-        return Surface::Whole;
-    }
-    let Some(mut names) = names_of_changed_imports(old, new) else { return Surface::Whole };
-
-    let before = statements_of(old);
-    let now = statements_of(new);
-    if before != now {
-        let lines = before.iter().chain(&now);
-        let changed = lines.filter(|line| !before.contains(line) || !now.contains(line));
-        let Some(bound) = bound_by(new, changed.copied()) else { return Surface::Whole };
-        names.extend(bound);
-    }
-
-    for change in symbol_changes(Some(old), Some(new)) {
-        for (source, index) in [(old, change.old), (new, change.new)] {
-            let Some(index) = index.filter(|&index| !source.symbol(index).is_local) else {
-                continue;
-            };
-            if change.is_visible || shows_its_body(source, source.symbol(index), returns) {
-                names.extend(offered_as(source, index));
-            }
-        }
-    }
-
-    let export_list = new.file.language().export_list;
-    if export_list.is_some_and(|list| names.contains(list)) {
-        return Surface::Whole;
-    }
-    let sites = names.iter().flat_map(|name| spellings(new, name)).collect();
-    let mut surface = resting_on(new, sites, returns);
-    surface.add(Surface::Names(names));
-    surface
-}
-
-/// The code that is in no declaration, import or comment.
-fn statements_of(source: &Source) -> Vec<&str> {
-    let top_level = source.symbols().filter(|(_, symbol)| !symbol.is_local);
-    let mut parts: Vec<_> = top_level
-        .map(|(_, symbol)| Span { start: symbol.doc_start, end: symbol.span.end })
-        .collect();
-    parts.extend_from_slice(&source.syntax.imports);
-    parts.sort();
-
-    let whole = Span::from(0..source.text.as_str().len());
-    lines_outside(&source.text, whole, &parts).collect()
-}
-
 /// The names that lines outside any declaration can give a meaning. `None` for any at all, where the
 /// import graph keeps that from meaning every file.
-fn bound_by<'a>(source: &Source, lines: impl Iterator<Item = &'a str>) -> Option<Vec<String>> {
+pub(super) fn bound_by<'a>(
+    source: &Source,
+    lines: impl Iterator<Item = &'a str>,
+) -> Option<Vec<String>> {
     if source.file.language().import_rules.is_some() {
         return None;
     }
@@ -134,38 +85,9 @@ fn bound_by<'a>(source: &Source, lines: impl Iterator<Item = &'a str>) -> Option
     Some(names)
 }
 
-/// `None` if such an import brings in more than its words.
-fn names_of_changed_imports(old: &Source, new: &Source) -> Option<BTreeSet<String>> {
-    let mut names = BTreeSet::new();
-    for (source, other) in [(old, new), (new, old)] {
-        for &statement in &source.syntax.imports {
-            let text = source.text.slice(statement);
-            if other.imports().any(|same| same == text) {
-                continue;
-            }
-
-            let named = words_of_import(source, statement);
-            if named.is_empty() || text.contains(['*', '$']) {
-                return None;
-            }
-            names.extend(named.into_iter().map(str::to_owned));
-        }
-    }
-    Some(names)
-}
-
-/// Where a file need not import a name, as in Go, the import's path gives the name that it binds.
-fn words_of_import(source: &Source, statement: Span) -> Vec<&str> {
-    let skips_paths = source.file.language().has_module_scope;
-    let spans = words::all(source.text.slice(statement)).map(|word| word.shifted(statement.start));
-    let spans = spans.filter(|span| !skips_paths || !source.syntax.is_prose(span.start));
-    let words = spans.map(|span| source.text.slice(span));
-    words.filter(|word| !IMPORT_KEYWORDS.contains(word)).collect()
-}
-
 /// Whether other files can tell a change to a function's body: by its inferred type, or by that of
 /// a member or a global that it assigns to.
-fn shows_its_body(source: &Source, function: &Symbol, returns: ReturnTypes) -> bool {
+pub(super) fn shows_its_body(source: &Source, function: &Symbol, returns: ReturnTypes) -> bool {
     if function.infers_type && returns == ReturnTypes::Inferred {
         return true;
     }
@@ -173,25 +95,48 @@ fn shows_its_body(source: &Source, function: &Symbol, returns: ReturnTypes) -> b
         return false;
     }
 
+    // A method may call its object anything.
+    let is_of_its_object =
+        |write: Site| write.is_own_member() || write.is_member() && function.parent.is_some();
     let writes = source.syntax.writes.iter().filter(|&&offset| function.span.contains(offset));
-    writes.map(|&offset| source.name_at(offset)).any(|write| write.is_own_member())
-        || words::occurrences(source.text.slice(function.span), "global").next().is_some()
+    let text = source.text.slice(function.span);
+
+    writes.map(|&offset| source.name_at(offset)).any(is_of_its_object)
+        || words::occurrences(text, "global").next().is_some()
+        || source.file.language().surface.body_shows.is_some_and(|shows| shows(text))
+}
+
+/// Whether a change to this name can be one to any other.
+pub(super) fn stands_for_any(source: &Source, name: &str) -> bool {
+    let language = source.file.language();
+    [language.export_list, language.surface.catch_all].contains(&Some(name))
+}
+
+pub(super) fn is_typed_comment(source: &Source, prose: Span) -> bool {
+    let is_typed = source.file.language().surface.is_typed_comment;
+    is_typed.is_some_and(|is_typed| is_typed(&source.file.name, source.text.slice(prose)))
 }
 
 /// The names by which other files reach a symbol.
-fn offered_as(source: &Source, index: usize) -> Vec<String> {
+pub(super) fn offered_as(source: &Source, index: usize) -> Vec<String> {
     let own = source.symbol(index);
     let mut chain: Vec<_> = source.ancestors(index).map(|(_, outer)| outer).collect();
     chain.reverse();
     chain.push(own);
 
-    // A namespace's members are named by themselves.
+    // A namespace's members can be named by themselves.
     let outermost = chain.iter().position(|symbol| symbol.kind != Kind::Module).unwrap_or(0);
     let top = chain[outermost];
     let mut names = vec![top.name.to_string()];
     names.extend(
         top.owner.iter().flat_map(|owner| words::all(owner).map(|word| owner[word.range()].into())),
     );
+
+    if source.file.language().has_module_scope {
+        let namespaces = chain[..outermost].iter().flat_map(|outer| outer.name.split('.'));
+        names.extend(namespaces.map(str::to_owned));
+    }
+    names.extend(constant_that_follows(source, index));
 
     let is_default = source.symbol_site(index).is_nameless_export()
         || source.syntax.default_export.is_some_and(|name| source.text.slice(name) == &*top.name);
@@ -206,13 +151,27 @@ fn offered_as(source: &Source, index: usize) -> Vec<String> {
     names
 }
 
+/// The next one that takes its type or its value from the lines above it.
+fn constant_that_follows(source: &Source, index: usize) -> Option<String> {
+    let counter = source.file.language().surface.counter?;
+    let from_here = source.syntax.symbols[index..].iter();
+    let mut later = from_here.take_while(|symbol| symbol.kind == Kind::Constant).skip(1);
+
+    let follower = later.find(|constant| {
+        let text = source.text.slice(constant.span);
+        !text.contains('=') || text.contains(counter)
+    });
+    Some(follower?.name.to_string())
+}
+
 /// Where code has the name, or a string that may be a type or a module's path.
 pub(super) fn spellings(source: &Source, name: &str) -> Vec<Site> {
     let text = source.text.as_str();
     let is_code = |span: &Span| {
         source.syntax.prose_at(span.start).is_none_or(|prose| {
-            text[..prose.start as usize].ends_with(['"', '\''])
-                && prose.range().len() <= MAX_QUOTED_TYPE_BYTES
+            let is_quoted = text[..prose.start as usize].ends_with(['"', '\'']);
+            is_quoted && prose.range().len() <= MAX_QUOTED_TYPE_BYTES
+                || is_typed_comment(source, prose)
         })
     };
     words::occurrences(text, name).filter(is_code).map(|span| source.site(span)).collect()
@@ -228,6 +187,9 @@ pub(super) fn resting_on(source: &Source, mut sites: Vec<Site>, returns: ReturnT
     while let Some(site) = sites.pop() {
         let Some(holders) = holders_of(&site, returns) else { return Surface::Whole };
         for name in holders {
+            if stands_for_any(source, &name) || names.len() > MAX_NAMES {
+                return Surface::Whole;
+            }
             if names.insert(name.clone()) {
                 sites.extend(spellings(source, &name));
             }
@@ -244,7 +206,12 @@ fn holders_of(site: &Site, returns: ReturnTypes) -> Option<Vec<String>> {
     }
     if site.is_import() {
         let is_passed_on = source.file.language().has_module_scope;
-        return Some(Vec::from_iter(is_passed_on.then(|| site.name().into())));
+        let mut names = Vec::from_iter(is_passed_on.then(|| site.name().into()));
+
+        // In a class or a namespace, it makes a member.
+        let owner = site.enclosing().next().filter(|(_, owner)| !owner.kind.is_callable());
+        names.extend(owner.into_iter().flat_map(|(index, _)| offered_as(source, index)));
+        return Some(names);
     }
 
     let Some((index, symbol)) = site.enclosing().find(|(_, outer)| !outer.is_local) else {

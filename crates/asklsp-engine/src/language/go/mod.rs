@@ -6,7 +6,7 @@ mod runner;
 mod strings;
 mod unspelled;
 
-use super::{Conformance, Language, PackageManifest};
+use super::{Conformance, Language, PackageManifest, surface::SurfaceRules};
 
 pub(super) fn language() -> Language {
     Language {
@@ -16,6 +16,7 @@ pub(super) fn language() -> Language {
         runner: Some(&runner::RUNNER),
         runs_code_on_import: true,
         unspelled: unspelled::rules(),
+        surface: SurfaceRules { counter: Some("iota"), ..SurfaceRules::default() },
         conformance: Conformance::KnownToServer,
         has_inactive_code: true,
         build_condition: Some("//go:build "),

@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{Conformance, Language, Linkage, Overloads, owned, pattern};
+use super::{Conformance, Language, Linkage, Overloads, owned, pattern, surface::SurfaceRules};
 
 pub(super) fn language() -> Language {
     Language {
@@ -21,6 +21,13 @@ pub(super) fn language() -> Language {
         runs_code_on_import: true,
         runs_class_bodies: true,
         unspelled: unspelled::rules(),
+        surface: SurfaceRules {
+            is_typed_comment: Some(|_, comment| comment.contains("# type:")),
+            body_shows: Some(body_shows),
+            catch_all: Some("__getattr__"),
+            global_modules: &["__builtins__", "builtins"],
+            ..SurfaceRules::default()
+        },
         conformance: Conformance::OfMarked("Protocol"),
         has_keyword_arguments: true,
         has_inactive_code: true,
@@ -53,6 +60,23 @@ pub(super) fn language() -> Language {
         generated_folder_markers: &["pyvenv.cfg"],
         ..Language::default()
     }
+}
+
+fn body_shows(function: &str) -> bool {
+    static SIGNS: LazyLock<Regex> = LazyLock::new(|| {
+        let signs = [
+            // An attribute is declared, or is bound with no `=`.
+            r"(?m:^)\s*\w+\.\w+\s*:",
+            r"\bas[\s(]+\w+\.",
+            r"\bfor\s[\w\s,()]*\.[\w\s,().]*\sin\s",
+            // With a `yield`, it gives no coroutine.
+            r"(?s:\basync\s.*\byield\b)",
+            // A Protocol's method that does nothing is abstract.
+            r#"(\.\.\.|\bpass|"""|\bNotImplementedError.*)\s*\z"#,
+        ];
+        pattern(&signs.join("|"))
+    });
+    SIGNS.is_match(function)
 }
 
 /// A string that is a statement of its own, on the next line that is not blank.

@@ -11,6 +11,7 @@ use regex::Regex;
 
 use super::{
     Absence, Conformance, Language, Linkage, Overloads, PackageManifest, captured, owned, pattern,
+    surface::SurfaceRules,
 };
 
 pub(super) fn language() -> Language {
@@ -21,6 +22,13 @@ pub(super) fn language() -> Language {
         runner: Some(&runner::RUNNER),
         runs_code_on_import: true,
         unspelled: unspelled::rules(),
+        surface: SurfaceRules {
+            is_typed_comment: Some(|path, comment| {
+                comment.contains('@') && !path.extension().is_some_and(|end| end.contains("ts"))
+            }),
+            global_directive: Some("<reference "),
+            ..SurfaceRules::default()
+        },
         conformance: Conformance::OfAny,
         absence: Some(Absence {
             declaration: |name| format!("{name}?: never; "),

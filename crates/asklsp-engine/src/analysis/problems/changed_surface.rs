@@ -1,0 +1,151 @@
+//! Compares two versions of a file, for what other files can see.
+
+use std::collections::{BTreeSet, HashSet};
+
+use asklsp_text::{Span, words};
+
+use super::surface::{
+    MAX_NAMES, ReturnTypes, Surface, bound_by, can_be_told_by_names, is_typed_comment, offered_as,
+    resting_on, shows_its_body, spellings, stands_for_any,
+};
+use crate::{
+    files::Source,
+    history::{lines_outside, symbol_changes},
+};
+
+const IMPORT_KEYWORDS: [&str; 9] =
+    ["as", "const", "export", "from", "import", "let", "static", "type", "var"];
+
+pub(super) fn changed_by(old: &Source, new: &Source, returns: ReturnTypes) -> Surface {
+    if !can_be_told_by_names(old) || !can_be_told_by_names(new) {
+        return Surface::Whole;
+    }
+    if is_rearranged(old, new) || !typed_comments(old).eq(typed_comments(new)) {
+        return Surface::Whole;
+    }
+    let Some(mut names) = names_of_changed_imports(old, new) else { return Surface::Whole };
+
+    let before = statements_of(old);
+    let now = statements_of(new);
+    if before != now {
+        let lines = before.iter().chain(&now);
+        let changed = lines.filter(|line| !before.contains(line) || !now.contains(line));
+        let Some(bound) = bound_by(new, changed.copied()) else { return Surface::Whole };
+        names.extend(bound);
+    }
+
+    let changes = symbol_changes(Some(old), Some(new));
+    if changes.len() > MAX_NAMES {
+        return Surface::Whole;
+    }
+    for change in changes {
+        for (source, index) in [(old, change.old), (new, change.new)] {
+            let Some(index) = index.filter(|&index| !source.symbol(index).is_local) else {
+                continue;
+            };
+            if change.is_visible || shows_its_body(source, source.symbol(index), returns) {
+                names.extend(offered_as(source, index));
+            }
+        }
+    }
+
+    if names.iter().any(|name| stands_for_any(new, name)) {
+        return Surface::Whole;
+    }
+    let sites = names.iter().flat_map(|name| spellings(new, name)).collect();
+    let mut surface = resting_on(new, sites, returns);
+    surface.add(Surface::Names(names));
+    surface
+}
+
+/// The code that is in no declaration, import or comment.
+fn statements_of(source: &Source) -> Vec<&str> {
+    let top_level = source.symbols().filter(|(_, symbol)| !symbol.is_local);
+    let mut parts: Vec<_> = top_level
+        .map(|(_, symbol)| Span { start: symbol.doc_start, end: symbol.span.end })
+        .collect();
+    parts.extend_from_slice(&source.syntax.imports);
+    parts.sort();
+
+    let whole = Span::from(0..source.text.as_str().len());
+    lines_outside(&source.text, whole, &parts).collect()
+}
+
+/// `None` if such an import brings in more than its words.
+fn names_of_changed_imports(old: &Source, new: &Source) -> Option<BTreeSet<String>> {
+    let mut names = BTreeSet::new();
+    for (source, other) in [(old, new), (new, old)] {
+        for &statement in &source.syntax.imports {
+            let text = source.text.slice(statement);
+            if other.imports().any(|same| same == text) {
+                continue;
+            }
+
+            let named = words_of_import(source, statement);
+            if named.is_empty() || text.contains(['*', '$']) {
+                return None;
+            }
+            names.extend(named.into_iter().map(str::to_owned));
+        }
+    }
+    Some(names)
+}
+
+/// Where a file need not import a name, as in Go, the import's path gives the name that it binds.
+fn words_of_import(source: &Source, statement: Span) -> Vec<&str> {
+    let skips_paths = source.file.language().has_module_scope;
+    let spans = words::all(source.text.slice(statement)).map(|word| word.shifted(statement.start));
+    let spans = spans.filter(|span| !skips_paths || !source.syntax.is_prose(span.start));
+    let words = spans.map(|span| source.text.slice(span));
+    words.filter(|word| !IMPORT_KEYWORDS.contains(word)).collect()
+}
+
+fn typed_comments(source: &Source) -> impl Iterator<Item = &str> {
+    let typed = source.syntax.prose.iter().filter(|&&span| is_typed_comment(source, span));
+    typed.map(|&span| source.text.slice(span))
+}
+
+/// A declaration, an import, or a line of other code.
+#[derive(PartialEq)]
+struct Part {
+    identity: String,
+    indentation: usize,
+}
+
+/// Order counts for a dataclass's fields, an enum's members, and the steps of a module. So does the
+/// block that a declaration is in.
+fn is_rearranged(old: &Source, new: &Source) -> bool {
+    let before = parts_of(old);
+    let now = parts_of(new);
+    !shared_with(&before, &now).eq(shared_with(&now, &before))
+}
+
+fn shared_with<'a>(parts: &'a [Part], others: &'a [Part]) -> impl Iterator<Item = &'a Part> {
+    let identities: HashSet<_> = others.iter().map(|part| &part.identity).collect();
+    parts.iter().filter(move |part| identities.contains(&part.identity))
+}
+
+fn parts_of(source: &Source) -> Vec<Part> {
+    let declared = source.symbols().filter(|(_, symbol)| !symbol.is_local);
+    let mut spans: Vec<_> =
+        declared.map(|(index, symbol)| (symbol.span, source.syntax.qualified(index))).collect();
+    spans.extend(source.syntax.imports.iter().map(|&span| (span, source.text.slice(span).into())));
+    spans.sort_by_key(|(span, _)| span.start);
+    let length = source.text.as_str().len();
+    spans.push((Span::from(length..length), String::new()));
+
+    let statements: HashSet<_> = statements_of(source).into_iter().collect();
+    let mut parts = Vec::new();
+    let mut end = 0;
+    for (span, identity) in spans {
+        let between = Span { start: end, end: span.start.max(end) };
+        let lines =
+            lines_outside(&source.text, between, &[]).filter(|line| statements.contains(line));
+        parts.extend(lines.map(|line| Part { identity: line.into(), indentation: 0 }));
+
+        let line = source.text.slice(source.text.line_span(source.text.line_of(span.start)));
+        parts.push(Part { identity, indentation: line.len() - line.trim_start().len() });
+        end = end.max(span.end);
+    }
+    parts
+}

@@ -1,0 +1,19 @@
+//! What other files can see of a file, beside the headers of its declarations.
+
+use camino::Utf8Path;
+
+#[derive(Default)]
+pub(crate) struct SurfaceRules {
+    /// Whether a comment in the file at a path gives a type.
+    pub is_typed_comment: Option<fn(&Utf8Path, &str) -> bool>,
+    /// Given a function's text, whether its body bears on its type or on that of its object.
+    pub body_shows: Option<fn(&str) -> bool>,
+    /// The function that supplies any name which its module lacks.
+    pub catch_all: Option<&'static str>,
+    /// The constant that counts the lines of a block, where a line may repeat the one above.
+    pub counter: Option<&'static str>,
+    /// What is in a line that brings in names for every file.
+    pub global_directive: Option<&'static str>,
+    /// The modules whose names every file has.
+    pub global_modules: &'static [&'static str],
+}
