@@ -14,6 +14,8 @@ pub(crate) struct SurfaceRules {
     pub counter: Option<&'static str>,
     /// What is in a line that brings in names for every file.
     pub global_directive: Option<&'static str>,
+    /// Whether one import of a module gives its global declarations to every file.
+    pub imports_bring_globals: bool,
     /// The modules whose names every file has.
     pub global_modules: &'static [&'static str],
 }

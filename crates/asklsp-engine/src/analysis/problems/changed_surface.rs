@@ -71,24 +71,42 @@ fn statements_of(source: &Source) -> Vec<&str> {
     lines_outside(&source.text, whole, &parts).collect()
 }
 
-/// `None` if such an import brings in more than its words.
+/// `None` if such an import changes more than its words.
 fn names_of_changed_imports(old: &Source, new: &Source) -> Option<BTreeSet<String>> {
-    let mut names = BTreeSet::new();
-    for (source, other) in [(old, new), (new, old)] {
-        for &statement in &source.syntax.imports {
-            let text = source.text.slice(statement);
-            if other.imports().any(|same| same == text) {
-                continue;
-            }
-
-            let named = words_of_import(source, statement);
-            if named.is_empty() || text.contains(['*', '$']) {
-                return None;
-            }
-            names.extend(named.into_iter().map(str::to_owned));
-        }
+    // The first `import` or `export` makes another kind of module.
+    let has =
+        |source: &Source, keyword: &str| source.imports().any(|text| text.starts_with(keyword));
+    let has_module_scope = new.file.language().has_module_scope;
+    if has_module_scope && ["import", "export"].iter().any(|word| has(old, word) != has(new, word))
+    {
+        return None;
     }
-    Some(names)
+
+    let before = words_of_changed_imports(old, new)?;
+    let now = words_of_changed_imports(new, old)?;
+    // Another path may give the same name, which neither need spell.
+    let is_replaced = !before.is_subset(&now) && !now.is_subset(&before);
+    if is_replaced && !has_module_scope && new.file.language().import_rules.is_some() {
+        return None;
+    }
+    Some(before.union(&now).map(|&word| word.to_owned()).collect())
+}
+
+fn words_of_changed_imports<'a>(source: &'a Source, other: &Source) -> Option<BTreeSet<&'a str>> {
+    let mut all = BTreeSet::new();
+    for &statement in &source.syntax.imports {
+        let text = source.text.slice(statement);
+        if other.imports().any(|same| same == text) {
+            continue;
+        }
+
+        let named = words_of_import(source, statement);
+        if named.is_empty() || text.contains(['*', '$']) {
+            return None;
+        }
+        all.extend(named);
+    }
+    Some(all)
 }
 
 /// Where a file need not import a name, as in Go, the import's path gives the name that it binds.
@@ -96,13 +114,25 @@ fn words_of_import(source: &Source, statement: Span) -> Vec<&str> {
     let skips_paths = source.file.language().has_module_scope;
     let spans = words::all(source.text.slice(statement)).map(|word| word.shifted(statement.start));
     let spans = spans.filter(|span| !skips_paths || !source.syntax.is_prose(span.start));
-    let words = spans.map(|span| source.text.slice(span));
-    words.filter(|word| !IMPORT_KEYWORDS.contains(word)).collect()
+
+    // A name can be spelled as a keyword is, and then ends an entry of the list.
+    let is_keyword = |span: &Span| {
+        let after = source.text.slice(Span { start: span.end, end: statement.end }).trim_start();
+        let ends_an_entry =
+            after.is_empty() || after.starts_with([',', '}', ')', '#']) || after.starts_with("as ");
+        IMPORT_KEYWORDS.contains(&source.text.slice(*span)) && !ends_an_entry
+    };
+    spans.filter(|span| !is_keyword(span)).map(|span| source.text.slice(span)).collect()
 }
 
-fn typed_comments(source: &Source) -> impl Iterator<Item = &str> {
+/// Each with the name of the declaration that follows it.
+fn typed_comments(source: &Source) -> impl Iterator<Item = (&str, Option<&str>)> {
+    let symbols = &source.syntax.symbols;
     let typed = source.syntax.prose.iter().filter(|&&span| is_typed_comment(source, span));
-    typed.map(|&span| source.text.slice(span))
+    typed.map(|&span| {
+        let next = symbols.get(symbols.partition_point(|symbol| symbol.span.start < span.end));
+        (source.text.slice(span), next.map(|symbol| &*symbol.name))
+    })
 }
 
 /// A declaration, an import, or a line of other code.

@@ -13,6 +13,7 @@ use indexmap::IndexMap;
 use super::{
     built_output::Crossing,
     changed_surface::changed_by,
+    globals::{self, Versions},
     importers::{Seen, effect_on},
     surface::{ReturnTypes, Surface},
 };
@@ -25,7 +26,7 @@ use crate::{
     config::{Config, ServerConfig},
     files::{File, Source, WorkspacePath},
     history::Difference,
-    language::imports::{self, Code},
+    language::imports,
 };
 
 pub(super) struct Affected {
@@ -151,7 +152,7 @@ impl<'a> Search<'a> {
     }
 
     fn follow(&mut self, file: &Arc<File>, mut surface: Surface) {
-        if !surface.is_unchanged() && declares_globals(file) {
+        if !surface.is_unchanged() && globals::are_declared_by(file) {
             surface = Surface::Whole;
         }
 
@@ -183,19 +184,15 @@ impl<'a> Search<'a> {
 
         let (old, new) =
             gaps.recover(difference.sources(self.scope.files).await)?.unwrap_or_default();
-        old.iter().chain(&new).for_each(read_imports);
+        new.iter().for_each(|new| _ = globals::imports_of(new));
         let surface = match (&old, &new) {
             (Some(old), Some(new)) => changed_by(old, new, self.returns),
             _ => Surface::Whole,
         };
 
-        // The graph is of the present, and does not show who saw the globals that are gone.
-        let has_lost_globals =
-            old.as_ref().is_some_and(|old| declares_globals(&old.file)) && !declares_globals(file);
-        let is_global = file.language().surface.global_modules.contains(&file.module_name());
-        let is_seen_by_all = has_lost_globals
-            || is_global && !surface.is_unchanged()
-            || global_directives(old.as_ref()) != global_directives(new.as_ref());
+        let versions = Versions { file, old: old.as_ref(), new: new.as_ref() };
+        let is_seen_by_all =
+            globals::may_have_changed(self.scope, &versions, &surface).await?.take(&mut gaps);
 
         self.add(file, surface);
         if is_seen_by_all {
@@ -297,24 +294,4 @@ fn as_one(changed: Vec<(Arc<File>, Surface)>) -> Vec<(Arc<File>, Surface)> {
         (file, all)
     });
     Vec::from_iter(merged)
-}
-
-fn read_imports(source: &Source) {
-    if let Some(rules) = source.file.language().import_rules
-        && source.file.known_imports(rules).is_none()
-    {
-        source.file.read_imports(rules, &Code::new(source.text.clone(), source.syntax.clone()));
-    }
-}
-
-fn global_directives(source: Option<&Source>) -> Vec<&str> {
-    let marker = source.and_then(|source| source.file.language().surface.global_directive);
-    let Some((source, marker)) = source.zip(marker) else { return Vec::new() };
-    source.text.as_str().lines().filter(|line| line.contains(marker)).collect()
-}
-
-/// Such a file can add to a type that others have by any name.
-fn declares_globals(file: &File) -> bool {
-    let written = file.language().import_rules.and_then(|rules| file.known_imports(rules));
-    written.is_some_and(|written| written.declares_globals)
 }

@@ -235,10 +235,28 @@ async fn what_no_header_shows_can_still_be_part_of_a_surface() {
         (global("const v = 1;"), "const", "export const"),
         (global("export {};\ndeclare global { const v: 1 }"), "declare global { const v: 1 }", ""),
         (global("/// <reference lib='dom' />\nexport const a = 1;"), "dom", "es5"),
+        (python("from x import (J, var)").replace("import K", "import var"), ", var", ""),
+        (chain("import p.a\nK = p", "from p import K"), "v = 1", "v = ''"),
+        (module("a.js", "/** @type {T} */\nexport let K;"), "*/", "*/ let J;"),
+        (module("a.js", "exports.K = 1;\nimport './z';\n//- z.js"), "import './z';", ""),
+        (module("a.ts", "export {default as K} from './z';\n//- z.js\nexports.v = 1;"), "1", "''"),
+        (
+            global("import { a } from 'plug';\nimport { b } from 'b';"),
+            "import { a } from 'plug';",
+            "",
+        ),
+        (go("import \"m/v1\"\nvar K api.T"), "v1", "v2"),
         (go("const (\n\tA int = iota\n\tK\n)"), "int", "uint"),
         (go("const (\n\tA = iota\n\tK\n)"), "\tK", "\tB\n\tK"),
     ] {
         let files = after(&fixture, old, new).await;
         assert!(files.contains("c."), "{old} -> {new} in {fixture}");
     }
+}
+
+#[tokio::test]
+async fn an_import_that_another_file_has_too_brings_in_no_globals() {
+    let fixture = "//- a.ts\nimport { x } from 'x';\n//- b.ts\nimport { y } from 'y';\n//- c.ts\nexport {};\n";
+
+    assert_eq!(after(fixture, "'x';", "'x';\nimport { y } from 'y';").await, "a.ts");
 }

@@ -91,12 +91,21 @@ impl<'a> Taken<'a> {
         self.has_wildcard |= text.contains('*') && namespace.is_none();
         self.has_whole_module |= text.contains('*');
 
-        let own_name = spans.iter().find(|&&span| viewer.text.slice(span) == module.module_name());
-        let variable = own_name.map(|&span| {
+        let mut variables = Vec::from_iter(namespace);
+        for &span in &spans {
             let alias = viewer.syntax.aliases.iter().find(|alias| alias.original == span);
-            viewer.text.slice(alias.map_or(span, |alias| alias.local))
-        });
-        if let Some(variable) = namespace.or(variable) {
+            let word = viewer.text.slice(span);
+            // `import a.b` binds `a`.
+            let is_its_package =
+                span.start == path.start && viewer.site(span).text_after().starts_with('.');
+            if word == module.module_name() || is_its_package {
+                variables.push(alias.map_or(word, |alias| viewer.text.slice(alias.local)));
+            } else if word == "default" {
+                // That of a CommonJS module is all of it.
+                self.sites.push(viewer.site(span));
+            }
+        }
+        for variable in variables {
             self.add_module_variable(viewer, variable);
         }
 

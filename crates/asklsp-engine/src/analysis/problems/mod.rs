@@ -8,6 +8,7 @@ mod changed_symbols;
 mod dependents;
 #[cfg(test)]
 mod dependents_tests;
+mod globals;
 mod importers;
 mod installed_copies;
 mod linking;

@@ -224,5 +224,10 @@ fn holders_of(site: &Site, returns: ReturnTypes) -> Option<Vec<String>> {
     if is_in_body && !shows_its_body(source, symbol, returns) {
         return Some(Vec::new());
     }
-    Some(offered_as(source, index))
+    let mut names = offered_as(source, index);
+    // A method of an alias is one of the type itself.
+    if source.file.language().methods_stand_apart {
+        names.extend(site.aliased().map(|own| own.name().to_owned()));
+    }
+    Some(names)
 }

@@ -26,6 +26,7 @@ pub(super) fn language() -> Language {
             is_typed_comment: Some(|path, comment| {
                 comment.contains('@') && !path.extension().is_some_and(|end| end.contains("ts"))
             }),
+            imports_bring_globals: true,
             global_directive: Some("<reference "),
             ..SurfaceRules::default()
         },
