@@ -10,12 +10,21 @@ from bench.checkouts.compilers.base import Change, Compiler, Problem
 from bench.checkouts.copies import shell
 
 PROBLEM = r"^(.+?)\((\d+),\d+\): error (.*)"
+SYNTAX_ERROR = re.compile(r"TS(1005|1109|1128)\b")
 REFERENCE = re.compile(r'"path":\s*"([^"]+\.json)"')
 
 
 class Tsc(Compiler):
+    _has_syntax_errors = False
+
     def problems(self, change: Change) -> list[Problem]:
-        return [problem for command in self._commands for problem in self.run(command, PROBLEM)]
+        problems = [each for command in self._commands for each in self.run(command, PROBLEM)]
+        self._has_syntax_errors = any(SYNTAX_ERROR.match(each.message) for each in problems)
+        return problems
+
+    def has_judged(self, path: str) -> bool:
+        """After a syntax error, it checks no types."""
+        return self.reads(path) and not self._has_syntax_errors
 
     def reads(self, path: str) -> bool:
         return path in self._files
