@@ -11,7 +11,8 @@ from bench.asklsp import Asklsp
 from bench.checkouts.compilers.base import Change, Compiler, Problem
 from bench.checkouts.copies import copy_of
 from bench.checkouts.declarations import Declaration, Declarations
-from bench.checkouts.languages import Language, is_test, language_of, sources
+from bench.checkouts.languages import Language, language_of, sources
+from bench.checkouts.mistakes import prove_it_can_fail
 from bench.checkouts.outcomes import record, why_not_complete
 from bench.errors import FAILURES, BenchError, describe
 from bench.lsp import Lsp
@@ -134,18 +135,11 @@ def _manifest_edits(sandbox: Sandbox, language: Language) -> Iterator[Edit]:
 
 
 def _warm_up(trial: Trial, language: Language, paths: list[str]) -> None:
-    """It also proves that the compiler can fail: one that stops early would pass every edit."""
-    sandbox = trial.asklsp.sandbox
-    library = [path for path in paths if not is_test(path)]
-    if not library:
-        raise BenchError(f"the compiler reads no source: {trial.old_problems[:1]}")
-
-    path = max(library, key=lambda each: len(sandbox.read(each)))
-    with sandbox.edited(path, f"{sandbox.read(path)}\n{language.mistake}\n"):
+    def problems_after(change: Change) -> list[Problem]:
         trial.asklsp.ask("check", *PATIENCE)
-        problems = trial.compiler.build_problems(Change(frozenset([path])))
-    if set(problems) <= set(trial.old_problems):
-        raise BenchError(f"the compiler misses a mistake in {path}: {trial.old_problems[:1]}")
+        return trial.compiler.build_problems(change)
+
+    prove_it_can_fail(problems_after, trial.asklsp.sandbox, language, paths, trial.old_problems)
 
 
 def _try(trial: Trial, edit: Edit, timed_as: Row | None) -> None:

@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import Protocol
 
 from bench.checkouts.compilers.base import Change, Problem
-from bench.checkouts.languages import Language, is_test, sources
+from bench.checkouts.languages import Language, sources
+from bench.checkouts.mistakes import prove_it_can_fail
 from bench.checkouts.runners.base import Runner, Test
-from bench.errors import BenchError
 from bench.process import timed
 from bench.sandbox import Sandbox
 from bench.suites.patches.applying import Patch, PatchError
@@ -56,7 +56,9 @@ class Judge:
 
         # Only these are drawn from, since any patch to another file would pass.
         self.sources = list(filter(self._compiler.reads, sources(sandbox, language)))
-        self._prove_it_can_fail(language)
+        prove_it_can_fail(
+            self._compiler.problems, self.sandbox, language, self.sources, self._old_problems
+        )
 
         self._runner: Runner | None = None
         self._passing: set[Test] = set()
@@ -134,20 +136,6 @@ class Judge:
         return {
             test for test in self._passing if _essence(test.path, test.name, request) not in passing
         }
-
-    def _prove_it_can_fail(self, language: Language) -> None:
-        """A compiler that stops at a bad setting or an old error would pass every patch."""
-        library = [path for path in self.sources if not is_test(path)]
-        if not library:
-            raise BenchError(f"the compiler reads no source: {self._old_problems[:1]}")
-
-        path = max(library, key=lambda each: len(self.sandbox.read(each)))
-        self.sandbox.write({path: f"{self.sandbox.read(path)}\n{language.mistake}\n"})
-        problems = self._compiler.problems(Change(frozenset([path])))
-        self.sandbox.restore()
-
-        if set(problems) <= set(self._old_problems):
-            raise BenchError(f"the compiler misses a mistake in {path}: {self._old_problems[:1]}")
 
     def _adopt_if_quick(self, runner: Runner) -> None:
         runner.seconds = QUICK_SUITE_SECONDS

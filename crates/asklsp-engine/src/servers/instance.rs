@@ -195,8 +195,13 @@ fn through_links(
     events: &[(Utf8PathBuf, FileChange)],
     files: &Files,
 ) -> Vec<(Utf8PathBuf, FileChange)> {
+    // Finding the links looks at the disk.
+    if events.is_empty() {
+        return Vec::new();
+    }
+
     let mut more = Vec::new();
-    for (link, target) in files.inner_links().iter().filter(|_| !events.is_empty()) {
+    for (link, target) in &files.inner_links() {
         for (path, kind) in events {
             let rest = path.strip_prefix(target).ok();
             more.extend(rest.map(|rest| (link.iter().chain(rest).collect(), *kind)));

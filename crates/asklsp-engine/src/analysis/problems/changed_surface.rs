@@ -20,13 +20,16 @@ pub(super) fn changed_by(old: &Source, new: &Source, returns: ReturnTypes) -> Su
     if !can_be_told_by_names(old) || !can_be_told_by_names(new) {
         return Surface::Whole;
     }
-    if is_rearranged(old, new) || !typed_comments(old).eq(typed_comments(new)) {
+
+    let before = statements_of(old);
+    let now = statements_of(new);
+    if is_rearranged(&parts_of(old, &before), &parts_of(new, &now))
+        || !typed_comments(old).eq(typed_comments(new))
+    {
         return Surface::Whole;
     }
     let Some(mut names) = names_of_changed_imports(old, new) else { return Surface::Whole };
 
-    let before = statements_of(old);
-    let now = statements_of(new);
     if before != now {
         let lines = before.iter().chain(&now);
         let changed = lines.filter(|line| !before.contains(line) || !now.contains(line));
@@ -144,10 +147,8 @@ struct Part {
 
 /// Order counts for a dataclass's fields, an enum's members, and the steps of a module. So does the
 /// block that a declaration is in.
-fn is_rearranged(old: &Source, new: &Source) -> bool {
-    let before = parts_of(old);
-    let now = parts_of(new);
-    !shared_with(&before, &now).eq(shared_with(&now, &before))
+fn is_rearranged(before: &[Part], now: &[Part]) -> bool {
+    !shared_with(before, now).eq(shared_with(now, before))
 }
 
 fn shared_with<'a>(parts: &'a [Part], others: &'a [Part]) -> impl Iterator<Item = &'a Part> {
@@ -155,7 +156,7 @@ fn shared_with<'a>(parts: &'a [Part], others: &'a [Part]) -> impl Iterator<Item 
     parts.iter().filter(move |part| identities.contains(&part.identity))
 }
 
-fn parts_of(source: &Source) -> Vec<Part> {
+fn parts_of(source: &Source, statements: &[&str]) -> Vec<Part> {
     let declared = source.symbols().filter(|(_, symbol)| !symbol.is_local);
     let mut spans: Vec<_> =
         declared.map(|(index, symbol)| (symbol.span, source.syntax.qualified(index))).collect();
@@ -164,7 +165,7 @@ fn parts_of(source: &Source) -> Vec<Part> {
     let length = source.text.as_str().len();
     spans.push((Span::from(length..length), String::new()));
 
-    let statements: HashSet<_> = statements_of(source).into_iter().collect();
+    let statements: HashSet<_> = statements.iter().collect();
     let mut parts = Vec::new();
     let mut end = 0;
     for (span, identity) in spans {

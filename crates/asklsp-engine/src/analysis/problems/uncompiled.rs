@@ -57,7 +57,7 @@ fn left_out() -> Gap {
     Gap::new(GapKind::Unchecked, message).remedy("Read those lines, or run a build that has them.")
 }
 
-/// The start of each changed stretch, and each spelling of a changed name, in the job's files.
+/// The start of each changed line, and each spelling of a changed name, in the job's files.
 async fn sites_at_risk(
     scope: &Scope<'_>,
     job: &Job,
