@@ -92,7 +92,7 @@ pub(super) async fn affected(
     let mut gaps = Gaps::new();
     let mut search = Search::new(scope, family);
     for difference in differences {
-        gaps.recover_found(search.start_from(difference).await)?;
+        gaps.recover_found(search.start_from(difference, differences).await)?;
     }
 
     if !search.unfollowed.is_empty() {
@@ -163,7 +163,11 @@ impl<'a> Search<'a> {
         }
     }
 
-    async fn start_from(&mut self, difference: &Difference) -> Result<Found<()>> {
+    async fn start_from(
+        &mut self,
+        difference: &Difference,
+        all: &[&Difference],
+    ) -> Result<Found<()>> {
         let mut gaps = Gaps::new();
         let file = difference.file();
         if !self.is_member(file) {
@@ -192,7 +196,7 @@ impl<'a> Search<'a> {
 
         let versions = Versions { file, old: old.as_ref(), new: new.as_ref() };
         let is_seen_by_all =
-            globals::may_have_changed(self.scope, &versions, &surface).await?.take(&mut gaps);
+            globals::may_have_changed(self.scope, &versions, &surface, all).await?.take(&mut gaps);
 
         self.add(file, surface);
         if is_seen_by_all {

@@ -260,3 +260,12 @@ async fn an_import_that_another_file_has_too_brings_in_no_globals() {
 
     assert_eq!(after(fixture, "'x';", "'x';\nimport { y } from 'y';").await, "a.ts");
 }
+
+#[tokio::test]
+async fn an_import_that_two_files_gain_at_once_may_bring_in_globals() {
+    let old = "import 'x';\n//- b.ts\nimport 'x';\n";
+    let fixture = format!("//- a.ts\n{old}//- c.ts\nexport {{}};\n");
+    let new = old.replace("'x';", "'x';\nimport { y } from 'y';");
+
+    assert_eq!(after(&fixture, old, &new).await, "a.ts b.ts c.ts");
+}

@@ -2,11 +2,12 @@
 
 use std::{collections::BTreeSet, sync::Arc};
 
-use super::surface::Surface;
+use super::{find_difference, surface::Surface};
 use crate::{
     analysis::{Scope, resolve::manifest_of},
     api::{Found, Gaps, Result},
     files::{File, Source},
+    history::Difference,
     language::imports::{Code, Written, paths},
 };
 
@@ -24,6 +25,7 @@ pub(super) async fn may_have_changed(
     scope: &Scope<'_>,
     versions: &Versions<'_>,
     surface: &Surface,
+    differences: &[&Difference],
 ) -> Result<Found<bool>> {
     let mut gaps = Gaps::new();
     let Versions { file, old, new } = *versions;
@@ -41,7 +43,7 @@ pub(super) async fn may_have_changed(
 
     if rules.imports_bring_globals {
         for module in modules_of(old).symmetric_difference(&modules_of(new)) {
-            if may_bring_globals(scope, file, module).await?.take(&mut gaps) {
+            if may_bring_globals(scope, file, module, differences).await?.take(&mut gaps) {
                 return Ok(gaps.with(true));
             }
         }
@@ -76,11 +78,12 @@ fn directives(source: Option<&Source>) -> Vec<&str> {
     source.text.as_str().lines().filter(|line| line.contains(marker)).collect()
 }
 
-/// A package is not read, so any may, unless another file here imports it too.
+/// A package is not read, so any may, unless an unchanged file here imports it too.
 async fn may_bring_globals(
     scope: &Scope<'_>,
     importer: &File,
     module: &str,
+    differences: &[&Difference],
 ) -> Result<Found<bool>> {
     if module.starts_with('.') {
         let path = paths::join(importer.name.folder(), module).unwrap_or_default();
@@ -96,7 +99,9 @@ async fn may_bring_globals(
 
     let package_of = |file: &File| manifest_of(scope, file).map(|manifest| manifest.name.clone());
     let package = package_of(importer);
-    let is_fellow = |file: &File| file.name != importer.name && package_of(file) == package;
+    let is_fellow = |file: &File| {
+        find_difference(differences, file.name.as_str()).is_none() && package_of(file) == package
+    };
 
     let mut gaps = Gaps::new();
     let mut hits = scope.files.search_code(module, is_fellow).await?.take(&mut gaps);

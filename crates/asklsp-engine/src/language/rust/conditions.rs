@@ -72,10 +72,10 @@ fn regions(text: &str, syntax: &Syntax) -> Vec<Region> {
             continue;
         }
 
-        // A macro's `#[cfg($condition)]` may be anything.
+        // A macro's `#[cfg($condition)]` may be anything, so neither branch is known to be built.
         let written = Some(found[1].replace(['\n', '\r', '\t'], " "));
         let written = written.filter(|written| written.len() <= MAX_CONDITION_BYTES);
-        let condition = written.and_then(|written| written.parse().ok()).unwrap_or(CfgExpr::False);
+        let condition = written.and_then(|written| written.parse::<CfgExpr>().ok());
 
         let code = Code { text, syntax };
         let is_inner = found[0].starts_with("#!");
@@ -85,10 +85,10 @@ fn regions(text: &str, syntax: &Syntax) -> Vec<Region> {
         // In `cfg_if!`, the other branches follow.
         if text[..span.start as usize].ends_with("if ") {
             let others = Span { start: end, end: code.block_end(end) };
-            regions
-                .push(Region { span: others, condition: CfgExpr::Not(condition.clone().into()) });
+            let opposite = condition.clone().map(|own| CfgExpr::Not(own.into()));
+            regions.push(Region { span: others, condition: opposite.unwrap_or(CfgExpr::False) });
         }
-        regions.push(Region { span, condition });
+        regions.push(Region { span, condition: condition.unwrap_or(CfgExpr::False) });
     }
     regions
 }
@@ -181,6 +181,7 @@ mod tests {
             // #[cfg(windows)]
             fn h() { on(); }
             cfg_if! { if #[cfg(unix)] { on(); } else { off(); } }
+            cfg_if! { if #[cfg($any)] { off(); } else { off(); } }
             mod b { #![cfg(windows)] fn f() { off(); } }
             fn i() { on(); }
         "#;
