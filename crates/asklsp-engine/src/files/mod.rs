@@ -163,9 +163,9 @@ impl Files {
     /// Each symlink that leads to somewhere in the workspace, and where. The paths are absolute.
     pub fn inner_links(&self) -> Vec<(Utf8PathBuf, Utf8PathBuf)> {
         let entries = self.unfollowed_entries().into_iter().map(|name| self.root.join(&*name));
-        // A link that leads nowhere gives no file another path.
         let links = entries.filter(|path| path.is_symlink());
-        let links = links.filter_map(|link| Some((link.clone(), disk::real_path(link).ok()?)));
+        let links =
+            links.filter_map(|link| Some((link.clone(), disk::real_or_former_path(&link).ok()?)));
         links.filter(|(_, target)| target.starts_with(&self.root)).collect()
     }
 

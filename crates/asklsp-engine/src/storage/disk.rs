@@ -23,6 +23,22 @@ pub(crate) fn real_path(path: impl AsRef<Path>) -> io::Result<Utf8PathBuf> {
     utf8(dunce::canonicalize(path)?)
 }
 
+/// The same, and for a symlink whose target is gone, where that was.
+pub(crate) fn real_or_former_path(path: &Utf8Path) -> io::Result<Utf8PathBuf> {
+    real_path(path).or_else(|_| {
+        let target = path.read_link_utf8()?;
+        let mut former = real_path(path.parent().unwrap_or(path))?;
+        for part in target.components() {
+            match part {
+                camino::Utf8Component::ParentDir => _ = former.pop(),
+                camino::Utf8Component::CurDir => {}
+                _ => former.push(part),
+            }
+        }
+        Ok(former)
+    })
+}
+
 /// A path as answers print it: relative with forward slashes under `root`, else absolute.
 pub(crate) fn printed_path<'a>(path: &'a Utf8Path, root: &Utf8Path) -> Cow<'a, str> {
     match path.strip_prefix(root) {

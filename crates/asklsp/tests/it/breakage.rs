@@ -20,6 +20,10 @@ fn an_edit_is_seen_through_a_symlinked_folder() {
     project.edit("shared/util.py", "s: str", "s: int");
 
     project.ask("check").complete().has_errors(&["svc/main.py:2"]);
+
+    std::fs::remove_dir_all(project.root.join("shared")).unwrap();
+    project.ask("check svc/main.py").complete().has_errors(&["svc/main.py:1"]);
+    project.ask("check").complete().has_errors(&["svc/main.py:1"]);
 }
 
 #[test]

@@ -150,8 +150,9 @@ impl Tree for FileTree {
 
         // The path's end may exist only in this tree, or not at all.
         let mut starts = std::iter::once(name).chain(paths::ancestors(name));
-        let (start, real) =
-            starts.find_map(|start| Some((start, disk::real_path(self.root.join(start)).ok()?)))?;
+        let (start, real) = starts.find_map(|start| {
+            Some((start, disk::real_or_former_path(&self.root.join(start)).ok()?))
+        })?;
         if !real.starts_with(&self.root) {
             return None;
         }
