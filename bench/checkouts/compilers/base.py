@@ -39,6 +39,7 @@ class Compiler(ABC):
 
     def __init__(self, sandbox: Sandbox) -> None:
         self.sandbox = sandbox
+        self.last_output = ""
 
     @abstractmethod
     def problems(self, change: Change) -> list[Problem]:
@@ -59,6 +60,7 @@ class Compiler(ABC):
     def run(self, command: str, pattern: str) -> list[Problem]:
         """The groups of `pattern` are a problem's path, line and message."""
         done = shell(self.sandbox, command)
+        self.last_output = done.stdout
         problems = [
             Problem(self.sandbox.relative(path).removeprefix("./"), int(line), message)
             for path, line, message in re.findall(pattern, done.stdout, re.MULTILINE)

@@ -12,6 +12,7 @@ CHECK = "cargo check --offline --workspace --all-targets --keep-going --message-
 # Warnings count: a constant that is left behind in a pattern becomes an unused binding.
 PROBLEM = r"^(.+?):(\d+):\d+: ((?:error|warning).*)"
 DOC_TEST_ERROR = re.compile(r"^(error.*)\n *--> (.+?):(\d+):\d+", re.MULTILINE)
+FAILED_LIBRARY = re.compile(r"could not compile `(.+?)` \(lib\)")
 FENCE = re.compile(r"\s*//[/!]\s*```")
 MOST_DOC_TESTS = 20
 
@@ -29,6 +30,13 @@ class CargoCheck(Compiler):
         commands = dict.fromkeys([CHECK, f"{CHECK} {self._features}".strip()])
         return [problem for command in commands for problem in self.run(command, PROBLEM)]
 
+    def has_judged(self, path: str) -> bool:
+        """Cargo does not reach what rests on a library that fails."""
+        failed = FAILED_LIBRARY.findall(self.last_output)
+        if not failed:
+            return self.reads(path)
+        return any(path in self._files_of(name.replace("-", "_")) for name in failed)
+
     def reads(self, path: str) -> bool:
         return path in self._files
 
@@ -40,7 +48,10 @@ class CargoCheck(Compiler):
 
     @cached_property
     def _files(self) -> set[str]:
-        dependency_lists = (self.sandbox.home / "target/debug/deps").glob("*.d")
+        return self._files_of("*")
+
+    def _files_of(self, crate: str) -> set[str]:
+        dependency_lists = (self.sandbox.home / "target/debug/deps").glob(f"{crate}-*.d")
         return {word for file in dependency_lists for word in file.read_text().split()}
 
     def _doc_test_problems(self, old_name: str) -> list[Problem]:

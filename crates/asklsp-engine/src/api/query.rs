@@ -60,6 +60,9 @@ pub struct Query {
     /// with this message, and audited like any other.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub malformed: Option<String>,
+    /// The commit that a hook's check compares with, where that is not HEAD.
+    #[serde(skip)]
+    pub(crate) since: Option<String>,
 }
 
 impl Query {
@@ -71,6 +74,7 @@ impl Query {
         Query {
             operation,
             arguments: arguments.into_iter().map(Into::into).collect(),
+            since: None,
             depth: None,
             within: Vec::new(),
             no_tests: false,

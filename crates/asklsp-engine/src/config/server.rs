@@ -188,6 +188,8 @@ pub(crate) struct DiagnosticsConfig {
     pub ignored_codes: Vec<String>,
     /// The codes of errors about a whole project, which it puts at any one of several imports.
     pub wandering_codes: Vec<String>,
+    /// Words in a message that it may word differently from run to run.
+    pub unsteady_words: Vec<String>,
     pub checks_closed_files: ChecksClosedFiles,
     /// Whether it works out a return type that is not written down.
     pub infers_returns: bool,
@@ -293,7 +295,7 @@ pub(crate) struct CheckerConfig {
     pub env: BTreeMap<String, String>,
     /// Added for the workspace.
     pub present_args: Vec<String>,
-    /// Added for an export of an earlier state.
+    /// Added for a copy of it. `{profile}` is a file of settings that keep the two builds apart.
     pub baseline_args: Vec<String>,
     /// Further runs, for code that the first leaves out.
     #[serde(default)]

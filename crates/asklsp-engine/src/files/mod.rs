@@ -169,6 +169,21 @@ impl Files {
         links.filter(|(_, target)| target.starts_with(&self.root)).collect()
     }
 
+    /// These versions of files, and the same texts at each path that a symlink gives them.
+    pub fn with_other_paths(&self, mut versions: Vec<Arc<File>>) -> Result<Vec<Arc<File>>> {
+        let mut others = Vec::new();
+        for (link, target) in self.inner_links() {
+            for file in &versions {
+                let Ok(below) = file.path.strip_prefix(&target) else { continue };
+                let path: Utf8PathBuf = link.components().chain(below.components()).collect();
+                let text = file.text()?.as_str().to_owned();
+                others.push(File::in_memory(path.clone(), self.name_of(&path), text.into()).into());
+            }
+        }
+        versions.extend(others);
+        Ok(versions)
+    }
+
     /// `None` outside git.
     pub fn repository(&self) -> Result<Option<Arc<Repository>>> {
         Ok(self.table.read().repository.clone()?)

@@ -114,6 +114,8 @@ impl GitIndex {
             && nanoseconds(entry.stat.mtime) == stamp.modified
             && nanoseconds(entry.stat.ctime) == stamp.changed
             && u64::from(entry.stat.size) == stamp.size
+            // Some programs record no inode.
+            && [0, stamp.inode as u32].contains(&entry.stat.ino)
             // A write in the same tick as the index's own could have gone unseen.
             && stamp.changed < written
     }

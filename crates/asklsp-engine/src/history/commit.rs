@@ -2,6 +2,7 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
+use camino::Utf8Path;
 use gix::ObjectId;
 
 use crate::{
@@ -13,6 +14,8 @@ use crate::{
 pub(super) struct Commit {
     repository: Arc<Repository>,
     pub blobs: BTreeMap<String, Blob>,
+    /// The names of those that are symlinks.
+    links: Vec<String>,
 }
 
 #[derive(Clone, Copy)]
@@ -28,6 +31,17 @@ pub(crate) fn head(repository: &Repository) -> Result<Option<ObjectId>> {
     let handle = repository.handle();
     let head = handle.head().map_err(|error| Repository::unreadable("HEAD", error))?;
     Ok(head.id().map(gix::Id::detach))
+}
+
+/// Whether a few commits, or an amendment, lead from `earlier` to `later`. A change of branch or a
+/// long pull does not, and neither does a history that cannot be read.
+pub(crate) fn is_just_before(repository: &Repository, earlier: ObjectId, later: ObjectId) -> bool {
+    const MAX_COMMITS: usize = 10;
+
+    let handle = repository.handle();
+    let parent = |id: &ObjectId| Some(handle.find_commit(*id).ok()?.parent_ids().next()?.detach());
+    let mut ancestors = std::iter::successors(parent(&later), parent).take(MAX_COMMITS);
+    earlier != later && (parent(&earlier) == parent(&later) || ancestors.any(|id| id == earlier))
 }
 
 /// The commit that a revision names. `A..` stands for A, and `A...` for the fork point. Either
@@ -69,7 +83,8 @@ impl Commit {
     /// With no id, the empty state before the first commit.
     pub fn read(repository: Arc<Repository>, id: Option<ObjectId>) -> Result<Commit> {
         let mut blobs = BTreeMap::new();
-        let Some(id) = id else { return Ok(Commit { repository, blobs }) };
+        let mut links = Vec::new();
+        let Some(id) = id else { return Ok(Commit { repository, blobs, links }) };
 
         let entries = (repository.handle().find_commit(id))
             .and_then(|commit| commit.tree())
@@ -87,9 +102,22 @@ impl Commit {
                     is_executable: mode.is_executable(),
                 };
                 blobs.insert(name.to_owned(), blob);
+                links.extend(blob.is_link.then(|| name.to_owned()));
             }
         }
-        Ok(Commit { repository, blobs })
+        Ok(Commit { repository, blobs, links })
+    }
+
+    /// Its symlinks that are still there below `root`, and lead elsewhere now.
+    pub fn retargeted_links(&self, root: &Utf8Path) -> Result<Vec<&str>> {
+        let mut names = Vec::new();
+        for name in &self.links {
+            let Ok(target) = root.join(name).read_link_utf8() else { continue };
+            if self.bytes(self.blobs[name])? != target.as_str().as_bytes() {
+                names.push(name.as_str());
+            }
+        }
+        Ok(names)
     }
 
     /// A blob's bytes as they are stored, with no filter applied.

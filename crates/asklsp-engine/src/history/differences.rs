@@ -7,12 +7,12 @@ use rayon::prelude::*;
 
 use super::base::{Base, Store};
 use crate::{
-    api::{Found, Gap, Gaps, Result},
+    api::{Gap, Result},
     config::Config,
     files::{File, Files, GitIndex, Reader, Source, WorkspacePath},
 };
 
-/// A file that bears on code, and is not as it was. At least one side is there.
+/// A file that is not as it was. At least one side is there.
 #[derive(Clone)]
 pub(crate) struct Difference {
     pub name: WorkspacePath,
@@ -50,6 +50,8 @@ pub(super) struct Comparison {
     generation: u64,
     /// In order of name.
     pub differences: Vec<Difference>,
+    /// The same of the files that no server reads.
+    pub data: Vec<Difference>,
     /// The files that could not be compared.
     pub failures: Vec<(WorkspacePath, Gap)>,
 }
@@ -70,15 +72,22 @@ impl Comparison {
         let all = files.all();
         let mut names = BTreeSet::new();
         let mut differences = Vec::new();
+        let mut data = Vec::new();
         if let (Some(earlier), Some(journal)) = (&earlier, &journal) {
             names.extend(journal.iter().map(|change| change.name.as_str()));
             names.extend(earlier.failures.iter().map(|(name, _)| name.as_str()));
             differences = earlier.differences.clone();
-            differences.retain(|difference| !names.contains(difference.name.as_str()));
+            data = earlier.data.clone();
+            for kept in [&mut differences, &mut data] {
+                kept.retain(|difference| !names.contains(difference.name.as_str()));
+            }
         } else {
             names.extend(all.iter().map(|file| file.name.as_str()));
             names.extend(base.names());
         }
+
+        data.extend(compare_data(&names, &base, files, &config));
+        data.sort_by(|a, b| a.name.cmp(&b.name));
 
         let mut failures = Vec::new();
         for (name, outcome) in compare_all(names, &base, files, &config) {
@@ -88,7 +97,7 @@ impl Comparison {
             }
         }
         differences.sort_by(|a, b| a.name.cmp(&b.name));
-        Ok(Comparison { base, config, generation, differences, failures })
+        Ok(Comparison { base, config, generation, differences, data, failures })
     }
 }
 
@@ -109,38 +118,36 @@ fn compare_all<'a>(
     outcomes.collect()
 }
 
-pub(super) fn changed_data(
+fn compare_data(
+    names: &BTreeSet<&str>,
     base: &Base,
     files: &Files,
     config: &Config,
-) -> Result<Found<Vec<Arc<File>>>> {
-    let mut gaps = Gaps::new();
-    let mut changed = Vec::new();
+) -> Vec<Difference> {
     if matches!(base.store, Store::Snapshot(_)) {
-        return Ok(gaps.with(changed));
+        return Vec::new();
     }
 
     let git_index = files.git_index();
-    for file in files.all().iter() {
+    let candidates = names.par_iter().filter_map(|name| files.named(name)).filter(|file| {
         let is_data = !file.external && !config.routes.bears_on_code(file.routing_name());
-        if is_data
-            && !base.vouches_for(file, git_index.as_deref())
-            && gaps.recover(has_other_bytes(file, base))? == Some(true)
-        {
-            changed.push(file.clone());
-        }
-    }
-    Ok(gaps.with(changed))
+        is_data && !base.vouches_for(file, git_index.as_deref())
+    });
+    candidates.filter_map(|file| difference_in_bytes(file, base)).collect()
 }
 
-fn has_other_bytes(file: &File, base: &Base) -> Result<bool> {
-    if file.is_too_large() {
-        return Ok(true);
+/// What cannot be read, then or now, is taken to differ.
+fn difference_in_bytes(file: Arc<File>, base: &Base) -> Option<Difference> {
+    let old = if file.is_too_large() { Ok(None) } else { base.bytes(file.name.as_str()) };
+    let old = old.ok().flatten();
+    if old.as_ref().is_some_and(|old| std::fs::read(&file.path).is_ok_and(|new| new == *old)) {
+        return None;
     }
-    let Some(old) = base.bytes(file.name.as_str())? else { return Ok(true) };
 
-    // What cannot be read now is not what it was.
-    Ok(!std::fs::read(&file.path).is_ok_and(|new| new == old))
+    let name = file.name.clone();
+    let old =
+        old.map(|bytes| File::in_memory(file.path.clone(), name.clone(), Text::decode(bytes)));
+    Some(Difference { name, old: old.map(Arc::new), new: Some(file) })
 }
 
 fn compare(

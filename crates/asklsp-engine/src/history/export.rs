@@ -211,24 +211,11 @@ pub(super) fn link(folder: &Utf8Path, name: &str, target: &Path) {
     if path.is_symlink() || is_below_a_link(&path, folder) {
         return;
     }
-    _ = fs::create_dir_all(path.parent().unwrap_or(folder)).and_then(|()| symlink(target, &path));
+    _ = fs::create_dir_all(path.parent().unwrap_or(folder))
+        .and_then(|()| disk::symlink(target, &path));
 }
 
 /// Whatever is done to such a path is done to the workspace.
 fn is_below_a_link(path: &Utf8Path, folder: &Utf8Path) -> bool {
     path.ancestors().skip(1).take_while(|above| *above != folder).any(Utf8Path::is_symlink)
-}
-
-#[cfg(unix)]
-fn symlink(target: &Path, path: &Utf8Path) -> io::Result<()> {
-    std::os::unix::fs::symlink(target, path)
-}
-
-#[cfg(windows)]
-fn symlink(target: &Path, path: &Utf8Path) -> io::Result<()> {
-    if target.is_dir() {
-        std::os::windows::fs::symlink_dir(target, path)
-    } else {
-        std::os::windows::fs::symlink_file(target, path)
-    }
 }

@@ -16,7 +16,7 @@ use std::{fs, sync::Arc};
 use async_trait::async_trait;
 
 pub(crate) use self::{
-    commit::head,
+    commit::{head, is_just_before},
     differences::Difference,
     stored::{HistoryCache, StoredHistory},
     symbols::{lines_outside, symbol_changes},
@@ -33,12 +33,8 @@ pub(crate) trait History {
     /// first seen.
     async fn changes(&self, revision: Option<&str>) -> Result<Found<Changes>>;
 
-    /// The new or edited files that [`History::changes`] leaves out, since no server reads them.
-    /// Only git has their past.
-    async fn changed_data(&self, revision: Option<&str>) -> Result<Found<Vec<Arc<File>>>>;
-
-    /// The default earlier state, as a tree of its own, for tools that read only the disk.
-    async fn export(&self, base_id: &str) -> Result<Export>;
+    /// An earlier state, as a tree of its own, for tools that read only the disk.
+    async fn export(&self, revision: Option<&str>, base_id: &str) -> Result<Export>;
 
     /// The same of a state that is yet to come, whose files are `contents`.
     async fn preview(&self, contents: Vec<Arc<File>>) -> Result<Export>;
@@ -53,6 +49,8 @@ pub(crate) struct Changes {
     pub is_first_sight: bool,
     /// In order of name.
     pub differences: Vec<Difference>,
+    /// The other new or edited files, which no server reads. Only git has their past.
+    pub data: Vec<Difference>,
 }
 
 pub(crate) struct Export {

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     config::Config,
-    files::{File, Files},
+    files::{File, Files, WorkspacePath},
     storage::{cache::PREVIEW, disk},
 };
 
@@ -28,8 +28,10 @@ pub(super) fn preview(
 
     // A link to a file can stay, since nothing is written at its path. Those to folders go first
     // and come back last, so that nothing is written through one.
+    let embedded: Vec<_> =
+        contents.iter().flat_map(|file| starts_of_embedded_paths(file)).collect();
     let (copied, linked): (Vec<_>, Vec<_>) =
-        contents.iter().partition(|file| must_be_copied(file, config));
+        contents.iter().partition(|file| must_be_copied(file, &embedded, config));
     let names: HashSet<_> = copied.iter().map(|file| file.name.as_str()).collect();
     let links: HashSet<_> = linked.iter().map(|file| file.name.as_str()).collect();
     prune(&folder, &folder, &names, &links)?;
@@ -45,8 +47,26 @@ pub(super) fn preview(
 }
 
 /// A tool would follow a link to code back into the workspace, and resolve its imports there.
-fn must_be_copied(file: &File, config: &Config) -> bool {
+/// Go embeds no link.
+fn must_be_copied(file: &File, embedded: &[String], config: &Config) -> bool {
     let is_code = !file.external && config.routes.bears_on_code(file.routing_name());
+    let is_embedded = embedded.iter().any(|start| file.name.as_str().starts_with(start));
+
     !file.is_on_disk()
-        || is_code && !file.is_too_large() && !may_hold_credentials(file.name.as_str())
+        || (is_code || is_embedded)
+            && !file.is_too_large()
+            && !may_hold_credentials(file.name.as_str())
+}
+
+/// Each pattern, up to its first wildcard. A file that cannot be read fails when it is copied.
+fn starts_of_embedded_paths(file: &File) -> Vec<String> {
+    let Some(directive) = file.language().strings.embedding_directive else { return Vec::new() };
+    let Ok(text) = file.text() else { return Vec::new() };
+    let folder = WorkspacePath::from(file.name.folder());
+
+    let lines = text.as_str().lines().filter_map(|line| line.trim_start().strip_prefix(directive));
+    let patterns = lines.flat_map(str::split_whitespace).map(|word| word.trim_matches(['"', '`']));
+    let starts = patterns
+        .filter_map(|pattern| pattern.trim_start_matches("all:").split(['*', '?', '[']).next());
+    starts.map(|start| folder.child(start).to_string()).collect()
 }

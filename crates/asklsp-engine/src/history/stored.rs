@@ -10,7 +10,7 @@ use super::{
     Changes, Export, History,
     base::{Base, Store},
     commit::{self, Commit},
-    differences::{Comparison, changed_data},
+    differences::Comparison,
     export::export,
     preview::preview,
     snapshot::Snapshot,
@@ -58,26 +58,20 @@ impl History for StoredHistory<'_> {
         let mut gaps = Gaps::new();
         gaps.extend(self.files.listing_gaps("", self.config));
         gaps.extend(comparison.failures.iter().map(|(_, gap)| gap.clone()));
+        gaps.extend(self.retargeted_links(&comparison.base)?);
         Ok(gaps.with(Changes {
             base_id: comparison.base.id.clone(),
             base_title: comparison.base.title.clone(),
             is_first_sight: self.took_snapshot.get(),
             differences: comparison.differences.clone(),
+            data: comparison.data.clone(),
         }))
     }
 
-    async fn changed_data(&self, revision: Option<&str>) -> Result<Found<Vec<Arc<File>>>> {
-        let base = self.base(revision, self.cache.last_comparison.lock().await.as_ref()).await?;
-
-        let files = self.files.clone();
-        let config = self.config.clone();
-        blocking(move || changed_data(&base, &files, &config)).await
-    }
-
     #[tracing::instrument(name = "export the earlier state", level = "debug", skip_all)]
-    async fn export(&self, base_id: &str) -> Result<Export> {
+    async fn export(&self, revision: Option<&str>, base_id: &str) -> Result<Export> {
         self.refuse_to_copy_home()?;
-        let base = self.base(None, self.cache.last_comparison.lock().await.as_ref()).await?;
+        let base = self.base(revision, self.cache.last_comparison.lock().await.as_ref()).await?;
         if base.id != base_id {
             let gap = Gap::new(GapKind::Changed, "HEAD kept changing.").remedy("Ask again.");
             return Err(Error::Retry(gap));
@@ -115,6 +109,20 @@ impl History for StoredHistory<'_> {
 }
 
 impl StoredHistory<'_> {
+    /// No file differs, though the code behind such a link may be another.
+    fn retargeted_links(&self, base: &Base) -> Result<Option<Gap>> {
+        let Store::Commit(commit) = &base.store else { return Ok(None) };
+        let mut names = commit.retargeted_links(&self.files.root)?;
+        names.retain(|name| {
+            let path = self.files.root.join(name);
+            path.is_dir() || self.config.routes.bears_on_code(path.file_name().unwrap_or_default())
+        });
+
+        let Some(first) = names.first() else { return Ok(None) };
+        let gap = Gap::new(GapKind::Unchecked, format!("The symlink {first} leads elsewhere now."));
+        Ok(Some(gap.paths(&names).remedy("Check the code that uses it by its path.")))
+    }
+
     /// The table of a folder's files is `kept`, so that its servers can go on running.
     async fn files_in(&self, folder: Utf8PathBuf, kept: &Mutex<Option<Arc<Files>>>) -> Arc<Files> {
         let mut kept = kept.lock().await;

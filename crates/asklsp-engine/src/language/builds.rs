@@ -17,3 +17,12 @@ pub(crate) struct FileConditions {
 
 /// Finds the parts of a text that a build could leave out.
 pub(crate) type ConditionalCode = fn(&str, &Syntax) -> Vec<Span>;
+
+/// Finds a stub for the code around an error, if other libraries would not see the difference.
+pub(crate) type StubAt = fn(&str, &Syntax, u32) -> Option<Stub>;
+
+/// What can stand in for code that does not compile.
+pub(crate) struct Stub {
+    pub span: Span,
+    pub text: &'static str,
+}

@@ -4,7 +4,7 @@
 //! in `asklsp-syntax`, and its servers are in `servers.toml`.
 
 pub(crate) mod builds;
-mod c;
+pub(crate) mod c;
 mod components;
 mod csharp;
 mod go;
@@ -76,6 +76,12 @@ pub(crate) struct Language {
     pub has_module_scope: bool,
     /// Finds the files and folders whose code is run in order to compile the rest.
     pub build_time_code: Option<fn(&dyn imports::Tree) -> Vec<String>>,
+    /// The name of the program that a package's build runs first, and that may read any file.
+    pub build_script: Option<&'static str>,
+    /// The paths, from the folder that they govern, of settings that no server lists as manifests.
+    pub build_settings: &'static [&'static str],
+    /// Given the text before a path, whether the compiler may read that file, whatever its kind.
+    pub includes_a_file: Option<fn(&str) -> bool>,
     /// The stems of files that are imported by their folder's name.
     folder_modules: &'static [&'static str],
     /// The file that makes its folder a package, which an installed copy can then shadow.
@@ -100,6 +106,9 @@ pub(crate) struct Language {
     pub build_condition: Option<&'static str>,
     pub file_conditions: Option<builds::FileConditions>,
     pub conditional_code: Option<builds::ConditionalCode>,
+    /// What stands for a deleted file, for a server that cannot be shown that it is gone.
+    pub deleted_text: Option<&'static str>,
+    pub stub: Option<builds::StubAt>,
     /// What starts a declaration that other libraries and programs can name, if others cannot be.
     pub public_marker: Option<&'static str>,
     /// Finds what its test runner refuses to build, though no server objects.
@@ -211,6 +220,10 @@ impl Language {
             }
         };
         known.unwrap_or(&ANY_OTHER)
+    }
+
+    pub fn all() -> impl Iterator<Item = &'static Language> {
+        ALL.iter()
     }
 
     /// The word by which other files import the one at `path`.

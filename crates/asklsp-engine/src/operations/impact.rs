@@ -19,7 +19,7 @@ pub(super) async fn run(
     let changes = history.changes(revision).await?.take(&mut gaps);
     scope.notes.add(format!("Compared with {}.", changes.base_title));
 
-    let data = history.changed_data(revision).await?.take(&mut gaps);
+    let data = changes.data.iter().map(|difference| difference.file().clone()).collect();
     let roots = changed_code(scope, &changes.differences, data).await?.take(&mut gaps);
     let Impact { tree, tests } = impact_of(scope, roots, query.depth).await?.take(&mut gaps);
     Ok(gaps.with(Findings { tests: Some(tests), ..Findings::list(tree) }))

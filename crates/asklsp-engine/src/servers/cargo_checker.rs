@@ -5,7 +5,6 @@ use std::{
     collections::{BTreeMap, HashMap},
     env::consts::EXE_SUFFIX,
     fmt::Display,
-    fs,
     rc::Rc,
     sync::Arc,
 };
@@ -16,10 +15,13 @@ use asklsp_client::{
 };
 use asklsp_text::{Span, words};
 use async_trait::async_trait;
-use camino::Utf8PathBuf;
+use camino::{Utf8Path, Utf8PathBuf};
 use tokio::time::timeout_at;
 
-use super::{Checker, FileDiagnostics, Project, Report, lsp_server::Launcher, plan::Plan};
+use super::{
+    Checker, FileDiagnostics, Project, Report, cargo_copy::CargoCopy, cargo_stamps::Stamps,
+    lsp_server::Launcher, plan::Plan, variables::Variables,
+};
 use crate::{
     api::{Error, Found, Gap, GapKind, Gaps, Result, count},
     files::{File, Source, Stamp, WorkspacePath, file_clock},
@@ -31,11 +33,14 @@ use crate::{
 };
 
 pub(super) struct CargoChecker {
-    pub launcher: Rc<Launcher>,
-    pub plan: Arc<Plan>,
-    pub launch: Launch,
+    launcher: Rc<Launcher>,
+    plan: Arc<Plan>,
+    launch: Launch,
+    /// The launcher's files are those of this folder, or of a copy of it.
+    workspace: Utf8PathBuf,
+    at_risk: Option<Vec<WorkspacePath>>,
     /// For each file, what was set in each run that compiled it.
-    pub compiled: RefCell<HashMap<WorkspacePath, Vec<Rc<Options>>>>,
+    compiled: RefCell<HashMap<WorkspacePath, Vec<Rc<Options>>>>,
 }
 
 /// One run of the compiler.
@@ -92,6 +97,10 @@ impl Checker for CargoChecker {
         Ok(gaps.with(report))
     }
 
+    fn expect_differences_only_in(&mut self, at_risk: Vec<WorkspacePath>) {
+        self.at_risk = Some(at_risk);
+    }
+
     async fn inactive_code(&self, source: &Source) -> Result<Vec<Span>> {
         let of_the_target = self.options_of_the_target().await?;
 
@@ -112,9 +121,25 @@ impl Checker for CargoChecker {
 }
 
 impl CargoChecker {
+    pub fn new(
+        launcher: Rc<Launcher>,
+        plan: Arc<Plan>,
+        launch: Launch,
+        workspace: Utf8PathBuf,
+    ) -> CargoChecker {
+        CargoChecker {
+            launcher,
+            plan,
+            launch,
+            workspace,
+            at_risk: None,
+            compiled: RefCell::default(),
+        }
+    }
+
     async fn check_with(&self, more_args: &[String]) -> Result<Found<(Report, Build)>> {
         let started = file_clock();
-        let Run { output, mut build } = self.run_on_present_text(started, more_args).await?;
+        let Run { output, mut build } = self.run_on_present_text(more_args).await?;
 
         let diagnostics = self.by_file(&mut build);
         let mut all = diagnostics.iter().flat_map(|in_file| &in_file.diagnostics);
@@ -131,7 +156,12 @@ impl CargoChecker {
         // A build script that panics fails with no message of the compiler's.
         if build.holds_others_up || !output.success && output.stderr.contains("build command") {
             let mut own = self.sources().into_iter().filter(|file| self.is_in_project(file));
-            report.stopped_early |= own.any(|file| !report.checked.contains(&file.name));
+            if own.any(|file| !report.checked.contains(&file.name)) {
+                let names =
+                    build.blocking_files.iter().map(|path| self.launcher.files.name_of(path));
+                report.blocking = names.collect();
+                report.stopped_early = true;
+            }
         }
         Ok(unread_messages(&build, &output).with((report, build)))
     }
@@ -163,52 +193,68 @@ impl CargoChecker {
         self.launcher.pool.probes.output(launch).await.map_err(failed)
     }
 
-    /// The project's files that have the word in a condition. One that cannot be read may.
+    /// The project's files that have the word in a condition, or a target that requires one. A file
+    /// that cannot be read may.
     fn files_with_condition(&self, word: &str) -> Vec<Arc<File>> {
         let has_it = |text: &str| {
             let mut matches = words::occurrences(text, word);
             text.contains("cfg")
                 && matches.any(|at| text[at.end as usize..].trim_start().starts_with('='))
         };
-        let mut files = self.sources();
+        let requirement = format!("required-{word}s");
+
+        let mut files = self.launcher.files.all().to_vec();
         files.retain(|file| {
-            self.is_in_project(file) && file.text().ok().is_none_or(|text| has_it(text.as_str()))
+            let is_manifest = file.file_name() == "Cargo.toml";
+            let is_source = self.plan.config().project.takes(file.file_name());
+            let may_have_it = || match file.text() {
+                Ok(text) if is_manifest => text.as_str().contains(&requirement),
+                Ok(text) => has_it(text.as_str()),
+                Err(_) => true,
+            };
+            (is_manifest || is_source) && self.is_in_project(file) && may_have_it()
         });
         files
     }
 
-    /// Cargo goes by times of modification, and so misses a write that sets one back. After
-    /// such a write, what it took to be up to date is removed and built again.
-    async fn run_on_present_text(&self, started: i64, more_args: &[String]) -> Result<Run> {
-        let mark = self.plan.data.join(format!("checked-{}", home::key(more_args.join(" "))));
-        let last_run =
-            fs::read_to_string(&mark).ok().and_then(|time| time.parse().ok()).unwrap_or(0);
-        let mut run = self.run(more_args).await?;
+    /// What Cargo wrongly took to be up to date is removed and built again.
+    async fn run_on_present_text(&self, more_args: &[String]) -> Result<Run> {
+        let path = self.plan.data.join(format!("stamps-{}", home::key(more_args.join(" "))));
+        let mut stamps = Stamps::read(&path);
+        let run = self.run(more_args).await?;
 
-        let mut stamps = self.sources().into_iter().map(|file| file.stamp);
-        if stamps.any(|stamp| stamp.changed >= last_run && stamp.is_backdated()) {
-            let reused = run.build.reused_files(&self.plan.project.root);
-            if !reused.is_empty() {
-                reused.into_iter().try_for_each(disk::remove).map_err(failed)?;
-                run = self.run(more_args).await?;
+        let mut all_sources = Vec::new();
+        let mut is_stale = false;
+        for output in run.build.outputs() {
+            let sources = self.files_listed_in(&output.dependency_files);
+            if output.is_reused && sources.iter().any(|file| stamps.has_changed_unseen(file)) {
+                output.files.iter().try_for_each(disk::remove).map_err(failed)?;
+                is_stale = true;
             }
+            all_sources.extend(sources);
         }
 
-        fs::write(mark, started.to_string()).map_err(failed)?;
-        Ok(run)
+        stamps.save_with(&all_sources, &path).map_err(failed)?;
+        if is_stale { self.run(more_args).await } else { Ok(run) }
     }
 
     /// The compiler has a task of its own, so that a long build goes on past the deadline.
     #[tracing::instrument(name = "cargo check", level = "debug", skip_all)]
     async fn run(&self, more_args: &[String]) -> Result<Run> {
         let pool = &self.launcher.pool;
-        let mut launch = self.launch.clone();
+        let copy = self.copy();
+        let mut launch = self.launch_in(copy.as_ref());
         launch.args.extend_from_slice(more_args);
+
+        let root = copy.as_ref().map(CargoCopy::root);
         let stop = pool.compiler_stop_signal();
         let in_turn = async {
             let turn = pool.compiler_turn.clone().lock_owned().await;
             tokio::spawn(async move {
                 let _turn = turn;
+                if let Some(Err(error)) = copy.map(|copy| copy.lay_out()) {
+                    return Some(Err(error));
+                }
                 stop.run_until_cancelled(launch.output()).await
             })
             .await
@@ -222,11 +268,37 @@ impl CargoChecker {
             let gap = Gap::new(GapKind::ServerError, "`cargo check` was stopped.");
             return Err(Error::Retry(gap.remedy("Ask again.")));
         };
-        let output = output.map_err(failed)?;
+        let mut output = output.map_err(failed)?;
 
         let workspace = &self.launcher.files.root;
+        if let Some(root) = root {
+            output.stdout = output.stdout.replace(&in_json(&root), &in_json(workspace));
+        }
         let folders = cargo::Folders { cargo_root: &self.plan.project.root, workspace };
         Ok(Run { build: Build::read(&output.stdout, folders), output })
+    }
+
+    /// `None` for the workspace itself.
+    fn copy(&self) -> Option<CargoCopy> {
+        let files = &self.launcher.files;
+        (files.root != self.workspace).then(|| {
+            CargoCopy::new(files, &self.workspace, &self.plan.data, self.at_risk.as_deref())
+        })
+    }
+
+    fn launch_in(&self, copy: Option<&CargoCopy>) -> Launch {
+        let mut launch = self.launch.clone();
+        let Some(config) = &self.plan.config().checks.checker else { return launch };
+        let Some(copy) = copy else {
+            launch.args.extend_from_slice(&config.present_args);
+            return launch;
+        };
+
+        let mut variables = Variables::default();
+        variables.set("profile", copy.profile_file());
+        launch.args.extend(variables.fill_all(&config.baseline_args));
+        launch.cwd = copy.root().join(&*self.launcher.files.name_of(&self.plan.project.root));
+        launch
     }
 
     fn sources(&self) -> Vec<Arc<File>> {
@@ -264,14 +336,18 @@ impl CargoChecker {
     }
 
     fn compiled_files(&self, build: &Build, output: &Output, started: i64) -> Vec<Arc<File>> {
-        let mut dependency_files = build.dependency_files();
+        let mut dependency_files: Vec<_> =
+            build.outputs().flat_map(|output| output.dependency_files).collect();
         if let Some(target) = self.launch.env.get("CARGO_TARGET_DIR").filter(|_| !output.success) {
             let all = cargo::all_dependency_files(target.as_ref()).into_iter();
             let new =
                 all.filter(|path| Stamp::at(path).is_some_and(|stamp| stamp.modified >= started));
             dependency_files.extend(new);
         }
+        self.files_listed_in(&dependency_files)
+    }
 
+    fn files_listed_in(&self, dependency_files: &[Utf8PathBuf]) -> Vec<Arc<File>> {
         let files = &self.launcher.files;
         let sources = dependency_files.iter().flat_map(|path| cargo::sources_in(path));
         let paths = sources.map(|source| -> Utf8PathBuf { self.plan.project.root.join(source) });
@@ -304,6 +380,12 @@ fn add_further(report: &mut Report, further: Report, flags: &str) {
         }
         is_same_file
     });
+}
+
+/// A path as it stands inside a string of Cargo's messages.
+fn in_json(path: &Utf8Path) -> String {
+    let quoted = serde_json::Value::from(path.as_str()).to_string();
+    quoted[1..quoted.len() - 1].into()
 }
 
 fn is_same(a: &Diagnostic, b: &Diagnostic) -> bool {

@@ -14,6 +14,7 @@ use super::{plan::Plan, supervisor::Supervisor};
 use crate::{
     config::{Config, IndexScope, ServerConfig},
     files::{Change, File, Files},
+    language::c::preamble,
     storage::patterns,
 };
 
@@ -48,8 +49,13 @@ struct NetChange {
     has_old_mtime: bool,
 }
 
-pub(super) fn document(server: &ServerConfig, file: &File, text: Arc<Text>) -> Document {
-    let project = &server.project;
+pub(super) fn document(plan: &Plan, file: &File, mut text: Arc<Text>) -> Document {
+    if let Some(offset) = preamble::place_of_comment(text.as_str(), &plan.build) {
+        let (before, after) = text.as_str().split_at(offset);
+        text = Arc::new([before, preamble::COMMENT, after].concat().into());
+    }
+
+    let project = &plan.config().project;
     // A header outside the workspace need have no extension.
     let usual_language = project.extensions.values().next().map(String::as_str);
     let language =
@@ -101,7 +107,7 @@ impl Instance {
         }
         self.close_all_after_a_header(&outdated, files, config);
 
-        let documents = self.send_present_text(&outdated, files, plan.config());
+        let documents = self.send_present_text(&outdated, files, plan);
         for (path, change) in &changes {
             synced.kept_open.remove(path);
             let document = documents.get(path).filter(|_| is_misread(*change, plan.config()));
@@ -111,7 +117,7 @@ impl Instance {
             }
         }
         if plan.config().loading.index_scope == IndexScope::OpenFiles || self.client.only_pushes() {
-            self.wait_until_read(&outdated, &documents, plan.config()).await?;
+            self.wait_until_read(&outdated, &documents, plan).await?;
         }
 
         self.overlaid.lock().clear();
@@ -127,7 +133,10 @@ impl Instance {
         events.extend(changes.iter().map(|(path, change)| (path.clone(), change.kind)));
         events.extend(through_links(&events, files));
         self.client.files_changed(&events, |path| {
-            server.project.takes(file_name(path)) || server.project.is_manifest(file_name(path))
+            // The code of such a server can include a file of any kind.
+            server.loading.index_scope == IndexScope::OpenFiles
+                || server.project.takes(file_name(path))
+                || server.project.is_manifest(file_name(path))
         });
     }
 
@@ -153,12 +162,12 @@ impl Instance {
         &self,
         paths: &BTreeSet<Utf8PathBuf>,
         files: &Files,
-        server: &ServerConfig,
+        plan: &Plan,
     ) -> HashMap<Utf8PathBuf, Document> {
         let mut sent = HashMap::new();
         for path in paths {
             let file = files.at(path).filter(|file| file.path == *path);
-            let present = file.and_then(|file| Some(document(server, &file, file.text().ok()?)));
+            let present = file.and_then(|file| Some(document(plan, &file, file.text().ok()?)));
             match present.filter(|present| self.client.open(present).is_ok()) {
                 Some(present) => _ = sent.insert(path.clone(), present),
                 None => self.client.close(path),
@@ -173,7 +182,7 @@ impl Instance {
         &self,
         paths: &BTreeSet<Utf8PathBuf>,
         documents: &HashMap<Utf8PathBuf, Document>,
-        server: &ServerConfig,
+        plan: &Plan,
     ) -> Result<(), Error> {
         for path in paths {
             if let Some(present) = documents.get(path) {
@@ -183,7 +192,7 @@ impl Instance {
                 }
             }
             let gone = File::in_memory(path.clone(), path.as_str().into(), String::new().into());
-            self.client.load(&document(server, &gone, Arc::new(String::new().into()))).await?;
+            self.client.load(&document(plan, &gone, Arc::new(String::new().into()))).await?;
             self.client.close(path);
         }
         Ok(())

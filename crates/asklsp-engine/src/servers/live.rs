@@ -21,7 +21,7 @@ use crate::{
     api::{Found, Gap, GapKind, Gaps, Notes, Result},
     config::ServerConfig,
     files::{File, Files},
-    language::builds::BuildEnv,
+    language::{builds::BuildEnv, c::database::CompileCommands},
 };
 
 /// Two queries that each hold a server which the other needs give up after this.
@@ -246,17 +246,12 @@ impl LiveServers {
     fn checker(&self, plan: Arc<Plan>) -> Box<dyn Checker> {
         let launcher = self.launcher.clone();
         let compiler = plan.compiler.clone().filter(|_| launcher.overlay.is_none());
-        let (Some(mut launch), Some(config)) = (compiler, &plan.config().checks.checker) else {
-            return Box::new(LspChecker { launcher, plan });
-        };
-
-        let is_export = launcher.files.root != self.planner.workspace;
-        launch.args.extend_from_slice(if is_export {
-            &config.baseline_args
-        } else {
-            &config.present_args
-        });
-        Box::new(CargoChecker { launcher, plan, launch, compiled: RefCell::default() })
+        match compiler {
+            Some(launch) => {
+                Box::new(CargoChecker::new(launcher, plan, launch, self.planner.workspace.clone()))
+            }
+            None => Box::new(LspChecker { launcher, plan }),
+        }
     }
 }
 
@@ -264,6 +259,12 @@ impl LiveServers {
 impl Semantics for LiveServers {
     async fn project_of(&self, file: &File) -> Result<Project> {
         Ok(self.best_plan(file).await?.project.clone())
+    }
+
+    async fn compile_commands(&self, file: &File) -> CompileCommands {
+        // A file with no server is a gap when it is handed out for checking.
+        let plan = self.best_plan(file).await;
+        CompileCommands(plan.map(|plan| plan.settings_files.clone()).unwrap_or_default())
     }
 
     async fn start_early(&self, file: &File) {

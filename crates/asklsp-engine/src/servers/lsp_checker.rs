@@ -10,6 +10,7 @@ use std::{
 use asklsp_client::{Diagnostic, Extent};
 use asklsp_text::{Span, Text, Unit};
 use async_trait::async_trait;
+use camino::Utf8Path;
 use indexmap::IndexMap;
 
 use super::{
@@ -24,6 +25,7 @@ use crate::{
     api::{Error, Found, Gap, GapKind, Gaps, Result, count},
     config::ChecksClosedFiles,
     files::{File, Source, WorkspacePath},
+    language::c::{database::CompileCommands, preamble},
 };
 
 /// An earlier state can also be had from an export, so other queries are not held up for long.
@@ -61,7 +63,7 @@ impl Checker for LspChecker {
         );
         let mut report = collect(files, verdicts)?.take(&mut gaps);
         gaps.extend(server.project_error());
-        gaps.extend(take_out_uncompiled(&mut report, &server));
+        gaps.extend(take_out_uncompiled(&mut report, &server, &self.launcher.files.root));
         Ok(gaps.with(report))
     }
 
@@ -71,7 +73,7 @@ impl Checker for LspChecker {
         }
 
         let server = self.launcher.start(self.plan.clone()).await?;
-        let document = document(self.plan.config(), &source.file, source.text.clone());
+        let document = document(&self.plan, &source.file, source.text.clone());
         let lines = server.ask(server.client().inactive_lines(&document)).await?;
         Ok(lines.into_iter().map(|line| source.text.line_span(line)).collect())
     }
@@ -170,6 +172,7 @@ enum Verdict {
     Final(Found<Vec<Diagnostic>>),
     /// It gave no final word, and had last said this.
     Failed(Error, Vec<Diagnostic>),
+    InNoBuild,
 }
 
 fn checks_closed_files(server: &LspServer) -> bool {
@@ -181,10 +184,11 @@ fn checks_closed_files(server: &LspServer) -> bool {
 }
 
 async fn verdict(server: &LspServer, file: &File, stay_closed: bool) -> Verdict {
-    let document = match file.text() {
-        Ok(text) => document(server.plan().config(), file, text),
+    let text = match file.text() {
+        Ok(text) => text,
         Err(error) => return Verdict::Failed(error, Vec::new()),
     };
+    let document = document(server.plan(), file, text.clone());
     let reply = if stay_closed {
         server.ask(server.client().diagnostics_unopened(&document)).await
     } else {
@@ -194,11 +198,34 @@ async fn verdict(server: &LspServer, file: &File, stay_closed: bool) -> Verdict 
         Ok(mut listing) => {
             let ignored = &server.plan().config().checks.ignored_codes;
             listing.items.retain(|found| !found.code.iter().any(|code| ignored.contains(code)));
-            listing.items.extend(malformed_tests(file, &document.text));
+            if let Some(offset) = preamble::place_of_comment(text.as_str(), &server.plan().build) {
+                move_back(&mut listing.items, &document.text, &text, offset as u32);
+            }
+            listing.items.extend(malformed_tests(file, &text));
             Verdict::Final(server.items(listing, Some(file)))
         }
+        Err(_) if is_in_no_build(file, &text) => Verdict::InNoBuild,
         Err(error) => Verdict::Failed(error, server.client().last_push(&document)),
     }
+}
+
+/// From the text that the server was `shown`, which has a comment at `offset`, to the file's own.
+fn move_back(diagnostics: &mut [Diagnostic], shown: &Text, own: &Text, offset: u32) {
+    let position = |at: u32| {
+        let own_offset = at.saturating_sub(preamble::COMMENT.len() as u32).max(offset).min(at);
+        let (line, column) = own.position(own_offset, Unit::Scalar);
+        (line + 1, column + 1)
+    };
+    for diagnostic in diagnostics {
+        let span = diagnostic.extent.span(shown);
+        diagnostic.extent = Extent::between(position(span.start), position(span.end), Unit::Scalar);
+    }
+}
+
+/// As is Go for an older toolchain.
+fn is_in_no_build(file: &File, text: &Text) -> bool {
+    let conditions = file.language().file_conditions.as_ref();
+    conditions.is_some_and(|own| (own.nearest_build)(file.file_name(), text.as_str()).is_none())
 }
 
 fn malformed_tests(file: &File, text: &Text) -> Vec<Diagnostic> {
@@ -238,6 +265,10 @@ fn collect(files: &[Arc<File>], verdicts: Vec<Verdict>) -> Result<Found<Report>>
                 failures.entry(cause.to_string()).or_insert((cause, Vec::new())).1.push(file);
                 last_said
             }
+            Verdict::InNoBuild => {
+                report.outside_the_build.insert(file.name.clone());
+                continue;
+            }
         };
         report.diagnostics.push(FileDiagnostics { file: file.clone(), diagnostics, is_stale });
     }
@@ -251,14 +282,21 @@ fn collect(files: &[Arc<File>], verdicts: Vec<Verdict>) -> Result<Found<Report>>
 }
 
 /// After some errors, such as a missing header, a server sees no more of a file.
-fn take_out_uncompiled(report: &mut Report, server: &LspServer) -> Option<Gap> {
+fn take_out_uncompiled(report: &mut Report, server: &LspServer, root: &Utf8Path) -> Option<Gap> {
     let fatal_codes = &server.plan().config().checks.fatal_codes;
     let mut uncompiled = BTreeSet::new();
     for FileDiagnostics { file, diagnostics, .. } in &report.diagnostics {
         if diagnostics.iter().flat_map(|found| &found.code).any(|code| fatal_codes.contains(code)) {
             report.checked.remove(&file.name);
-            uncompiled.insert(&file.name);
+            uncompiled.insert(file.name.clone());
         }
+    }
+
+    // The build's commands leave out what needs a library that is not installed.
+    uncompiled.first()?;
+    if let Some(sources) = CompileCommands(server.plan().settings_files.clone()).sources() {
+        let is_left_out = |name: &WorkspacePath| !sources.contains(&root.join(&**name));
+        report.outside_the_build.extend(uncompiled.extract_if(.., is_left_out));
     }
 
     let message = format!(

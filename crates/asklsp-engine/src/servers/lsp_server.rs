@@ -89,7 +89,7 @@ impl LspServer {
     }
 
     fn document(&self, source: &Source) -> Document {
-        document(self.plan().config(), &source.file, source.text.clone())
+        document(self.plan(), &source.file, source.text.clone())
     }
 
     /// Runs a request of [`LspServer::client`], once the server has heard of every change.

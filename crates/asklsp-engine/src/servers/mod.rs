@@ -6,6 +6,8 @@
 
 mod candidates;
 mod cargo_checker;
+mod cargo_copy;
+mod cargo_stamps;
 pub(crate) mod environment;
 mod events;
 mod instance;

@@ -67,13 +67,13 @@ impl Overlay {
 
     async fn open_on(&self, server: &LspServer, config: &Config) -> Result<Vec<OpenDocument>> {
         let client = server.client();
-        let own_config = server.plan().config();
         let mut headers = Vec::new();
         let mut others = Vec::new();
-        for file in self.files.iter().filter(|file| own_config.project.takes(file.routing_name())) {
-            let is_header = file.is_pasted_into(self.files.iter().cloned(), config);
+        for file in self.files.iter().filter(|file| server.project().can_be_shown(file)) {
+            let is_header = !server.plan().config().project.takes(file.routing_name())
+                || file.is_pasted_into(self.files.iter().cloned(), config);
             let documents = if is_header { &mut headers } else { &mut others };
-            documents.push(document(own_config, file, file.text()?));
+            documents.push(document(server.plan(), file, file.text()?));
         }
 
         let paths = headers.iter().chain(&others).map(|document| document.path.clone());

@@ -25,6 +25,8 @@ pub(crate) struct Plan {
     pub compiler: Option<Launch>,
     /// What it has to do without, each with its remedy.
     pub limitations: Vec<String>,
+    /// The files whose change restarts it, such as its compile commands.
+    pub settings_files: Vec<Utf8PathBuf>,
     /// A running server whose plan had another fingerprint is replaced.
     pub fingerprint: u64,
 }

@@ -82,6 +82,10 @@ impl Planner {
         launch.env.extend(variables.fill_env(&server.launch.env));
         self.choose_the_build(&mut launch.env);
 
+        let patterns = server.supervision.restart_on.iter();
+        let settings_files: Vec<_> =
+            patterns.flat_map(|pattern| variables.expand(pattern, &bases)).collect();
+
         let checker = server.checks.checker.as_ref();
         Ok(Plan {
             project: project.clone(),
@@ -89,7 +93,8 @@ impl Planner {
             compiler: checker
                 .and_then(|checker| compiler(checker, project, &search_path, &launch, &variables)),
             limitations: limitations(server, &variables),
-            fingerprint: self.fingerprint(server, &launch, &variables, &bases),
+            fingerprint: self.fingerprint(server, &launch, &variables, &settings_files),
+            settings_files,
             data: writable.data,
             build: self.build.clone(),
             launch,
@@ -238,7 +243,7 @@ impl Planner {
         server: &ServerConfig,
         launch: &Launch,
         variables: &Variables,
-        bases: &[&Utf8Path],
+        settings_files: &[Utf8PathBuf],
     ) -> u64 {
         let mut hasher = DefaultHasher::new();
         (server.provenance.digest, self.config.trusted, variables, &self.build).hash(&mut hasher);
@@ -247,10 +252,8 @@ impl Planner {
         for key in &server.supervision.reads_env {
             launch.env.get(key).hash(&mut hasher);
         }
-        for pattern in &server.supervision.restart_on {
-            for path in variables.expand(pattern, bases) {
-                (Stamp::at(&path), path).hash(&mut hasher);
-            }
+        for path in settings_files {
+            (Stamp::at(path), path).hash(&mut hasher);
         }
         hasher.finish()
     }

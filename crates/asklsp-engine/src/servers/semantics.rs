@@ -13,7 +13,7 @@ use crate::{
     api::{Found, Result},
     config::{IndexScope, ServerConfig},
     files::{File, Files, Site, Source, WorkspacePath},
-    language::builds::BuildEnv,
+    language::{builds::BuildEnv, c::database::CompileCommands},
 };
 
 /// Enough requests in flight to hide the round trip, and few enough to cancel at no loss.
@@ -24,6 +24,11 @@ const PIPELINE_DEPTH: usize = 16;
 pub(crate) trait Semantics {
     /// The project that a file's best server would put it in. Nothing is started.
     async fn project_of(&self, file: &File) -> Result<Project>;
+
+    /// Those that the file's best server goes by.
+    async fn compile_commands(&self, _file: &File) -> CompileCommands {
+        CompileCommands::default()
+    }
 
     /// Has a file's server started, so that it loads while the query reads.
     async fn start_early(&self, file: &File);
@@ -50,6 +55,18 @@ pub(crate) trait Semantics {
 pub(crate) struct Project {
     pub config: Arc<ServerConfig>,
     pub root: Utf8PathBuf,
+}
+
+impl Project {
+    /// Whether its server can be given other text for the file. One that knows only open files
+    /// reads them wherever they are included, whatever their kind.
+    pub fn can_be_shown(&self, file: &File) -> bool {
+        let ServerConfig { project, loading, .. } = &*self.config;
+        let may_be_included = loading.index_scope == IndexScope::OpenFiles
+            && file.grammar.is_none()
+            && !project.is_manifest(file.file_name());
+        project.takes(file.routing_name()) || may_be_included
+    }
 }
 
 /// A question about one name, whose answer is a list of places.
@@ -125,6 +142,10 @@ pub(crate) trait Checker {
     /// The problems of the present text.
     async fn check(&self, files: &[Arc<File>]) -> Result<Found<Report>>;
 
+    /// Tells the checker of a copy that all other files fare as in the workspace, so that it need
+    /// not compile them again.
+    fn expect_differences_only_in(&mut self, _at_risk: Vec<WorkspacePath>) {}
+
     /// The parts of a file that the last check left out, though it read the file.
     async fn inactive_code(&self, source: &Source) -> Result<Vec<Span>>;
 
@@ -151,6 +172,10 @@ pub(crate) struct Report {
     pub diagnostics: Vec<FileDiagnostics>,
     /// Whether some error kept it from looking for others.
     pub stopped_early: bool,
+    /// The files that it cannot compile, and that are no part of any build here.
+    pub outside_the_build: BTreeSet<WorkspacePath>,
+    /// The files whose errors kept it from compiling others.
+    pub blocking: BTreeSet<WorkspacePath>,
 }
 
 pub(crate) struct FileDiagnostics {

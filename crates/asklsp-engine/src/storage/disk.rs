@@ -121,3 +121,17 @@ pub(crate) fn remove(path: impl AsRef<Path>) -> io::Result<()> {
         removed => removed,
     }
 }
+
+#[cfg(unix)]
+pub(crate) fn symlink(target: &Path, path: &Utf8Path) -> io::Result<()> {
+    std::os::unix::fs::symlink(target, path)
+}
+
+#[cfg(windows)]
+pub(crate) fn symlink(target: &Path, path: &Utf8Path) -> io::Result<()> {
+    if target.is_dir() {
+        std::os::windows::fs::symlink_dir(target, path)
+    } else {
+        std::os::windows::fs::symlink_file(target, path)
+    }
+}

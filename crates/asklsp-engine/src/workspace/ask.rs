@@ -125,7 +125,11 @@ async fn run_once(
         notes: &session.notes,
         deadline,
     };
-    let past = Past { history: &session.history, problems: &state.old_problems };
+    let past = Past {
+        history: &session.history,
+        problems: &state.old_problems,
+        since: query.since.as_deref(),
+    };
     let (found, ()) =
         tokio::join!(operations::run(&scope, past, query), session.history.remember_first_state());
     found

@@ -105,3 +105,40 @@ pub fn help() {}
     let answer = check(&project, &replacing("src/lib.rs", "pub fn fee() {}", moved));
     answer.has_errors(&["src/lib.rs:1"]);
 }
+
+#[test]
+fn a_patch_is_read_however_git_and_diff_are_set_to_write_it() {
+    let project = served_by("ty", &format!("{SHOP}//- a/shop.py\ndef total(n: int): ...\n"));
+    let hunk = BREAKING.split_once("b/shop.py\n").unwrap().1;
+    let from_git =
+        |old: &str, new: &str| format!("diff --git {old} {new}\n--- {old}\n+++ {new}\n{hunk}");
+    let deleting = "--- a/shop.py\t2020-01-01 10:00:00.000000000 +0000\n\
+        +++ b/shop.py\t1969-12-31 19:00:00.000000000 -0500\n@@ -1 +0,0 @@\n-def total(n: int): ...\n";
+
+    check(&project, &from_git("i/shop.py", "w/shop.py")).has_errors(&["cart.py:3"]);
+    check(&project, &from_git("a/shop.py", "a/shop.py")).clean();
+    check(&project, deleting).has_errors(&["cart.py:1"]);
+
+    let binary = "diff --git a/shop.py b/shop.py\nindex 1..2 100644\n\
+        Binary files a/shop.py and b/shop.py differ\n";
+    check(&project, binary).refused(&["no text for shop.py"]);
+    check(&project, &format!("Only in a: cart.py\n{BREAKING}")).refused(&["diff -N"]);
+}
+
+#[test]
+fn a_header_that_a_patch_deletes_is_missed_by_its_includers() {
+    let project = served_by("clangd", "//- a.h\nint a;\n//- a.c\n#include \"a.h\"\n");
+
+    check(&project, "--- a/a.h\n+++ /dev/null\n@@ -1 +0,0 @@\n-int a;\n").has_errors(&["a.c:1"]);
+}
+
+#[test]
+fn go_embeds_its_files_in_a_copy_too() {
+    let project = served_by(
+        "gopls",
+        "//- go.mod\nmodule shop\ngo 1.21\n//- static/a.css\np {}\n\
+         //- a.go\npackage shop\nimport \"embed\"\n//go:embed static/*\nvar Files embed.FS\n",
+    );
+
+    check(&project, "--- /dev/null\n+++ b/b.go\n@@ -0,0 +1 @@\n+package shop\n").clean();
+}

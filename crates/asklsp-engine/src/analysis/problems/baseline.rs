@@ -44,6 +44,8 @@ pub(super) struct Baseline<'a> {
     pub base_id: &'a str,
     pub differences: &'a [&'a Difference],
     pub crossings: &'a [Crossing],
+    /// The only files that can fare differently in the two states, if that is known.
+    pub at_risk: Option<&'a [WorkspacePath]>,
     pub job: &'a Job,
 }
 
@@ -54,14 +56,15 @@ struct Versions {
 }
 
 impl Baseline<'_> {
-    /// Takes out of `problems` those that were there before. On failure it takes out none.
+    /// Takes out of `problems` those that were there before. On failure it takes out none. Gives
+    /// the files that were there, but were not compiled.
     #[tracing::instrument(name = "baseline", level = "debug", skip_all)]
     pub async fn take_out_old(
         &self,
         scope: &Scope<'_>,
         problems: &mut Vec<Item>,
         gaps: &mut Gaps,
-    ) -> Result<()> {
+    ) -> Result<Vec<WorkspacePath>> {
         let mut by_file = BTreeMap::<String, Vec<Item>>::new();
         for problem in problems.iter() {
             by_file.entry(problem.path.clone()).or_default().push(problem.clone());
@@ -73,19 +76,26 @@ impl Baseline<'_> {
         }
         let old_problems = self.old_problems(scope, &versions, gaps).await?;
 
+        let mut uncompiled = Vec::new();
         for Versions { new, old } in &versions {
             // A file that was in no build then had no problems.
-            let Some(before) = old_problems.get(&old.name) else { continue };
+            let Some(before) = old_problems.get(&old.name) else {
+                uncompiled.push(new.name.clone());
+                continue;
+            };
             let Some(now) = by_file.get_mut(new.name.as_str()) else { continue };
 
             let new_text = scope.files.text(new)?;
             let old_text = old.text()?;
             matching::keep_new(now, &new_text, before, &old_text, &self.deleted_imports(new));
-            now.retain(|problem| !self.has_wandered(problem, &new_text, &old_text));
+            now.retain(|problem| {
+                !self.has_wandered(problem, &new_text, &old_text)
+                    && !before.iter().any(|old| self.is_reworded(old, problem))
+            });
         }
 
         *problems = by_file.into_values().flatten().collect();
-        Ok(())
+        Ok(uncompiled)
     }
 
     /// The names of the deleted modules that a file imports. Of a changed file that is not known.
@@ -112,6 +122,15 @@ impl Baseline<'_> {
         is_about_the_project
             && !self.differences.iter().any(is_setting)
             && old.as_str().contains(new.slice(new.line_span(problem.line - 1)))
+    }
+
+    /// Whether they are one problem, which the server words differently from run to run.
+    fn is_reworded(&self, old: &Item, new: &Item) -> bool {
+        let unsteady = &self.job.checker.project().config.checks.unsteady_words;
+        let mut messages = old.message.iter().chain(&new.message);
+
+        (&old.code, old.column, &old.text) == (&new.code, new.column, &new.text)
+            && messages.any(|message| unsteady.iter().any(|word| message.contains(word)))
     }
 
     /// `None` for a file that is new.
@@ -183,7 +202,7 @@ impl Baseline<'_> {
         };
 
         // Whatever changed meanwhile was not given its old text.
-        let now = self.past.history.changes(None).await?.take(gaps);
+        let now = self.past.history.changes(self.past.since).await?.take(gaps);
         let mut edits = now.differences.iter().filter(|difference| self.is_edit(difference));
         if let Some(missed) =
             edits.find(|edit| find_difference(self.differences, edit.name.as_str()).is_none())
@@ -214,10 +233,9 @@ impl Baseline<'_> {
         Ok(true)
     }
 
-    /// Whether it is a source file of the checker's, and is still there.
+    /// Whether the checker reads the file as code, and it is still there.
     fn is_edit(&self, difference: &Difference) -> bool {
-        let project = &self.job.checker.project().config.project;
-        difference.new.as_ref().is_some_and(|file| project.takes(file.routing_name()))
+        difference.new.as_ref().is_some_and(|file| self.job.checker.project().can_be_shown(file))
     }
 
     /// The old text of every edited file. That of a new one is empty.
@@ -227,7 +245,7 @@ impl Baseline<'_> {
     }
 
     async fn by_export(&self, scope: &Scope<'_>, files: &[Arc<File>]) -> Result<ByFile> {
-        let export = self.past.history.export(self.base_id).await?;
+        let export = self.past.history.export(self.past.since, self.base_id).await?;
         let exported: Vec<_> =
             files.iter().filter_map(|file| export.files.named(file.name.as_str())).collect();
         let servers = scope.servers.for_build(&self.job.build).over(export.files.clone());
@@ -242,8 +260,11 @@ impl Baseline<'_> {
         }
 
         let mut problems = ByFile::new();
-        for job in jobs {
-            let mut report = self.check_export(&job).await?;
+        for mut job in jobs {
+            if let Some(at_risk) = self.at_risk {
+                job.checker.expect_differences_only_in(at_risk.into());
+            }
+            let mut report = self.check_export(scope, &job).await?;
 
             // Messages are compared, and some hold a path.
             for found in report.diagnostics.iter_mut().flat_map(|in_file| &mut in_file.diagnostics)
@@ -256,14 +277,15 @@ impl Baseline<'_> {
         Ok(problems)
     }
 
-    async fn check_export(&self, job: &Job) -> Result<Report> {
+    async fn check_export(&self, scope: &Scope<'_>, job: &Job) -> Result<Report> {
         if job.checker.is_compiler() {
             return job.checker.check(&job.files).await?.whole();
         }
 
         // An absolute include path or an editable install leads from the export back to the
         // workspace, so every edit there is covered too.
-        match job.checker.check_under(&self.overlay(), &job.files).await? {
+        let overlay = scope.files.with_other_paths(self.overlay())?;
+        match job.checker.check_under(&overlay, &job.files).await? {
             Some(report) => report.whole(),
             None => {
                 Err(Gap::new(GapKind::Timeout, "The server is busy.").remedy("Ask again.").into())

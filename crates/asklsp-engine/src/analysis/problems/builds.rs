@@ -8,7 +8,7 @@ use crate::{
     files::File,
     history::Difference,
     language::builds::BuildEnv,
-    servers::Job,
+    servers::{Job, Project},
 };
 
 pub(super) async fn check_jobs(
@@ -26,7 +26,39 @@ pub(super) async fn check_jobs(
         };
         jobs.extend(found?.take(&mut gaps));
     }
+
+    for file in deleted_from_a_compiled_project(scope, differences).await {
+        for mut job in scope.servers.check_jobs(&[file]).await?.take(&mut gaps) {
+            let root = &job.checker.project().root;
+            let has_a_job = jobs.iter().any(|known: &Job| {
+                known.checker.is_compiler() && known.checker.project().root == *root
+            });
+            if job.checker.is_compiler() && !has_a_job {
+                job.files.clear();
+                jobs.push(job);
+            }
+        }
+    }
     Ok(gaps.with(jobs))
+}
+
+/// A manifest can name a file that no code imports, such as a program's first.
+async fn deleted_from_a_compiled_project(
+    scope: &Scope<'_>,
+    differences: &[&Difference],
+) -> Vec<Arc<File>> {
+    let mut files = Vec::new();
+    for difference in differences.iter().filter(|difference| difference.is_deletion()) {
+        let Ok(Project { config, root }) = scope.servers.project_of(difference.file()).await else {
+            continue;
+        };
+        let is_still_there =
+            config.project.root_markers.iter().any(|name| root.join(name).exists());
+        if config.checks.checker.is_some() && is_still_there {
+            files.push(difference.file().clone());
+        }
+    }
+    files
 }
 
 fn by_build(

@@ -11,6 +11,7 @@ use std::{
 use indexmap::IndexMap;
 
 use super::{
+    build_inputs::IndirectReaders,
     built_output::Crossing,
     changed_surface::changed_by,
     globals::{self, Versions},
@@ -43,10 +44,12 @@ pub(super) async fn by_family<'a>(
 ) -> Result<Found<BTreeMap<&'a str, Vec<&'a Difference>>>> {
     let mut gaps = Gaps::new();
     let mut families = BTreeMap::<_, Vec<_>>::new();
+    let indirect = IndirectReaders::new(scope);
     for difference in differences {
-        let reached = directly_reached(scope, difference.file()).await?.take(&mut gaps);
-        let names: BTreeSet<_> =
+        let reached = directly_reached(scope, &indirect, difference.file()).await?.take(&mut gaps);
+        let mut names: BTreeSet<_> =
             reached.iter().filter_map(|file| file.family(scope.config)).collect();
+        names.extend(imports::family_that_pastes(&difference.name));
         for family in names {
             families.entry(family).or_default().push(difference);
         }
@@ -55,10 +58,15 @@ pub(super) async fn by_family<'a>(
 }
 
 /// Code itself, the code that a manifest governs, or the code that names a data file.
-async fn directly_reached(scope: &Scope<'_>, file: &Arc<File>) -> Result<Found<Vec<Arc<File>>>> {
+async fn directly_reached(
+    scope: &Scope<'_>,
+    indirect: &IndirectReaders<'_>,
+    file: &Arc<File>,
+) -> Result<Found<Vec<Arc<File>>>> {
     let mut reached = Vec::new();
     if scope.config.routes.is_code(file.routing_name()) {
         reached.push(file.clone());
+        reached.extend(indirect.of(file));
     }
 
     let servers = servers_reading_manifest(file, scope.config);
@@ -67,10 +75,23 @@ async fn directly_reached(scope: &Scope<'_>, file: &Arc<File>) -> Result<Found<V
         below.retain(|code| servers.iter().any(|server| server.project.takes(code.routing_name())));
         reached.extend(below);
     } else if reached.is_empty() {
-        let hits = scope.files.search_code(file.file_name(), |_| true).await?;
-        return Ok(hits.map(|hits| hits.into_iter().map(|hit| hit.file).collect()));
+        return readers_of_data(scope, indirect, file, |_| true).await;
     }
     Ok(Gaps::new().with(reached))
+}
+
+/// Those of the `wanted` source files that name a data file, or may read it all the same.
+async fn readers_of_data(
+    scope: &Scope<'_>,
+    indirect: &IndirectReaders<'_>,
+    file: &File,
+    wanted: impl Fn(&File) -> bool,
+) -> Result<Found<Vec<Arc<File>>>> {
+    let mut readers = indirect.of(file);
+    readers.retain(|reader| wanted(reader));
+
+    let hits = scope.files.search_code(file.file_name(), wanted).await?;
+    Ok(hits.map(|hits| hits.into_iter().map(|hit| hit.file).chain(readers).collect()))
 }
 
 /// The servers for which the file says how code is compiled.
@@ -100,6 +121,7 @@ pub(super) async fn affected(
         while !search.unfollowed.is_empty() {
             search.take_a_step(&graph).await?.take(&mut gaps);
         }
+        search.follow_forced_headers().await;
     }
 
     let mut files: Vec<_> = search.files.into_values().collect();
@@ -111,6 +133,7 @@ pub(super) async fn affected(
 struct Search<'a> {
     scope: &'a Scope<'a>,
     family: &'a str,
+    indirect: IndirectReaders<'a>,
     returns: ReturnTypes,
     files: IndexMap<WorkspacePath, Arc<File>>,
     /// What may have changed of each file, as far as is known yet.
@@ -125,6 +148,7 @@ impl<'a> Search<'a> {
         Search {
             scope,
             family,
+            indirect: IndirectReaders::new(scope),
             returns: ReturnTypes::Declared,
             files: IndexMap::new(),
             surfaces: HashMap::new(),
@@ -210,8 +234,8 @@ impl<'a> Search<'a> {
     /// The code that a manifest governs, or that names a data file.
     async fn readers_of(&self, file: &Arc<File>) -> Result<Found<Vec<Arc<File>>>> {
         if servers_reading_manifest(file, self.scope.config).is_empty() {
-            let hits = self.scope.files.search_in(file.file_name(), |code| self.is_member(code));
-            return Ok(hits.await?.map(|hits| hits.into_iter().map(|hit| hit.file).collect()));
+            return readers_of_data(self.scope, &self.indirect, file, |code| self.is_member(code))
+                .await;
         }
 
         // A manifest in JSON can be extended from any folder.
@@ -244,6 +268,25 @@ impl<'a> Search<'a> {
 
         let tree = FileTree::of_files(self.scope, rules, files.into());
         ImportGraph::of_tree(self.scope, &tree.into()).await
+    }
+
+    /// A compiler's flag can include a header in any file. If that one is not among our files, as a
+    /// generated one is not, it may include any other.
+    async fn follow_forced_headers(&mut self) {
+        let config = self.scope.config;
+        let mut headers = self.files.values().filter(|file| {
+            let has_changed = self.surfaces.get(&file.name) == Some(&Surface::Whole);
+            has_changed && file.linkage(config).is_header(file.file_name())
+        });
+        let Some(first) = headers.clone().next() else { return };
+
+        let forced = self.scope.servers.compile_commands(first).await.forced_headers();
+        let members = self.members_below("");
+        let is_ours = |name: &String| members.iter().any(|file| file.file_name() == name);
+        if headers.any(|header| forced.contains(header.file_name())) || !forced.iter().all(is_ours)
+        {
+            self.files.extend(members.into_iter().map(|file| (file.name.clone(), file)));
+        }
     }
 
     /// Compares every unfollowed part with the files that see it.

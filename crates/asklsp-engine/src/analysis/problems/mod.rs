@@ -1,6 +1,7 @@
 //! The problems of given files, and the problems that changes have caused.
 
 mod baseline;
+mod build_inputs;
 mod builds;
 mod built_output;
 mod changed_surface;
@@ -8,7 +9,9 @@ mod changed_symbols;
 mod dependents;
 #[cfg(test)]
 mod dependents_tests;
+mod downstream;
 mod globals;
+mod headers;
 mod importers;
 mod installed_copies;
 mod linking;
@@ -16,7 +19,6 @@ mod matching;
 mod patch;
 mod since_changes;
 mod surface;
-mod templates;
 #[cfg(test)]
 mod tests;
 mod uncompiled;
@@ -56,6 +58,8 @@ pub(crate) struct Problems {
 pub(crate) struct Past<'a> {
     pub history: &'a dyn History,
     pub problems: &'a OldProblems,
+    /// The revision that stands in for HEAD.
+    pub since: Option<&'a str>,
 }
 
 /// Every problem of these files, old or new.

@@ -1,17 +1,24 @@
 //! The problems that changes have caused.
 
+use std::sync::Arc;
+
+use asklsp_text::Unit;
+
 use super::{
     Past, Problems,
     baseline::Baseline,
-    builds,
+    build_inputs, builds,
     built_output::{self, RebuiltFor},
-    dependents, find_difference, installed_copies, linking, problems_in, templates, uncompiled,
-    verdict::verdict_of,
+    dependents, downstream, find_difference, installed_copies, linking, problems_in,
+    uncompiled::AtRisk,
+    verdict::what_is_said,
 };
 use crate::{
     analysis::Scope,
     api::{Found, Gap, GapKind, Gaps, Item, Result, Severity},
-    files::File,
+    files::{File, WorkspacePath},
+    history::{Changes, Difference},
+    language::imports::is_document,
     servers::Job,
 };
 
@@ -22,14 +29,18 @@ pub(crate) async fn new_problems(
     mildest: Severity,
 ) -> Result<Found<Problems>> {
     let mut gaps = Gaps::new();
-    let changes = past.history.changes(None).await?.take(&mut gaps);
+    let changes = past.history.changes(past.since).await?.take(&mut gaps);
     if changes.is_first_sight {
         let problems = all_problems(scope, mildest).await?.take(&mut gaps);
         return Ok(gaps.with(problems));
     }
     let mut problems = Problems { since: Some(changes.base_title.clone()), ..Problems::default() };
 
-    let families = dependents::by_family(scope, &changes.differences).await?.take(&mut gaps);
+    let mut relevant = build_inputs::among(scope, &changes.data).await?.take(&mut gaps);
+    relevant.extend_from_slice(&changes.differences);
+    relevant.sort_by(|a, b| a.name.cmp(&b.name));
+
+    let families = dependents::by_family(scope, &relevant).await?.take(&mut gaps);
     for (family, differences) in families {
         let affected = dependents::affected(scope, family, &differences).await?.take(&mut gaps);
         problems
@@ -39,9 +50,11 @@ pub(crate) async fn new_problems(
         if jobs.is_empty() {
             continue;
         }
-        templates::check(scope, &differences).await?.take(&mut gaps);
         let rebuilt_for =
             built_output::check(scope, &affected.crossings, &differences).await?.take(&mut gaps);
+
+        let at_risk = AtRisk::find(scope, &affected.files, &differences).await?.take(&mut gaps);
+        let may_differ = files_that_may_differ(&changes, &differences, &affected.files);
 
         for job in &jobs {
             let baseline = Baseline {
@@ -49,18 +62,53 @@ pub(crate) async fn new_problems(
                 base_id: &changes.base_id,
                 differences: &differences,
                 crossings: &affected.crossings,
+                at_risk: may_differ.as_deref(),
                 job,
             };
-            add_new(scope, &baseline, &rebuilt_for, mildest, &mut problems).await?.take(&mut gaps);
+            add_new(scope, &baseline, &at_risk, &rebuilt_for, mildest, &mut problems)
+                .await?
+                .take(&mut gaps);
         }
     }
+    name_containers(scope, &mut problems.items).await?;
     Ok(problems.finish(gaps))
+}
+
+/// That tells a problem from the same mistake in another function.
+async fn name_containers(scope: &Scope<'_>, problems: &mut [Item]) -> Result<()> {
+    for in_file in problems.chunk_by_mut(|a, b| a.path == b.path) {
+        let Some(file) = scope.files.named(&in_file[0].path) else { continue };
+        let source = scope.files.source(&file).await?;
+        for problem in in_file {
+            let offset = source.text.offset(problem.line - 1, problem.column - 1, Unit::Scalar);
+            problem.container = source.item_at(offset).container;
+        }
+    }
+    Ok(())
+}
+
+/// `None` if something else has changed too, which any build script may read.
+fn files_that_may_differ(
+    changes: &Changes,
+    differences: &[&Difference],
+    affected: &[Arc<File>],
+) -> Option<Vec<WorkspacePath>> {
+    let all = changes.differences.iter().chain(&changes.data);
+    let mut others =
+        all.clone().filter(|each| find_difference(differences, each.name.as_str()).is_none());
+    if others.any(|each| !is_document(each.name.as_str())) {
+        return None;
+    }
+
+    let names = all.map(|each| &each.name).chain(affected.iter().map(|file| &file.name));
+    Some(names.cloned().collect())
 }
 
 /// Adds what one checker finds now, and did not find before.
 async fn add_new(
     scope: &Scope<'_>,
     baseline: &Baseline<'_>,
+    at_risk: &AtRisk<'_>,
     rebuilt_for: &RebuiltFor,
     mildest: Severity,
     problems: &mut Problems,
@@ -68,9 +116,7 @@ async fn add_new(
     let mut gaps = Gaps::new();
     let Baseline { job, differences, .. } = *baseline;
 
-    let is_changed = |file: &File| find_difference(differences, file.name.as_str()).is_some();
-    let mut verdict = verdict_of(scope, job, mildest, is_changed).await?.take(&mut gaps);
-    uncompiled::check(scope, job, &verdict, differences).await?.take(&mut gaps);
+    let mut verdict = what_is_said(scope, job, mildest).await?.take(&mut gaps);
     installed_copies::check(scope, job, differences).await?.take(&mut gaps);
 
     let of_any_age: Vec<_> =
@@ -83,6 +129,15 @@ async fn add_new(
         problems.since = None;
         gaps.add(may_be_old(error.into_gap()?, &verdict.problems));
     }
+
+    let mut further = None;
+    if at_risk.is_unchecked(job, &verdict) {
+        further = downstream::check(scope, baseline, &mut verdict, mildest).await?.take(&mut gaps);
+    }
+    let checker = &further.as_ref().unwrap_or(job).checker;
+    at_risk.check(job, &**checker, &verdict).await?.take(&mut gaps);
+    gaps.extend(verdict.silence(job, |file| at_risk.is_changed(file)));
+
     let found =
         gaps.with(()).excuse(scope.notes, |gap| stops_the_build(gap, job, &verdict.problems));
 

@@ -1,7 +1,10 @@
 //! Notices when a change is in, or is used by, code that no run compiled: code for another
 //! platform, or in a crate that rests on one that fails.
 
-use std::collections::{BTreeMap, HashSet};
+use std::{
+    collections::{BTreeMap, HashSet},
+    sync::Arc,
+};
 
 use asklsp_text::{Kind, Span};
 use similar::DiffTag;
@@ -12,38 +15,71 @@ use crate::{
     api::{Found, Gap, GapKind, Gaps, Result},
     files::{File, Site, Source, WorkspacePath},
     history::Difference,
-    servers::Job,
+    servers::{Checker, Job},
 };
 
-pub(super) async fn check(
-    scope: &Scope<'_>,
-    job: &Job,
-    verdict: &CheckResult,
-    differences: &[&Difference],
-) -> Result<Found<()>> {
-    let mut gaps = Gaps::new();
-    let mut by_file = BTreeMap::<WorkspacePath, Vec<Site>>::new();
-    for site in sites_at_risk(scope, job, differences).await?.take(&mut gaps) {
-        by_file.entry(site.file().name.clone()).or_default().push(site);
-    }
+/// The start of each changed line, and each spelling of a changed name, in languages where a build
+/// can leave code out.
+pub(super) struct AtRisk<'a> {
+    by_file: BTreeMap<WorkspacePath, Vec<Site>>,
+    differences: &'a [&'a Difference],
+}
 
-    let mut passed_over = Vec::new();
-    let mut inactive = Vec::new();
-    for (name, sites) in by_file {
-        if verdict.checked.contains(&name) {
-            inactive.extend(gaps.recover(in_inactive_code(job, sites).await)?.unwrap_or_default());
-        } else if job.checker.is_compiler() {
-            passed_over.extend(sites);
+impl<'a> AtRisk<'a> {
+    pub async fn find(
+        scope: &Scope<'_>,
+        files: &[Arc<File>],
+        differences: &'a [&'a Difference],
+    ) -> Result<Found<AtRisk<'a>>> {
+        let mut gaps = Gaps::new();
+        let mut by_file = BTreeMap::<WorkspacePath, Vec<Site>>::new();
+        for site in sites_at_risk(scope, files, differences).await?.take(&mut gaps) {
+            by_file.entry(site.file().name.clone()).or_default().push(site);
         }
+        Ok(gaps.with(AtRisk { by_file, differences }))
     }
 
-    // A changed file that was passed over has a gap of its own.
-    passed_over.retain(|site| find_difference(differences, site.file().name.as_str()).is_none());
-    if !verdict.checked.is_empty() {
-        gaps.add_unresolved(not_reached(), passed_over.iter().map(Site::reference_item));
+    /// Whether the checker has passed over a file that has changed, or spells a changed name.
+    pub fn is_unchecked(&self, job: &Job, verdict: &CheckResult) -> bool {
+        let mut unchecked = job.files.iter().filter(|file| !verdict.checked.contains(&file.name));
+        unchecked.any(|file| self.is_changed(file) || self.by_file.contains_key(&file.name))
     }
-    gaps.add_unresolved(left_out(), inactive.iter().map(Site::reference_item));
-    Ok(gaps.with(()))
+
+    /// `checker` is the one that has compiled the most of the job's files.
+    pub async fn check(
+        &self,
+        job: &Job,
+        checker: &dyn Checker,
+        verdict: &CheckResult,
+    ) -> Result<Found<()>> {
+        let mut gaps = Gaps::new();
+        let mut passed_over = Vec::new();
+        let mut inactive = Vec::new();
+
+        for file in &job.files {
+            let Some(sites) = self.by_file.get(&file.name) else { continue };
+            if verdict.checked.contains(&file.name) {
+                let found = in_inactive_code(checker, sites.clone()).await;
+                inactive.extend(gaps.recover(found)?.unwrap_or_default());
+            } else if self.is_changed(file) {
+                // It has a gap of its own.
+            } else if verdict.outside_the_build.contains(&file.name) {
+                inactive.extend_from_slice(sites);
+            } else if checker.is_compiler() {
+                passed_over.extend(sites);
+            }
+        }
+
+        if !verdict.checked.is_empty() {
+            gaps.add_unresolved(not_reached(), passed_over.into_iter().map(Site::reference_item));
+        }
+        gaps.add_unresolved(left_out(), inactive.iter().map(Site::reference_item));
+        Ok(gaps.with(()))
+    }
+
+    pub fn is_changed(&self, file: &File) -> bool {
+        find_difference(self.differences, file.name.as_str()).is_some()
+    }
 }
 
 fn not_reached() -> Gap {
@@ -57,20 +93,20 @@ fn left_out() -> Gap {
     Gap::new(GapKind::Unchecked, message).remedy("Read those lines, or run a build that has them.")
 }
 
-/// The start of each changed line, and each spelling of a changed name, in the job's files.
 async fn sites_at_risk(
     scope: &Scope<'_>,
-    job: &Job,
+    files: &[Arc<File>],
     differences: &[&Difference],
 ) -> Result<Found<Vec<Site>>> {
     let mut gaps = Gaps::new();
     let mut sites = Vec::new();
-    let own: HashSet<_> = job.files.iter().map(|file| &file.name).collect();
+    let own: HashSet<_> = files.iter().map(|file| &file.name).collect();
     let is_own = |file: &File| own.contains(&file.name);
 
     let mut by_name = BTreeMap::<String, Vec<Site>>::new();
     for difference in differences {
-        if difference.file().language().conditional_code.is_none() {
+        let language = difference.file().language();
+        if language.conditional_code.is_none() && language.file_conditions.is_none() {
             continue;
         }
         for symbol in gaps.recover(changed_symbols(scope, difference).await)?.unwrap_or_default() {
@@ -135,7 +171,7 @@ fn changed_lines(old: Option<&Source>, new: &Source) -> Vec<Site> {
 }
 
 /// All the sites are in one file.
-async fn in_inactive_code(job: &Job, mut sites: Vec<Site>) -> Result<Vec<Site>> {
+async fn in_inactive_code(checker: &dyn Checker, mut sites: Vec<Site>) -> Result<Vec<Site>> {
     let source = sites[0].source.clone();
     let Some(conditional_code) = source.file.language().conditional_code else {
         return Ok(Vec::new());
@@ -149,7 +185,7 @@ async fn in_inactive_code(job: &Job, mut sites: Vec<Site>) -> Result<Vec<Site>> 
         return Ok(sites);
     }
 
-    let inactive = job.checker.inactive_code(&source).await?;
+    let inactive = checker.inactive_code(&source).await?;
     sites.retain(|site| is_among(site, &inactive));
     sites.sort_by_key(|site| site.span);
     sites.dedup_by_key(|site| source.text.line_of(site.span.start));

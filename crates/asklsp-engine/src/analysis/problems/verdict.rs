@@ -1,10 +1,14 @@
 //! What one checker says of its files.
 
-use std::{collections::BTreeSet, sync::Arc};
+use std::{
+    collections::{BTreeSet, HashSet},
+    sync::Arc,
+};
 
 use asklsp_client::{Diagnostic, Location, Resource};
 use asklsp_text::Text;
 
+use super::headers;
 use crate::{
     analysis::Scope,
     api::{
@@ -23,16 +27,32 @@ pub(super) struct CheckResult {
     pub checked: BTreeSet<WorkspacePath>,
     /// Whether some error kept the checker from looking for others.
     pub stopped_early: bool,
+    /// Those, old or new, that kept it from compiling other files. They are in order of file.
+    pub blocking_errors: Vec<Item>,
+    /// The files that it cannot compile, and that are no part of any build here.
+    pub outside_the_build: BTreeSet<WorkspacePath>,
+    /// The files that a gap is about already.
+    explained: HashSet<String>,
 }
 
-/// Silence about a file is not clean. A compiler may pass over files that are in no build, but
-/// not over those that are `required`.
-#[tracing::instrument(
-    name = "check",
-    level = "debug",
-    skip_all,
-    fields(checker = job.checker.project().config.name, files = job.files.len())
-)]
+impl CheckResult {
+    /// Silence about a file is not clean. Files that are in no build may be passed over, but not
+    /// those that are `required`.
+    pub fn silence(&self, job: &Job, required: impl Fn(&File) -> bool) -> Option<Gap> {
+        let silent_on = job.files.iter().filter(|file| {
+            (required(file) || !self.may_pass_over(job, file))
+                && !self.checked.contains(&file.name)
+                && !self.explained.contains(file.name.as_str())
+        });
+        went_unchecked(silent_on.collect())
+    }
+
+    fn may_pass_over(&self, job: &Job, file: &File) -> bool {
+        job.checker.is_compiler() || self.outside_the_build.contains(&file.name)
+    }
+}
+
+/// What the checker says, with a gap for its [`CheckResult::silence`].
 pub(super) async fn verdict_of(
     scope: &Scope<'_>,
     job: &Job,
@@ -40,30 +60,57 @@ pub(super) async fn verdict_of(
     required: impl Fn(&File) -> bool,
 ) -> Result<Found<CheckResult>> {
     let mut gaps = Gaps::new();
+    let verdict = what_is_said(scope, job, mildest).await?.take(&mut gaps);
+    gaps.extend(verdict.silence(job, required));
+    Ok(gaps.with(verdict))
+}
+
+#[tracing::instrument(
+    name = "check",
+    level = "debug",
+    skip_all,
+    fields(checker = job.checker.project().config.name, files = job.files.len())
+)]
+pub(super) async fn what_is_said(
+    scope: &Scope<'_>,
+    job: &Job,
+    mildest: Severity,
+) -> Result<Found<CheckResult>> {
+    let mut gaps = Gaps::new();
     job.files.iter().for_each(|file| scope.files.rely_on(file));
 
     let found = match job.checker.check(&job.files).await {
         Ok(found) => found,
         Err(error) => {
-            gaps.add(error.into_gap()?.paths(job.files.iter().map(|file| &file.name)));
-            return Ok(gaps.with(CheckResult::default()));
+            let explained: HashSet<_> =
+                job.files.iter().map(|file| file.name.to_string()).collect();
+            gaps.add(error.into_gap()?.paths(&explained));
+            return Ok(gaps.with(CheckResult { explained, ..CheckResult::default() }));
         }
     };
     let explained = found.paths_in_doubt();
-    let Report { checked, diagnostics, stopped_early } = found.take(&mut gaps);
-
-    let silent_on = job.files.iter().filter(|file| {
-        let is_required = !job.checker.is_compiler() || required(file);
-        is_required && !checked.contains(&file.name) && !explained.contains(file.name.as_str())
-    });
-    gaps.extend(went_unchecked(silent_on.collect()));
+    let Report { checked, diagnostics, stopped_early, outside_the_build, blocking } =
+        found.take(&mut gaps);
 
     let mut problems = Vec::new();
     for in_file in diagnostics.into_iter().filter(|in_file| scope.filter.keeps_file(&in_file.file))
     {
         problems.extend(gaps.recover(problem_items(scope, in_file, mildest))?.unwrap_or_default());
     }
-    Ok(gaps.with(CheckResult { problems, checked, stopped_early }))
+
+    let is_blocking = |each: &&Item| each.is_error() && blocking.contains(each.path.as_str());
+    let blocking_errors = problems.iter().filter(is_blocking).cloned().collect();
+
+    let mut verdict = CheckResult {
+        problems,
+        checked,
+        stopped_early,
+        blocking_errors,
+        outside_the_build,
+        explained,
+    };
+    headers::judge_by_includers(scope, job, &mut verdict).await?.take(&mut gaps);
+    Ok(gaps.with(verdict))
 }
 
 fn went_unchecked(files: Vec<&Arc<File>>) -> Option<Gap> {

@@ -41,7 +41,8 @@ impl Trial {
     ) -> Result<Trial> {
         let patched = edits.patched_files(&scope.files.root)?;
         let is_on_disk = judge == Judge::Compiler || needs_a_copy(scope, edits).await;
-        Trial::with_files(scope, history, edits.changed_files(), patched, is_on_disk).await
+        Trial::with_files(scope, history, edits.changed_files(), patched, is_on_disk, File::emptied)
+            .await
     }
 
     /// The old side of each difference is the present file.
@@ -52,8 +53,18 @@ impl Trial {
         is_on_disk: bool,
     ) -> Result<Trial> {
         let replaced = differences.iter().filter_map(|each| each.old.clone()).collect();
-        let patched = differences.iter().filter_map(|each| each.new.clone()).collect();
-        Trial::with_files(scope, history, replaced, patched, is_on_disk).await
+        let patched: Vec<_> = differences.iter().filter_map(|each| each.new.clone()).collect();
+
+        // One that has moved may still be found, by an include path.
+        let namesakes: HashSet<_> =
+            patched.iter().map(|file| file.file_name().to_owned()).collect();
+        let stand_in = |gone: &File| match gone.language().deleted_text {
+            Some(text) if !namesakes.contains(gone.file_name()) => {
+                File::in_memory(gone.path.clone(), gone.name.clone(), text.to_owned().into())
+            }
+            _ => gone.emptied(),
+        };
+        Trial::with_files(scope, history, replaced, patched, is_on_disk, stand_in).await
     }
 
     async fn with_files(
@@ -62,6 +73,7 @@ impl Trial {
         replaced: Vec<Arc<File>>,
         mut patched: Vec<Arc<File>>,
         is_on_disk: bool,
+        stand_in: impl Fn(&File) -> File,
     ) -> Result<Trial> {
         let replaced_names: HashSet<_> = replaced.iter().map(|file| &file.name).collect();
         let mut contents = scope.files.all().to_vec();
@@ -75,11 +87,12 @@ impl Trial {
             return Ok(Trial { files, servers, copy: Some(copy) });
         }
 
-        // An overlay cannot take a file away, but it can empty it.
+        // An overlay cannot take a file away, but it can put a stand-in there.
         let files = Files::in_memory(&scope.files.root, contents);
         let gone = replaced.iter().filter(|file| files.named(file.name.as_str()).is_none());
-        patched.extend(gone.map(|file| Arc::new(file.emptied())));
+        patched.extend(gone.map(|file| Arc::new(stand_in(file))));
 
+        let patched = scope.files.with_other_paths(patched)?;
         let files = scope.files.over(Arc::new(files));
         Ok(Trial { files, servers: scope.servers.under(&patched), copy: None })
     }

@@ -32,6 +32,7 @@ impl History for ScriptedHistory<'_> {
             }
         }
         Ok(Gaps::new().with(Changes {
+            data: Vec::new(),
             base_id: "0".into(),
             base_title: "HEAD".into(),
             is_first_sight: false,
@@ -39,11 +40,7 @@ impl History for ScriptedHistory<'_> {
         }))
     }
 
-    async fn changed_data(&self, _revision: Option<&str>) -> Result<Found<Vec<Arc<File>>>> {
-        Ok(Gaps::new().with(Vec::new()))
-    }
-
-    async fn export(&self, _base_id: &str) -> Result<Export> {
+    async fn export(&self, _revision: Option<&str>, _base_id: &str) -> Result<Export> {
         if self.script.export_fails.get() {
             return Err(Gap::new(GapKind::NoBaseline, "The disk is full.")
                 .remedy("Free some.")

@@ -149,9 +149,10 @@ impl Fixture {
         };
 
         let mut gaps = Gaps::new();
-        let value = step(&scope, Past { history: &history, problems: &self.old_problems })
-            .await?
-            .take(&mut gaps);
+        let value =
+            step(&scope, Past { history: &history, problems: &self.old_problems, since: None })
+                .await?
+                .take(&mut gaps);
         reader.finish().take(&mut gaps);
 
         let mut answer = Answer::new(Operation::References, gaps.with(Findings::default()));

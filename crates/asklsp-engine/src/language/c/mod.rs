@@ -1,7 +1,9 @@
 //! C and C++, which are one family.
 
 mod conditions;
+pub(crate) mod database;
 mod imports;
+pub(crate) mod preamble;
 mod unspelled;
 
 use super::{Language, Linkage, Overloads, owned, strings::Strings};
@@ -11,6 +13,7 @@ pub(super) fn language() -> Language {
         family: "c",
         template_keyword: Some("template"),
         import_rules: Some(&imports::Rules),
+        includes_a_file: Some(is_in_a_directive),
         unspelled: unspelled::rules(),
         strings: Strings {
             naming_attributes: &[
@@ -25,6 +28,8 @@ pub(super) fn language() -> Language {
         },
         has_inactive_code: true,
         conditional_code: Some(conditions::conditional_code),
+        file_conditions: Some(preamble::CONDITIONS),
+        deleted_text: Some("#error this file is deleted\n"),
         default_linkage: Linkage {
             headers: owned(&[".h", ".hh", ".hpp", ".hxx", ".inl"]),
             ..Linkage::default()
@@ -36,6 +41,10 @@ pub(super) fn language() -> Language {
         opened_namespace: Some(opened_namespace),
         ..Language::default()
     }
+}
+
+fn is_in_a_directive(before: &str) -> bool {
+    before.rsplit('\n').next().unwrap_or_default().trim_start().starts_with('#')
 }
 
 /// `a.b` for `using namespace a::b;`, and for `using a::b::Type;`.

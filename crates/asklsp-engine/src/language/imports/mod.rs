@@ -35,6 +35,11 @@ pub(crate) trait ImportRules: Sync {
         &[]
     }
 
+    /// Whether an imported file becomes part of the text of the file that imports it.
+    fn pastes_text(&self) -> bool {
+        false
+    }
+
     fn read(&self, code: &Code) -> Written;
 
     fn resolver<'a>(&self, tree: &'a Arc<dyn Tree>) -> Box<dyn Resolver + 'a>;
@@ -157,4 +162,11 @@ impl Visibility {
             viewers: viewers.iter().map(|name| name.as_ref().to_owned()).collect(),
         }
     }
+}
+
+/// The family of languages that includes files with this extension, as C does `.inc`.
+pub(crate) fn family_that_pastes(path: &Utf8Path) -> Option<&'static str> {
+    let extension = path.extension()?;
+    let mut pasting = all_rules().into_iter().filter(|rules| rules.pastes_text());
+    Some(pasting.find(|rules| rules.other_extensions().contains(&extension))?.family())
 }

@@ -1,6 +1,6 @@
 //! Reads what `cargo check` prints, and what it leaves in its target folder.
 
-use std::{collections::HashMap, fs, rc::Rc};
+use std::{collections::HashMap, fs, rc::Rc, sync::LazyLock};
 
 use asklsp_client::{Diagnostic, Extent, Location, Resource};
 use asklsp_text::Unit;
@@ -9,9 +9,10 @@ use cargo_metadata::{
     Artifact, BuildScript, Message, Target,
     diagnostic::{Diagnostic as RustcMessage, DiagnosticLevel, DiagnosticSpan},
 };
+use regex::Regex;
 
 use super::conditions::Options;
-use crate::storage::patterns;
+use crate::{language::pattern, storage::patterns};
 
 /// After these rustc stops before it checks types: unresolved imports and missing modules.
 const EARLY_ERRORS: [&str; 3] = ["E0432", "E0433", "E0583"];
@@ -26,10 +27,19 @@ pub(crate) struct Build {
     pub stopped_early: bool,
     /// Whether a target that others rest on has failed, so that those were not compiled.
     pub holds_others_up: bool,
+    /// The files that have the errors of such targets.
+    pub blocking_files: Vec<Utf8PathBuf>,
     /// How many of the compiler's messages could not be read.
     pub malformed: usize,
     artifacts: Vec<Artifact>,
     build_scripts: Vec<BuildScript>,
+}
+
+pub(crate) struct TargetOutput<'a> {
+    pub files: &'a [Utf8PathBuf],
+    pub dependency_files: Vec<Utf8PathBuf>,
+    /// Whether Cargo took it to be up to date.
+    pub is_reused: bool,
 }
 
 /// Where a build ran.
@@ -53,8 +63,11 @@ impl Build {
                 Ok(Message::CompilerMessage(message)) => {
                     let is_own = message.target.src_path.starts_with(folders.workspace);
                     build.add_message(&message.message, is_own, folders);
-                    build.holds_others_up |=
-                        is_error(&message.message) && !is_leaf(&message.target);
+                    if is_error(&message.message) && !is_leaf(&message.target) {
+                        let placed = diagnostic(&message.message, folders);
+                        build.blocking_files.extend(placed.map(|(path, _)| path));
+                        build.holds_others_up = true;
+                    }
                 }
                 Ok(Message::BuildScriptExecuted(script)) => build.build_scripts.push(script),
                 Ok(_) => {}
@@ -82,13 +95,6 @@ impl Build {
         }
     }
 
-    /// The output of the crates below `cargo_root` that Cargo took to be up to date.
-    pub fn reused_files(&self, cargo_root: &Utf8Path) -> Vec<&Utf8PathBuf> {
-        let artifacts = self.artifacts.iter();
-        let reused = artifacts.filter(|own| own.fresh && own.manifest_path.starts_with(cargo_root));
-        reused.flat_map(|artifact| &artifact.filenames).collect()
-    }
-
     /// What Cargo set for each package that compiled, by its folder.
     pub fn packages(&self) -> HashMap<&Utf8Path, Rc<Options>> {
         let mut packages = HashMap::new();
@@ -106,11 +112,30 @@ impl Build {
         packages
     }
 
-    /// The dependency files of the targets that compiled.
-    pub fn dependency_files(&self) -> Vec<Utf8PathBuf> {
-        let outputs = self.artifacts.iter().flat_map(|artifact| &artifact.filenames);
-        outputs.flat_map(|output| dependency_files_of(output)).collect()
+    /// What each target that compiled has left.
+    pub fn outputs(&self) -> impl Iterator<Item = TargetOutput<'_>> {
+        self.artifacts.iter().map(|Artifact { filenames, fresh, .. }| TargetOutput {
+            files: filenames,
+            dependency_files: filenames.iter().flat_map(|file| dependency_files_of(file)).collect(),
+            is_reused: *fresh,
+        })
     }
+}
+
+/// `None` for a manifest with no package, or with a name that Cargo would refuse.
+pub(crate) fn package_name(manifest: &str) -> Option<String> {
+    let manifest: toml::Table = manifest.parse().ok()?;
+    let name = manifest.get("package")?.get("name")?.as_str()?;
+
+    let is_valid = name.starts_with(|first: char| first.is_alphabetic() || first == '_')
+        && name.chars().all(|letter| letter.is_alphanumeric() || "-_".contains(letter));
+    is_valid.then(|| name.into())
+}
+
+/// The most folders that a path in a manifest goes up.
+pub(crate) fn levels_above(manifest: &str) -> usize {
+    static PARENTS: LazyLock<Regex> = LazyLock::new(|| pattern(r#"path\s*=\s*["']((?:\.\./?)+)"#));
+    PARENTS.captures_iter(manifest).map(|found| found[1].matches("..").count()).max().unwrap_or(0)
 }
 
 fn is_error(message: &RustcMessage) -> bool {

@@ -6,6 +6,7 @@ pub(crate) mod conditions;
 mod imports;
 mod runner;
 mod strings;
+mod stubs;
 mod unspelled;
 
 use std::sync::LazyLock;
@@ -19,11 +20,15 @@ pub(super) fn language() -> Language {
         family: "rust",
         import_rules: Some(&imports::Rules),
         build_time_code: Some(build_time::paths),
+        build_script: Some("build.rs"),
+        build_settings: &[".cargo/config.toml", ".cargo/config"],
+        includes_a_file: Some(is_in_a_macro_or_attribute),
         strings: strings::rules(),
         runner: Some(&runner::RUNNER),
         unspelled: unspelled::rules(),
         has_inactive_code: true,
         conditional_code: Some(conditions::conditional_code),
+        stub: Some(stubs::stub),
         public_marker: Some("pub "),
         own_import_roots: &["crate", "super", "self"],
         folder_modules: &["mod", "lib"],
@@ -44,6 +49,11 @@ fn crate_name(manifest: &str) -> Option<String> {
     let manifest: toml::Table = manifest.parse().ok()?;
     let name = ["lib", "package"].iter().find_map(|table| manifest.get(*table)?.get("name"))?;
     Some(name.as_str()?.replace('-', "_"))
+}
+
+fn is_in_a_macro_or_attribute(before: &str) -> bool {
+    let statement = before.rsplit([';', '{', '}']).next().unwrap_or_default();
+    statement.contains("!(") || statement.contains("#[")
 }
 
 fn included_paths(text: &str) -> Vec<&str> {

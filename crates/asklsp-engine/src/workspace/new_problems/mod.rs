@@ -26,6 +26,7 @@ use crate::{
 const WAIT_AFTER_ANSWER: Duration = Duration::from_secs(2);
 /// A check that nobody is waiting for goes on this long.
 const CHECK_TIMEOUT: Duration = Duration::from_secs(600);
+const SHORT_ID_DIGITS: usize = 12;
 const POLL_INTERVAL: Duration = Duration::from_millis(200);
 
 /// Who is told of new problems.
@@ -56,6 +57,8 @@ pub(super) struct Tracker {
 struct Check {
     generation: u64,
     head: Option<ObjectId>,
+    /// The commit that it compares with.
+    base: Option<ObjectId>,
     config: Arc<Config>,
     answer: watch::Receiver<Option<Arc<Answer>>>,
     _task: AbortOnDropHandle<()>,
@@ -152,6 +155,13 @@ impl Tracker {
     }
 }
 
+impl Check {
+    /// One that is cut short has told nothing of the changes since its base.
+    fn base_of_the_next(&self) -> Option<ObjectId> {
+        if self.answer.borrow().is_some() { self.head } else { self.base }
+    }
+}
+
 fn still_checking() -> Arc<Answer> {
     let gap = Gap::new(GapKind::Timeout, "The check is still running.");
     let gap = gap.remedy("What it finds is told after a later edit, or by `asklsp check`.");
@@ -171,11 +181,12 @@ async fn latest_check(state: &Arc<State>, caller: &Caller, waiter: Waiter) -> Op
 
     // If HEAD cannot be read, the check itself says so.
     let repository = state.files.repository().ok().flatten();
-    let head = repository.and_then(|repository| history::head(&repository).ok().flatten());
+    let head = repository.as_ref().and_then(|repository| history::head(repository).ok().flatten());
     let generation = state.files.generation();
 
     let mut answer = {
         let mut check = state.new_problems.check.lock();
+        let last_base = check.as_ref().and_then(Check::base_of_the_next);
         let current = check.take().filter(|check| {
             check.generation == generation
                 && check.head == head
@@ -185,8 +196,15 @@ async fn latest_check(state: &Arc<State>, caller: &Caller, waiter: Waiter) -> Op
             deadline = Instant::now();
         }
         let current = current.unwrap_or_else(|| {
-            let (answer, _task) = start_check(state, caller, waiter);
-            Check { generation, head, config, answer, _task }
+            // What was edited and committed in one step has not been checked yet.
+            let since = last_base.filter(|&base| {
+                let just_committed = repository.as_ref().zip(head);
+                just_committed.is_some_and(|(repository, head)| {
+                    history::is_just_before(repository, base, head)
+                })
+            });
+            let (answer, _task) = start_check(state, caller, waiter, since);
+            Check { generation, head, base: since.or(head), config, answer, _task }
         });
         check.insert(current).answer.clone()
     };
@@ -200,10 +218,12 @@ fn start_check(
     state: &Arc<State>,
     caller: &Caller,
     waiter: Waiter,
+    since: Option<ObjectId>,
 ) -> (watch::Receiver<Option<Arc<Answer>>>, AbortOnDropHandle<()>) {
     let state = state.clone();
     let caller = Caller { progress: None, ..caller.clone() };
-    let query = Query::check_changes().timeout(CHECK_TIMEOUT);
+    let mut query = Query::check_changes().timeout(CHECK_TIMEOUT);
+    query.since = since.map(|commit| commit.to_hex_with_len(SHORT_ID_DIGITS).to_string());
     let (sender, receiver) = watch::channel(None);
 
     let task = async move {

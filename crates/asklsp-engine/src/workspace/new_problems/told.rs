@@ -78,7 +78,8 @@ fn hashed(answer: &Answer) -> Vec<(u64, &Item)> {
     let mut seen = HashMap::<String, u32>::new();
     let mut hashed = Vec::new();
     for problem in answer.results.iter().filter(|problem| !problem.stale) {
-        let identity = format!("{} {} {}", problem.path, problem.text.trim(), description(problem));
+        let Item { path, container, text, .. } = problem;
+        let identity = format!("{path} {container:?} {} {}", text.trim(), description(problem));
         let rank = seen.entry(identity.clone()).and_modify(|rank| *rank += 1).or_default();
         hashed.push((xxh3_64(format!("{identity} {rank}").as_bytes()), problem));
     }

@@ -13,7 +13,7 @@ use crate::{
     language::imports::paths,
 };
 
-pub(super) async fn files_that_may_run(
+pub(in crate::analysis::problems) async fn files_that_may_run(
     scope: &Scope<'_>,
     differences: &[Difference],
 ) -> Result<Found<Vec<WorkspacePath>>> {

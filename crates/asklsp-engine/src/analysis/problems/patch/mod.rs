@@ -5,9 +5,10 @@ mod reading;
 
 use std::{collections::BTreeMap, sync::Arc};
 
+pub(super) use self::execution::files_that_may_run;
 use super::{
-    Problems, builds, dependents, find_difference, linking, matching, problems_in, templates,
-    uncompiled, verdict::verdict_of,
+    Problems, builds, dependents, find_difference, linking, matching, problems_in,
+    uncompiled::AtRisk, verdict::verdict_of,
 };
 use crate::{
     analysis::{Scope, proof::Trial},
@@ -27,7 +28,7 @@ pub(crate) async fn problems_of_patch(
 ) -> Result<Found<Problems>> {
     let mut gaps = Gaps::new();
     let differences = reading::differences(scope, patch)?;
-    let may_run = execution::files_that_may_run(scope, &differences).await?.take(&mut gaps);
+    let may_run = files_that_may_run(scope, &differences).await?.take(&mut gaps);
     let is_on_disk = may_run.is_empty() && needs_a_copy(scope, &differences).await;
     gaps.extend(kept_from_tools(&may_run));
 
@@ -89,13 +90,17 @@ async fn verdicts(
         let files: Vec<_> = files.collect();
 
         let is_changed = |file: &File| find_difference(&own, file.name.as_str()).is_some();
-        for job in builds::check_jobs(patched, &files, &own).await?.take(&mut gaps) {
+        let at_risk = AtRisk::find(patched, &files, &own).await?.take(&mut gaps);
+        for mut job in builds::check_jobs(patched, &files, &own).await?.take(&mut gaps) {
+            let changed = differences.iter().map(|difference| &difference.name);
+            let names = changed.chain(files.iter().map(|file| &file.name));
+            job.checker.expect_differences_only_in(names.cloned().collect());
+
             let verdict = verdict_of(patched, &job, mildest, is_changed).await?.take(&mut gaps);
-            uncompiled::check(patched, &job, &verdict, &own).await?.take(&mut gaps);
+            at_risk.check(&job, &*job.checker, &verdict).await?.take(&mut gaps);
             gaps.extend(misses_errors(&job));
             problems.add(&job, verdict);
         }
-        templates::check(patched, &own).await?.take(&mut gaps);
     }
     Ok(gaps.with(problems))
 }

@@ -1,8 +1,14 @@
 //! Applies a unified diff in memory, or says why it cannot be.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{
+    borrow::Cow,
+    collections::BTreeMap,
+    sync::{Arc, LazyLock},
+};
 
+use camino::Utf8Path;
 use diffy::patch_set::{FileMode, FileOperation, FilePatch, ParseOptions, PatchSet};
+use regex::Regex;
 
 use crate::{
     analysis::{Scope, moves::name_in_workspace},
@@ -18,13 +24,19 @@ type Texts = BTreeMap<String, Option<String>>;
 /// In order of name. The old side of each is the present file.
 pub(super) fn differences(scope: &Scope<'_>, patch: &str) -> Result<Vec<Difference>> {
     let patch = plain(patch.trim_end_matches([' ', '\t']));
+    if let Some(line) = patch.lines().find(|line| is_about_a_file_left_out(line)) {
+        return Err(refusal(format!("has no text for \"{line}\"; make it with `diff -N` or git")));
+    }
+
+    let patch = with_absent_files_as_git_has_them(&patch);
+    let prefixes = prefixes_in(&patch);
     let is_from_git = patch.lines().any(|line| line.starts_with("diff --git "));
     let format = if is_from_git { ParseOptions::gitdiff() } else { ParseOptions::unidiff() };
 
     let mut texts = Texts::new();
     for of_file in PatchSet::parse(&patch, format) {
         let of_file = of_file.map_err(|error| refusal(format!("is no unified diff: {error}")))?;
-        apply(scope, &of_file, &mut texts)?;
+        apply(scope, &of_file, prefixes, &mut texts)?;
     }
     if texts.is_empty() {
         return Err(refusal("changes no file".into()));
@@ -51,13 +63,50 @@ fn plain(text: &str) -> String {
     text
 }
 
+fn is_about_a_file_left_out(line: &str) -> bool {
+    line.starts_with("Only in ") && line.contains(": ")
+}
+
+/// `diff -N` marks a file that is not there by a time of zero, in the local zone.
+fn with_absent_files_as_git_has_them(patch: &str) -> Cow<'_, str> {
+    static ABSENT: LazyLock<Regex> = LazyLock::new(|| {
+        let header =
+            r"(?m)^(---|\+\+\+) [^\t\n]+\t19(?:70-01-01|69-12-31) \d\d:\d\d:00[.0]* [+-]\d{4}$";
+        Regex::new(header).expect("it is valid")
+    });
+    ABSENT.replace_all(patch, "$1 /dev/null")
+}
+
+/// What its paths may start with. git can be set to write other letters, or none.
+fn prefixes_in(patch: &str) -> &'static [&'static str] {
+    let Some(paths) = patch.lines().find_map(|line| line.strip_prefix("diff --git ")) else {
+        return &["a/", "b/"];
+    };
+    let is_said_twice = paths
+        .split_at_checked(paths.len() / 2)
+        .is_some_and(|(old, rest)| rest.strip_prefix(' ') == Some(old));
+    let is_mnemonic =
+        ["c/", "i/", "o/"].iter().any(|start| paths.trim_start_matches('"').starts_with(start));
+
+    match (is_said_twice, is_mnemonic) {
+        (true, _) => &[],
+        (false, true) => &["c/", "i/", "o/", "w/"],
+        (false, false) => &["a/", "b/"],
+    }
+}
+
 fn refusal(why: String) -> Error {
     Error::Invalid(format!("the patch {why}"))
 }
 
-fn apply(scope: &Scope<'_>, of_file: &FilePatch<'_, str>, texts: &mut Texts) -> Result<()> {
-    let name = |path: &str| name_of(scope, path, true);
-    let exact = |path: &str| name_of(scope, path, false);
+fn apply(
+    scope: &Scope<'_>,
+    of_file: &FilePatch<'_, str>,
+    prefixes: &[&str],
+    texts: &mut Texts,
+) -> Result<()> {
+    let name = |path: &str| name_of(scope, path, prefixes);
+    let exact = |path: &str| name_of(scope, path, &[]);
     let (from, to) = match of_file.operation() {
         FileOperation::Create(path) => (None, Some(name(path)?)),
         FileOperation::Delete(path) => (Some(name(path)?), None),
@@ -81,10 +130,17 @@ fn apply(scope: &Scope<'_>, of_file: &FilePatch<'_, str>, texts: &mut Texts) -> 
         return Err(refusal(format!("creates {shown}, which is there already")));
     }
 
-    // No checker reads a binary file.
+    let is_code =
+        scope.config.routes.bears_on_code(Utf8Path::new(&shown).file_name().unwrap_or_default());
     let new_text = match of_file.patch().as_text() {
         Some(hunks) => diffy::apply(&old_text, hunks)
             .map_err(|error| refusal(format!("does not apply to {shown}: {error}")))?,
+        None if is_code && to.is_some() => {
+            return Err(refusal(format!(
+                "has no text for {shown}; make it with `git diff --text`"
+            )));
+        }
+        // No checker reads a binary file.
         None => old_text,
     };
 
@@ -104,10 +160,9 @@ fn text_of(scope: &Scope<'_>, name: &str, texts: &Texts) -> Result<Option<String
 }
 
 /// git's paths start at the top of the work tree, and most of them after an `a/` or a `b/`.
-fn name_of(scope: &Scope<'_>, path: &str, may_have_prefix: bool) -> Result<String> {
+fn name_of(scope: &Scope<'_>, path: &str, prefixes: &[&str]) -> Result<String> {
     let root = &scope.files.root;
-    let unprefixed = path.strip_prefix("a/").or(path.strip_prefix("b/"));
-    let path = unprefixed.filter(|_| may_have_prefix).unwrap_or(path);
+    let path = prefixes.iter().find_map(|prefix| path.strip_prefix(prefix)).unwrap_or(path);
 
     let from_top = checkout::work_tree_of(root).map(|top| top.join(path));
     let absolute =

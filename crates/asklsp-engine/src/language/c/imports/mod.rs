@@ -31,6 +31,10 @@ impl ImportRules for Rules {
         &["inc", "def", "ipp", "tcc", "tpp", "S", "cu", "cuh", "m", "mm", "y", "l"]
     }
 
+    fn pastes_text(&self) -> bool {
+        true
+    }
+
     /// A quoted include has the form of a path, since it is first looked for beside its file.
     fn read(&self, code: &Code) -> Written {
         static INCLUDE: LazyLock<Regex> = LazyLock::new(|| {

@@ -1,8 +1,12 @@
 //! `check` is as sure as the build: in every configuration, by every path, and with no false alarm.
 
+mod c;
+mod hook;
+mod rust;
+
 use std::os::unix::fs::symlink;
 
-use testkit::{Project, places, process};
+use testkit::{places, process};
 
 use crate::served_by;
 
@@ -119,82 +123,6 @@ export const two = 2;
 }
 
 #[test]
-fn code_behind_a_cargo_feature_is_compiled() {
-    let project = served_by(
-        "rust-analyzer",
-        "//- .gitignore\nCargo.lock\n\
-         //- Cargo.toml\n[package]\nname = 'shop'\nedition = '2021'\n[features]\nextra = []\n\
-         //- src/lib.rs\npub fn fee() {}\n#[cfg(feature = \"extra\")]\npub fn more() { fee() }\n",
-    );
-    project.trust();
-
-    project.edit("src/lib.rs", "pub fn fee()", "pub fn fee(_: u8)");
-
-    project.ask("check").complete().has_errors(&["src/lib.rs:3"]);
-}
-
-#[test]
-fn rust_for_another_platform_is_a_gap_only_where_the_change_bears_on_it() {
-    let project = served_by(
-        "rust-analyzer",
-        "//- .gitignore\nCargo.lock\n//- Cargo.toml\n[package]\nname = 'shop'\nedition = '2021'\n\
-         //- src/lib.rs\npub fn fee(_: u8) {}\n#[cfg(target_os = \"haiku\")]\nmod haiku;\n\
-         #[cfg(target_os = \"haiku\")]\npub fn a() {\n    ‹use›fee(1);\n}\n\
-         #[cfg(test)]\nfn b() { fee(2) }\n\
-         //- src/haiku.rs\nfn c() { crate::‹use›fee(3) }\n",
-    );
-    project.trust();
-
-    project.edit("src/lib.rs", "fee(2)", "fee(4)");
-    project.ask("check").clean();
-
-    project.edit("src/lib.rs", "fee(1)", "fee(5)");
-    project.ask("check").has_gap("unchecked", &["src/lib.rs"]);
-
-    project.edit("src/lib.rs", "fee(5)", "fee(1)");
-    project.edit("src/lib.rs", "_: u8", "_: u16");
-    let mut unresolved = places(&project.ask("check")["unresolved"]);
-    unresolved.sort();
-    assert_eq!(unresolved, project.marked("use"));
-}
-
-#[test]
-fn a_crate_that_rests_on_a_failing_one_is_a_gap_if_it_names_the_change() {
-    let project = served_by(
-        "rust-analyzer",
-        "//- .gitignore\nCargo.lock\n//- Cargo.toml\n[package]\nname = 'shop'\nedition = '2021'\n\
-         //- src/lib.rs\npub fn fee() {}\npub fn total() { fee() }\nfn a() {}\n\
-         //- tests/a.rs\n#[test]\nfn a() { shop::‹use›fee() }\n",
-    );
-    project.trust();
-
-    project.edit("src/lib.rs", "{ fee() }", "{ fee(1) }");
-    project.edit("src/lib.rs", "fn a()", "fn a(_: u8)");
-    project.ask("check").complete().has_errors(&["src/lib.rs:2"]);
-
-    project.edit("src/lib.rs", "fn fee()", "fn fee(_: bool)");
-    let answer = project.ask("check").has_gap("unchecked", &["tests/a.rs"]);
-    assert_eq!(places(&answer["unresolved"]), project.marked("use"));
-}
-
-#[test]
-fn a_cargo_workspace_that_no_change_reaches_is_not_built() {
-    let project = served_by(
-        "rust-analyzer",
-        "//- .gitignore\nCargo.lock\n//- Cargo.toml\n[package]\nname = 'shop'\nedition = '2021'\n\
-         //- src/lib.rs\npub fn fee() {}\n\
-         //- demo/Cargo.toml\n[workspace]\n[package]\nname = 'demo'\nedition = 'cannot be built'\n\
-         //- demo/src/lib.rs\npub fn fee() {}\n",
-    );
-    project.trust();
-
-    project.edit("src/lib.rs", "fee()", "fee(_: u8)");
-    project.edit("Cargo.toml", "[package]", "[package]\nversion = '0.2.0'");
-
-    project.ask("check").clean();
-}
-
-#[test]
 fn go_files_are_checked_in_the_builds_that_have_them() {
     let project = served_by(
         "gopls",
@@ -230,76 +158,6 @@ fn a_go_test_that_its_runner_would_refuse_is_an_error() {
     project.edit("tests/a_test.go", "testing.T", "testing.T, name string");
 
     project.ask("check").complete().has_errors(&["tests/a_test.go:5"]);
-}
-
-#[test]
-fn c_that_the_preprocessor_leaves_out_is_a_gap_only_where_the_change_bears_on_it() {
-    let project = served_by(
-        "clangd",
-        "//- a.c\nint fee(char a) { return a; }\n#ifdef OTHER\nint b(void) { return ‹use›fee(1); }\n\
-         #else\nint b(void) { return fee(2); }\n#endif\n",
-    );
-
-    project.edit("a.c", "fee(2)", "fee(3)");
-    project.ask("check").clean();
-
-    project.edit("a.c", "char a", "int a");
-    let answer = project.ask("check").has_gap("unchecked", &["a.c"]);
-    assert_eq!(places(&answer["unresolved"]), project.marked("use"));
-}
-
-#[test]
-fn a_header_is_read_as_c_and_flags_that_only_gcc_knows_are_no_problem() {
-    let project = served_by(
-        "clangd",
-        "//- ring.h\n#include <stdlib.h>\nstatic inline int *cell(void) { return malloc(4); }\n\
-         //- ring.c\n#include \"ring.h\"\nint get(void) { return *cell(); }\n",
-    );
-    project.ask("check ring.h").clean();
-
-    project
-        .write("compile_flags.txt", "-xc\n-fconserve-stack\n-Werror\n-Wno-stringop-truncation\n");
-    project.trust();
-    project.ask("check ring.c").clean();
-}
-
-#[test]
-fn a_header_that_is_gone_is_a_whole_verdict() {
-    let project = served_by("clangd", "//- a.h\nint a(void);\n//- a.c\n#include \"a.h\"\n");
-
-    std::fs::remove_file(project.root.join("a.h")).unwrap();
-
-    project.ask("check").complete().has_errors(&["a.c:1"]);
-}
-
-#[test]
-fn a_call_of_a_function_that_has_lost_its_definition_is_a_warning() {
-    let project = served_by(
-        "clangd",
-        "//- a.h\nint fee(void);\n//- a.c\n#include \"a.h\"\nint fee(void) { return 1; }\n\
-         //- m.c\n#include \"a.h\"\nint main(void) { return ‹call›fee(); }\n",
-    );
-
-    project.remove("a.c");
-    project.ask("check").complete().at(&project.marked("call"));
-
-    project.write("b.c", "int fee(void) { return 2; }\n");
-    project.ask("check").clean();
-}
-
-#[test]
-fn a_bench_that_needs_another_toolchain_holds_nothing_up() {
-    let project = served_by(
-        "rust-analyzer",
-        "//- .gitignore\nCargo.lock\n//- Cargo.toml\n[package]\nname = 'shop'\nedition = '2021'\n\
-         //- src/lib.rs\npub fn fee() {}\n#[cfg(target_os = \"haiku\")]\nmod haiku;\n//- src/haiku.rs\n\
-         //- benches/a.rs\n#![feature(test)]\nextern crate test;\n",
-    );
-    project.trust();
-
-    project.edit("src/lib.rs", "{}", "{ let _ = 1; }");
-
-    project.ask("check").clean();
 }
 
 #[test]
@@ -341,21 +199,6 @@ fn an_unused_name_is_an_error_where_the_build_says_so() {
     project.edit("a.ts", "b = a", "b = 2");
 
     project.ask("check").complete().has_errors(&["a.ts:1"]);
-}
-
-#[test]
-fn a_call_in_a_template_is_never_passed_over() {
-    let project = served_by(
-        "clangd",
-        "//- a.h\ntemplate <class T> int f(T a) { return a; }\n\
-         template <class T> int g(T a) { return ‹call›f(a); }\n\
-         //- m.cc\n#include \"a.h\"\nint main() { return g(1); }\n",
-    );
-
-    project.edit("a.h", "int f(T a)", "int f(T a, int b)");
-
-    let answer = project.ask("check").has_gap("unchecked", &["a.h"]);
-    assert_eq!(places(&answer["unresolved"]), project.marked("call"));
 }
 
 #[test]
@@ -419,23 +262,43 @@ fn with_no_earlier_state_all_that_is_wrong_is_told() {
     project.ask("check").clean();
 }
 
-fn hook(project: &Project) -> String {
-    let event = br#"{"session_id": "s", "hook_event_name": "PostToolUse", "tool_name": "Edit"}"#;
-    process::run(&mut project.command("hook --timeout 200"), event).success().stdout
+#[test]
+fn go_for_an_older_toolchain_is_a_gap_only_if_it_names_the_change() {
+    let project = served_by(
+        "gopls",
+        "//- go.mod\nmodule shop\ngo 1.21\n//- a.go\npackage shop\nfunc fee() {}\n\
+         //- old.go\n//go:build !go1.21\n\npackage shop\nfunc old() { ‹use›fee() }\n",
+    );
+
+    project.edit("go.mod", "go 1.21", "\ngo 1.21");
+    project.ask("check").clean();
+
+    project.edit("a.go", "fee()", "fee(int)");
+    assert_eq!(places(&project.ask("check").is("partial")["unresolved"]), project.marked("use"));
 }
 
 #[test]
-fn the_hook_says_once_that_it_could_not_tell_and_again_when_it_can() {
-    let mut project = served_by("ty", "//- a.rb\nx = 1\n");
-    project.restrict_path(&["git"]);
+fn the_last_file_that_a_pattern_embeds_cannot_be_deleted() {
+    let project = served_by(
+        "gopls",
+        "//- go.mod\nmodule shop\ngo 1.21\n//- static/a.css\np {}\n\
+         //- a.go\npackage shop\nimport \"embed\"\n//go:embed static/*\nvar Files embed.FS\n",
+    );
 
-    project.write("a.rb", "x = 2\n");
-    let report = hook(&project);
-    assert!(report.contains("could not tell") && report.contains("gem install"), "{report}");
-    project.write("a.rb", "x = 3\n");
-    assert_eq!(hook(&project), "");
+    project.remove("static/a.css");
 
-    project.write("a.rb", "x = 1\n");
-    assert!(hook(&project).contains("can tell again"));
-    assert_eq!(hook(&project), "");
+    project.ask("check").has_errors(&["a.go:3"]);
+}
+
+#[test]
+fn a_symlink_that_leads_elsewhere_now_is_a_gap() {
+    let project = served_by("ty", "//- a.py\nx = 1\n//- b.py\n//- user.py\nfrom link import x\n");
+    symlink("a.py", project.root.join("link.py")).unwrap();
+    project.commit();
+    project.ask("check").clean();
+
+    project.remove("link.py");
+    symlink("b.py", project.root.join("link.py")).unwrap();
+
+    project.ask("check").has_gap("unchecked", &["link.py"]);
 }
