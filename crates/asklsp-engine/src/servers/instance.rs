@@ -98,6 +98,28 @@ impl Instance {
         let _span = tracing::debug_span!("tell of changes", files = changes.len());
         self.notify(&changes, files, plan.config());
 
+        if preamble::is_left_out_in(&plan.build) {
+            // It keeps nothing of a file, so to send one now would only have it parsed twice.
+            self.client.open_paths().iter().for_each(|path| self.client.close(path));
+        } else {
+            self.resend(&changes, &overlaid, supervisor, config, &mut synced).await?;
+        }
+
+        self.overlaid.lock().clear();
+        synced.generation = generation;
+        Ok(())
+    }
+
+    /// Gives the server the present text of what has changed, or was overlaid.
+    async fn resend(
+        &self,
+        changes: &NetChanges,
+        overlaid: &[Utf8PathBuf],
+        supervisor: &Supervisor,
+        config: &Config,
+        synced: &mut Synced,
+    ) -> Result<(), Error> {
+        let Supervisor { plan, files, .. } = supervisor;
         let undo = NetChange { kind: FileChange::Changed, has_old_mtime: false };
         let mut outdated = BTreeSet::new();
         for (path, change) in changes.iter().chain(overlaid.iter().map(|path| (path, &undo))) {
@@ -108,7 +130,7 @@ impl Instance {
         self.close_all_after_a_header(&outdated, files, config);
 
         let documents = self.send_present_text(&outdated, files, plan);
-        for (path, change) in &changes {
+        for (path, change) in changes {
             synced.kept_open.remove(path);
             let document = documents.get(path).filter(|_| is_misread(*change, plan.config()));
             // A file that has changed again is in the next journal.
@@ -119,9 +141,6 @@ impl Instance {
         if plan.config().loading.index_scope == IndexScope::OpenFiles || self.client.only_pushes() {
             self.wait_until_read(&outdated, &documents, plan).await?;
         }
-
-        self.overlaid.lock().clear();
-        synced.generation = generation;
         Ok(())
     }
 

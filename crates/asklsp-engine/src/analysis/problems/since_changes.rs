@@ -11,7 +11,7 @@ use super::{
     built_output::{self, RebuiltFor},
     dependents, downstream, find_difference, installed_copies, linking, problems_in,
     uncompiled::AtRisk,
-    verdict::what_is_said,
+    verdict::{has_stopping_error, what_is_said},
 };
 use crate::{
     analysis::Scope,
@@ -117,6 +117,7 @@ async fn add_new(
     let Baseline { job, differences, .. } = *baseline;
 
     let mut verdict = what_is_said(scope, job, mildest).await?.take(&mut gaps);
+    verdict.problems.retain(|problem| !only_says_it_gave_up(problem, job));
     installed_copies::check(scope, job, differences).await?.take(&mut gaps);
 
     let of_any_age: Vec<_> =
@@ -146,13 +147,15 @@ async fn add_new(
     Ok(found)
 }
 
+/// Such as "too many errors", which is about no place in the code, and has a gap of its own.
+fn only_says_it_gave_up(problem: &Item, job: &Job) -> bool {
+    let codes = &job.checker.project().config.checks.fatal_codes;
+    (problem.line, problem.column) == (1, 1) && problem.code.iter().any(|code| codes.contains(code))
+}
+
 /// Whether a server saw no more of some files only because of new errors that stop a build too.
 fn stops_the_build(gap: &Gap, job: &Job, new_problems: &[Item]) -> bool {
-    let codes = &job.checker.project().config.checks.stopping_codes;
-    let is_stopped = |path: &String| {
-        let own = new_problems.iter().filter(|problem| problem.path == *path);
-        own.flat_map(|problem| &problem.code).any(|code| codes.contains(code))
-    };
+    let is_stopped = |path: &String| has_stopping_error(job, path, new_problems);
     gap.kind == GapKind::Setup && !gap.paths.is_empty() && gap.paths.iter().all(is_stopped)
 }
 

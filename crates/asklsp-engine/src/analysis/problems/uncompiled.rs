@@ -9,7 +9,11 @@ use std::{
 use asklsp_text::{Kind, Span};
 use similar::DiffTag;
 
-use super::{changed_symbols::changed_symbols, find_difference, matching, verdict::CheckResult};
+use super::{
+    changed_symbols::changed_symbols,
+    find_difference, matching,
+    verdict::{CheckResult, has_stopping_error},
+};
 use crate::{
     analysis::{Scope, resolve::manifest_of},
     api::{Found, Gap, GapKind, Gaps, Result},
@@ -64,7 +68,9 @@ impl<'a> AtRisk<'a> {
             } else if self.is_changed(file) {
                 // It has a gap of its own.
             } else if verdict.outside_the_build.contains(&file.name) {
-                inactive.extend_from_slice(sites);
+                if !has_stopping_error(job, file.name.as_str(), &verdict.problems) {
+                    inactive.extend_from_slice(sites);
+                }
             } else if checker.is_compiler() {
                 passed_over.extend(sites);
             }

@@ -113,6 +113,13 @@ pub(super) async fn what_is_said(
     Ok(gaps.with(verdict))
 }
 
+/// Whether a file has an error at which a build stops too, so that no more need be seen of it.
+pub(super) fn has_stopping_error(job: &Job, path: &str, problems: &[Item]) -> bool {
+    let codes = &job.checker.project().config.checks.stopping_codes;
+    let own = problems.iter().filter(|problem| problem.path == path);
+    own.flat_map(|problem| &problem.code).any(|code| codes.contains(code))
+}
+
 fn went_unchecked(files: Vec<&Arc<File>>) -> Option<Gap> {
     let first = &files.first()?.name;
     let more =

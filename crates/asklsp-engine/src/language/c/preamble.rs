@@ -23,12 +23,18 @@ pub(super) const CONDITIONS: FileConditions = FileConditions {
     nearest_build: |_, _| Some([(BUILD, "1".into())].into()),
 };
 
+pub(crate) fn is_left_out_in(build: &BuildEnv) -> bool {
+    build.contains_key(BUILD)
+}
+
 /// Where the comment goes, if this is the build for checks and the text has a preamble.
 pub(crate) fn place_of_comment(text: &str, build: &BuildEnv) -> Option<usize> {
     static FIRST_DIRECTIVE: LazyLock<Regex> =
         LazyLock::new(|| pattern(r"\A(?:\s|//[^\n]*\n|/\*(?:[^*]|\*+[^*/])*\*+/)*#"));
 
-    build.get(BUILD)?;
+    if !is_left_out_in(build) {
+        return None;
+    }
     FIRST_DIRECTIVE.find(text).map(|start| start.end())
 }
 
