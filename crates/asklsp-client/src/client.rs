@@ -204,6 +204,17 @@ impl Client {
         outcome
     }
 
+    /// Whether it answers a request that takes no work. The protocol has it refuse this one.
+    pub async fn responds(&self) -> bool {
+        let reply = self.request("$/ping", &Value::Null, self.spec.request_timeout).await;
+        !matches!(reply, Err(Error::TimedOut(..)))
+    }
+
+    /// Has the server killed, as if it had crashed for this cause.
+    pub fn give_up(&self, cause: &str) {
+        self.connection.close(cause);
+    }
+
     /// Asks the server to exit, and kills it if it does not.
     pub async fn shutdown(&self) {
         _ = timeout(self.spec.shutdown_timeout, self.ask_to_exit()).await;

@@ -27,8 +27,7 @@ pub struct WorkspaceClient {
     pub root: PathBuf,
     pub home: Home,
     mode: Mode,
-    /// This executable. It is looked up early, since an upgrade that replaces it loses the path.
-    program: io::Result<PathBuf>,
+    program: Option<&'static Path>,
     /// The workspaces that are open in this process, by root.
     workspaces: Mutex<HashMap<PathBuf, Workspace>>,
 }
@@ -41,7 +40,7 @@ pub struct QueryReply {
 
 impl WorkspaceClient {
     pub fn new(root: PathBuf, home: Home, mode: Mode) -> WorkspaceClient {
-        let program = std::env::current_exe();
+        let program = daemon::program();
         WorkspaceClient { root, home, mode, program, workspaces: Mutex::default() }
     }
 
@@ -94,6 +93,11 @@ impl WorkspaceClient {
         caller: &Caller,
     ) -> QueryReply {
         let operation = query.operation;
+        if !root.is_dir() {
+            let answer =
+                Answer::error(operation, format!("the workspace {} is gone", root.display()));
+            return QueryReply { answer, new_problems: None };
+        }
         let call = Call::Query { query: Box::new(query), conversation };
 
         let message = match self.call_at(root, &call, caller).await {
@@ -112,12 +116,12 @@ impl WorkspaceClient {
     }
 
     async fn route(&self, root: &Path, call: &Call, caller: &Caller) -> io::Result<Reply> {
-        match (self.mode, &self.program) {
+        match (self.mode, self.program) {
             (Mode::InProcess, _) => tracing::debug!("running in process: --no-daemon was given"),
-            (Mode::PreferDaemon, Err(error)) => {
-                tracing::warn!("running in process: cannot find this executable: {error}");
+            (Mode::PreferDaemon, None) => {
+                tracing::warn!("running in process: cannot find this executable");
             }
-            (Mode::PreferDaemon, Ok(program)) => {
+            (Mode::PreferDaemon, Some(program)) => {
                 let endpoint = Endpoint::of(&self.home, root);
                 match daemon::call(&endpoint, program, root, call, caller).await {
                     Ok(reply) => return Ok(reply),

@@ -4,6 +4,7 @@ In the language, `def NAME` declares a name, and the word `BAD` is an error.
 The only argument is a JSON object of the fields of `Script`.
 """
 
+import contextlib
 import json
 import os
 import re
@@ -33,6 +34,7 @@ class Script:
     inquisitive: bool = False  # holds each answer until its own requests are answered
     respell: bool = False  # escapes every byte of its URIs
     listen: bool = False  # serves a loopback port, which it logs
+    calls: int = 0  # a loopback port that it tries to reach as it starts
     diagnostics: str = "pull"  # or "push", "empty_first" or "silent"
     message: str = "a bad word"
     lacks: list[str] = field(default_factory=list)  # capabilities
@@ -90,6 +92,9 @@ class Server:
         if self.script.grandchild:
             nap = ["sleep", str(LIFETIME_SECONDS)]
             started["grandchild"] = subprocess.Popen(nap, stdin=subprocess.DEVNULL).pid
+        if self.script.calls:
+            with contextlib.suppress(OSError):
+                socket.create_connection(("127.0.0.1", self.script.calls)).close()
         listener = socket.create_server(("127.0.0.1", 0)) if self.script.listen else None
         self.record({**started, "port": listener and listener.getsockname()[1]})
         if listener:

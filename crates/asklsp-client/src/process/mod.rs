@@ -1,5 +1,7 @@
 //! Child processes that cannot write where they must not, and that die with their owner.
 
+#[cfg(target_os = "linux")]
+mod offline;
 mod sandbox;
 mod stderr;
 mod tree;
@@ -37,6 +39,10 @@ pub struct Launch {
     pub confined: bool,
     /// Exceptions to both.
     pub writable: Vec<Utf8PathBuf>,
+    /// Folders that it may want to make, such as its toolchain's.
+    pub may_make: Vec<Utf8PathBuf>,
+    /// Whether it and its children are kept off the network, on Linux.
+    pub offline: bool,
 }
 
 /// What a finished program printed.

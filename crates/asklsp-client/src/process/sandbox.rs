@@ -35,6 +35,7 @@ mod linux {
     };
 
     use super::*;
+    use crate::process::offline;
 
     /// The first version of Landlock forbids every rename between folders, which breaks compilers.
     pub fn ruleset() -> Result<RulesetCreated, RulesetError> {
@@ -52,24 +53,41 @@ mod linux {
         launch: &Launch,
         spawn: impl FnOnce() -> io::Result<T> + Send,
     ) -> io::Result<T> {
-        if launch.read_only.is_empty() && !launch.confined {
-            return spawn();
-        }
+        let limits_writing = !launch.read_only.is_empty() || launch.confined;
         // Callers learn of a system with no Landlock from `is_enforced`.
-        let Ok(ruleset) = ruleset() else { return spawn() };
-
-        let writable = writable_paths(launch);
+        let ruleset = ruleset().ok().filter(|_| limits_writing);
         let runtime = tokio::runtime::Handle::current();
 
-        // Landlock binds a thread and its children for good, so the thread is a throwaway.
+        // The limits bind a thread and its children for good, so the thread is a throwaway.
         std::thread::scope(|scope| {
             let thread = scope.spawn(move || {
-                restrict_this_thread(ruleset, writable).map_err(io::Error::other)?;
+                if let Some(ruleset) = ruleset {
+                    make_what_it_could_not(launch);
+                    restrict_this_thread(ruleset, writable_paths(launch))
+                        .map_err(io::Error::other)?;
+                }
+                if launch.offline {
+                    offline::restrict_this_thread()?;
+                }
                 let _runtime = runtime.enter();
                 spawn()
             });
             thread.join().map_err(|_| io::Error::other("spawning panicked"))?
         })
+    }
+
+    /// Nothing can be made in a folder that is on the way to a read-only one, as the user's home
+    /// folder often is. If this fails too, the program says what it lacks.
+    fn make_what_it_could_not(launch: &Launch) {
+        for folder in launch.may_make.iter().filter(|folder| !launch.confined && !folder.exists()) {
+            let Some(above) = folder.ancestors().find(|above| above.exists()) else { continue };
+            let mut read_only = launch.read_only.iter();
+            if read_only.clone().any(|protected| protected.starts_with(above))
+                && !read_only.any(|protected| folder.starts_with(protected))
+            {
+                _ = std::fs::create_dir_all(folder);
+            }
+        }
     }
 
     fn restrict_this_thread(

@@ -34,3 +34,5 @@ pub const MAX_SNAPSHOT_BYTES: u64 = 300_000_000;
 pub const TEXT_CHARS: usize = 8000;
 /// The length of an unasked report of new problems.
 pub const NEWS_CHARS: usize = 2000;
+/// How deep folders are listed.
+pub const MAX_FOLDER_DEPTH: usize = 128;

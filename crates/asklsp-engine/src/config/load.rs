@@ -30,6 +30,8 @@ const PROJECT_FILES: [&str; 3] = [".lsp.json", ".grok/lsp.json", ".asklsp.toml"]
 pub(super) struct Inputs {
     user_files: Vec<Utf8PathBuf>,
     contents: Vec<(PathBuf, Content)>,
+    /// The root, and the identity of its checkout.
+    checkout: Option<(Utf8PathBuf, Option<String>)>,
 }
 
 #[derive(Clone, PartialEq)]
@@ -81,7 +83,9 @@ impl Config {
 
     /// Whether loading it again would give the same.
     pub fn is_current(&self, home: &Home, env: &Env) -> bool {
+        let mut checkout = self.inputs.checkout.iter();
         self.inputs.user_files == user_files(home, env)
+            && checkout.all(|(root, identity)| Grant::new(root, Vec::new()).identity == *identity)
             && self.inputs.contents.iter().all(|(path, known)| Content::of(path) == *known)
     }
 }
@@ -130,7 +134,7 @@ impl<'a> Loader<'a> {
             layers: Vec::new(),
             project_servers: Vec::new(),
             mistakes: Vec::new(),
-            inputs: Inputs { user_files, contents: Vec::new() },
+            inputs: Inputs { user_files, ..Inputs::default() },
         }
     }
 
@@ -148,9 +152,14 @@ impl<'a> Loader<'a> {
     }
 
     fn read_trust(&mut self, home: &Home) {
+        let present = Grant::new(self.root, Vec::new());
+        self.inputs.checkout = Some((self.root.to_owned(), present.identity.clone()));
+
         match TrustList::parse(self.read_bytes(&TrustList::path(home))) {
-            Ok(list) => self.grants = list.into_grants_for(self.root),
-            Err(mistake) => self.mistakes.push(mistake),
+            Ok(list) => self.grants = list.into_grants_for(&present, home),
+            Err(mistake) => {
+                self.mistakes.push(format!("{mistake} (in {})", home.state().display()))
+            }
         }
     }
 

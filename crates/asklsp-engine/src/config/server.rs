@@ -114,6 +114,8 @@ pub(crate) struct LaunchConfig {
     pub copies: Vec<String>,
     /// Files to write in `{data}` before it starts, by name.
     pub files: BTreeMap<String, String>,
+    /// Where its toolchain keeps things, by the variable that moves each folder.
+    pub toolchain_folders: BTreeMap<String, String>,
 }
 
 /// When it is given up on, and when it is restarted. Times are in milliseconds.
@@ -129,6 +131,8 @@ pub(crate) struct SupervisionConfig {
     pub fatal_logs: Vec<String>,
     /// It is restarted when one of these files or folders changes.
     pub restart_on: Vec<String>,
+    /// It is restarted when anything inside one of these folders changes.
+    pub dependency_folders: Vec<String>,
     /// It is restarted when one of these variables of the caller's changes.
     pub reads_env: Vec<String>,
 }

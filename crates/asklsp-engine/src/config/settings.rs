@@ -22,6 +22,7 @@ pub(crate) struct Settings {
     #[serde(deserialize_with = "seconds")]
     pub idle_timeout: Duration,
     pub max_servers: usize,
+    pub memory_megabytes: Option<u64>,
     pub cache_megabytes: u64,
 }
 
@@ -37,6 +38,7 @@ impl Default for Settings {
             hook_timeout: Duration::from_secs(10),
             idle_timeout: Duration::from_secs(30 * 60),
             max_servers: 8,
+            memory_megabytes: None,
             cache_megabytes: 10_000,
         }
     }

@@ -3,6 +3,7 @@
 //! [`Files`] lives as long as the workspace. Each query reads them through its own [`Reader`].
 
 mod boundary;
+mod dependency_folders;
 mod file;
 mod ignore_rules;
 mod indexer;
@@ -28,6 +29,7 @@ use parking_lot::RwLock;
 
 pub(crate) use self::{
     boundary::{Boundary, absolute_path},
+    dependency_folders::DependencyFolders,
     file::File,
     path::WorkspacePath,
     reader::Reader,

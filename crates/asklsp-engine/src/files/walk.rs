@@ -15,7 +15,10 @@ use rayon::prelude::*;
 
 use super::{File, GitIndex, Stamp, WorkspacePath, ignore_rules::IgnoreRules, watch::Watcher};
 use crate::{
-    api::{Gap, GapKind, limits::MAX_FILES},
+    api::{
+        Gap, GapKind,
+        limits::{MAX_FILES, MAX_FOLDER_DEPTH},
+    },
     language,
     storage::{checkout, disk},
 };
@@ -47,6 +50,7 @@ enum Cause {
     Unreadable(io::Error),
     NameIsNotUtf8,
     TooManyFiles,
+    TooDeep,
 }
 
 impl Unlisted {
@@ -64,6 +68,10 @@ impl Unlisted {
             Cause::TooManyFiles => {
                 Gap::new(GapKind::Limit, format!("Only {MAX_FILES} files are listed."))
                     .remedy("Have git ignore some folders, or use --root.")
+            }
+            Cause::TooDeep => {
+                let message = format!("Folders are listed only {MAX_FOLDER_DEPTH} deep.");
+                Gap::new(GapKind::Limit, message).remedy("Have git ignore that one.")
             }
         };
         gap.path(name)
@@ -133,6 +141,9 @@ impl Walk<'_> {
 
         if self.listing.lock().files.len() >= MAX_FILES {
             return self.leave_unlisted(entry, true, Cause::TooManyFiles, parent);
+        }
+        if entry.name.as_str().matches('/').count() >= MAX_FOLDER_DEPTH {
+            return self.leave_unlisted(entry, true, Cause::TooDeep, parent);
         }
         let children = match list(&entry.path) {
             Ok(children) => children,

@@ -83,6 +83,11 @@ mod platform {
             }
         }
 
+        /// How many folders it watches.
+        pub fn count(&self) -> usize {
+            self.folders.lock().len()
+        }
+
         /// Whether some folder is not watched, or cannot be believed.
         pub fn has_failed(&self) -> bool {
             self.failed.load(Relaxed)
@@ -135,6 +140,10 @@ mod platform {
         }
 
         pub fn add(&self, _path: &Utf8Path, _name: &WorkspacePath, _metadata: &Metadata) {
+            match *self {}
+        }
+
+        pub fn count(&self) -> usize {
             match *self {}
         }
 

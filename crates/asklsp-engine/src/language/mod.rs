@@ -13,6 +13,7 @@ mod json;
 mod jvm;
 mod linkage;
 mod lua;
+pub(crate) mod packages;
 mod php;
 mod python;
 pub(crate) mod runner;
@@ -108,6 +109,7 @@ pub(crate) struct Language {
     pub conditional_code: Option<builds::ConditionalCode>,
     /// What stands for a deleted file, for a server that cannot be shown that it is gone.
     pub deleted_text: Option<&'static str>,
+    pub package_list: Option<packages::PackageList>,
     pub stub: Option<builds::StubAt>,
     /// What starts a declaration that other libraries and programs can name, if others cannot be.
     pub public_marker: Option<&'static str>,

@@ -9,6 +9,7 @@ use asklsp_client::{Client, Document, Error, FileChange, OpenDocument};
 use asklsp_text::Text;
 use camino::{Utf8Path, Utf8PathBuf};
 use parking_lot::Mutex;
+use tokio::time::Instant;
 
 use super::{plan::Plan, supervisor::Supervisor};
 use crate::{
@@ -29,6 +30,8 @@ pub(super) struct Instance {
     /// Documents that were given other text, and must be put right before the next request.
     pub overlaid: Mutex<Vec<Utf8PathBuf>>,
     pub answers: AtomicU32,
+    /// When a request first ran out of time, if none has been answered since.
+    pub stalled_since: Mutex<Option<Instant>>,
     synced: tokio::sync::Mutex<Synced>,
 }
 
@@ -75,6 +78,7 @@ impl Instance {
             gate: Default::default(),
             overlaid: Mutex::default(),
             answers: AtomicU32::new(0),
+            stalled_since: Mutex::default(),
             synced: Synced { generation, kept_open: HashMap::new() }.into(),
         }
     }

@@ -18,6 +18,7 @@ use super::{
     pipeline,
     plan::Plan,
     supervisor::{Lease, Supervisor},
+    watchdog,
 };
 use crate::{
     api::{Error, Found, Gap, GapKind, Gaps, Result, count, one_line},
@@ -117,12 +118,26 @@ impl LspServer {
             return Err(out_of_time(&self.supervisor).into());
         }
 
-        let reply =
-            timeout_at(deadline, request).await.map_err(|_| out_of_time(&self.supervisor))?;
+        let Ok(reply) = timeout_at(deadline, self.unless_it_hangs(request)).await else {
+            watchdog::after_a_deadline(self.instance.clone());
+            return Err(out_of_time(&self.supervisor).into());
+        };
         let reply = reply.map_err(|error| self.explain(&error))?;
+        self.instance.stalled_since.lock().take();
         self.instance.answers.fetch_add(1, Relaxed);
         self.launcher.last_to_answer.replace(Some(self.project().config.clone()));
         Ok(reply)
+    }
+
+    /// A server that has hung is replaced, and the query is run again.
+    async fn unless_it_hangs<T>(&self, request: impl Future<Output = Reply<T>>) -> Reply<T> {
+        let reply = request.await;
+        if let Err(asklsp_client::Error::TimedOut(_, limit)) = reply
+            && watchdog::after_a_timeout(&self.instance, limit).await
+        {
+            return Err(asklsp_client::Error::Stopped(self.client().stopped().await));
+        }
+        reply
     }
 
     fn explain(&self, error: &asklsp_client::Error) -> Error {
@@ -160,7 +175,7 @@ impl LspServer {
     pub fn project_error(&self) -> Option<Gap> {
         let complaint = self.tidy(&self.client().complaint()?);
         let gap = Gap::new(GapKind::Setup, format!("{} has a complaint: {complaint}", self.name()));
-        Some(gap.remedy("Once it is mended, run `asklsp restart`."))
+        Some(gap.remedy("Mend that, and ask again."))
     }
 
     /// The items of a reply, with a gap for those that could not be read.

@@ -14,6 +14,8 @@ mod instance;
 mod live;
 mod lsp_checker;
 mod lsp_server;
+mod memory_budget;
+mod missing_packages;
 mod overlay;
 mod plan;
 mod planner;
@@ -25,6 +27,7 @@ mod semantics;
 mod status;
 mod supervisor;
 mod variables;
+mod watchdog;
 
 pub(crate) use self::{
     candidates::Reason,

@@ -44,12 +44,8 @@ impl Plan {
         &self.project.config
     }
 
-    /// Makes the server's folders, and brings its copies of the workspace's files up to date.
+    /// Brings the server's copies of the workspace's files up to date.
     pub(super) fn prepare(&self) -> io::Result<()> {
-        for folder in self.launch.writable.iter().chain([&self.data.join("tmp")]) {
-            disk::create_private_folder(folder.as_std_path())?;
-        }
-
         let launch = &self.config().launch;
         for (name, content) in &launch.files {
             disk::replace(self.data.join(name), content.as_bytes())?;

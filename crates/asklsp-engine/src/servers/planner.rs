@@ -21,7 +21,7 @@ use crate::{
     config::{CheckerConfig, Config, Origin, ServerConfig, TransportKind, Variable},
     files::{Files, Stamp},
     language::builds::BuildEnv,
-    storage::{WorkspaceFolders, checkout, home, patterns::up_to},
+    storage::{WorkspaceFolders, checkout, disk, home, patterns::up_to},
 };
 
 const STARTUP_TIMEOUT_MS: u64 = 15_000;
@@ -86,6 +86,9 @@ impl Planner {
         let settings_files: Vec<_> =
             patterns.flat_map(|pattern| variables.expand(pattern, &bases)).collect();
 
+        let folders = make_folders(launch.writable.iter().chain([&temporary]));
+        let packages = self.version_of_packages(project, files, &variables, &bases).await;
+
         let checker = server.checks.checker.as_ref();
         Ok(Plan {
             project: project.clone(),
@@ -93,12 +96,48 @@ impl Planner {
             compiler: checker
                 .and_then(|checker| compiler(checker, project, &search_path, &launch, &variables)),
             limitations: limitations(server, &variables),
-            fingerprint: self.fingerprint(server, &launch, &variables, &settings_files),
+            fingerprint: self.fingerprint(
+                server,
+                &launch,
+                &variables,
+                &settings_files,
+                (folders, packages),
+            ),
             settings_files,
             data: writable.data,
             build: self.build.clone(),
             launch,
         })
+    }
+
+    /// Grows when a package of the project's is installed or edited.
+    async fn version_of_packages(
+        &self,
+        project: &Project,
+        files: &Files,
+        variables: &Variables,
+        bases: &[&Utf8Path],
+    ) -> u64 {
+        let mut folders = Vec::new();
+        for pattern in &project.config.supervision.dependency_folders {
+            folders.extend(variables.expand(pattern, bases));
+
+            let namesakes =
+                files.unfollowed_entries().into_iter().filter(|name| name.ends_with(pattern));
+            let paths = namesakes.map(|name| files.root.join(&*name));
+            folders.extend(paths.filter(|path| path.starts_with(&project.root)));
+        }
+        // Those of a copy hold links to the workspace's.
+        if files.root != self.workspace {
+            folders =
+                folders.iter().map(|path| self.workspace.join(&*files.name_of(path))).collect();
+        }
+        let mut folders: Vec<_> = folders.iter().flat_map(disk::real_path).collect();
+        folders.sort();
+        folders.dedup();
+
+        self.pool.dependency_folders.version_of(&folders).await
+            + self.pool.missing_packages.arrivals(project, files, &self.env)
     }
 
     /// Flags are added to the user's own.
@@ -141,6 +180,8 @@ impl Planner {
             read_only,
             // A checkout's compiler flags can name any file as an output.
             confined: !trusted && project.config.provenance.origin == Origin::BuiltIn,
+            offline: !trusted,
+            may_make: toolchain_folders(&project.config, &self.env),
             writable: vec![
                 writable.data.clone(),
                 self.folders.shared_cache.clone(),
@@ -244,10 +285,11 @@ impl Planner {
         launch: &Launch,
         variables: &Variables,
         settings_files: &[Utf8PathBuf],
+        surroundings: impl Hash,
     ) -> u64 {
         let mut hasher = DefaultHasher::new();
         (server.provenance.digest, self.config.trusted, variables, &self.build).hash(&mut hasher);
-        (&launch.program, Stamp::at(&launch.program)).hash(&mut hasher);
+        (&launch.program, Stamp::at(&launch.program), surroundings).hash(&mut hasher);
 
         for key in &server.supervision.reads_env {
             launch.env.get(key).hash(&mut hasher);
@@ -257,6 +299,33 @@ impl Planner {
         }
         hasher.finish()
     }
+}
+
+/// Gives what tells each from one that is made later, as after the cache was deleted. A server may
+/// do without them, so that they cannot be made is no obstacle.
+fn make_folders<'a>(folders: impl Iterator<Item = &'a Utf8PathBuf>) -> Vec<Option<String>> {
+    let identities = folders.map(|folder| {
+        disk::identity(folder).or_else(|| {
+            disk::create_private_folder(folder.as_std_path()).ok()?;
+            disk::identity(folder)
+        })
+    });
+    identities.collect()
+}
+
+fn toolchain_folders(server: &ServerConfig, env: &Env) -> Vec<Utf8PathBuf> {
+    const OF_ANY_TOOL: [(&str, &str); 3] = [
+        ("XDG_CACHE_HOME", "~/.cache"),
+        ("XDG_CONFIG_HOME", "~/.config"),
+        ("XDG_DATA_HOME", "~/.local/share"),
+    ];
+    let own = server.launch.toolchain_folders.iter().map(|(name, path)| (&**name, &**path));
+
+    let paths =
+        own.chain(OF_ANY_TOOL).map(|(name, usual)| env.get(name).map_or(usual, String::as_str));
+    let first_of_each = paths.filter_map(|list| std::env::split_paths(list).next());
+    let folders = first_of_each.map(|path| home::expand_tilde(&path.to_string_lossy(), env));
+    folders.filter(|folder| folder.is_absolute()).collect()
 }
 
 /// Claude Code accepts `"transport": "socket"` beside a program, and then runs that on stdio.

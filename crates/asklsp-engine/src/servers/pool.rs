@@ -1,14 +1,20 @@
 //! The running servers of a workspace: at most one for each name, root and build.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use camino::Utf8PathBuf;
 use futures_util::future::join_all;
 use parking_lot::Mutex;
-use tokio_util::sync::CancellationToken;
+use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
 
-use super::{ServerStatus, events::Events, plan::Plan, probes::Probes, supervisor::Supervisor};
-use crate::{config::Settings, files::Files};
+use super::{
+    ServerStatus, events::Events, memory_budget, missing_packages::MissingPackages, plan::Plan,
+    probes::Probes, supervisor::Supervisor,
+};
+use crate::{
+    config::Settings,
+    files::{DependencyFolders, Files},
+};
 
 #[derive(Default)]
 pub(crate) struct Pool {
@@ -19,19 +25,41 @@ pub(crate) struct Pool {
     pub(super) compiler_turn: Arc<tokio::sync::Mutex<()>>,
     /// Ends the compiler runs that began before the last stop.
     stop_compilers: Mutex<CancellationToken>,
+    pub(super) dependency_folders: DependencyFolders,
+    pub(super) missing_packages: MissingPackages,
+
+    /// Where each pool on the machine lists the memory of its servers.
+    pub(super) ledger_folder: Utf8PathBuf,
+    /// The budget for all of them, as last configured.
+    pub(super) memory_megabytes: Mutex<Option<u64>>,
+    budget_task: OnceLock<AbortOnDropHandle<()>>,
 }
 
 impl Pool {
+    pub fn new(ledger_folder: Utf8PathBuf) -> Pool {
+        let mut pool = Pool::default();
+        pool.ledger_folder = ledger_folder;
+        pool
+    }
+
     /// The supervisor that runs `plan`, made if there is none or the one there is out of date.
     pub(super) fn supervisor(
-        &self,
+        self: &Arc<Pool>,
         plan: Arc<Plan>,
         files: &Arc<Files>,
         settings: &Settings,
     ) -> Arc<Supervisor> {
+        *self.memory_megabytes.lock() = settings.memory_megabytes;
+        self.budget_task.get_or_init(|| {
+            AbortOnDropHandle::new(tokio::spawn(memory_budget::enforce(Arc::downgrade(self))))
+        });
+
         let mut supervisors = self.supervisors.lock();
         for known in supervisors.iter().filter(|known| known.serves(&plan)) {
-            if known.plan.fingerprint != plan.fingerprint || !Arc::ptr_eq(&known.files, files) {
+            if known.plan.fingerprint != plan.fingerprint
+                || !Arc::ptr_eq(&known.files, files)
+                || known.deserves_another_try()
+            {
                 known.retire();
             } else if !known.is_retired() {
                 known.touch(settings.idle_timeout);
@@ -48,7 +76,7 @@ impl Pool {
         started
     }
 
-    fn live(&self) -> Vec<Arc<Supervisor>> {
+    pub(super) fn live(&self) -> Vec<Arc<Supervisor>> {
         self.supervisors.lock().iter().filter(|known| !known.is_retired()).cloned().collect()
     }
 

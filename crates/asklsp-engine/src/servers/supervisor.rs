@@ -31,6 +31,8 @@ const LONGEST_BACK_OFF: Duration = Duration::from_secs(5);
 /// A server that ran this long, or gave this many answers, has its budget again.
 const HEALTHY_RUN: Duration = Duration::from_secs(60);
 const HEALTHY_ANSWERS: u32 = 20;
+/// A server with no restarts left is tried afresh by the first query after this.
+const REST_AFTER_FAILURE: Duration = Duration::from_secs(3);
 
 pub(super) struct Supervisor {
     pub plan: Arc<Plan>,
@@ -50,8 +52,11 @@ enum State {
         instance: Arc<Instance>,
         is_ready: bool,
     },
-    /// It has no restarts left, for this cause.
-    Failed(String),
+    /// It has no restarts left.
+    Failed {
+        cause: String,
+        since: Instant,
+    },
     Over,
 }
 
@@ -125,7 +130,7 @@ impl Supervisor {
         }
     }
 
-    /// Never returns, since a server that has failed for good still tells queries why.
+    /// Never returns, since a server that has failed still tells queries why.
     async fn keep_running(&self) {
         let supervision = &self.plan.config().supervision;
         let budget = match supervision.restart_on_crash {
@@ -152,7 +157,7 @@ impl Supervisor {
             self.announce(EventKind::Restarted, None);
         };
 
-        self.state.send_replace(State::Failed(cause));
+        self.state.send_replace(State::Failed { cause, since: Instant::now() });
         std::future::pending().await
     }
 
@@ -204,16 +209,16 @@ impl Supervisor {
         let settled = state.wait_for(|state| match state {
             State::Starting => false,
             State::Running { instance, .. } => instance.client.is_alive(),
-            State::Failed(_) | State::Over => true,
+            State::Failed { .. } | State::Over => true,
         });
 
         let name = &self.plan.config().name;
         match settled.await.as_deref() {
             Ok(State::Running { instance, .. }) => Ok(instance.clone()),
-            Ok(State::Failed(cause)) => {
+            Ok(State::Failed { cause, .. }) => {
                 let message = format!("{name} stopped and has no restarts left ({cause}).");
                 let gap = Gap::new(GapKind::ServerError, message);
-                Err(gap.remedy("Mend that, then run `asklsp restart`.").into())
+                Err(gap.remedy("Mend that, and ask again in a few seconds.").into())
             }
             _ => {
                 let gap = Gap::new(GapKind::ServerError, format!("{name} was stopped."));
@@ -251,6 +256,11 @@ impl Supervisor {
 
     pub fn is_retired(&self) -> bool {
         self.retired.is_cancelled()
+    }
+
+    /// Whether it has failed, and the cause may have passed since.
+    pub fn deserves_another_try(&self) -> bool {
+        matches!(*self.state.borrow(), State::Failed { since, .. } if since.elapsed() > REST_AFTER_FAILURE)
     }
 
     pub fn is_starting(&self) -> bool {
@@ -297,7 +307,7 @@ impl Supervisor {
                 status.pid = instance.client.pid();
                 status.detail = instance.client.activity().or(instance.client.complaint());
             }
-            State::Failed(cause) => {
+            State::Failed { cause, .. } => {
                 status.state = ServerState::Crashed;
                 status.detail = Some(cause.clone());
             }

@@ -1,5 +1,7 @@
 //! Which git work tree and repository a folder belongs to.
 
+use std::sync::LazyLock;
+
 use camino::{Utf8Path, Utf8PathBuf};
 
 use super::disk;
@@ -9,9 +11,17 @@ pub(crate) fn work_tree_of(path: &Utf8Path) -> Option<&Utf8Path> {
     path.ancestors().find(|folder| is_work_tree(folder))
 }
 
-/// The work tree that holds `folder`; outside git, the folder itself.
+/// The work tree that holds `folder`; outside git, the folder itself. A home folder that is a work
+/// tree, as with dotfiles, does not make one checkout of the projects below it.
 pub(crate) fn checkout_of(folder: &Utf8Path) -> &Utf8Path {
-    work_tree_of(folder).unwrap_or(folder)
+    work_tree_of(folder).filter(|tree| !holds_the_home_folder(tree)).unwrap_or(folder)
+}
+
+/// Whether it is the user's home folder, or one above it.
+pub(crate) fn holds_the_home_folder(folder: &Utf8Path) -> bool {
+    static HOME: LazyLock<Option<Utf8PathBuf>> =
+        LazyLock::new(|| disk::real_path(std::env::home_dir()?).ok());
+    HOME.as_ref().is_some_and(|home| home.starts_with(folder))
 }
 
 pub(crate) fn is_work_tree(folder: &Utf8Path) -> bool {

@@ -5,6 +5,7 @@ use std::{
     fs::{self, DirBuilder, OpenOptions},
     io::{self, Read, Write},
     path::{Path, PathBuf},
+    time::UNIX_EPOCH,
 };
 
 use camino::{Utf8Path, Utf8PathBuf};
@@ -46,6 +47,19 @@ pub(crate) fn printed_path<'a>(path: &'a Utf8Path, root: &Utf8Path) -> Cow<'a, s
         Ok(below) => below.as_str().into(),
         Err(_) => path.as_str().into(),
     }
+}
+
+/// Tells a file or a folder from another that is later made at its path.
+pub(crate) fn identity(path: impl AsRef<Path>) -> Option<String> {
+    let metadata = path.as_ref().metadata().ok()?;
+    // An inode is soon used again, so it serves only where no time of birth is kept.
+    let birth = metadata.created().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok());
+    #[cfg(unix)]
+    let inode = std::os::unix::fs::MetadataExt::ino(&metadata);
+    #[cfg(not(unix))]
+    let inode = 0;
+
+    Some(birth.map_or(format!("inode {inode}"), |birth| format!("born {}", birth.as_nanos())))
 }
 
 /// Whether an error says only that there is nothing at the path.

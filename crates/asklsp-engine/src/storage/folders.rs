@@ -21,6 +21,8 @@ pub(crate) struct WorkspaceFolders {
     pub cache: Utf8PathBuf,
     /// The cache that all workspaces share.
     pub shared_cache: Utf8PathBuf,
+    /// Where each workspace on the machine lists the memory of its servers.
+    pub memory_ledger: Utf8PathBuf,
     /// Where `asklsp install` puts servers.
     pub servers: Utf8PathBuf,
     /// A lock that keeps other processes from trimming `cache`.
@@ -36,8 +38,10 @@ impl WorkspaceFolders {
         let mut caches = utf8(home.cache())?;
         let lease = take_lease(&caches.join(key(root))).ok();
         let mut temporary_cache = None;
-        if lease.is_none() {
-            let folder = tempfile::Builder::new().prefix("asklsp").tempdir()?;
+        // With nowhere to write, whatever needs the cache says so.
+        if lease.is_none()
+            && let Ok(folder) = tempfile::Builder::new().prefix("asklsp").tempdir()
+        {
             caches = utf8(folder.path())?;
             temporary_cache = Some(folder);
         }
@@ -47,6 +51,7 @@ impl WorkspaceFolders {
             state: utf8(home.state_of(root.as_std_path()))?,
             cache: caches.join(key(root)),
             shared_cache: caches.join(cache::SHARED),
+            memory_ledger: utf8(home.state().join("memory"))?,
             servers: utf8(home.servers())?,
             lease: Mutex::new(lease),
             temporary_cache,
@@ -60,10 +65,11 @@ impl WorkspaceFolders {
         folders.into_iter().flat_map(Utf8Path::from_path).map(Utf8Path::to_owned).collect()
     }
 
-    /// Marks the cache as in use, if it was released.
+    /// Marks the cache as in use, if it was released or deleted.
     pub fn hold_cache(&self) {
         let mut lease = self.lease.lock();
-        if lease.is_none() && self.temporary_cache.is_none() {
+        let is_held = lease.is_some() && self.cache.with_extension(cache::LEASE).exists();
+        if !is_held && self.temporary_cache.is_none() {
             // Without the lease the cache may be trimmed under us, which costs only time.
             *lease = take_lease(&self.cache).ok();
         }

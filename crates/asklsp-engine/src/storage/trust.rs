@@ -33,22 +33,42 @@ pub struct Grant {
     pub repository: Option<PathBuf>,
     /// The servers that its files described when it was trusted.
     pub servers: Vec<ProjectServer>,
+    /// Tells the checkout from a later one at its path. Version 0.1 stored none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) identity: Option<String>,
 }
 
 impl Grant {
     /// For the checkout that holds `root`.
     pub(crate) fn new(root: &Utf8Path, servers: Vec<ProjectServer>) -> Grant {
-        let tree = checkout::work_tree_of(root);
-        Grant {
-            path: tree.unwrap_or(root).into(),
-            repository: tree.and_then(checkout::repository_of).map(PathBuf::from),
-            servers,
-        }
+        let path = checkout::checkout_of(root);
+        let repository = checkout::repository_of(path);
+        let git = repository.clone().unwrap_or_else(|| path.join(".git"));
+
+        // In a container, a folder is born again at the first write in it, and this file is not.
+        let identity = [&git.join("description"), &git, path].into_iter().find_map(disk::identity);
+        Grant { path: path.into(), repository: repository.map(PathBuf::from), servers, identity }
     }
 
-    pub(crate) fn covers(&self, other: &Grant) -> bool {
+    /// Whether the two are for one place, whatever is there now.
+    pub(crate) fn has_the_place_of(&self, other: &Grant) -> bool {
         let shares_repository = self.repository.is_some() && self.repository == other.repository;
         self.path == other.path || shares_repository
+    }
+
+    /// `present` is for the checkout as it is now.
+    fn covers(&self, present: &Grant) -> bool {
+        let is_the_same = match &self.identity {
+            // That of a folder stays after `git init`.
+            Some(_) => {
+                [&present.identity, &disk::identity(&present.path)].contains(&&self.identity)
+            }
+            // Version 0.1 gave a home folder's work tree the trust in any project below it.
+            None => Utf8Path::from_path(&self.path).is_some_and(|path| {
+                self.repository.is_none() || !checkout::holds_the_home_folder(path)
+            }),
+        };
+        self.has_the_place_of(present) && is_the_same
     }
 }
 
@@ -70,14 +90,25 @@ impl TrustList {
         match serde_json::from_str::<TrustList>(Text::decode(bytes).as_str()) {
             Ok(list) if list.version <= FORMAT_VERSION => Ok(list),
             Ok(_) => Err("trust.json is from a later asklsp; upgrade to use it".into()),
-            Err(error) => Err(format!("trust.json is damaged, so nothing is trusted: {error}")),
+            Err(error) => Err(format!(
+                "trust.json is damaged ({error}), so nothing is trusted until it is mended or deleted"
+            )),
         }
     }
 
-    /// The grants that cover the checkout which holds `root`.
-    pub fn into_grants_for(self, root: &Utf8Path) -> Vec<Grant> {
-        let wanted = Grant::new(root, Vec::new());
-        self.grants.into_iter().filter(|grant| grant.covers(&wanted)).collect()
+    /// The grants that cover a checkout. Each is bound to it, if it was not yet.
+    pub fn into_grants_for(self, present: &Grant, home: &Home) -> Vec<Grant> {
+        let grants: Vec<_> = self.grants.into_iter().filter(|each| each.covers(present)).collect();
+
+        if grants.iter().any(|grant| grant.identity != present.identity) {
+            // If the list cannot be written, the next use tries again.
+            _ = TrustList::update(home, |stored| {
+                for grant in stored.iter_mut().filter(|grant| grant.covers(present)) {
+                    grant.identity.clone_from(&present.identity);
+                }
+            });
+        }
+        grants
     }
 
     pub fn read(home: &Home) -> io::Result<TrustList> {

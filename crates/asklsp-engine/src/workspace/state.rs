@@ -50,8 +50,8 @@ impl State {
         Ok(State {
             checkout: checkout::checkout_of(&root).to_owned(),
             files: Arc::new(Files::new(root, folders.own_folders())),
+            pool: Arc::new(Pool::new(folders.memory_ledger.clone())),
             folders: Arc::new(folders),
-            pool: Arc::default(),
             history: HistoryCache::default(),
             old_problems: OldProblems::default(),
             new_problems: Tracker::default(),

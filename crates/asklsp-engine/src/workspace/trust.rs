@@ -26,7 +26,7 @@ pub fn grant(home: &Home, root: &Path) -> io::Result<Grant> {
 pub fn revoke(home: &Home, root: &Path) -> io::Result<bool> {
     let revoked = Grant::new(&disk::utf8(root)?, Vec::new());
     TrustList::update(home, |grants| {
-        grants.extract_if(.., |grant| grant.covers(&revoked)).count() > 0
+        grants.extract_if(.., |grant| grant.has_the_place_of(&revoked)).count() > 0
     })
 }
 

@@ -20,8 +20,7 @@ pub enum Daemons {
 }
 
 pub async fn restart(options: &Options) -> Result<()> {
-    let endpoint = options.client()?.endpoint();
-    let restarted = call_each(&[endpoint], &Call::Restart).await;
+    let restarted = call_each(&of_this_workspace(options)?, &Call::Restart).await;
 
     report(restarted, "The servers will start afresh at the next query.", options)
 }
@@ -34,10 +33,15 @@ pub async fn stop(daemons: Daemons, options: &Options) -> Result<()> {
 /// Returns how many were running.
 pub async fn stop_daemons(daemons: Daemons, options: &Options) -> Result<usize> {
     let endpoints = match daemons {
-        Daemons::ThisWorkspace => vec![options.client()?.endpoint()],
+        Daemons::ThisWorkspace => of_this_workspace(options)?,
         Daemons::All => Endpoint::all(&Home::from_env()?),
     };
     Ok(call_each(&endpoints, &Call::Stop).await)
+}
+
+fn of_this_workspace(options: &Options) -> Result<Vec<Endpoint>> {
+    let client = options.client()?;
+    Ok(Endpoint::all_of(&client.home, &client.root))
 }
 
 /// Returns how many daemons replied.

@@ -49,6 +49,7 @@ pub async fn call(
                 std::fs::remove_file(endpoint.socket_path())?;
                 return Err(error);
             }
+            Err(error) if error.kind() == io::ErrorKind::PermissionDenied => return Err(error),
             Err(error) => tracing::info!("the daemon stopped, or is of another build: {error}"),
         }
     }
@@ -128,6 +129,10 @@ async fn exchange(stream: Stream, hello: Hello, call: &Call, caller: &Caller) ->
         let message = wire::receive(&mut stream, MAX_MESSAGE_BYTES);
         match timeout(HEARTBEAT_TIMEOUT, message).await?? {
             Message::Done(reply) => return Ok(*reply),
+            Message::Refused => {
+                let why = "the daemon is in another sandbox";
+                return Err(io::Error::new(io::ErrorKind::PermissionDenied, why));
+            }
             Message::Log(line) => logging::print_line(&line),
             Message::Progress(None) => {}
             Message::Progress(Some(text)) => {

@@ -1,9 +1,13 @@
 //! The daemon's side of one connection.
 
-use std::{io, sync::Arc, time::Duration};
+use std::{
+    io,
+    sync::{Arc, LazyLock},
+    time::Duration,
+};
 
 use asklsp_engine::{Caller, Workspace};
-use interprocess::local_socket::tokio::Stream;
+use interprocess::local_socket::{tokio::Stream, traits::StreamCommon};
 use serde::de::DeserializeOwned;
 use tokio::{
     io::{AsyncReadExt, BufReader},
@@ -15,6 +19,7 @@ use tracing::{Instrument, debug_span, instrument::WithSubscriber};
 
 use super::{
     call_log::CallLog,
+    confinement,
     wire::{self, Hello, MAX_REQUEST_BYTES, Message, Request},
 };
 use crate::call::{Call, Reply};
@@ -40,22 +45,34 @@ pub enum Outcome {
 }
 
 pub async fn serve(stream: Stream, workspace: Workspace, build: Arc<str>) -> io::Result<Outcome> {
+    let is_confined_alike = is_confined_alike(&stream);
     let mut connection = BufReader::with_capacity(READ_BUFFER_BYTES, stream);
 
     let hello: Hello = receive(&mut connection).await?;
-    if hello.build.is_some_and(|client_build| client_build != *build) {
+    if is_confined_alike && hello.build.is_some_and(|client_build| client_build != *build) {
         return Ok(Outcome::OtherBuild(connection));
     }
 
     let request: Request = receive(&mut connection).await?;
     let outcome = match request.call {
         Call::Stop => return Ok(Outcome::Stop(connection)),
+        _ if !is_confined_alike => {
+            wire::send(&mut connection, &Message::Refused).await?;
+            return Ok(Outcome::Inspected);
+        }
         Call::Status => Outcome::Inspected,
         _ => Outcome::Used,
     };
 
     respond(&mut connection, request, workspace).await?;
     Ok(outcome)
+}
+
+fn is_confined_alike(stream: &Stream) -> bool {
+    static OWN: LazyLock<Option<String>> = LazyLock::new(confinement::own);
+
+    let client = stream.peer_creds().ok().and_then(|peer| peer.pid());
+    OWN.is_none() || client.and_then(|pid| confinement::of_process(&pid.to_string())) == *OWN
 }
 
 async fn receive<T: DeserializeOwned>(connection: &mut Connection) -> io::Result<T> {

@@ -3,6 +3,7 @@
 use std::{
     fs, io,
     path::{Path, PathBuf},
+    sync::LazyLock,
 };
 
 use asklsp_engine::{Home, home};
@@ -12,7 +13,11 @@ use interprocess::local_socket::{
 };
 use tempfile::TempDir;
 
+use super::confinement;
+
 const LOCK_EXTENSION: &str = "lock";
+/// Few, since a socket's path must be short.
+const OWNER_DIGITS: usize = 8;
 
 /// A daemon's socket, and the lock and log beside it.
 pub struct Endpoint {
@@ -28,8 +33,24 @@ struct Address {
 }
 
 impl Endpoint {
+    /// Each installed program has a daemon of its own, and so has each sandbox.
     pub fn of(home: &Home, root: &Path) -> Endpoint {
-        Endpoint { stem: run_folder(home).join(home::key(root)) }
+        static OWNER: LazyLock<String> = LazyLock::new(|| {
+            let program = program().map(|path| path.display().to_string());
+            home::key(format!("{program:?} {:?}", confinement::own()))
+        });
+        let name = format!("{}-{}", home::key(root), &OWNER[..OWNER_DIGITS]);
+        Endpoint { stem: run_folder(home).join(name) }
+    }
+
+    /// Those of one workspace, for any program.
+    pub fn all_of(home: &Home, root: &Path) -> Vec<Endpoint> {
+        let key = home::key(root);
+        let mut all = Endpoint::all(home);
+        all.retain(|each| {
+            each.stem.file_name().is_some_and(|name| name.to_string_lossy().starts_with(&key))
+        });
+        all
     }
 
     /// Every workspace that has ever had a daemon.
@@ -119,6 +140,12 @@ impl Endpoint {
         let name = pipe_name.to_ns_name::<GenericNamespaced>()?;
         Ok(Address { name, _symlink_folder: None })
     }
+}
+
+/// This executable, as it was first looked up. An upgrade that replaces it loses the path.
+pub fn program() -> Option<&'static Path> {
+    static PROGRAM: LazyLock<Option<PathBuf>> = LazyLock::new(|| std::env::current_exe().ok());
+    PROGRAM.as_deref()
 }
 
 fn run_folder(home: &Home) -> PathBuf {

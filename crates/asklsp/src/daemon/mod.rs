@@ -2,6 +2,7 @@
 
 mod call_log;
 mod client;
+mod confinement;
 mod connection;
 mod endpoint;
 mod log_file;
@@ -10,6 +11,6 @@ mod wire;
 
 pub use self::{
     client::{call, call_if_running},
-    endpoint::Endpoint,
+    endpoint::{Endpoint, program},
     server::run,
 };

@@ -16,7 +16,7 @@ use tokio::{
 };
 
 use super::{
-    Endpoint,
+    Endpoint, confinement,
     connection::{self, Connection, Outcome},
     log_file,
     wire::{self, Message},
@@ -28,6 +28,8 @@ const CHECK_INTERVAL: Duration = Duration::from_secs(1);
 const SHUTDOWN_TIMEOUT: Duration = Duration::from_secs(7);
 /// Indexing goes on freeing memory for a while after the query that set it off.
 const TRIM_WINDOW: Duration = Duration::from_secs(60);
+/// At one check in this many, an idle daemon sees if any client could still reach it.
+const LONELINESS_CHECKS: u64 = 5;
 const MIN_WORKERS: usize = 2;
 const MAX_WORKERS: usize = 4;
 
@@ -45,7 +47,7 @@ enum StopReason {
     Requested(Connection),
     /// This client is of another build, and starts its own daemon once the connection closes.
     Replaced(Connection),
-    /// It is idle, or has lost its socket or its workspace.
+    /// It is idle, or has lost its socket, its workspace or its sandbox.
     Unneeded,
 }
 
@@ -70,6 +72,14 @@ fn detach(root: &Path) -> io::Result<()> {
     // This fails only in a process group's leader, such as a daemon that was run by hand.
     #[cfg(unix)]
     let _ = rustix::process::setsid();
+
+    // One of them may hold a lock, or be a pipe that somebody reads to its end.
+    #[cfg(unix)]
+    #[allow(unsafe_code, reason = "this process has opened no file yet")]
+    unsafe {
+        const FIRST_AFTER_STANDARD_STREAMS: i32 = 3;
+        close_fds::close_open_fds(FIRST_AFTER_STANDARD_STREAMS, &[]);
+    }
 
     // So that it keeps no folder from being removed or unmounted.
     let filesystem_root = root.ancestors().last().unwrap_or(root);
@@ -154,7 +164,10 @@ impl Daemon {
                         if idle_time < TRIM_WINDOW {
                             release_free_memory();
                         }
-                        if idle_time > self.workspace.idle_timeout() {
+                        let looks_around = idle_time.as_secs() % LONELINESS_CHECKS == LONELINESS_CHECKS - 1;
+                        if idle_time > self.workspace.idle_timeout()
+                            || looks_around && confinement::is_left_alone()
+                        {
                             return StopReason::Unneeded;
                         }
                     }

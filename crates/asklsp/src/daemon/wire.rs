@@ -37,6 +37,8 @@ pub enum Message {
     /// A line of the call's log.
     Log(String),
     Done(Box<Reply>),
+    /// The client is in another sandbox.
+    Refused,
 }
 
 /// Differs when the executable has been replaced.

@@ -20,12 +20,13 @@ fn answers(project: &Project) {
 #[test]
 fn an_upgraded_binary_replaces_the_daemon_within_the_call() {
     let mut project = shop("ty");
+    let built = std::mem::replace(&mut project.program, project.outside.join("asklsp"));
+    let install = || process::run(project.tool("install").arg(&built).arg(&project.program), b"");
+    install().success();
     answers(&project);
     let old = project.daemon_pid().unwrap();
 
-    let upgrade = project.outside.join("asklsp");
-    process::run(project.tool("cp").arg(&project.program).arg(&upgrade), b"").success();
-    project.program = upgrade;
+    install().success();
 
     answers(&project);
     assert_ne!(project.daemon_pid().unwrap(), old);

@@ -48,6 +48,7 @@ mod soak;
 mod symbols;
 mod trust;
 mod uses;
+mod workspaces;
 
 /// One name, declared in one file and used in another, for the fake server.
 const WORDS: &str = "//- a.fake\ndef ‹def,ref›word\n//- b.fake\nuse ‹use,ref›word\n";

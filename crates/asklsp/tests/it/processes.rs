@@ -1,6 +1,6 @@
 //! Servers that crash, hang or misbehave, and what is left behind.
 
-use std::thread;
+use std::{io::Read, thread};
 
 use serde_json::{Value, json};
 use testkit::{
@@ -114,12 +114,11 @@ fn a_crash_in_flight_is_retried_on_a_restarted_server() {
 fn a_spent_budget_gives_the_last_words_and_the_remedy_and_spares_other_languages() {
     let (project, fake) = faked(json!({"crashes": {"initialize": 4}}));
     project.write("a.py", "def f(): ...\n");
-    project.ask("refs a.fake:1:5").is("partial").notes(&["out of cheese", "asklsp restart"]);
+    project.ask("refs a.fake:1:5").is("partial").notes(&["out of cheese", "ask again"]);
     assert_eq!(fake.received("started").len(), 4);
     project.ask("refs a.py:f").complete().from("ty");
 
-    project.run("restart").success();
-    answers(&project);
+    eventually("it is tried again", || project.ask("refs a.fake:1:5")["status"] == "complete");
 }
 
 #[test]
@@ -259,9 +258,13 @@ fn few_descriptors_do_not_cost_freshness() {
 fn running_out_of_watches_does_not_cost_freshness() {
     let mut project = shop("ty");
     // The limit is that of a user namespace of its own, and so binds no other process.
-    let limited = "echo 20 > /proc/sys/user/max_inotify_watches && exec \"$@\"";
+    let limited = "echo 20 > /proc/sys/user/max_inotify_watches && echo && exec cat";
+    let mut holder = process::spawn(project.tool("unshare").args(["-Ur", "sh", "-c", limited]));
+    holder.stdout.take().unwrap().read_exact(&mut [0]).unwrap();
+
     let program = project.program.display();
-    let launcher = format!("exec unshare -Ur sh -c '{limited}' sh '{program}' \"$@\"");
+    let launcher =
+        format!("exec nsenter -U --preserve-credentials -t {} '{program}' \"$@\"", holder.id());
     project.program = project.script(project.outside.join("limited"), &launcher);
 
     project.ask("refs shop.py:total").complete();
@@ -274,6 +277,10 @@ fn running_out_of_watches_does_not_cost_freshness() {
         project.ask("refs shop.py:total").complete().at(&project.marked("ref"));
     }
     assert_eq!(project.ask("status")["watching"], false);
+
+    drop(project);
+    drop(holder.stdin.take());
+    holder.wait().unwrap();
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod constraints;
 mod imports;
+mod packages;
 mod runner;
 mod strings;
 mod unspelled;
@@ -19,6 +20,7 @@ pub(super) fn language() -> Language {
         surface: SurfaceRules { counter: Some("iota"), ..SurfaceRules::default() },
         conformance: Conformance::KnownToServer,
         has_inactive_code: true,
+        package_list: Some(packages::LIST),
         build_condition: Some("//go:build "),
         file_conditions: Some(constraints::CONDITIONS),
         malformed_tests: Some(runner::MALFORMED_TESTS),

@@ -4,6 +4,7 @@ mod build_time;
 pub(crate) mod cargo;
 pub(crate) mod conditions;
 mod imports;
+mod packages;
 mod runner;
 mod strings;
 mod stubs;
@@ -28,6 +29,7 @@ pub(super) fn language() -> Language {
         unspelled: unspelled::rules(),
         has_inactive_code: true,
         conditional_code: Some(conditions::conditional_code),
+        package_list: Some(packages::LIST),
         stub: Some(stubs::stub),
         public_marker: Some("pub "),
         own_import_roots: &["crate", "super", "self"],
