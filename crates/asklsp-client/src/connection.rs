@@ -34,7 +34,7 @@ pub(crate) const EXITED: &str = "it exited";
 /// Takes a server's requests and notifications.
 pub(crate) trait Handler: Send + Sync + 'static {
     /// The result for a request. `None` means an unknown method.
-    fn handle(&self, connection: &Connection, method: &str, params: Value) -> Option<Value>;
+    fn handle(&self, connection: &Connection, method: &str, params: &RawValue) -> Option<Value>;
 }
 
 pub(crate) struct Connection {
@@ -142,7 +142,7 @@ impl Connection {
     fn receive(&self, message: Message, handler: &impl Handler) {
         match message {
             Message::Call { id, method, params } => {
-                let result = handler.handle(self, &method, params);
+                let result = handler.handle(self, &method, &params);
                 if let Some(id) = id {
                     self.respond(id, result);
                 }

@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use asklsp_text::uri;
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value, json, value::RawValue};
 use tokio::{sync::watch, time::Instant};
 
 use crate::{
     Readiness, Spec, capabilities,
     connection::{Connection, Handler},
-    message::{list, text},
+    message::{list, parse_value, raw_fields, readable, text},
     signals::{Push, Registration, Signals},
     watchers::Watcher,
 };
@@ -27,7 +27,13 @@ pub(crate) struct Inbound {
 }
 
 impl Handler for Inbound {
-    fn handle(&self, connection: &Connection, method: &str, params: Value) -> Option<Value> {
+    fn handle(&self, connection: &Connection, method: &str, params: &RawValue) -> Option<Value> {
+        if method == "textDocument/publishDiagnostics" {
+            self.on_push(params);
+            return Some(Value::Null);
+        }
+
+        let params = readable(params);
         if let Some(result) = self.answer(method, &params) {
             return Some(result);
         }
@@ -40,7 +46,6 @@ impl Handler for Inbound {
             "$/progress" => self.signals.send_modify(|signals| on_progress(signals, &params)),
             "client/registerCapability" => self.register(&params),
             "client/unregisterCapability" => self.unregister(&params),
-            "textDocument/publishDiagnostics" => self.on_push(params),
             "workspace/diagnostic/refresh" => {
                 self.signals.send_modify(|signals| signals.refreshes += 1);
             }
@@ -153,11 +158,16 @@ impl Inbound {
         });
     }
 
-    fn on_push(&self, mut params: Value) {
-        let Some(path) = uri::to_path(text(&params["uri"])) else { return };
+    fn on_push(&self, params: &RawValue) {
+        let fields = raw_fields(params);
+        let field = |name: &str| fields.get(name).copied().unwrap_or(RawValue::NULL);
+        let [uri, version] =
+            ["uri", "version"].map(|name| parse_value(field(name)).unwrap_or_default());
+
+        let Some(path) = uri::to_path(text(&uri)) else { return };
         let push = Push {
-            version: params["version"].as_i64(),
-            diagnostics: params["diagnostics"].take(),
+            version: version.as_i64(),
+            diagnostics: field("diagnostics").to_owned(),
             at: Instant::now(),
         };
 

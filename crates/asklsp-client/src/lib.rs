@@ -6,6 +6,7 @@
 
 mod capabilities;
 mod client;
+mod completion;
 mod connection;
 mod diagnostics;
 mod documents;

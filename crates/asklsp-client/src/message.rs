@@ -9,7 +9,7 @@ const MAX_ERROR_CHARS: usize = 400;
 
 pub(crate) enum Message {
     /// A request, or with no `id` a notification.
-    Call { id: Option<Value>, method: String, params: Value },
+    Call { id: Option<Value>, method: String, params: Box<RawValue> },
     /// The response to one of our requests.
     Response { id: u64, response: Response },
 }
@@ -24,13 +24,12 @@ pub(crate) enum Response {
 struct Envelope {
     id: Option<Value>,
     method: Option<String>,
-    #[serde(default)]
-    params: Value,
+    params: Option<Box<RawValue>>,
     result: Option<Box<RawValue>>,
     error: Option<Value>,
 }
 
-type RawFields<'a> = HashMap<String, &'a RawValue>;
+pub(crate) type RawFields<'a> = HashMap<String, &'a RawValue>;
 
 impl Message {
     /// `None` if there is no telling what the message is about. An error if it is not even JSON.
@@ -49,7 +48,8 @@ impl Message {
 impl Envelope {
     fn into_message(self) -> Option<Message> {
         if let Some(method) = self.method {
-            return Some(Message::Call { id: self.id, method, params: self.params });
+            let params = self.params.unwrap_or_else(|| RawValue::NULL.to_owned());
+            return Some(Message::Call { id: self.id, method, params });
         }
 
         let id = self.id?.as_u64()?;
@@ -76,17 +76,24 @@ fn recover(fields: RawFields) -> Option<Message> {
         return Some(Message::Response { id: id?.as_u64()?, response: Response::Malformed });
     };
 
-    let params = fields.get("params").and_then(|params| readable_fields(params));
-    Some(Message::Call { id, method, params: params.unwrap_or_default() })
+    let params = fields.get("params").copied().unwrap_or(RawValue::NULL).to_owned();
+    Some(Message::Call { id, method, params })
 }
 
-/// An object, less the fields that do not parse.
-fn readable_fields(object: &RawValue) -> Option<Value> {
-    let fields: RawFields = serde_json::from_str(object.get()).ok()?;
-    Some(fields.into_iter().filter_map(|(key, value)| Some((key, parse_value(value)?))).collect())
+/// Of an object, the fields that parse.
+pub(crate) fn readable(value: &RawValue) -> Value {
+    parse_value(value).unwrap_or_else(|| {
+        let fields = raw_fields(value).into_iter();
+        fields.filter_map(|(key, value)| Some((key, parse_value(value)?))).collect()
+    })
 }
 
-fn parse_value(value: &RawValue) -> Option<Value> {
+/// The fields of an object, unread. As a tree of values, a long list takes ten times its text.
+pub(crate) fn raw_fields(object: &RawValue) -> RawFields<'_> {
+    serde_json::from_str(object.get()).unwrap_or_default()
+}
+
+pub(crate) fn parse_value(value: &RawValue) -> Option<Value> {
     serde_json::from_str(value.get()).ok()
 }
 

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use serde_json::Value;
+use serde_json::value::RawValue;
 use tokio::time::Instant;
 
 use crate::{FileChange, watchers::Watcher};
@@ -39,7 +39,7 @@ pub(crate) struct Registration {
 pub(crate) struct Push {
     pub version: Option<i64>,
     /// A list, unless the push is malformed.
-    pub diagnostics: Value,
+    pub diagnostics: Box<RawValue>,
     pub at: Instant,
 }
 

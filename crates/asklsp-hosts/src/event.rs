@@ -56,6 +56,8 @@ pub struct HookEvent {
     pub host: &'static Host,
     /// Identifies the model's context: a subagent has its own. Empty if the host gives none.
     pub conversation: String,
+    /// Whether a subagent made the calls.
+    pub is_of_a_subagent: bool,
     /// The agent's working folder.
     pub cwd: Option<PathBuf>,
     /// The paths that the tools' input names, joined to `cwd`. Only a hint: a shell command
@@ -91,6 +93,7 @@ impl HookEvent {
             .ok_or_else(|| Error::UnknownEvent(format!("its name is `{name:.60}`")))?;
 
         let conversation = conversation_id(&event);
+        let is_of_a_subagent = event.has("agent_id");
         let cwd = working_folder(&event);
 
         // An event that is no batch describes its one call itself.
@@ -98,7 +101,15 @@ impl HookEvent {
         calls.retain(|call| host.hook_format.may_write(call));
         let edited = edited_paths(&calls, cwd.as_deref());
 
-        Ok(HookEvent { host, conversation, cwd, edited, read_only: calls.is_empty(), name })
+        Ok(HookEvent {
+            host,
+            conversation,
+            is_of_a_subagent,
+            cwd,
+            edited,
+            read_only: calls.is_empty(),
+            name,
+        })
     }
 
     /// The JSON to print so that the host shows `text` to the model.

@@ -44,15 +44,17 @@ impl WorkspaceClient {
         WorkspaceClient { root, home, mode, program, workspaces: Mutex::default() }
     }
 
-    /// Answers a query. One about another work tree goes to that tree's daemon.
+    /// Answers a query in the workspace at `root`. One about another work tree goes to that tree's
+    /// daemon.
     pub async fn query(
         &self,
+        root: &Path,
         query: Query,
         conversation: Option<Conversation>,
         caller: &Caller,
     ) -> QueryReply {
-        let Some(redirect) = Redirect::of(&self.root, &query) else {
-            return self.query_at(&self.root, query, conversation, caller).await;
+        let Some(redirect) = Redirect::of(root, &query, &self.home, caller) else {
+            return self.query_at(root, query, conversation, caller).await;
         };
 
         let reply =
@@ -110,7 +112,7 @@ impl WorkspaceClient {
         QueryReply { answer: Answer::error(operation, message), new_problems: None }
     }
 
-    async fn call_at(&self, root: &Path, call: &Call, caller: &Caller) -> io::Result<Reply> {
+    pub async fn call_at(&self, root: &Path, call: &Call, caller: &Caller) -> io::Result<Reply> {
         let span = debug_span!("call", root = %root.display(), "{call}");
         self.route(root, call, caller).instrument(span).await
     }

@@ -2,6 +2,7 @@
 
 use std::{
     io::{BufRead, BufReader, Write},
+    path::PathBuf,
     process::{Child, ChildStdout, Stdio},
     sync::mpsc::{self, Receiver},
     thread,
@@ -16,19 +17,35 @@ pub struct Mcp {
     child: Child,
     incoming: Receiver<String>,
     last_id: u64,
+    roots: Vec<PathBuf>,
 }
 
 impl Mcp {
     /// Starts a session, through the `initialize` handshake.
     pub fn start(project: &Project, flags: &str) -> Mcp {
+        Mcp::start_with(project, flags, Vec::new())
+    }
+
+    /// The same, as a host that lists these folders as its roots.
+    pub fn with_roots(project: &Project, roots: Vec<PathBuf>) -> Mcp {
+        Mcp::start_with(project, "", roots)
+    }
+
+    /// Lists other roots from now on.
+    pub fn change_roots(&mut self, roots: Vec<PathBuf>) {
+        self.roots = roots;
+        self.notify("notifications/roots/list_changed", json!({}));
+    }
+
+    fn start_with(project: &Project, flags: &str, roots: Vec<PathBuf>) -> Mcp {
+        let capabilities = if roots.is_empty() { json!({}) } else { json!({"roots": {}}) };
         let mut command = project.command(&format!("mcp {flags}"));
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let incoming = read_lines(child.stdout.take().unwrap());
-        let mut mcp = Mcp { child, incoming, last_id: 0 };
+        let mut mcp = Mcp { child, incoming, last_id: 0, roots };
 
         let client = json!({"name": "testkit", "version": "1"});
-        let params =
-            json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client});
+        let params = json!({"protocolVersion": "2025-06-18", "capabilities": capabilities, "clientInfo": client});
         let response = mcp.request("initialize", params);
         assert_eq!(response["result"]["serverInfo"]["name"], "asklsp");
         mcp.notify("notifications/initialized", json!({}));
@@ -61,8 +78,14 @@ impl Mcp {
     pub fn receive(&mut self, fits: impl Fn(&Value) -> bool) -> Value {
         loop {
             let line = self.incoming.recv_timeout(DEADLINE).unwrap();
-            let message = serde_json::from_str(&line).unwrap();
-            if fits(&message) {
+            let message: Value = serde_json::from_str(&line).unwrap();
+            if message["method"] == "roots/list" {
+                let uris = self.roots.iter().map(|root| format!("file://{}", root.display()));
+                let roots: Vec<_> = uris.map(|uri| json!({"uri": uri})).collect();
+                self.write(
+                    json!({"jsonrpc": "2.0", "id": message["id"], "result": {"roots": roots}}),
+                );
+            } else if fits(&message) {
                 return message;
             }
         }

@@ -10,7 +10,7 @@ use tokio::time::timeout;
 
 use crate::{
     Client, DiagnosticsMode, Document, Error, Extent, Listing, Location, Method, documents::Resend,
-    listing::parse_whole, message::list, readiness::Wait, signals::Signals,
+    listing::split_items, message::raw_fields, readiness::Wait, signals::Signals,
 };
 
 /// How long a push from a server of unknown habits must stand before it is believed.
@@ -98,8 +98,9 @@ impl Client {
         let method = Method::Diagnostic.name();
         let reply = self.ask(method, &json!({"textDocument": {"uri": uri}})).await?;
 
-        let report = parse_whole(method, &reply)?;
-        parse::lsp_diagnostics(&report["items"], self.capabilities.unit())
+        let items = raw_fields(&reply).remove("items");
+        items
+            .and_then(|items| parse::lsp_diagnostics(items, self.capabilities.unit()))
             .ok_or(Error::Malformed(method))
     }
 
@@ -146,8 +147,7 @@ impl Client {
             });
             let reply = self.ask(method, &params).await?;
 
-            let response = parse_whole(method, &reply)?;
-            let found = parse::tsserver_diagnostics(&response["body"]);
+            let found = raw_fields(&reply).remove("body").and_then(parse::tsserver_diagnostics);
             diagnostics.append(found.ok_or(Error::Malformed(method))?);
         }
         Ok(diagnostics)
@@ -173,7 +173,7 @@ fn push_settles(
         return Wait::ForSignal;
     }
 
-    let is_empty = list(&push.diagnostics).is_empty();
+    let is_empty = split_items(&push.diagnostics).is_empty();
     let quiet_period = if is_empty { EMPTY_PUSH_QUIET_PERIOD } else { PUSH_QUIET_PERIOD };
     let push_has_stood = push.at + quiet_period;
     let server_is_quiet = signals.last_activity + PUSH_QUIET_PERIOD;

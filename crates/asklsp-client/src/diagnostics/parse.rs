@@ -3,36 +3,43 @@
 
 use asklsp_text::Unit;
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Value, value::RawValue};
 
 use crate::{
     Diagnostic, Extent, Listing, Location, Resource,
     location::{LspLocation, Range},
-    message::{list, text},
+    message::{list, parse_value, text},
 };
 
 const ERROR: u8 = 1;
 const WARNING: u8 = 2;
 const INFORMATION: u8 = 3;
 const HINT: u8 = 4;
+/// Past this many in one file, the places that explain a diagnostic are not kept.
+const MAX_EXPLAINED: usize = 1000;
 
 /// Reads LSP's diagnostics. `None` if `items` is no list.
-pub(super) fn lsp_diagnostics(items: &Value, unit: Unit) -> Option<Listing<Diagnostic>> {
+pub(super) fn lsp_diagnostics(items: &RawValue, unit: Unit) -> Option<Listing<Diagnostic>> {
     parse_objects(items, |item| lsp_diagnostic(item, unit))
 }
 
 /// Reads tsserver's diagnostics. `None` if `items` is no list.
-pub(super) fn tsserver_diagnostics(items: &Value) -> Option<Listing<Diagnostic>> {
+pub(super) fn tsserver_diagnostics(items: &RawValue) -> Option<Listing<Diagnostic>> {
     parse_objects(items, tsserver_diagnostic)
 }
 
 fn parse_objects(
-    items: &Value,
+    items: &RawValue,
     parse: impl Fn(&Value) -> Diagnostic,
 ) -> Option<Listing<Diagnostic>> {
     let mut diagnostics = Listing::empty();
-    for item in items.as_array()? {
-        diagnostics.push(item.is_object().then(|| parse(item)));
+    for item in serde_json::from_str::<Vec<&RawValue>>(items.get()).ok()? {
+        let mut diagnostic = parse_value(item).filter(Value::is_object).map(|item| parse(&item));
+        if let Some(late) = diagnostic.as_mut().filter(|_| diagnostics.items.len() >= MAX_EXPLAINED)
+        {
+            late.related = Vec::new();
+        }
+        diagnostics.push(diagnostic);
     }
     Some(diagnostics)
 }
@@ -47,14 +54,16 @@ fn lsp_diagnostic(item: &Value, unit: Unit) -> Diagnostic {
         Value::String(message) => message,
         markup => text(&markup["value"]),
     };
-    let related = list(&item["relatedInformation"]);
+    let related = list(&item["relatedInformation"]).iter();
+    let mut related: Vec<_> = related.filter_map(|related| lsp_related(related, unit)).collect();
+    related.shrink_to_fit();
 
     Diagnostic {
         extent: range.extent(unit),
         severity,
         message: message.to_owned(),
         code: code(&item["code"]),
-        related: related.iter().filter_map(|related| lsp_related(related, unit)).collect(),
+        related,
     }
 }
 
@@ -109,9 +118,11 @@ fn code(code: &Value) -> Option<String> {
 
 #[cfg(test)]
 mod tests {
-    use serde_json::json;
-
     use super::*;
+
+    macro_rules! json {
+        ($($text:tt)*) => { serde_json::value::to_raw_value(&serde_json::json!($($text)*)).unwrap() };
+    }
 
     #[test]
     fn a_diagnostic_with_malformed_fields_is_still_an_error() {
@@ -132,7 +143,7 @@ mod tests {
 
     #[test]
     fn what_is_no_list_is_no_report() {
-        assert!(lsp_diagnostics(&Value::Null, Unit::Utf16).is_none());
+        assert!(lsp_diagnostics(RawValue::NULL, Unit::Utf16).is_none());
         assert!(tsserver_diagnostics(&json!({})).is_none());
     }
 

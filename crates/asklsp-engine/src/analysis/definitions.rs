@@ -34,6 +34,10 @@ pub(crate) struct Definitions {
 pub(crate) async fn definitions(scope: &Scope<'_>, site: &Site) -> Result<Found<Definitions>> {
     let mut gaps = Gaps::new();
     let server = scope.servers.server_for(site.file()).await?;
+    if is_a_dependencys_module(site) {
+        return Ok(gaps.with(Definitions { server, places: Places::from_iter([site.clone()]) }));
+    }
+
     let mut places =
         places::request(scope, &*server, Request::Definition, site).await?.take(&mut gaps);
 
@@ -119,6 +123,11 @@ pub(crate) async fn declarations_named(scope: &Scope<'_>, site: &Site) -> Result
     let mut sites = scope.files.sites(hits).await;
     sites.retain(Site::is_declaration);
     Ok(gaps.with(sites))
+}
+
+/// No word of its text stands for it.
+pub(crate) fn is_a_dependencys_module(site: &Site) -> bool {
+    site.is_module() && site.file().external
 }
 
 /// What a site's name stands for.

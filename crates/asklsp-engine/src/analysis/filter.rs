@@ -44,7 +44,11 @@ fn pattern_for(given: &str, boundary: &Boundary<'_>) -> Result<String> {
     match boundary.locate(given) {
         Ok(path) => Ok(globset::escape(boundary.files.name_of(&path).as_str())),
         Err(error) if !is_glob => Err(error),
-        Err(_) if given.contains('/') => Ok(given.trim_start_matches("./").into()),
+        Err(_) if given.contains('/') => {
+            let origin = globset::escape(boundary.files.name_of(boundary.origin).as_str());
+            let pattern = format!("{origin}/{}", given.trim_start_matches("./"));
+            Ok(pattern.trim_start_matches('/').into())
+        }
         Err(_) => Ok(format!("**/{given}")),
     }
 }
@@ -58,7 +62,7 @@ fn expect_a_match(given: &str, globs: &[Glob], boundary: &Boundary<'_>) -> Resul
     }
     Err(Error::Invalid(format!(
         "the path filter {given} matches no file that is not ignored; paths start at {}",
-        boundary.files.root
+        boundary.origin
     )))
 }
 

@@ -5,7 +5,9 @@
 
 pub(crate) mod calls;
 pub(crate) mod definitions;
+pub(crate) mod dependencies;
 pub(crate) mod edits;
+pub(crate) mod exports;
 mod filter;
 pub(crate) mod impact;
 pub(crate) mod imports;

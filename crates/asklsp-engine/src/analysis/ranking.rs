@@ -105,7 +105,9 @@ fn are_overloads(a: &Item, b: &Item) -> bool {
 
 /// In how many files each name is used.
 fn count_users<'a>(files: &[Arc<File>], names: &HashSet<&'a str>) -> HashMap<&'a str, u32> {
-    let code = files.par_iter().filter(|file| file.grammar.is_some() && !file.external);
+    let code = files
+        .par_iter()
+        .filter(|file| file.grammar.is_some() && !file.external && !file.is_minified());
     let used: Vec<_> = code.flat_map_iter(|file| names_used_in(file, names)).collect();
 
     let mut users = HashMap::default();

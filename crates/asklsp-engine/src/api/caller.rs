@@ -1,6 +1,6 @@
 //! Who asks.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{collections::BTreeMap, path::PathBuf, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 
@@ -17,6 +17,9 @@ pub struct Caller {
     pub name: String,
     /// The environment in which servers are looked for and started.
     pub env: Arc<BTreeMap<String, String>>,
+    /// Further folders that are one workspace with the one that is asked.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub roots: Vec<PathBuf>,
     /// Called about twice a second while a query waits.
     #[serde(skip)]
     pub progress: Option<Progress>,
@@ -30,6 +33,11 @@ impl Caller {
             let key = if cfg!(windows) { key.to_ascii_uppercase() } else { key };
             Some((key.into_string().ok()?, value.into_string().ok()?))
         });
-        Caller { name: name.into(), env: Arc::new(env.collect()), progress: None }
+        Caller {
+            name: name.into(),
+            env: Arc::new(env.collect()),
+            roots: Vec::new(),
+            progress: None,
+        }
     }
 }

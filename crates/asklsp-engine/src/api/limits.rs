@@ -36,3 +36,5 @@ pub const TEXT_CHARS: usize = 8000;
 pub const NEWS_CHARS: usize = 2000;
 /// How deep folders are listed.
 pub const MAX_FOLDER_DEPTH: usize = 128;
+/// The most minified code that one search reads.
+pub const MAX_MINIFIED_BYTES: u64 = 1_000_000;

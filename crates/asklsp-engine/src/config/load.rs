@@ -223,6 +223,14 @@ impl<'a> Loader<'a> {
         let allowed_roots =
             settings.allowed_roots.iter().map(|path| self.resolve(path, own_file)).collect();
 
+        let mut further_roots = Vec::new();
+        for folders in &settings.workspaces {
+            let folders: Vec<_> = folders.iter().map(|path| self.resolve(path, own_file)).collect();
+            if folders.iter().any(|folder| folder == self.root) {
+                further_roots.extend(folders);
+            }
+        }
+
         let trusted = !self.grants.is_empty();
         let waiting = self.layers.iter().filter(|layer| layer.awaits_trust);
         let unapproved = waiting.map(|layer| layer.name.clone()).collect();
@@ -239,6 +247,7 @@ impl<'a> Loader<'a> {
             servers,
             trusted,
             allowed_roots,
+            further_roots,
             project_servers: self.project_servers,
             unapproved,
             mistakes: self.mistakes,

@@ -1,5 +1,6 @@
 //! The configuration in force: every file that has a say, read and layered.
 
+mod cache;
 mod document;
 mod layers;
 mod load;
@@ -12,6 +13,7 @@ use std::sync::Arc;
 use camino::Utf8PathBuf;
 
 pub(crate) use self::{
+    cache::ConfigCache,
     layers::built_in_servers,
     routes::Routes,
     server::{
@@ -30,6 +32,8 @@ pub(crate) struct Config {
     /// Whether the checkout's own code may be run.
     pub trusted: bool,
     pub allowed_roots: Vec<Utf8PathBuf>,
+    /// The other folders of the `workspaces` that list its root.
+    pub further_roots: Vec<Utf8PathBuf>,
     /// What the checkout's own files would run.
     pub project_servers: Vec<ProjectServer>,
     /// The names of those that wait for trust.
@@ -39,6 +43,11 @@ pub(crate) struct Config {
 }
 
 impl Config {
+    /// The further roots that are not there now.
+    pub fn absent_roots(&self) -> impl Iterator<Item = &Utf8PathBuf> {
+        self.further_roots.iter().filter(|root| !root.is_dir())
+    }
+
     /// The built-in servers, with no file read.
     #[cfg(test)]
     pub fn built_in() -> Config {
@@ -49,6 +58,7 @@ impl Config {
             servers,
             trusted: true,
             allowed_roots: Vec::new(),
+            further_roots: Vec::new(),
             project_servers: Vec::new(),
             unapproved: Vec::new(),
             mistakes: Vec::new(),

@@ -13,6 +13,7 @@ pub(crate) struct Settings {
     pub prefer: Vec<String>,
     pub plugins: Vec<String>,
     pub allowed_roots: Vec<String>,
+    pub workspaces: Vec<Vec<String>>,
     pub audit: bool,
     pub watch: bool,
     #[serde(deserialize_with = "seconds")]
@@ -32,6 +33,7 @@ impl Default for Settings {
             prefer: Vec::new(),
             plugins: Vec::new(),
             allowed_roots: Vec::new(),
+            workspaces: Vec::new(),
             audit: true,
             watch: true,
             timeout: Duration::from_secs(50),

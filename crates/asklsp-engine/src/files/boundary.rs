@@ -1,6 +1,6 @@
 //! Which paths a query may name.
 
-use std::{io, iter::once, sync::Arc};
+use std::{io, sync::Arc};
 
 use camino::{Utf8Path, Utf8PathBuf};
 
@@ -16,6 +16,8 @@ const MAX_SUGGESTED_PATHS: usize = 5;
 pub(crate) struct Boundary<'a> {
     pub files: &'a Files,
     pub config: &'a Config,
+    /// Where the paths of queries and answers start. With further roots, that is not their top.
+    pub origin: &'a Utf8Path,
     /// The folder that the user is in, if it is not the root.
     pub cwd: Option<&'a Utf8Path>,
     /// The workspace's state folder, which records the outside files that answers pointed to.
@@ -59,19 +61,19 @@ fn is_uri(text: &str) -> bool {
 impl Boundary<'_> {
     /// A file or folder that exists and may be read, with its symlinks resolved.
     pub fn locate(&self, given: &str) -> Result<Utf8PathBuf> {
-        let root = &self.files.root;
+        let root = self.origin;
         let path = absolute_path(given, root, self.cwd)?;
-        if let Some(followed) = self.files.named(&disk::printed_path(&path, root)) {
+        if let Some(followed) = self.files.named(self.files.name_of(&path).as_str()) {
             return Ok(followed.path.clone());
         }
 
         let real = disk::real_path(&path).map_err(|error| self.cannot_open(given, &error))?;
-        let mut allowed = once(root).chain(&self.config.allowed_roots);
+        let mut allowed = self.files.roots.iter().chain(&self.config.allowed_roots);
         if allowed.any(|folder| real.starts_with(folder)) || self.mark_for(&real).exists() {
             return Ok(real);
         }
         Err(Error::Invalid(format!(
-            "{given} leads outside the workspace, {root}; use --root, or add its folder to \
+            "{given} leads outside the workspace, {root}; use --add-root, or add its folder to \
              `allowed_roots` in {}",
             self.config_file
         )))
@@ -82,13 +84,27 @@ impl Boundary<'_> {
             return Error::Invalid(format!("cannot open {given}: {error}"));
         }
 
+        let name = self.files.name_of(&self.origin.join(given));
+        let checkouts = self.files.checkouts();
+        if checkouts
+            .of(name.as_str())
+            .index()
+            .is_some_and(|index| index.lists_as_skipped(name.as_str()))
+        {
+            return Error::Invalid(format!(
+                "the sparse checkout leaves out {given}; `git sparse-checkout add` its folder"
+            ));
+        }
+
         let wanted = Utf8Path::new(given).file_name().unwrap_or(given);
         let all = self.files.all();
         let namesakes = all.iter().filter(|file| !file.external && file.file_name() == wanted);
-        let namesakes: Vec<_> =
-            namesakes.take(MAX_SUGGESTED_PATHS).map(|file| file.name.as_str()).collect();
+        let namesakes: Vec<_> = namesakes
+            .take(MAX_SUGGESTED_PATHS)
+            .map(|file| disk::printed_path(&file.path, self.origin))
+            .collect();
         Error::Invalid(if namesakes.is_empty() {
-            format!("there is no {given}; paths start at {}", self.files.root)
+            format!("there is no {given}; paths start at {}", self.origin)
         } else {
             format!("there is no {given}; did you mean {}?", namesakes.join(" or "))
         })

@@ -17,7 +17,7 @@ use memchr::memmem::Finder;
 use parking_lot::Mutex;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Stamp, WorkspacePath, stamp::has_other_links, word_filter::WordFilter};
+use super::{Stamp, WorkspacePath, minified, stamp::has_other_links, word_filter::WordFilter};
 use crate::{
     api::{Error, Gap, GapKind, Result, limits::MAX_FILE_BYTES},
     config::Config,
@@ -48,6 +48,7 @@ pub(crate) struct File {
     pub superseded: Arc<AtomicBool>,
     pub(super) has_other_links: bool,
     pub(super) words: OnceLock<WordFilter>,
+    is_minified: OnceLock<bool>,
     content: Content,
     syntax: OnceLock<Arc<Syntax>>,
     unfinished_syntax: Mutex<Option<(Instant, Arc<Syntax>)>>,
@@ -107,6 +108,7 @@ impl File {
             superseded: Arc::default(),
             has_other_links: false,
             words: OnceLock::new(),
+            is_minified: OnceLock::new(),
             content,
             syntax: OnceLock::new(),
             unfinished_syntax: Mutex::default(),
@@ -224,6 +226,12 @@ impl File {
         self.stamp.size > MAX_FILE_BYTES
     }
 
+    pub fn is_minified(&self) -> bool {
+        let is_code = self.grammar.is_some() && self.is_on_disk();
+        is_code
+            && *self.is_minified.get_or_init(|| minified::is_minified(&self.path, self.stamp.size))
+    }
+
     pub fn bytes(&self) -> Result<Vec<u8>> {
         let racy_hash = match &self.content {
             Content::OnDisk { racy_hash, .. } => *racy_hash.lock(),
@@ -310,6 +318,7 @@ impl File {
     pub(super) fn parse_ahead(&self) {
         if self.grammar.is_some()
             && self.parsed().is_none()
+            && !self.is_minified()
             && let Ok(text) = self.text()
         {
             self.parse(&text);
@@ -318,7 +327,9 @@ impl File {
 
     /// The parser runs outside the cell, so that no query waits for the indexer.
     fn parse(&self, text: &Text) -> Arc<Syntax> {
-        let parsed = self.grammar.map(|grammar| grammar.parse(&text.unambiguous()));
+        let parsed = self
+            .grammar
+            .map(|grammar| minified::in_turn(self, || grammar.parse(&text.unambiguous())));
         let syntax = Arc::new(parsed.unwrap_or_default());
         if syntax.truncated { syntax } else { self.syntax.get_or_init(|| syntax).clone() }
     }

@@ -1,12 +1,15 @@
 //! The ignore files that bear on a folder.
 
-use std::{path::Path, sync::Arc};
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use asklsp_text::Text;
 use camino::Utf8Path;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
-use crate::storage::disk;
+use crate::storage::{checkout, disk};
 
 /// The nearest file's rules, and then those further up.
 #[derive(Clone, Default)]
@@ -42,4 +45,24 @@ impl IgnoreRules {
         let mut verdicts = nearest_first.map(|(rules, _)| rules.matched(path, is_folder));
         verdicts.find(|verdict| !verdict.is_none()).is_some_and(|verdict| verdict.is_ignore())
     }
+}
+
+/// The ignore files from outside a folder of a work tree, the furthest first, each with the folder
+/// that it starts at.
+pub(super) fn outer_rule_files<'a>(
+    folder: &'a Utf8Path,
+    tree: &'a Utf8Path,
+) -> Vec<(PathBuf, &'a Utf8Path)> {
+    let above = folder.ancestors().skip(1).take_while(|above| above.starts_with(tree));
+    let mut in_tree: Vec<_> = above.map(|above| (above.join(".gitignore").into(), above)).collect();
+    in_tree.reverse();
+
+    let of_repository = rule_files_of_the_repository(tree).into_iter().map(|file| (file, tree));
+    of_repository.chain(in_tree).collect()
+}
+
+/// The user's, and then the repository's own.
+pub(super) fn rule_files_of_the_repository(tree: &Utf8Path) -> Vec<PathBuf> {
+    let own = checkout::git_folder_of(tree).map(|git| git.join("info/exclude").into());
+    ignore::gitignore::gitconfig_excludes_path().into_iter().chain(own).collect()
 }

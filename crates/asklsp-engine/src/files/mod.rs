@@ -3,17 +3,22 @@
 //! [`Files`] lives as long as the workspace. Each query reads them through its own [`Reader`].
 
 mod boundary;
+mod checkouts;
 mod dependency_folders;
 mod file;
 mod ignore_rules;
 mod indexer;
+mod memory;
+mod minified;
 mod path;
+mod project_root;
 mod reader;
 mod repository;
 mod scanner;
 mod search;
 mod site;
 mod source;
+mod sparse;
 mod stamp;
 mod table;
 mod tasks;
@@ -27,17 +32,20 @@ use std::sync::Arc;
 use camino::{Utf8Path, Utf8PathBuf};
 use parking_lot::RwLock;
 
+pub use self::memory::release_free_memory;
 pub(crate) use self::{
     boundary::{Boundary, absolute_path},
+    checkouts::{Checkout, Checkouts},
     dependency_folders::DependencyFolders,
     file::File,
     path::WorkspacePath,
+    project_root::{enclosing_root, is_listed_with},
     reader::Reader,
     repository::{GitIndex, Repository},
     search::Hit,
     site::{Site, SiteKey, by_file},
     source::{Source, bare_item, snap_to_name},
-    stamp::{Stamp, file_clock},
+    stamp::{Stamp, file_clock, now},
     table::Change,
     tasks::blocking,
 };
@@ -51,6 +59,8 @@ use crate::{
 pub(crate) struct Files {
     /// Absolute, with no symlink in it.
     pub root: Utf8PathBuf,
+    /// The folders that make up the workspace: the root, or several below it.
+    pub roots: Vec<Utf8PathBuf>,
     table: Arc<RwLock<Table>>,
     scanner: Arc<tokio::sync::Mutex<Scanner>>,
     indexer: Indexer,
@@ -59,9 +69,19 @@ pub(crate) struct Files {
 impl Files {
     /// Nothing is read until the first refresh. The `excluded` folders never are.
     pub fn new(root: Utf8PathBuf, excluded: Vec<Utf8PathBuf>) -> Files {
-        let scanner = Scanner::new(root.clone(), excluded);
+        Files::of_roots(root.clone(), vec![root], excluded)
+    }
+
+    /// The same of only some folders below `root`.
+    pub fn of_roots(
+        root: Utf8PathBuf,
+        roots: Vec<Utf8PathBuf>,
+        excluded: Vec<Utf8PathBuf>,
+    ) -> Files {
+        let scanner = Scanner::new(root.clone(), roots.clone(), excluded);
         Files {
             root,
+            roots,
             table: Arc::new(RwLock::new(Table::new())),
             scanner: Arc::new(scanner.into()),
             indexer: Indexer::default(),
@@ -153,6 +173,10 @@ impl Files {
         followed.or_else(|| table.unfollowed_files.get(path)).cloned()
     }
 
+    pub fn path_of(&self, name: &WorkspacePath) -> Utf8PathBuf {
+        self.root.components().chain(name.components()).collect()
+    }
+
     pub fn name_of(&self, path: &Utf8Path) -> WorkspacePath {
         WorkspacePath::from(&*disk::printed_path(path, &self.root))
     }
@@ -186,13 +210,13 @@ impl Files {
         Ok(versions)
     }
 
-    /// `None` outside git.
-    pub fn repository(&self) -> Result<Option<Arc<Repository>>> {
-        Ok(self.table.read().repository.clone()?)
+    /// Whether the root itself is a part of the workspace, and not only the folder above its parts.
+    pub fn is_whole(&self) -> bool {
+        self.roots.contains(&self.root)
     }
 
-    pub fn git_index(&self) -> Option<Arc<GitIndex>> {
-        self.table.read().git_index.clone()
+    pub fn checkouts(&self) -> Checkouts {
+        self.table.read().checkouts.clone()
     }
 
     /// A gap for each place in a folder that may hold source files which are not in the table.
@@ -206,19 +230,43 @@ impl Files {
             }
         }
 
-        // A tracked file counts even if a rule ignores it, and only git's index can tell.
-        if let Some(cause) = table.why_no_git_index() {
-            let files = table::subtree(&table.files, folder).map(|(_, file)| file);
-            let ignored: Vec<_> =
-                files.filter(|file| file.external && file.is_source(config)).collect();
-            if !ignored.is_empty() {
-                let message =
-                    format!("Ignored files were left out, though git may track them. {cause}");
-                let gap =
-                    Gap::new(GapKind::Unreadable, message).remedy("See what `git status` says.");
-                gaps.push(gap.paths(ignored.iter().map(|file| &file.name)));
-            }
+        for checkout in table.checkouts.all() {
+            gaps.extend(checkout.left_out().and_then(|left_out| left_out.gap(folder, config)));
+            gaps.extend(ignored_that_may_be_tracked(&table, checkout, folder, config));
         }
+        gaps.extend(table.checkouts.absent_submodules(folder));
+        gaps.extend(config.absent_roots().filter(|_| folder.is_empty()).map(absent_root));
         gaps
     }
+
+    /// How many entries of a folder, at any depth, could not be listed.
+    pub fn unlisted_count(&self, folder: &str) -> usize {
+        table::subtree(&self.table.read().unlisted, folder).count()
+    }
+}
+
+fn absent_root(root: &Utf8PathBuf) -> Gap {
+    let message = format!("{root}, which the setting `workspaces` lists, is not a folder.");
+    Gap::new(GapKind::Unreadable, message).path(root).remedy("Clone it, or take it off that list.")
+}
+
+/// A tracked file counts even if a rule ignores it, and only git's index can tell.
+fn ignored_that_may_be_tracked(
+    table: &Table,
+    checkout: &Checkout,
+    folder: &str,
+    config: &Config,
+) -> Option<Gap> {
+    let cause = checkout.why_no_index()?;
+    let files = table::subtree(&table.files, folder).map(|(_, file)| file);
+    let ignored: Vec<_> = files
+        .filter(|file| {
+            file.external && file.is_source(config) && file.name.starts_with(&*checkout.folder)
+        })
+        .collect();
+    ignored.first()?;
+
+    let message = format!("Ignored files were left out, though git may track them. {cause}");
+    let gap = Gap::new(GapKind::Unreadable, message).remedy("See what `git status` says.");
+    Some(gap.paths(ignored.iter().map(|file| &file.name)))
 }

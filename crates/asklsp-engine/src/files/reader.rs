@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::{
-    File, Files, Hit, Site, Source, WorkspacePath, blocking,
+    File, Files, Hit, Site, Source, WorkspacePath, blocking, minified,
     search::{Attempt, search},
 };
 use crate::{
@@ -134,7 +134,11 @@ impl Reader {
     ) -> Result<Found<Vec<Source>>> {
         let config = self.config.clone();
         let attempts = blocking(move || {
+            let too_much = minified::past_the_limit(&files);
             let attempts = files.par_iter().filter_map(|file| match select(file, &config) {
+                Ok(Some(_)) if too_much.contains(&file.name) => {
+                    Some(Err((file.clone(), minified::left_unread(file))))
+                }
                 Ok(text) => Some(Ok(Source::parse(file.clone(), text?))),
                 Err(error) => Some(Err((file.clone(), error))),
             });

@@ -9,37 +9,89 @@ use gix::{
     index::entry::{Flags, stat},
 };
 
-use super::Stamp;
-use crate::{
-    api::{Gap, GapKind},
-    storage::checkout,
-};
+use super::{Stamp, WorkspacePath};
+use crate::api::{Gap, GapKind};
 
 const NANOSECONDS_PER_SECOND: i64 = 1_000_000_000;
 
 pub(crate) struct Repository {
     shared: ThreadSafeRepository,
-    /// The workspace's path in the work tree, with a final slash unless it is empty.
-    pub prefix: String,
+    /// Where its part of the workspace starts.
+    pub folder: WorkspacePath,
+    placement: Placement,
 }
 
 /// The files that git tracks.
 pub(crate) struct GitIndex {
     file: gix::index::File,
-    prefix: String,
+    placement: Placement,
+}
+
+/// One folder, by its path in the work tree and by its name in the workspace. Each has a final
+/// slash unless it is empty.
+#[derive(Clone)]
+struct Placement {
+    in_tree: String,
+    in_workspace: String,
+}
+
+impl Placement {
+    fn path_of(&self, name: &str) -> String {
+        format!("{}{}", self.in_tree, name.strip_prefix(&self.in_workspace).unwrap_or(name))
+    }
+
+    /// A path that is not UTF-8 has none, and the walk reports it.
+    fn name_of(&self, path: &[u8]) -> Option<String> {
+        let below = str::from_utf8(path).ok()?.strip_prefix(&self.in_tree)?;
+        Some(format!("{}{below}", self.in_workspace))
+    }
+}
+
+fn with_final_slash(folder: &Utf8Path) -> String {
+    folder.iter().map(|part| format!("{part}/")).collect()
 }
 
 impl Repository {
-    /// `Ok(None)` outside any work tree.
-    pub(super) fn open(root: &Utf8Path) -> Result<Option<Repository>, Gap> {
-        let Some(tree) = checkout::work_tree_of(root) else { return Ok(None) };
+    /// That of a work tree, for the folder at `path` in it, which the workspace calls `folder`.
+    pub(super) fn open(
+        tree: &Utf8Path,
+        path: &Utf8Path,
+        folder: WorkspacePath,
+    ) -> Result<Repository, Gap> {
         let shared =
             ThreadSafeRepository::open_opts(tree.as_std_path(), gix::open::Options::isolated())
                 .map_err(|error| Repository::unreadable("the git repository", error))?;
 
-        let folders = root.strip_prefix(tree).unwrap_or(root).iter();
-        let prefix = folders.map(|folder| format!("{folder}/")).collect();
-        Ok(Some(Repository { shared, prefix }))
+        let placement = Placement {
+            in_tree: with_final_slash(path.strip_prefix(tree).unwrap_or(path)),
+            in_workspace: with_final_slash(&folder),
+        };
+        Ok(Repository { shared, folder, placement })
+    }
+
+    /// What git still keeps of a submodule that was once checked out at this name.
+    pub fn former_submodule(&self, name: &str) -> Option<Repository> {
+        let kept = self.shared.git_dir().join("modules").join(self.placement.path_of(name));
+        let kept = Utf8Path::from_path(&kept)?;
+        Repository::open(kept, kept, name.into()).ok()
+    }
+
+    /// The workspace's name for a path in the work tree, if it has one.
+    pub fn name_of(&self, path: &[u8]) -> Option<String> {
+        self.placement.name_of(path)
+    }
+
+    /// A handle that can follow names such as HEAD.
+    pub fn with_references(&self) -> Result<gix::Repository, Gap> {
+        let handle = self.handle();
+        let storage = handle.config_snapshot().string("extensions.refStorage");
+        if storage.is_some_and(|storage| storage == "reftable") {
+            let message =
+                "The repository keeps its branches in a reftable, which asklsp cannot read.";
+            let remedy = "Name the paths to check, or run `git refs migrate --ref-format=files`.";
+            return Err(Gap::new(GapKind::NoBaseline, message).remedy(remedy));
+        }
+        Ok(handle)
     }
 
     pub fn unreadable(what: &str, error: impl std::fmt::Display) -> Gap {
@@ -56,10 +108,6 @@ impl Repository {
         self.shared.git_dir().join("index")
     }
 
-    pub(super) fn exclude_path(&self) -> PathBuf {
-        self.handle().common_dir().join("info/exclude")
-    }
-
     /// `Ok(None)` before anything was added.
     pub(super) fn index(&self) -> Result<Option<GitIndex>, String> {
         let path = self.index_path();
@@ -69,38 +117,51 @@ impl Repository {
 
         let skip_checksum = true;
         gix::index::File::at(path, self.handle().object_hash(), skip_checksum, Default::default())
-            .map(|file| Some(GitIndex { file, prefix: self.prefix.clone() }))
+            .map(|file| Some(GitIndex { file, placement: self.placement.clone() }))
             .map_err(|error| format!("Cannot read git's index: {error}."))
     }
 }
 
 impl GitIndex {
     fn entry(&self, path: &str) -> Option<&gix::index::Entry> {
-        self.file.entry_by_path(format!("{}{path}", self.prefix).as_str().into())
+        self.file.entry_by_path(self.placement.path_of(path).as_str().into())
     }
 
-    pub(super) fn has_file(&self, path: &str) -> bool {
+    pub fn has_file(&self, path: &str) -> bool {
         self.entry(path).is_some()
     }
 
     pub(super) fn has_folder(&self, path: &str) -> bool {
-        let folder = format!("{}{path}/", self.prefix);
+        let folder = self.placement.path_of(&with_final_slash(path.into()));
         self.file.prefixed_entries(folder.as_str().into()).is_some()
     }
 
-    /// A path that is not UTF-8 is left out here, and the walk reports it.
-    pub(super) fn paths(&self) -> impl Iterator<Item = &str> {
-        let paths =
-            self.file.entries().iter().flat_map(|entry| str::from_utf8(entry.path(&self.file)));
-        paths.filter_map(|path| path.strip_prefix(&self.prefix))
+    pub(super) fn names(&self) -> impl Iterator<Item = String> {
+        self.file
+            .entries()
+            .iter()
+            .filter_map(|entry| self.placement.name_of(entry.path(&self.file)))
     }
 
-    /// Whether a sparse checkout leaves the file out.
+    pub(super) fn submodule_names(&self) -> impl Iterator<Item = String> {
+        let submodules = self.file.entries().iter().filter(|entry| entry.mode.is_submodule());
+        submodules.filter_map(|entry| self.placement.name_of(entry.path(&self.file)))
+    }
+
+    /// Those that a sparse checkout leaves out. That of a whole folder ends in a slash.
+    pub(super) fn skipped_names(&self) -> impl Iterator<Item = String> {
+        let entries = self.file.entries().iter();
+        let skipped = entries.filter(|entry| entry.flags.contains(Flags::SKIP_WORKTREE));
+        skipped.filter_map(|entry| self.placement.name_of(entry.path(&self.file)))
+    }
+
+    /// Whether a sparse checkout leaves out a file that a commit has.
     pub fn skips(&self, path: &str) -> bool {
-        match self.entry(path) {
-            Some(entry) => entry.flags.contains(Flags::SKIP_WORKTREE),
-            None => self.file.is_sparse(),
-        }
+        self.lists_as_skipped(path) || self.file.is_sparse() && !self.has_file(path)
+    }
+
+    pub(super) fn lists_as_skipped(&self, path: &str) -> bool {
+        self.entry(path).is_some_and(|entry| entry.flags.contains(Flags::SKIP_WORKTREE))
     }
 
     /// Whether git has seen that the file with this stamp holds `blob`.

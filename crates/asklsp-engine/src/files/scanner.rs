@@ -3,7 +3,6 @@
 use std::{
     collections::{BTreeMap, BTreeSet, HashSet},
     mem::take,
-    path::PathBuf,
     sync::Arc,
 };
 
@@ -13,13 +12,11 @@ use parking_lot::RwLock;
 use rayon::prelude::*;
 
 use super::{
-    Change, GitIndex, Repository, Stamp, WorkspacePath,
-    ignore_rules::IgnoreRules,
+    Change, Checkout, GitIndex, Stamp, WorkspacePath,
     table::{Table, remove_subtree},
     walk::{Entry, Folder, Listing, Walk, governs_folder},
     watch::{Event, Watcher},
 };
-use crate::storage::checkout;
 
 /// Each file outside the walk costs a `stat` for each query, so only this many are kept.
 const MAX_UNFOLLOWED_FILES: usize = 256;
@@ -27,46 +24,24 @@ const EVERYTHING: &str = "";
 
 pub(super) struct Scanner {
     root: Utf8PathBuf,
+    roots: Vec<Utf8PathBuf>,
     root_inode: Option<u64>,
     excluded: Vec<Utf8PathBuf>,
     watcher: Option<Watcher>,
     folders: BTreeMap<WorkspacePath, Folder>,
-    /// The ignore rules from outside the root.
-    outer_rules: IgnoreRules,
-    /// The files that decide those rules.
-    outer_files: Vec<Polled>,
-    git_index_file: Option<Polled>,
     /// What to look at again.
     suspects: BTreeSet<WorkspacePath>,
 }
 
-/// A file that no watcher covers, with its stamp when it was last read.
-struct Polled {
-    path: PathBuf,
-    stamp: Option<Stamp>,
-}
-
-impl Polled {
-    fn now(path: PathBuf) -> Polled {
-        Polled { stamp: Stamp::at(&path), path }
-    }
-
-    fn has_changed(&self) -> bool {
-        Stamp::at(&self.path) != self.stamp
-    }
-}
-
 impl Scanner {
-    pub fn new(root: Utf8PathBuf, excluded: Vec<Utf8PathBuf>) -> Scanner {
+    pub fn new(root: Utf8PathBuf, roots: Vec<Utf8PathBuf>, excluded: Vec<Utf8PathBuf>) -> Scanner {
         Scanner {
             root,
+            roots,
             root_inode: None,
             excluded,
             watcher: None,
             folders: BTreeMap::new(),
-            outer_rules: IgnoreRules::default(),
-            outer_files: Vec::new(),
-            git_index_file: None,
             suspects: BTreeSet::new(),
         }
     }
@@ -95,16 +70,22 @@ impl Scanner {
             None => self.suspect(EVERYTHING),
         }
         let was_replaced = Stamp::at(&self.root).map(|stamp| stamp.inode) != self.root_inode;
-        if was_replaced || self.outer_files.iter().any(Polled::has_changed) {
+        if was_replaced {
             self.suspect(EVERYTHING);
         }
 
         let table = table.read();
+        for checkout in table.checkouts.all() {
+            let is_inner = !checkout.folder.is_root();
+            if checkout.settings_have_changed() || is_inner && checkout.index_has_changed() {
+                self.suspects.insert(checkout.folder.clone());
+            }
+        }
         let changed_links = table.linked_files.values().filter(|file| !file.is_current());
         self.suspects.extend(changed_links.map(|file| file.name.clone()));
 
         !self.suspects.is_empty()
-            || self.git_index_has_changed()
+            || table.checkouts.outermost().index_has_changed()
             || table.unfollowed_files.len() > MAX_UNFOLLOWED_FILES
             || table.unfollowed_files.values().any(|file| !file.is_current())
     }
@@ -117,16 +98,10 @@ impl Scanner {
         self.suspects.insert(suspect);
     }
 
-    fn git_index_has_changed(&self) -> bool {
-        self.git_index_file.as_ref().is_some_and(Polled::has_changed)
-    }
-
     pub fn scan(&mut self, table: &RwLock<Table>) {
-        if self.suspects.contains(EVERYTHING) {
-            self.read_surroundings(table);
-        }
-        if self.git_index_has_changed() {
-            self.read_git_index(table);
+        let has_new_index = table.read().checkouts.outermost().index_has_changed();
+        if has_new_index || self.suspects.contains(EVERYTHING) {
+            self.open_outermost_checkout(table);
         }
 
         // A folder sorts before what it holds, so nothing is scanned twice.
@@ -156,49 +131,24 @@ impl Scanner {
         reachable.map_or(EVERYTHING, Utf8Path::as_str).into()
     }
 
-    /// Opens the repository, and reads the ignore rules that come from outside the root.
-    fn read_surroundings(&mut self, table: &RwLock<Table>) {
-        self.root_inode = Stamp::at(&self.root).map(|stamp| stamp.inode);
-        let repository = Repository::open(&self.root).map(|opened| opened.map(Arc::new));
-
-        let mut rule_files = Vec::new();
-        if let Ok(Some(repository)) = &repository {
-            rule_files = outer_rule_files(&self.root, repository);
-            self.git_index_file
-                .get_or_insert_with(|| Polled { path: repository.index_path(), stamp: None });
-        } else {
-            self.git_index_file = None;
-            let mut table = table.write();
-            table.git_index = None;
-            table.git_index_error = None;
-        }
-
-        let git_config = checkout::checkout_of(&self.root).join(".git/config");
-        self.outer_files = vec![Polled::now(git_config.into())];
-        self.outer_rules = IgnoreRules::default();
-        for (file, base) in rule_files {
-            self.outer_files.push(Polled::now(file.clone()));
-            self.outer_rules = take(&mut self.outer_rules).with_file(&file, base);
-        }
-        table.write().repository = repository;
-    }
-
     /// A tracked file counts even if a rule ignores it, so the index decides what is ignored.
-    fn read_git_index(&mut self, table: &RwLock<Table>) {
-        let Ok(Some(repository)) = table.read().repository.clone() else { return };
-        self.git_index_file = Some(Polled::now(repository.index_path()));
+    fn open_outermost_checkout(&mut self, table: &RwLock<Table>) {
+        self.root_inode = Stamp::at(&self.root).map(|stamp| stamp.inode);
+        if !self.roots.contains(&self.root) {
+            return;
+        }
 
-        let (new, error) = match repository.index() {
-            Ok(index) => (index.map(Arc::new), None),
-            Err(error) => (None, Some(error)),
-        };
-        table.write().git_index_error = error;
-        let old = std::mem::replace(&mut table.write().git_index, new.clone());
+        let old = table.read().checkouts.outermost().clone();
+        let new = Arc::new(Checkout::open(&self.root, EVERYTHING.into(), Some(&old)));
+        table.write().checkouts.0.insert(EVERYTHING.into(), new.clone());
 
+        if old.is_in_git() != new.is_in_git() {
+            self.suspect(EVERYTHING);
+        }
         if !self.suspects.contains(EVERYTHING) {
-            for path in tracked_paths(&old).symmetric_difference(&tracked_paths(&new)) {
+            for name in tracked_names(&old).symmetric_difference(&tracked_names(&new)) {
                 // A sparse index ends a folder's name with a slash.
-                self.suspect(path.trim_end_matches('/'));
+                self.suspect(name.trim_end_matches('/'));
             }
         }
     }
@@ -215,6 +165,10 @@ impl Scanner {
         remove_subtree(&mut table.unlisted, name.as_str());
         table.unlisted.extend(listing.unlisted);
 
+        let checkouts = &mut table.checkouts.0;
+        checkouts.retain(|folder, _| folder.is_root() || !folder.starts_with(&**name));
+        checkouts.extend(listing.checkouts.into_iter().map(|each| (each.folder.clone(), each)));
+
         // What is in an unfollowed folder is not known, but that the folder changed is.
         let before =
             BTreeSet::from_iter(remove_subtree(&mut table.unfollowed_entries, name.as_str()));
@@ -228,13 +182,16 @@ impl Scanner {
     fn walk(&self, table: &Table, name: &WorkspacePath) -> Listing {
         let walk = Walk {
             known: &table.files,
-            git_index: table.git_index.as_deref(),
+            checkouts: &table.checkouts,
+            root: &self.root,
+            roots: &self.roots,
             watcher: self.watcher.as_ref(),
             excluded: &self.excluded,
             listing: Default::default(),
         };
 
-        let outermost = Folder { rules: self.outer_rules.clone(), ..Folder::default() };
+        let outermost =
+            Folder { rules: table.checkouts.outermost().rules.clone(), ..Folder::default() };
         let (path, parent) = if name.is_root() {
             (self.root.clone(), &outermost)
         } else {
@@ -247,25 +204,8 @@ impl Scanner {
     }
 }
 
-/// The ignore files above `root`, the furthest first, each with the folder that it starts at.
-fn outer_rule_files<'a>(
-    root: &'a Utf8Path,
-    repository: &Repository,
-) -> Vec<(PathBuf, &'a Utf8Path)> {
-    let tree = checkout::checkout_of(root);
-    let mut files = Vec::new();
-    for folder in root.ancestors().skip(1).take_while(|folder| folder.starts_with(tree)) {
-        files.push((folder.join(".gitignore").into(), folder));
-    }
-    files.push((repository.exclude_path(), tree));
-    files.extend(ignore::gitignore::gitconfig_excludes_path().map(|users| (users, tree)));
-
-    files.reverse();
-    files
-}
-
-fn tracked_paths(index: &Option<Arc<GitIndex>>) -> BTreeSet<&str> {
-    index.iter().flat_map(|index| index.paths()).collect()
+fn tracked_names(checkout: &Checkout) -> BTreeSet<String> {
+    checkout.index().into_iter().flat_map(GitIndex::names).collect()
 }
 
 fn check_unfollowed_files(table: &mut Table) {

@@ -1,12 +1,12 @@
 //! Finds a word in the workspace's files.
 
-use std::sync::Arc;
+use std::{collections::HashSet, sync::Arc};
 
 use asklsp_text::{Span, Text, words};
 use memchr::memmem::Finder;
 use rayon::prelude::*;
 
-use super::{File, Files, blocking, word_filter::Needle};
+use super::{File, Files, WorkspacePath, blocking, minified, word_filter::Needle};
 use crate::api::{Error, Result};
 
 /// Up to this many indexed files are read on the spot, which is quicker than waking threads.
@@ -36,7 +36,11 @@ pub(super) async fn search(
     candidates.retain(|file| wanted(file));
 
     let bytes: u64 = candidates.iter().map(|file| file.stamp.size).sum();
-    let searcher = Searcher { word: word.to_owned(), finder: Finder::new(word).into_owned() };
+    let searcher = Searcher {
+        word: word.to_owned(),
+        finder: Finder::new(word).into_owned(),
+        too_much: minified::past_the_limit(&candidates),
+    };
     if candidates.len() <= MAX_INLINE_READS && bytes <= MAX_INLINE_BYTES {
         return candidates.into_iter().filter_map(|file| searcher.search(file)).collect();
     }
@@ -47,6 +51,8 @@ pub(super) async fn search(
 struct Searcher {
     word: String,
     finder: Finder<'static>,
+    /// A match in one of these files is a gap.
+    too_much: HashSet<WorkspacePath>,
 }
 
 impl Searcher {
@@ -55,6 +61,12 @@ impl Searcher {
             Ok(text) => text?,
             Err(error) => return Some(Err((file, error))),
         };
+        if self.too_much.contains(&file.name) {
+            words::occurrences(text.as_str(), &self.word).next()?;
+            let error = minified::left_unread(&file);
+            return Some(Err((file, error)));
+        }
+
         let spans: Vec<_> = words::occurrences(text.as_str(), &self.word).collect();
         (!spans.is_empty()).then_some(Ok(Hit { file, text, spans }))
     }

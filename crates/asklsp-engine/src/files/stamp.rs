@@ -63,7 +63,12 @@ impl Stamp {
 
 /// The earliest time that a file written from now on can have. Files go by a coarser clock.
 pub(crate) fn file_clock() -> i64 {
-    nanos(SystemTime::now()) - CLOCK_TICKS
+    now() - CLOCK_TICKS
+}
+
+/// No file that has been written so far has a later time.
+pub(crate) fn now() -> i64 {
+    nanos(SystemTime::now())
 }
 
 fn nanos(time: SystemTime) -> i64 {

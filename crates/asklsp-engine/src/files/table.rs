@@ -9,10 +9,7 @@ use std::{
 use asklsp_client::FileChange;
 use camino::Utf8PathBuf;
 
-use super::{
-    File, GitIndex, Repository, Stamp, WorkspacePath, walk::Unlisted, word_index::WordIndex,
-};
-use crate::api::Gap;
+use super::{Checkouts, File, Stamp, WorkspacePath, walk::Unlisted, word_index::WordIndex};
 
 /// A reader that falls further behind than this must start over.
 const MAX_JOURNAL_ENTRIES: usize = 50_000;
@@ -38,9 +35,7 @@ pub(super) struct Table {
     pub unlisted: BTreeMap<WorkspacePath, Unlisted>,
     pub words: WordIndex,
 
-    pub repository: Result<Option<Arc<Repository>>, Gap>,
-    pub git_index: Option<Arc<GitIndex>>,
-    pub git_index_error: Option<String>,
+    pub checkouts: Checkouts,
 
     /// Whether there has been a sweep, and so a state to differ from.
     pub was_swept: bool,
@@ -78,9 +73,7 @@ impl Table {
             unfollowed_entries: BTreeMap::new(),
             unlisted: BTreeMap::new(),
             words: WordIndex::default(),
-            repository: Ok(None),
-            git_index: None,
-            git_index_error: None,
+            checkouts: Checkouts::new(),
             was_swept: false,
             listing: OnceLock::new(),
             journal: VecDeque::new(),
@@ -94,11 +87,6 @@ impl Table {
 
     pub fn listing(&self) -> Arc<[Arc<File>]> {
         self.listing.get_or_init(|| self.files.values().cloned().collect()).clone()
-    }
-
-    /// Why it is not known which files git tracks, if it is not.
-    pub fn why_no_git_index(&self) -> Option<&String> {
-        self.repository.as_ref().err().map(|gap| &gap.message).or(self.git_index_error.as_ref())
     }
 
     pub fn changes_since(&self, generation: u64) -> Option<Vec<Change>> {

@@ -13,7 +13,10 @@ use camino::{Utf8Path, Utf8PathBuf};
 use parking_lot::Mutex;
 use rayon::prelude::*;
 
-use super::{File, GitIndex, Stamp, WorkspacePath, ignore_rules::IgnoreRules, watch::Watcher};
+use super::{
+    Checkout, Checkouts, File, Stamp, WorkspacePath, ignore_rules::IgnoreRules,
+    project_root::is_beside_its_main_tree, watch::Watcher,
+};
 use crate::{
     api::{
         Gap, GapKind,
@@ -36,8 +39,8 @@ pub(super) fn governs_folder(name: &str) -> bool {
 pub(super) struct Folder {
     pub rules: IgnoreRules,
     pub is_ignored: bool,
-    /// A submodule answers for itself, but the code around it must hear of its changes.
-    pub in_submodule: bool,
+    /// `None` for the outermost, whose index can change with no new walk.
+    pub checkout: Option<Arc<Checkout>>,
 }
 
 /// An entry that belongs in the table, and could not be put there.
@@ -71,7 +74,9 @@ impl Unlisted {
             }
             Cause::TooDeep => {
                 let message = format!("Folders are listed only {MAX_FOLDER_DEPTH} deep.");
-                Gap::new(GapKind::Limit, message).remedy("Have git ignore that one.")
+                let outermost = name.split('/').next().unwrap_or(name);
+                Gap::new(GapKind::Limit, message)
+                    .remedy(format!("Have git ignore the deep one in {outermost}."))
             }
         };
         gap.path(name)
@@ -82,6 +87,7 @@ impl Unlisted {
 pub(super) struct Listing {
     pub files: Vec<Arc<File>>,
     pub folders: Vec<(WorkspacePath, Folder)>,
+    pub checkouts: Vec<Arc<Checkout>>,
     pub unfollowed: Vec<(WorkspacePath, Stamp)>,
     pub unlisted: Vec<(WorkspacePath, Unlisted)>,
 }
@@ -89,7 +95,10 @@ pub(super) struct Listing {
 pub(super) struct Walk<'a> {
     /// A file that has not changed keeps its version, with all that was worked out from it.
     pub known: &'a BTreeMap<WorkspacePath, Arc<File>>,
-    pub git_index: Option<&'a GitIndex>,
+    pub checkouts: &'a Checkouts,
+    pub root: &'a Utf8Path,
+    /// The folders that make up the workspace. Most often that is the root alone.
+    pub roots: &'a [Utf8PathBuf],
     pub watcher: Option<&'a Watcher>,
     /// Our own folders, in case they are inside the workspace.
     pub excluded: &'a [Utf8PathBuf],
@@ -104,7 +113,7 @@ pub(super) struct Entry {
 
 impl Walk<'_> {
     pub fn visit(&self, entry: Entry, metadata: io::Result<Metadata>, parent: &Folder) {
-        if entry.name.file_name() == Some(".git") {
+        if entry.name.file_name() == Some(".git") || !self.reaches(&entry.path) {
             return;
         }
         match metadata {
@@ -120,7 +129,7 @@ impl Walk<'_> {
 
     fn visit_file(&self, entry: Entry, metadata: &Metadata, parent: &Folder) {
         let is_ignored = (parent.is_ignored || parent.rules.ignores_file(&entry.path))
-            && !self.tracks(&entry.name);
+            && !self.tracks(&entry.name, parent);
 
         let known = self.known.get(&entry.name).filter(|known| known.external == is_ignored);
         let file = match known.filter(|known| known.matches(Stamp::of(metadata))) {
@@ -182,21 +191,61 @@ impl Walk<'_> {
         if entry.name.is_root() {
             return Some(folder);
         }
+        if self.roots.contains(&entry.path) {
+            return Some(self.enter_checkout(entry, false));
+        }
+
+        let is_work_tree = holds(children, ".git") && checkout::is_work_tree(&entry.path);
+        if is_work_tree && self.tracks(&entry.name, parent) {
+            return Some(self.enter_checkout(entry, true));
+        }
+        if is_work_tree && self.is_a_member(entry, parent) {
+            return Some(self.enter_checkout(entry, false));
+        }
 
         let mut child_names = children.iter().filter_map(|(name, _)| name.to_str());
         let is_generated = entry.name.file_name().is_some_and(language::is_generated_folder)
             || child_names.any(language::marks_generated_folder);
-        let is_work_tree = holds(children, ".git") && checkout::is_work_tree(&entry.path);
-        folder.in_submodule |= is_work_tree && self.tracks(&entry.name);
         folder.is_ignored |=
             is_generated || is_work_tree || parent.rules.ignores_folder(&entry.path);
 
-        if !folder.is_ignored || self.tracks_any_in(&entry.name) {
-            return Some(folder);
-        }
-        let is_followed = !is_generated
-            && (folder.in_submodule || !is_work_tree && is_small(entry.path.as_std_path()));
+        let is_followed = !folder.is_ignored
+            || self.tracks_any_in(&entry.name, parent)
+            || self.leads_to_a_root(&entry.path)
+            || !is_generated && !is_work_tree && is_small(entry.path.as_std_path());
         is_followed.then_some(folder)
+    }
+
+    /// Whether a work tree is one of those that a plain folder holds. A home folder holds too many.
+    fn is_a_member(&self, entry: &Entry, parent: &Folder) -> bool {
+        let around = self.checkout_of(parent);
+        let is_ignored = parent.is_ignored || parent.rules.ignores_folder(&entry.path);
+
+        !around.is_in_git()
+            && !is_ignored
+            && !checkout::holds_the_home_folder(&self.root.join(&*around.folder))
+            && !is_beside_its_main_tree(self.root, &entry.path)
+    }
+
+    /// No rule from around it applies in there.
+    fn enter_checkout(&self, entry: &Entry, is_submodule: bool) -> Folder {
+        let known = self.checkouts.0.get(&entry.name).map(Arc::as_ref);
+        let mut checkout = Checkout::open(&entry.path, entry.name.clone(), known);
+        checkout.is_submodule = is_submodule;
+
+        let checkout = Arc::new(checkout);
+        self.listing.lock().checkouts.push(checkout.clone());
+        Folder { rules: checkout.rules.clone(), is_ignored: false, checkout: Some(checkout) }
+    }
+
+    fn reaches(&self, path: &Utf8Path) -> bool {
+        self.roots.len() == 1
+            || self.roots.iter().any(|root| path.starts_with(root))
+            || self.leads_to_a_root(path)
+    }
+
+    fn leads_to_a_root(&self, path: &Utf8Path) -> bool {
+        self.roots.iter().any(|root| root.starts_with(path))
     }
 
     fn leave_unfollowed(&self, entry: Entry, metadata: &Metadata) {
@@ -210,18 +259,23 @@ impl Walk<'_> {
         } else {
             parent.rules.ignores_file(&entry.path)
         };
-        let is_tracked = self.tracks(&entry.name) || self.tracks_any_in(&entry.name);
+        let is_tracked =
+            self.tracks(&entry.name, parent) || self.tracks_any_in(&entry.name, parent);
         if is_tracked || entry.name.is_root() || !(parent.is_ignored || matches_a_rule) {
             self.listing.lock().unlisted.push((entry.name, Unlisted { is_folder, cause }));
         }
     }
 
-    fn tracks(&self, name: &WorkspacePath) -> bool {
-        self.git_index.is_some_and(|index| index.has_file(name.as_str()))
+    fn checkout_of<'a>(&'a self, folder: &'a Folder) -> &'a Checkout {
+        folder.checkout.as_ref().unwrap_or(self.checkouts.outermost())
     }
 
-    fn tracks_any_in(&self, folder: &WorkspacePath) -> bool {
-        self.git_index.is_some_and(|index| index.has_folder(folder.as_str()))
+    fn tracks(&self, name: &WorkspacePath, parent: &Folder) -> bool {
+        self.checkout_of(parent).index().is_some_and(|index| index.has_file(name.as_str()))
+    }
+
+    fn tracks_any_in(&self, folder: &WorkspacePath, parent: &Folder) -> bool {
+        self.checkout_of(parent).index().is_some_and(|index| index.has_folder(folder.as_str()))
     }
 }
 

@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use camino::Utf8Path;
-use gix::ObjectId;
+use gix::{ObjectId, traverse::tree::recorder::Entry};
 
 use crate::{
     api::{Error, Result},
@@ -12,7 +12,9 @@ use crate::{
 
 /// The workspace's files in one commit.
 pub(super) struct Commit {
-    repository: Arc<Repository>,
+    pub repository: Arc<Repository>,
+    pub id: Option<ObjectId>,
+    pub submodules: BTreeMap<String, ObjectId>,
     pub blobs: BTreeMap<String, Blob>,
     /// The names of those that are symlinks.
     links: Vec<String>,
@@ -28,7 +30,7 @@ pub(super) struct Blob {
 
 /// The commit that is checked out; `None` before the first one.
 pub(crate) fn head(repository: &Repository) -> Result<Option<ObjectId>> {
-    let handle = repository.handle();
+    let handle = repository.with_references()?;
     let head = handle.head().map_err(|error| Repository::unreadable("HEAD", error))?;
     Ok(head.id().map(gix::Id::detach))
 }
@@ -47,7 +49,7 @@ pub(crate) fn is_just_before(repository: &Repository, earlier: ObjectId, later: 
 /// The commit that a revision names. `A..` stands for A, and `A...` for the fork point. Either
 /// may go on to name the commit that is checked out.
 pub(super) fn resolve_revision(repository: &Repository, revision: &str) -> Result<ObjectId> {
-    let handle = repository.handle();
+    let handle = repository.with_references()?;
     let Some((start, rest)) = revision.split_once("..") else {
         return commit_named(&handle, revision);
     };
@@ -74,7 +76,7 @@ fn commit_named(handle: &gix::Repository, name: &str) -> Result<ObjectId> {
     match handle.rev_parse_single(format!("{name}^{{commit}}").as_str()) {
         Ok(id) => Ok(id.detach()),
         Err(_) => Err(Error::Invalid(format!(
-            "`{name}` is not a commit of this repository; try HEAD~1 or a branch"
+            "`{name}` is not a commit of this repository; `git log --oneline` lists some"
         ))),
     }
 }
@@ -82,30 +84,32 @@ fn commit_named(handle: &gix::Repository, name: &str) -> Result<ObjectId> {
 impl Commit {
     /// With no id, the empty state before the first commit.
     pub fn read(repository: Arc<Repository>, id: Option<ObjectId>) -> Result<Commit> {
-        let mut blobs = BTreeMap::new();
-        let mut links = Vec::new();
-        let Some(id) = id else { return Ok(Commit { repository, blobs, links }) };
+        let mut commit = Commit {
+            repository,
+            id,
+            submodules: BTreeMap::new(),
+            blobs: BTreeMap::new(),
+            links: Vec::new(),
+        };
+        let Some(id) = id else { return Ok(commit) };
 
-        let entries = (repository.handle().find_commit(id))
+        let entries = (commit.repository.handle().find_commit(id))
             .and_then(|commit| commit.tree())
             .and_then(|tree| tree.traverse().breadthfirst.files())
             .map_err(|error| Repository::unreadable(&format!("commit {id}"), error))?;
 
-        for entry in entries.into_iter().filter(|entry| entry.mode.is_blob_or_symlink()) {
-            // A path that is not UTF-8 is left out here, and the walk reports it.
-            let path = str::from_utf8(&entry.filepath).ok();
-            if let Some(name) = path.and_then(|path| path.strip_prefix(&repository.prefix)) {
-                let mode = entry.mode;
-                let blob = Blob {
-                    id: entry.oid,
-                    is_link: mode.is_link(),
-                    is_executable: mode.is_executable(),
-                };
-                blobs.insert(name.to_owned(), blob);
-                links.extend(blob.is_link.then(|| name.to_owned()));
+        for Entry { filepath, mode, oid } in entries {
+            let Some(name) = commit.repository.name_of(&filepath) else { continue };
+            if mode.is_commit() {
+                commit.submodules.insert(name, oid);
+            } else if mode.is_blob_or_symlink() {
+                let blob =
+                    Blob { id: oid, is_link: mode.is_link(), is_executable: mode.is_executable() };
+                commit.links.extend(blob.is_link.then(|| name.clone()));
+                commit.blobs.insert(name, blob);
             }
         }
-        Ok(Commit { repository, blobs, links })
+        Ok(commit)
     }
 
     /// Its symlinks that are still there below `root`, and lead elsewhere now.

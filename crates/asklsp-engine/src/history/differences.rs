@@ -5,11 +5,11 @@ use std::{collections::BTreeSet, sync::Arc};
 use asklsp_text::Text;
 use rayon::prelude::*;
 
-use super::base::{Base, Store};
+use super::base::Base;
 use crate::{
     api::{Gap, Result},
     config::Config,
-    files::{File, Files, GitIndex, Reader, Source, WorkspacePath},
+    files::{Checkouts, File, Files, Reader, Source, WorkspacePath},
 };
 
 /// A file that is not as it was. At least one side is there.
@@ -107,14 +107,13 @@ fn compare_all<'a>(
     files: &Files,
     config: &Config,
 ) -> Vec<(&'a str, Result<Difference>)> {
-    let git_index = files.git_index();
+    let checkouts = files.checkouts();
     // Code can embed a file of any kind, so every deletion counts.
     let relevant = names.into_par_iter().filter(|name| {
         files.named(name).is_none_or(|file| config.routes.bears_on_code(file.routing_name()))
     });
-    let outcomes = relevant.filter_map(|name| {
-        Some((name, compare(name, base, files, git_index.as_deref()).transpose()?))
-    });
+    let outcomes = relevant
+        .filter_map(|name| Some((name, compare(name, base, files, &checkouts).transpose()?)));
     outcomes.collect()
 }
 
@@ -124,14 +123,10 @@ fn compare_data(
     files: &Files,
     config: &Config,
 ) -> Vec<Difference> {
-    if matches!(base.store, Store::Snapshot(_)) {
-        return Vec::new();
-    }
-
-    let git_index = files.git_index();
+    let checkouts = files.checkouts();
     let candidates = names.par_iter().filter_map(|name| files.named(name)).filter(|file| {
         let is_data = !file.external && !config.routes.bears_on_code(file.routing_name());
-        is_data && !base.vouches_for(file, git_index.as_deref())
+        is_data && base.records_data_at(file.name.as_str()) && !base.vouches_for(file, &checkouts)
     });
     candidates.filter_map(|file| difference_in_bytes(file, base)).collect()
 }
@@ -154,12 +149,12 @@ fn compare(
     name: &str,
     base: &Base,
     files: &Files,
-    git_index: Option<&GitIndex>,
+    checkouts: &Checkouts,
 ) -> Result<Option<Difference>> {
     let on_disk = files.named(name);
     let is_unchanged = match &on_disk {
-        Some(file) => base.vouches_for(file, git_index),
-        None => git_index.is_some_and(|index| index.skips(name)),
+        Some(file) => base.vouches_for(file, checkouts),
+        None => checkouts.of(name).index().is_some_and(|index| index.skips(name)),
     };
     if is_unchanged {
         return Ok(None);

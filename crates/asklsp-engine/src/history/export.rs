@@ -5,12 +5,15 @@ use std::{collections::HashSet, fs, io, path::Path};
 use camino::{Utf8Component, Utf8Path, Utf8PathBuf};
 use rayon::prelude::*;
 
-use super::base::{Base, Store};
+use super::{
+    base::Base,
+    commit::Commit,
+    links::{is_below_a_link, link, link_to_unfollowed},
+};
 use crate::{
     api::Error,
     config::Config,
     files::{File, Files},
-    language,
     storage::{
         cache::{EXPORT, EXPORT_ID},
         disk,
@@ -49,7 +52,11 @@ fn write_files(base: &Base, folder: &Utf8Path) -> io::Result<()> {
     prune(folder, folder, &names, &HashSet::new())?;
     names.par_iter().try_for_each(|name| write_file(base, name, &folder.join(name)))?;
 
-    let Store::Commit(commit) = &base.store else { return Ok(()) };
+    base.commits().try_for_each(|commit| give_modes(commit, &names, folder))
+}
+
+/// Makes the symlinks, and marks the programs.
+fn give_modes(commit: &Commit, names: &HashSet<&str>, folder: &Utf8Path) -> io::Result<()> {
     for (name, blob) in commit.blobs.iter().filter(|(name, _)| names.contains(name.as_str())) {
         if blob.is_link {
             let target = commit.bytes(*blob).map_err(into_io_error)?;
@@ -126,7 +133,7 @@ fn stand_in_for_left_out(base: &Base, files: &Files, folder: &Utf8Path) -> io::R
         }
 
         match files.named(name) {
-            Some(file) if is_unchanged(&file, base) => {
+            Some(file) if is_unchanged(&file, base, files) => {
                 if !path.is_symlink() {
                     disk::remove(&path)?;
                     link(folder, name, file.path.as_std_path());
@@ -143,79 +150,22 @@ fn stand_in_for_left_out(base: &Base, files: &Files, folder: &Utf8Path) -> io::R
     Ok(())
 }
 
-fn is_unchanged(file: &File, base: &Base) -> bool {
+fn is_unchanged(file: &File, base: &Base, files: &Files) -> bool {
     match (base.bytes(file.name.as_str()), file.bytes()) {
         (Ok(Some(old)), Ok(new)) => old == new,
-        _ => base.vouches_for(file, None),
+        _ => base.vouches_for(file, &files.checkouts()),
     }
 }
 
 /// Links to what the earlier state does not record, such as dependencies and generated files.
 fn link_to_the_rest(base: &Base, files: &Files, config: &Config, folder: &Utf8Path) {
-    let records_only_code = matches!(base.store, Store::Snapshot(_));
     for file in files.all().iter() {
-        if file.external || records_only_code && !config.routes.bears_on_code(file.routing_name()) {
-            link(folder, file.name.as_str(), file.path.as_std_path());
+        let name = file.name.as_str();
+        let is_recorded = base.records_data_at(name)
+            || config.routes.bears_on_code(file.routing_name()) && !base.knows_nothing_of(name);
+        if file.external || !is_recorded {
+            link(folder, name, file.path.as_std_path());
         }
     }
-    link_to_unfollowed(files, folder);
-}
-
-pub(super) fn link_to_unfollowed(files: &Files, folder: &Utf8Path) {
-    link_to_packages_above(&files.root, folder);
-    for name in files.unfollowed_entries() {
-        let last_part = name.file_name().unwrap_or_default();
-        if language::is_package_folder(last_part) {
-            link_packages(&files.root, name.as_str(), folder);
-        } else if !language::is_generated_folder(last_part) {
-            // A tool would write through a link to its own output, such as `__pycache__`.
-            link(folder, name.as_str(), files.root.join(&*name).as_std_path());
-        }
-    }
-}
-
-/// A work tree inside another checkout finds that one's packages by looking upwards.
-fn link_to_packages_above(root: &Utf8Path, folder: &Utf8Path) {
-    let Some(cache) = folder.parent() else { return };
-    for name in language::inherited_package_folders() {
-        let mut above = root.ancestors().skip(1).map(|above| above.join(name));
-        if let Some(packages) = above.find(|packages| packages.is_dir()) {
-            link(cache, name, packages.as_std_path());
-        }
-    }
-}
-
-/// A package that is a link into the workspace must lead to the earlier state of it.
-fn link_packages(root: &Utf8Path, packages: &str, folder: &Utf8Path) {
-    for entry in root.join(packages).read_dir_utf8().into_iter().flatten().flatten() {
-        let name = format!("{packages}/{}", entry.file_name());
-        let is_scope = entry.file_name().starts_with('@') && !entry.path().is_symlink();
-        if is_scope {
-            link_packages(root, &name, folder);
-            continue;
-        }
-
-        let real = disk::real_path(entry.path()).unwrap_or_else(|_| entry.into_path());
-        let target = match real.strip_prefix(root) {
-            Ok(own) if !own.iter().any(language::is_package_folder) => folder.join(own),
-            _ => real,
-        };
-        link(folder, &name, target.as_std_path());
-    }
-}
-
-/// A link that cannot be made costs the earlier state a dependency. At worst that hides the
-/// problems which say that this very dependency is missing.
-pub(super) fn link(folder: &Utf8Path, name: &str, target: &Path) {
-    let path = folder.join(name);
-    if path.is_symlink() || is_below_a_link(&path, folder) {
-        return;
-    }
-    _ = fs::create_dir_all(path.parent().unwrap_or(folder))
-        .and_then(|()| disk::symlink(target, &path));
-}
-
-/// Whatever is done to such a path is done to the workspace.
-fn is_below_a_link(path: &Utf8Path, folder: &Utf8Path) -> bool {
-    path.ancestors().skip(1).take_while(|above| *above != folder).any(Utf8Path::is_symlink)
+    link_to_unfollowed(files, config, folder);
 }

@@ -7,7 +7,8 @@ use rayon::prelude::*;
 
 use super::{
     credentials::may_hold_credentials,
-    export::{into_io_error, link, link_to_unfollowed, prune, write_if_changed},
+    export::{into_io_error, prune, write_if_changed},
+    links::{link, link_to_unfollowed},
 };
 use crate::{
     config::Config,
@@ -42,7 +43,7 @@ pub(super) fn preview(
     for file in linked {
         link(&folder, file.name.as_str(), file.path.as_std_path());
     }
-    link_to_unfollowed(files, &folder);
+    link_to_unfollowed(files, config, &folder);
     Ok((folder, lock))
 }
 

@@ -67,8 +67,11 @@ impl Snapshot {
     fn take(path: &Utf8Path, files: &Files, config: &Config) -> io::Result<Snapshot> {
         let all = files.all();
         let routes = &config.routes;
-        let relevant =
-            all.iter().filter(|file| !file.external && routes.bears_on_code(file.routing_name()));
+        let checkouts = files.checkouts();
+        let relevant = all.iter().filter(|file| {
+            let is_in_git = checkouts.of(file.name.as_str()).is_in_git();
+            !file.external && !is_in_git && routes.bears_on_code(file.routing_name())
+        });
         let (mut uncopied, json): (Vec<_>, Vec<_>) =
             relevant.map(|file| &**file).partition(|file| {
                 routes.is_code(file.routing_name()) || routes.is_manifest(file.file_name())

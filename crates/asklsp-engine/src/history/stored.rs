@@ -1,31 +1,32 @@
 //! The history that git has of a workspace, or outside git our own snapshot.
 
-use std::{cell::Cell, sync::Arc};
+use std::{
+    cell::Cell,
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use async_trait::async_trait;
 use camino::{Utf8Path, Utf8PathBuf};
 use tokio::sync::Mutex;
 
 use super::{
-    Changes, Export, History,
-    base::{Base, Store},
-    commit::{self, Commit},
-    differences::Comparison,
-    export::export,
-    preview::preview,
-    snapshot::Snapshot,
+    Changes, Export, History, base::Base, differences::Comparison, export::export,
+    preview::preview, revisions::Revisions, snapshot::Snapshot,
 };
 use crate::{
     api::{Env, Error, Found, Gap, GapKind, Gaps, Result},
     config::Config,
-    files::{File, Files, Repository, blocking},
+    files::{Checkouts, File, Files, blocking},
     storage::home,
 };
+
+const REST_AFTER_FAILURE: Duration = Duration::from_secs(3);
 
 /// What a workspace keeps of its history between queries.
 #[derive(Default)]
 pub(crate) struct HistoryCache {
-    snapshot: Mutex<Option<Result<Arc<Base>>>>,
+    snapshot: Mutex<Option<(Instant, Result<Arc<Snapshot>>)>>,
     last_comparison: Mutex<Option<Comparison>>,
     exported_files: Mutex<Option<Arc<Files>>>,
     previewed_files: Mutex<Option<Arc<Files>>>,
@@ -59,10 +60,16 @@ impl History for StoredHistory<'_> {
         gaps.extend(self.files.listing_gaps("", self.config));
         gaps.extend(comparison.failures.iter().map(|(_, gap)| gap.clone()));
         gaps.extend(self.retargeted_links(&comparison.base)?);
+        gaps.extend(comparison.base.gaps(self.files, self.config));
+
+        let has_commits = comparison.base.commits().next().is_some();
+        if self.took_snapshot.get() && has_commits {
+            gaps.extend(self.seen_first(&comparison.base));
+        }
         Ok(gaps.with(Changes {
             base_id: comparison.base.id.clone(),
             base_title: comparison.base.title.clone(),
-            is_first_sight: self.took_snapshot.get(),
+            is_first_sight: self.took_snapshot.get() && !has_commits,
             differences: comparison.differences.clone(),
             data: comparison.data.clone(),
         }))
@@ -83,7 +90,8 @@ impl History for StoredHistory<'_> {
         let written = blocking(move || export(&base, &files, &config, &cache)).await;
         let (folder, lock) = written.map_err(|error| {
             let message = format!("The old state cannot be written out: {error}.");
-            Gap::new(GapKind::NoBaseline, message).remedy("Run `asklsp cache --clear`.")
+            Gap::new(GapKind::NoBaseline, message)
+                .remedy("Mend that, or run `asklsp cache --clear`.")
         })?;
 
         let files = self.files_in(folder, &self.cache.exported_files).await;
@@ -100,7 +108,8 @@ impl History for StoredHistory<'_> {
         let written = blocking(move || preview(&contents, &files, &config, &cache)).await;
         let (folder, lock) = written.map_err(|error| {
             let message = format!("The patched state cannot be written out: {error}.");
-            Gap::new(GapKind::Unchecked, message).remedy("Run `asklsp cache --clear`.")
+            Gap::new(GapKind::Unchecked, message)
+                .remedy("Mend that, or run `asklsp cache --clear`.")
         })?;
 
         let files = self.files_in(folder, &self.cache.previewed_files).await;
@@ -111,8 +120,10 @@ impl History for StoredHistory<'_> {
 impl StoredHistory<'_> {
     /// No file differs, though the code behind such a link may be another.
     fn retargeted_links(&self, base: &Base) -> Result<Option<Gap>> {
-        let Store::Commit(commit) = &base.store else { return Ok(None) };
-        let mut names = commit.retargeted_links(&self.files.root)?;
+        let mut names = Vec::new();
+        for commit in base.commits() {
+            names.extend(commit.retargeted_links(&self.files.root)?);
+        }
         names.retain(|name| {
             let path = self.files.root.join(name);
             path.is_dir() || self.config.routes.bears_on_code(path.file_name().unwrap_or_default())
@@ -134,30 +145,46 @@ impl StoredHistory<'_> {
     /// Outside git, takes the snapshot if there is none yet. Every query does this, so that the
     /// first edit has something to be compared with.
     pub async fn remember_first_state(&self) {
-        if let Ok(None) = self.files.repository() {
-            // A failure is kept, and `check` reports it.
-            _ = self.snapshot().await;
-        }
+        // A failure is for `check` to report.
+        _ = self.snapshot(&self.files.checkouts()).await;
     }
 
     async fn base(&self, revision: Option<&str>, last: Option<&Comparison>) -> Result<Arc<Base>> {
-        match (self.files.repository()?, revision) {
-            (Some(repository), _) => commit_base(repository, revision, last).await,
-            (None, None) => self.snapshot().await,
-            (None, Some(_)) => Err(Error::Invalid("a revision needs a git repository".into())),
-        }
+        let checkouts = self.files.checkouts();
+        let snapshot = self.snapshot(&checkouts).await;
+        let title = match &snapshot {
+            Ok(snapshot) if !checkouts.all().any(|checkout| checkout.is_in_git()) => {
+                format!("the state first seen, at {}", snapshot.time())
+            }
+            _ => revision.unwrap_or("HEAD").to_owned(),
+        };
+
+        let last = last.map(|last| &last.base);
+        let revisions =
+            Revisions { checkouts: &checkouts, revision, snapshot, last: last.map(Arc::as_ref) };
+        let base = Base::new(title, revisions.stores()?);
+        let same = last.filter(|last| last.id == base.id && last.title == base.title);
+        Ok(same.cloned().unwrap_or_else(|| base.into()))
     }
 
-    async fn snapshot(&self) -> Result<Arc<Base>> {
-        let mut known = self.cache.snapshot.lock().await;
-        if let Some(base) = &*known {
-            return base.clone();
+    /// A failure is kept for a while, since finding it out can take long.
+    async fn snapshot(&self, checkouts: &Checkouts) -> Result<Arc<Snapshot>> {
+        if checkouts.all().all(|checkout| checkout.is_in_git()) {
+            return Err(Error::Invalid("all of the workspace is in git".into()));
         }
-        known.insert(self.open_or_take_snapshot().await).clone()
+
+        let mut known = self.cache.snapshot.lock().await;
+        if let Some((time, snapshot)) = &*known
+            && (snapshot.is_ok() || time.elapsed() < REST_AFTER_FAILURE)
+        {
+            return snapshot.clone();
+        }
+        let snapshot = self.open_or_take_snapshot().await;
+        known.insert((Instant::now(), snapshot)).1.clone()
     }
 
     #[tracing::instrument(name = "snapshot", level = "debug", skip_all)]
-    async fn open_or_take_snapshot(&self) -> Result<Arc<Base>> {
+    async fn open_or_take_snapshot(&self) -> Result<Arc<Snapshot>> {
         self.refuse_to_copy_home()?;
 
         let files = self.files.clone();
@@ -170,39 +197,26 @@ impl StoredHistory<'_> {
         })?;
 
         self.took_snapshot.set(snapshot.is_new);
-        Ok(Arc::new(Base {
-            id: snapshot.time().into(),
-            title: format!("the state first seen, at {}", snapshot.time()),
-            store: Store::Snapshot(snapshot),
-        }))
+        Ok(snapshot.into())
+    }
+
+    /// Beside repositories, the loose files that this query is the first to see.
+    fn seen_first(&self, base: &Base) -> Option<Gap> {
+        let mut names = base.names();
+        names.retain(|name| !base.records_data_at(name) && self.config.routes.is_code(name));
+
+        let message = format!("{} is outside git, and had no earlier state.", names.first()?);
+        Some(Gap::new(GapKind::NoBaseline, message).paths(&names).remedy("Check it by its path."))
     }
 
     /// A home folder holds credentials among its code, so no copy of it is ever made.
     fn refuse_to_copy_home(&self) -> Result<()> {
-        if !home::user_home_and_above(self.env).iter().any(|folder| *folder == self.files.root) {
+        let homes = home::user_home_and_above(self.env);
+        if !self.files.roots.iter().any(|root| homes.iter().any(|folder| folder == root)) {
             return Ok(());
         }
         let message = "No baseline is kept of a home folder, or of a folder above it.";
         let remedy = "Ask from the project's own folder, or name the paths to check.";
         Err(Gap::new(GapKind::NoBaseline, message).remedy(remedy).into())
     }
-}
-
-async fn commit_base(
-    repository: Arc<Repository>,
-    revision: Option<&str>,
-    last: Option<&Comparison>,
-) -> Result<Arc<Base>> {
-    let commit_id = match revision {
-        Some(revision) => Some(commit::resolve_revision(&repository, revision)?),
-        None => commit::head(&repository)?,
-    };
-    let id = commit_id.map(|id| id.to_string()).unwrap_or_default();
-    let title = revision.unwrap_or("HEAD").to_owned();
-
-    if let Some(last) = last.filter(|last| last.base.id == id && last.base.title == title) {
-        return Ok(last.base.clone());
-    }
-    let commit = blocking(move || Commit::read(repository, commit_id)).await?;
-    Ok(Arc::new(Base { id, title, store: Store::Commit(commit) }))
 }

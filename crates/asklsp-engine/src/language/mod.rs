@@ -110,6 +110,11 @@ pub(crate) struct Language {
     /// What stands for a deleted file, for a server that cannot be shown that it is gone.
     pub deleted_text: Option<&'static str>,
     pub package_list: Option<packages::PackageList>,
+    /// Takes a dependency's name, and the text of a file beside which it is to be looked up.
+    pub lookup: Option<fn(&str, &str) -> Option<packages::Lookup>>,
+    pub exports: Option<packages::Exports>,
+    /// Whether only a name that starts with a capital can be used from another package.
+    pub exports_by_capital: bool,
     pub stub: Option<builds::StubAt>,
     /// What starts a declaration that other libraries and programs can name, if others cannot be.
     pub public_marker: Option<&'static str>,
@@ -166,7 +171,9 @@ pub(crate) struct Language {
 
     /// The folders into which other people's packages are installed.
     package_folders: &'static [&'static str],
-    /// Whether those of the folders above a project count too.
+    /// Patterns, from the top of an environment, of the files that say where a package's source is.
+    editable_installs: &'static [&'static str],
+    /// Whether the packages of the folders above a project count too.
     inherits_packages: bool,
     /// The folders whose files are never the project's own.
     generated_folders: &'static [&'static str],
@@ -298,6 +305,10 @@ pub(crate) fn inherited_package_folders() -> impl Iterator<Item = &'static str> 
     inheriting.flat_map(|language| language.package_folders).copied()
 }
 
+pub(crate) fn editable_installs() -> impl Iterator<Item = &'static str> {
+    ALL.iter().flat_map(|language| language.editable_installs).copied()
+}
+
 /// Whether a folder of this name holds other people's code or a tool's output, whatever the
 /// ignore rules say.
 pub(crate) fn is_generated_folder(name: &str) -> bool {
@@ -310,6 +321,20 @@ pub(crate) fn is_generated_folder(name: &str) -> bool {
 pub(crate) fn marks_generated_folder(name: &str) -> bool {
     name == "CACHEDIR.TAG"
         || ALL.iter().any(|language| language.generated_folder_markers.contains(&name))
+}
+
+/// Whether a folder has the manifest that a project of some language starts with.
+pub(crate) fn is_top_of_a_project(folder: &Utf8Path) -> bool {
+    const MANIFESTS: [&str; 7] = [
+        "pyproject.toml",
+        "package.json",
+        "Cargo.toml",
+        "go.mod",
+        "pom.xml",
+        "build.gradle",
+        "build.gradle.kts",
+    ];
+    MANIFESTS.iter().any(|name| folder.join(name).is_file())
 }
 
 /// Whether packages are installed into folders of this name.

@@ -5,11 +5,11 @@ use asklsp_text::Span;
 use crate::{
     analysis::{
         Scope,
-        definitions::{declarations_named, nothing_at},
+        definitions::{declarations_named, is_a_dependencys_module, nothing_at},
         resolve::{Purpose, resolve},
     },
     api::{Content, Findings, Found, Gaps, Query, Result},
-    files::Site,
+    files::{Site, Source},
 };
 
 pub(super) async fn run(scope: &Scope<'_>, query: &Query) -> Result<Found<Findings>> {
@@ -33,6 +33,9 @@ pub(super) async fn run(scope: &Scope<'_>, query: &Query) -> Result<Found<Findin
 
 async fn by_server(scope: &Scope<'_>, site: &Site) -> Result<Found<Option<String>>> {
     let mut gaps = Gaps::new();
+    if is_a_dependencys_module(site) {
+        return Ok(gaps.with(Some(introduction(&site.source))));
+    }
     let server = scope.servers.server_for(site.file()).await?;
 
     let description = Some(server.hover(site).await?).filter(|text| !text.is_empty());
@@ -40,6 +43,14 @@ async fn by_server(scope: &Scope<'_>, site: &Site) -> Result<Found<Option<String
         gaps.add(nothing_at(&*server, site, "no description"));
     }
     Ok(gaps.with(description))
+}
+
+/// The comments or the docstring that a module starts with.
+fn introduction(source: &Source) -> String {
+    let is_prose = |&line: &u32| source.identifiers(source.text.line_span(line)).next().is_none();
+    let lines = (0..source.text.line_count()).take_while(is_prose);
+    let lines: Vec<_> = lines.map(|line| source.text.slice(source.text.line_span(line))).collect();
+    format!("module {}\n\n{}", source.file.module_name(), lines.join("\n").trim()).trim_end().into()
 }
 
 /// With no server, the header of the only declaration that the name can have.

@@ -42,18 +42,27 @@ impl Candidate {
     }
 }
 
+/// Where a root may be.
+#[derive(Clone, Copy)]
+pub(super) struct Bounds<'a> {
+    /// The root of a file that no marker is above.
+    pub checkout: &'a Utf8Path,
+    /// No marker is looked for above this.
+    pub top: &'a Utf8Path,
+}
+
 /// The servers for files of this name in `folder`, the best first. A linter is among them only
 /// if it was asked for.
 pub(super) fn rank(
     file_name: &str,
     folder: &Utf8Path,
-    workspace: &Utf8Path,
+    bounds: Bounds<'_>,
     config: &Config,
 ) -> Vec<Candidate> {
     let mut candidates = Vec::new();
     for server in config.routes.servers_for(file_name) {
-        let project = Project { config: server.clone(), root: root_of(server, folder, workspace) };
-        let reason = reason_for(&project, workspace, &config.settings.prefer);
+        let project = Project { config: server.clone(), root: root_of(server, folder, bounds) };
+        let reason = reason_for(&project, bounds.top, &config.settings.prefer);
         candidates.push(Candidate { project, reason });
     }
 
@@ -62,22 +71,23 @@ pub(super) fn rank(
     candidates
 }
 
-fn root_of(server: &ServerConfig, folder: &Utf8Path, workspace: &Utf8Path) -> Utf8PathBuf {
+fn root_of(server: &ServerConfig, folder: &Utf8Path, bounds: Bounds<'_>) -> Utf8PathBuf {
+    let Bounds { checkout, top } = bounds;
     let markers = &server.project;
     if let Some(fixed) = &markers.workspace_folder {
-        let fixed = workspace.join(fixed.replace("${CLAUDE_PROJECT_DIR}", "."));
+        let fixed = checkout.join(fixed.replace("${CLAUDE_PROJECT_DIR}", "."));
         return disk::real_path(&fixed).unwrap_or(fixed);
     }
 
-    let nearest = up_to(folder, workspace).find(|folder| {
+    let nearest = up_to(folder, top).find(|folder| {
         let mut present = markers.root_markers.iter();
         present.any(|marker| {
             !patterns::expand(folder, marker).is_empty() && !is_module(folder, marker)
         })
     });
-    let nearest = nearest.unwrap_or(workspace);
+    let nearest = nearest.unwrap_or(checkout);
 
-    let enclosing = up_to(nearest, workspace).find(|folder| {
+    let enclosing = up_to(nearest, top).find(|folder| {
         let mut markers = markers.workspace_markers.iter();
         markers.any(|(name, regex)| patterns::file_matches(&folder.join(name), regex))
     });

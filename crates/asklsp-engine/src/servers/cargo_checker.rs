@@ -5,6 +5,7 @@ use std::{
     collections::{BTreeMap, HashMap},
     env::consts::EXE_SUFFIX,
     fmt::Display,
+    ops::Range,
     rc::Rc,
     sync::Arc,
 };
@@ -24,7 +25,7 @@ use super::{
 };
 use crate::{
     api::{Error, Found, Gap, GapKind, Gaps, Result, count},
-    files::{File, Source, Stamp, WorkspacePath, file_clock},
+    files::{File, Source, Stamp, WorkspacePath, now},
     language::rust::{
         cargo::{self, Build},
         conditions::{self, Options},
@@ -47,6 +48,8 @@ pub(super) struct CargoChecker {
 struct Run {
     output: Output,
     build: Build,
+    /// The times that a file can have if this run wrote it, and no other did.
+    during: Range<i64>,
 }
 
 #[async_trait(?Send)]
@@ -138,8 +141,7 @@ impl CargoChecker {
     }
 
     async fn check_with(&self, more_args: &[String]) -> Result<Found<(Report, Build)>> {
-        let started = file_clock();
-        let Run { output, mut build } = self.run_on_present_text(more_args).await?;
+        let Run { output, mut build, during } = self.run_on_present_text(more_args).await?;
 
         let diagnostics = self.by_file(&mut build);
         let mut all = diagnostics.iter().flat_map(|in_file| &in_file.diagnostics);
@@ -150,7 +152,7 @@ impl CargoChecker {
         let mut report =
             Report { diagnostics, stopped_early: build.stopped_early, ..Report::default() };
         report.checked.extend(report.diagnostics.iter().map(|in_file| in_file.file.name.clone()));
-        let compiled = self.compiled_files(&build, &output, started);
+        let compiled = self.compiled_files(&build, &output, during);
         report.checked.extend(compiled.iter().map(|file| file.name.clone()));
 
         // A build script that panics fails with no message of the compiler's.
@@ -255,7 +257,9 @@ impl CargoChecker {
                 if let Some(Err(error)) = copy.map(|copy| copy.lay_out()) {
                     return Some(Err(error));
                 }
-                stop.run_until_cancelled(launch.output()).await
+                let started = now();
+                let output = stop.run_until_cancelled(launch.output()).await?;
+                Some(output.map(|output| (output, started..now())))
             })
             .await
         };
@@ -268,14 +272,14 @@ impl CargoChecker {
             let gap = Gap::new(GapKind::ServerError, "`cargo check` was stopped.");
             return Err(Error::Retry(gap.remedy("Ask again.")));
         };
-        let mut output = output.map_err(failed)?;
+        let (mut output, during) = output.map_err(failed)?;
 
         let workspace = &self.launcher.files.root;
         if let Some(root) = root {
             output.stdout = output.stdout.replace(&in_json(&root), &in_json(workspace));
         }
         let folders = cargo::Folders { cargo_root: &self.plan.project.root, workspace };
-        Ok(Run { build: Build::read(&output.stdout, folders), output })
+        Ok(Run { build: Build::read(&output.stdout, folders), output, during })
     }
 
     /// `None` for the workspace itself.
@@ -335,13 +339,14 @@ impl CargoChecker {
         by_name.into_values().collect()
     }
 
-    fn compiled_files(&self, build: &Build, output: &Output, started: i64) -> Vec<Arc<File>> {
+    fn compiled_files(&self, build: &Build, output: &Output, during: Range<i64>) -> Vec<Arc<File>> {
         let mut dependency_files: Vec<_> =
             build.outputs().flat_map(|output| output.dependency_files).collect();
         if let Some(target) = self.launch.env.get("CARGO_TARGET_DIR").filter(|_| !output.success) {
             let all = cargo::all_dependency_files(target.as_ref()).into_iter();
-            let new =
-                all.filter(|path| Stamp::at(path).is_some_and(|stamp| stamp.modified >= started));
+            let new = all.filter(|path| {
+                Stamp::at(path).is_some_and(|stamp| during.contains(&stamp.modified))
+            });
             dependency_files.extend(new);
         }
         self.files_listed_in(&dependency_files)

@@ -10,12 +10,13 @@ use tokio::time::Instant;
 
 use super::{
     Checker, Job, Planner, Project, Reason, Semantics, Server,
-    candidates::{self, Candidate},
+    candidates::{self, Bounds, Candidate},
     cargo_checker::CargoChecker,
     lsp_checker::LspChecker,
     lsp_server::{Launcher, LspServer},
     overlay::Overlay,
     plan::{Obstacle, Plan},
+    planners::Planners,
 };
 use crate::{
     api::{Found, Gap, GapKind, Gaps, Notes, Result},
@@ -33,7 +34,7 @@ type CandidatesKey = (Utf8PathBuf, *const Arc<ServerConfig>);
 type PlanKey = (Utf8PathBuf, *const ServerConfig);
 
 pub(crate) struct LiveServers {
-    planner: Rc<Planner>,
+    planners: Rc<Planners>,
     launcher: Rc<Launcher>,
     notes: Rc<Notes>,
     /// Both of these look at the disk, so each query works them out once.
@@ -57,7 +58,7 @@ impl LiveServers {
             overlay: None,
         };
         LiveServers {
-            planner,
+            planners: Rc::new(Planners::new(planner)),
             launcher: Rc::new(launcher),
             notes,
             candidates: RefCell::default(),
@@ -72,17 +73,40 @@ impl LiveServers {
 
     /// The servers that could take a file, the best first.
     pub fn candidates(&self, file: &File) -> Rc<[Candidate]> {
-        let workspace = &self.launcher.files.root;
-        let folder = file.path.parent().filter(|folder| folder.starts_with(workspace));
-        let folder: &Utf8Path = folder.unwrap_or(workspace);
-        let config = &self.planner.config;
+        let files = &self.launcher.files;
+        let is_inside =
+            |folder: &&Utf8Path| files.roots.iter().any(|root| folder.starts_with(root));
+        let folder = file.path.parent().filter(is_inside).unwrap_or(&files.roots[0]);
+        let routes = &self.planners.outermost.config.routes;
 
-        let key = (folder.to_owned(), config.routes.servers_for(file.routing_name()).as_ptr());
+        let key = (folder.to_owned(), routes.servers_for(file.routing_name()).as_ptr());
         let mut known = self.candidates.borrow_mut();
-        let ranked = known.entry(key).or_insert_with(|| {
-            candidates::rank(file.routing_name(), folder, workspace, config).into()
-        });
-        ranked.clone()
+        known.entry(key).or_insert_with(|| self.rank(file, folder).into()).clone()
+    }
+
+    /// A root above the file's checkout is the outer folder's, and so are its servers.
+    fn rank(&self, file: &File, folder: &Utf8Path) -> Vec<Candidate> {
+        let files = &self.launcher.files;
+        let planner = self.planner_of(folder);
+        let checkout = files.path_of(&planner.folder);
+        let bounds = Bounds { checkout: &checkout, top: &planner.top_in(files) };
+
+        let mut ranked = candidates::rank(file.routing_name(), folder, bounds, &planner.config);
+        for Candidate { project, .. } in &mut ranked {
+            let owner = self.planner_of(&project.root);
+            if owner.folder != planner.folder {
+                let mut servers = owner.config.servers.iter();
+                match servers.find(|server| server.name == project.config.name) {
+                    Some(server) => project.config = server.clone(),
+                    None => project.root.clone_from(&checkout),
+                }
+            }
+        }
+        ranked
+    }
+
+    fn planner_of(&self, folder: &Utf8Path) -> Rc<Planner> {
+        self.planners.of(self.launcher.files.name_of(folder).as_str())
     }
 
     async fn plan(&self, project: &Project) -> Result<Arc<Plan>, Obstacle> {
@@ -92,7 +116,12 @@ impl LiveServers {
             return known.clone();
         }
 
-        let plan = self.planner.plan(project, &self.launcher.files).await.map(Arc::new);
+        let planner = self.planner_of(&project.root);
+        let plan = planner.plan(project, &self.launcher.files).await.map(Arc::new);
+        if !planner.config.trusted && self.planners.outermost.config.trusted {
+            let checkout = planner.workspace.path_of(&planner.folder);
+            self.notes.add(format!("{checkout} has its own trust, and has not been given any."));
+        }
         if let Err(obstacle) = &plan {
             tracing::debug!("{} is passed over: {obstacle:?}", project.config.name);
         }
@@ -146,8 +175,10 @@ impl LiveServers {
         if !file.external || files.named(file.name.as_str()).is_some() {
             return None;
         }
-        let config = candidate.project.config.clone();
-        let root = self.planner.pool.last_root(&config.name, files)?;
+        let name = &candidate.project.config.name;
+        let root = self.launcher.pool.last_root(name, files)?;
+        let config =
+            self.planner_of(&root).config.servers.iter().find(|own| own.name == *name)?.clone();
         self.plan(&Project { config, root }).await.ok()
     }
 
@@ -156,7 +187,7 @@ impl LiveServers {
         let name = &candidate.project.config.name;
         match self.plan(&candidate.project).await {
             Ok(plan) => {
-                if self.planner.config.unapproved.contains(name) {
+                if self.planner_of(&candidate.project.root).config.unapproved.contains(name) {
                     self.notes.add(format!(
                         "This checkout's settings for {name} wait for `asklsp trust`."
                     ));
@@ -180,7 +211,7 @@ impl LiveServers {
             }
         }
         // The user is about to mend it, perhaps without touching the program.
-        self.planner.pool.probes.forget_failures();
+        self.launcher.pool.probes.forget_failures();
 
         // A server that is there and cannot run says more than one that is not there.
         let most_telling = obstacles
@@ -192,7 +223,10 @@ impl LiveServers {
                 GapKind::NoServer,
                 format!("No language server is known for {}.", file.name),
             )
-            .remedy(format!("Add one under [servers] in {}.", self.planner.folders.config_file)),
+            .remedy(format!(
+                "Add one under [servers] in {}.",
+                self.planners.outermost.folders.config_file
+            )),
         };
         gap.path(&file.name)
     }
@@ -247,9 +281,12 @@ impl LiveServers {
         let launcher = self.launcher.clone();
         let compiler = plan.compiler.clone().filter(|_| launcher.overlay.is_none());
         match compiler {
-            Some(launch) => {
-                Box::new(CargoChecker::new(launcher, plan, launch, self.planner.workspace.clone()))
-            }
+            Some(launch) => Box::new(CargoChecker::new(
+                launcher,
+                plan,
+                launch,
+                self.planners.outermost.workspace.root.clone(),
+            )),
             None => Box::new(LspChecker { launcher, plan }),
         }
     }
@@ -310,7 +347,7 @@ impl Semantics for LiveServers {
 
     fn for_build(&self, build: &BuildEnv) -> Box<dyn Semantics> {
         Box::new(LiveServers {
-            planner: Rc::new(Planner { build: build.clone(), ..Planner::clone(&self.planner) }),
+            planners: Rc::new(self.planners.for_build(build)),
             launcher: self.launcher.clone(),
             notes: self.notes.clone(),
             candidates: self.candidates.clone(),
@@ -320,14 +357,19 @@ impl Semantics for LiveServers {
 
     fn over(&self, files: Arc<Files>) -> Box<dyn Semantics> {
         let notes = Rc::default();
-        Box::new(LiveServers::new(self.planner.clone(), files, notes, self.launcher.deadline))
+        Box::new(LiveServers::new(
+            self.planners.outermost.clone(),
+            files,
+            notes,
+            self.launcher.deadline,
+        ))
     }
 
     fn under(&self, overlay: &[Arc<File>]) -> Box<dyn Semantics> {
         // Planning looks at the disk, and need not be done again.
         let plans = self.plans.try_lock().map(|plans| plans.clone()).unwrap_or_default();
         Box::new(LiveServers {
-            planner: self.planner.clone(),
+            planners: self.planners.clone(),
             launcher: self.launcher.under(Overlay::new(overlay, OVERLAY_PATIENCE)),
             notes: self.notes.clone(),
             candidates: self.candidates.clone(),

@@ -251,6 +251,12 @@ impl Server for LspServer {
         self.ask(self.client().hover(&self.document(&site.source), site.span.start)).await
     }
 
+    async fn completions(&self, site: &Site) -> Result<Found<Vec<String>>> {
+        let document = self.document(&site.source);
+        let listing = self.ask(self.client().completions(&document, site.span.start)).await?;
+        Ok(self.items(listing, None))
+    }
+
     async fn document_symbols(&self, source: &Source) -> Result<Found<Vec<ServerSymbol>>> {
         let listing = self.ask(self.client().document_symbols(&self.document(source))).await?;
         Ok(self.items(listing, Some(&source.file)))

@@ -19,6 +19,7 @@ mod missing_packages;
 mod overlay;
 mod plan;
 mod planner;
+mod planners;
 mod pool;
 mod probes;
 mod program;

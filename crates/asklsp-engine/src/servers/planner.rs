@@ -18,8 +18,8 @@ use super::{
 };
 use crate::{
     api::Env,
-    config::{CheckerConfig, Config, Origin, ServerConfig, TransportKind, Variable},
-    files::{Files, Stamp},
+    config::{CheckerConfig, Config, ConfigCache, Origin, ServerConfig, TransportKind, Variable},
+    files::{Files, Stamp, WorkspacePath},
     language::builds::BuildEnv,
     storage::{WorkspaceFolders, checkout, disk, home, patterns::up_to},
 };
@@ -36,8 +36,13 @@ pub(crate) struct Planner {
     pub env: Arc<Env>,
     pub folders: Arc<WorkspaceFolders>,
     pub pool: Arc<Pool>,
-    pub workspace: Utf8PathBuf,
-    /// The whole work tree that holds the workspace.
+    pub configs: Arc<ConfigCache>,
+    pub workspace: Arc<Files>,
+    /// The folder of the checkout that it plans for.
+    pub folder: WorkspacePath,
+    /// The outermost folder whose files have a say in that.
+    pub top: WorkspacePath,
+    /// The whole work tree that holds that one.
     pub checkout: Utf8PathBuf,
     pub build: BuildEnv,
 }
@@ -58,7 +63,8 @@ impl Planner {
             return Err(Obstacle::NeedsTrust(why));
         }
 
-        let bases: Vec<_> = up_to(&project.root, &files.root).collect();
+        let top = self.top_in(files);
+        let bases: Vec<_> = up_to(&project.root, &top).collect();
         let writable = self.writable_folders(project, files);
         let mut launch = self.surroundings(project, files, &writable);
         let search_path = self.search_path(server, &launch.env, &bases);
@@ -89,6 +95,9 @@ impl Planner {
         let folders = make_folders(launch.writable.iter().chain([&temporary]));
         let packages = self.version_of_packages(project, files, &variables, &bases).await;
 
+        // A name that is not UTF-8 can keep a server from loading, and no event tells it when that is gone.
+        let unlisted = files.unlisted_count(files.name_of(&project.root).as_str());
+
         let checker = server.checks.checker.as_ref();
         Ok(Plan {
             project: project.clone(),
@@ -101,13 +110,17 @@ impl Planner {
                 &launch,
                 &variables,
                 &settings_files,
-                (folders, packages),
+                (folders, packages, unlisted),
             ),
             settings_files,
             data: writable.data,
             build: self.build.clone(),
             launch,
         })
+    }
+
+    pub(super) fn top_in(&self, files: &Files) -> Utf8PathBuf {
+        files.path_of(&self.top)
     }
 
     /// Grows when a package of the project's is installed or edited.
@@ -128,9 +141,11 @@ impl Planner {
             folders.extend(paths.filter(|path| path.starts_with(&project.root)));
         }
         // Those of a copy hold links to the workspace's.
-        if files.root != self.workspace {
-            folders =
-                folders.iter().map(|path| self.workspace.join(&*files.name_of(path))).collect();
+        if files.root != self.workspace.root {
+            folders = folders
+                .iter()
+                .map(|path| self.workspace.root.join(&*files.name_of(path)))
+                .collect();
         }
         let mut folders: Vec<_> = folders.iter().flat_map(disk::real_path).collect();
         folders.sort();
@@ -168,8 +183,11 @@ impl Planner {
             environment::without_checkout(&self.env, &self.checkout)
         };
 
-        let mut read_only = vec![self.checkout.clone(), files.root.clone()];
-        read_only.extend(checkout::repository_of(&self.checkout));
+        let mut read_only = files.roots.clone();
+        for checkout in self.workspace.roots.iter().map(|root| checkout::checkout_of(root)) {
+            read_only.push(checkout.to_owned());
+            read_only.extend(checkout::repository_of(checkout));
+        }
 
         Launch {
             program: Utf8PathBuf::new(),
@@ -230,7 +248,8 @@ impl Planner {
         variables: &mut Variables,
     ) -> Result<(), Obstacle> {
         let server = &project.config;
-        let bases: Vec<_> = up_to(&project.root, &files.root).collect();
+        let top = self.top_in(files);
+        let bases: Vec<_> = up_to(&project.root, &top).collect();
         let needs = &server.launch.needs;
         for (name, variable) in &server.launch.variables {
             let value = match variable {

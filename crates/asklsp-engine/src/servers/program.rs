@@ -28,7 +28,8 @@ pub(super) async fn find(
     let commands = once(&server.program.command).chain(&server.program.other_commands);
     let commands: Vec<_> = commands.filter_map(|command| variables.fill(command)).collect();
     let programs = commands.iter().flat_map(|command| {
-        search_path.find(home::expand_tilde(command, &planner.env).as_str(), &planner.workspace)
+        search_path
+            .find(home::expand_tilde(command, &planner.env).as_str(), &planner.workspace.root)
     });
 
     let mut obstacle = None;
@@ -76,13 +77,14 @@ fn waiting_in_checkout(planner: &Planner, server: &ServerConfig) -> Option<Obsta
     if planner.config.trusted {
         return None;
     }
-    let whole_path = SearchPath::of(&planner.env).after_local(&[&planner.workspace]);
-    let mut programs = whole_path.find(&server.program.command, &planner.workspace);
+    let folder = planner.workspace.path_of(&planner.folder);
+    let whole_path = SearchPath::of(&planner.env).after_local(&[&folder]);
+    let mut programs = whole_path.find(&server.program.command, &folder);
     let program = programs.find(|program| program.starts_with(&planner.checkout))?;
     Some(supplied_by_checkout(planner, &program))
 }
 
 fn supplied_by_checkout(planner: &Planner, program: &Utf8Path) -> Obstacle {
-    let program = disk::printed_path(program, &planner.workspace);
+    let program = disk::printed_path(program, &planner.workspace.root);
     Obstacle::NeedsTrust(format!("{program} is inside this checkout"))
 }

@@ -117,6 +117,9 @@ pub(crate) trait Server {
     /// Markdown, which is empty if it has nothing to say.
     async fn hover(&self, site: &Site) -> Result<String>;
 
+    /// The names that could be written at a site.
+    async fn completions(&self, site: &Site) -> Result<Found<Vec<String>>>;
+
     async fn document_symbols(&self, source: &Source) -> Result<Found<Vec<ServerSymbol>>>;
 
     /// Most servers cap this list.

@@ -43,6 +43,16 @@ pub(crate) fn repository_of(tree: &Utf8Path) -> Option<Utf8PathBuf> {
     is_listed.then_some(list.parent()?.to_owned())
 }
 
+/// Where a work tree says that its repository is.
+pub(crate) fn git_folder_of(tree: &Utf8Path) -> Option<Utf8PathBuf> {
+    let git = tree.join(".git");
+    if git.is_dir() {
+        return Some(git);
+    }
+    let own = path_in(&git, "gitdir:")?;
+    path_in(&own.join("commondir"), "").or(Some(own))
+}
+
 /// The path that one of git's one-line files gives after `prefix`.
 fn path_in(file: &Utf8Path, prefix: &str) -> Option<Utf8PathBuf> {
     let text = String::from_utf8(disk::read_small(file).ok()?).ok()?;

@@ -32,11 +32,13 @@ pub(crate) struct WorkspaceFolders {
 }
 
 impl WorkspaceFolders {
-    pub fn open(home: Home, root: &Utf8Path) -> io::Result<WorkspaceFolders> {
+    /// What must be kept is that of the first root.
+    pub fn open(home: Home, roots: &[Utf8PathBuf]) -> io::Result<WorkspaceFolders> {
         cache::remove_unfiltered_copies(&home);
+        let key = key(roots.iter().map(|root| root.as_str()).collect::<Vec<_>>().join("\n"));
 
         let mut caches = utf8(home.cache())?;
-        let lease = take_lease(&caches.join(key(root))).ok();
+        let lease = take_lease(&caches.join(&key)).ok();
         let mut temporary_cache = None;
         // With nowhere to write, whatever needs the cache says so.
         if lease.is_none()
@@ -48,8 +50,8 @@ impl WorkspaceFolders {
 
         Ok(WorkspaceFolders {
             config_file: utf8(home.config_file())?,
-            state: utf8(home.state_of(root.as_std_path()))?,
-            cache: caches.join(key(root)),
+            state: utf8(home.state_of(roots[0].as_std_path()))?,
+            cache: caches.join(key),
             shared_cache: caches.join(cache::SHARED),
             memory_ledger: utf8(home.state().join("memory"))?,
             servers: utf8(home.servers())?,

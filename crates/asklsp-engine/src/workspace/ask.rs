@@ -7,12 +7,12 @@ use futures_util::FutureExt;
 use serde_json::value::RawValue;
 use tokio::time::{Instant, interval_at, timeout_at};
 
-use super::{session::Session, state::State};
+use super::{further_roots::widened, redirect::respell, session::Session, state::State};
 use crate::{
     analysis::{Filter, Scope, problems::Past},
     api::{Answer, Caller, Error, Findings, Found, Gap, GapKind, Gaps, Query, Result},
     config::Config,
-    files::{Boundary, File},
+    files::{Boundary, File, release_free_memory},
     operations,
     storage::audit,
 };
@@ -22,7 +22,20 @@ const MAX_RUNS: usize = 12;
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(500);
 /// Past the deadline, the time left for what syntax alone can say.
 const GRACE: Duration = Duration::from_secs(3);
+/// What it took to find more than this is given back before the answer is sent on.
+const MANY_RESULTS: usize = 10_000;
 const MAX_MISTAKES_NOTED: usize = 3;
+
+pub(super) async fn ask_with_further_roots(
+    state: &Arc<State>,
+    query: &Query,
+    caller: &Caller,
+) -> Answer {
+    match widened(state, caller, Some(query)) {
+        Ok(state) => ask(&state, query, caller).await,
+        Err(error) => Answer::error(query.operation, error.to_string()),
+    }
+}
 
 pub(super) async fn ask(state: &State, query: &Query, caller: &Caller) -> Answer {
     let started = Instant::now();
@@ -53,6 +66,12 @@ pub(super) async fn ask_unaudited(
         Ok(answer) => answer,
         Err(panic) => Answer::error(query.operation, describe_panic(&*panic)),
     };
+    if state.origin != state.files.root {
+        respell(&mut answer, &state.files.root, &state.origin);
+    }
+    if answer.results.len() > MANY_RESULTS {
+        release_free_memory();
+    }
     tracing::debug!("{}", answer.summary());
 
     answer.notes.extend(config.mistakes.iter().take(MAX_MISTAKES_NOTED).cloned());
@@ -80,6 +99,7 @@ async fn run_until_undisturbed(
     let boundary = Boundary {
         files: &state.files,
         config,
+        origin: &state.origin,
         cwd: query.cwd.as_deref().and_then(Utf8Path::from_path),
         state: &state.folders.state,
         config_file: &state.folders.config_file,

@@ -6,7 +6,7 @@ use futures_util::future::join_all;
 use serde::Serialize;
 use tokio::time::Instant;
 
-use super::{Workspace, session::Session, state::State};
+use super::{Workspace, further_roots::widened, session::Session, state::State};
 use crate::{
     api::{Caller, Error, Result},
     config::Config,
@@ -50,7 +50,13 @@ impl Workspace {
     /// Starts the servers of the workspace's main languages, and waits until they have loaded.
     pub async fn warm_up(&self, caller: &Caller) {
         let caller = caller.clone();
-        self.0.run(async move |state| warm_up(state, &caller).await).await;
+        let warming = async move |state: &Arc<State>| {
+            // The first query says what is wrong with a root.
+            if let Ok(state) = widened(state, &caller, None) {
+                warm_up(&state, &caller).await;
+            }
+        };
+        self.0.run(warming).await;
     }
 
     /// Tries the server of each language in the workspace, the most used first.

@@ -2,6 +2,7 @@
 
 mod ask;
 mod doctor;
+mod further_roots;
 mod install;
 mod languages_table;
 mod new_problems;
@@ -32,9 +33,10 @@ pub use self::{
 use crate::{
     api::{Answer, Caller, Query, tool},
     config::Settings,
+    files,
     render::Style,
     servers::Event,
-    storage::{checkout, disk, home::Home},
+    storage::{disk, home::Home},
 };
 
 /// The name under which a program that gives none is audited.
@@ -45,9 +47,10 @@ const LIBRARY: &str = "library";
 #[derive(Clone)]
 pub struct Workspace(Arc<State>);
 
-/// The workspace for someone in `folder`: the enclosing git work tree, else the folder itself.
+/// The workspace for someone in `folder`: the enclosing git work tree. Outside git, and in a project
+/// that the tree ignores, it is the folder itself.
 pub fn enclosing_root(folder: &Path) -> io::Result<PathBuf> {
-    Ok(checkout::checkout_of(&disk::real_path(folder)?).into())
+    Ok(files::enclosing_root(&disk::real_path(folder)?).into())
 }
 
 impl Workspace {
@@ -63,7 +66,7 @@ impl Workspace {
 
     /// Its folder, absolute and with no symlink in it.
     pub fn root(&self) -> &Path {
-        self.0.files.root.as_std_path()
+        self.0.origin.as_std_path()
     }
 
     /// Answers a query. Failures are answers too. Dropping the future cancels the query.
@@ -84,7 +87,9 @@ impl Workspace {
     pub async fn ask_here(&self, query: &Query, caller: &Caller) -> Answer {
         let query = query.clone();
         let caller = caller.clone();
-        self.0.run(async move |state| ask::ask(state, &query, &caller).await).await
+        self.0
+            .run(async move |state| ask::ask_with_further_roots(state, &query, &caller).await)
+            .await
     }
 
     /// Answers a model's call of the [tool](crate::tool), given the call's arguments.

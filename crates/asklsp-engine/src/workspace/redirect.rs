@@ -1,16 +1,22 @@
 //! Sends a query about another work tree to that tree.
 
-use std::path::Path;
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use camino::{Utf8Path, Utf8PathBuf};
 
-use super::{ask::ask, state::State};
+use super::{ask::ask_with_further_roots, state::State};
 use crate::{
     api::{Answer, ArgumentKind, Caller, Query, Target},
-    files::absolute_path,
+    config::Config,
+    files::{absolute_path, enclosing_root, is_listed_with},
+    language,
     storage::{
-        checkout::{repository_of, work_tree_of},
+        checkout::{holds_the_home_folder, repository_of, work_tree_of},
         disk,
+        home::Home,
     },
 };
 
@@ -25,18 +31,22 @@ pub struct Redirect {
 
 impl Redirect {
     /// `None` if the workspace at `root` answers the query itself, as it does any that is wrong.
-    pub fn of(root: &Path, query: &Query) -> Option<Redirect> {
-        let root = Utf8Path::from_path(root)?;
-        let given = path_named_by(query)?;
-        let cwd = query.cwd.as_deref().and_then(Utf8Path::from_path);
-        let path = disk::real_path(absolute_path(&given, root, cwd).ok()?).ok()?;
-
-        let tree = work_tree_of(&path).filter(|tree| is_nested_or_related(tree, root))?;
+    pub fn of(root: &Path, query: &Query, home: &Home, caller: &Caller) -> Option<Redirect> {
+        let origin = Utf8Path::from_path(root)?;
+        let (given, path) = path_in(query, origin)?;
+        let tree = other_tree(origin, &path, home, caller)?;
 
         let mut query = query.clone();
         query.arguments[0].replace_range(..given.len(), path.as_str());
         query.cwd.get_or_insert_with(|| root.into());
-        Some(Redirect { query, tree: tree.to_owned(), origin: root.to_owned() })
+        Some(Redirect { query, tree, origin: origin.to_owned() })
+    }
+
+    /// The workspace that answers about a folder, if that is not the one at `root` and may be
+    /// reached from it.
+    pub fn root_for(root: &Path, folder: &Path, home: &Home, caller: &Caller) -> Option<PathBuf> {
+        let folder = disk::real_path(folder).ok()?;
+        other_tree(Utf8Path::from_path(root)?, &folder, home, caller).map(Into::into)
     }
 
     /// The tree that is to answer.
@@ -46,59 +56,98 @@ impl Redirect {
 
     /// Respells an answer's paths, so that they are targets where the query came from.
     pub fn bring_back(&self, mut answer: Answer) -> Answer {
-        for item in
-            answer.results.iter_mut().chain(&mut answer.unresolved).chain(&mut answer.symbol)
-        {
-            item.map_paths(&|path| self.respell(path));
-        }
-
-        let in_gaps = answer.gaps.iter_mut().flat_map(|gap| &mut gap.paths);
-        for path in in_gaps.chain(answer.checked.iter_mut().flat_map(|checked| &mut checked.files))
-        {
-            *path = self.respell(path);
-        }
-
-        if answer.operation.gives_a_patch() {
-            answer.note(format!("Apply the patch in {}.", self.tree));
-        }
+        respell(&mut answer, &self.tree, &self.origin);
         answer
     }
+}
 
-    fn respell(&self, path: &str) -> String {
+/// Has the paths that start at `root` start at `origin`.
+pub(super) fn respell(answer: &mut Answer, root: &Utf8Path, origin: &Utf8Path) {
+    let respelled = |path: &str| {
         if path.contains("://") {
             return path.into();
         }
-        disk::printed_path(&self.tree.join(path), &self.origin).into_owned()
+        disk::printed_path(&root.join(path), origin).into_owned()
+    };
+
+    for item in answer.results.iter_mut().chain(&mut answer.unresolved).chain(&mut answer.symbol) {
+        item.map_paths(&respelled);
+    }
+    let in_gaps = answer.gaps.iter_mut().flat_map(|gap| &mut gap.paths);
+    let checked = answer.checked.iter_mut().flat_map(|checked| &mut checked.files);
+    let tests = answer.tests.iter_mut().flat_map(|tests| &mut tests.selected);
+    for path in in_gaps.chain(checked).chain(tests.map(|test| &mut test.path)) {
+        *path = respelled(path);
+    }
+
+    if answer.operation.gives_a_patch() && answer.content.is_some() {
+        answer.note(format!("Apply the patch in {root}."));
+    }
+    if answer.tests.as_ref().is_some_and(|tests| !tests.commands.is_empty()) {
+        answer.note(format!("Run the tests in {root}."));
     }
 }
 
-/// The path that the query's first argument starts with.
-fn path_named_by(query: &Query) -> Option<String> {
-    match (query.operation.argument_kind(), query.target()) {
-        (ArgumentKind::Path | ArgumentKind::Paths, _) => query.arguments.first().cloned(),
-        (ArgumentKind::Target | ArgumentKind::TargetAndName, Target::InFile { path, .. }) => {
-            Some(path)
-        }
-        _ => None,
-    }
+/// The path that the query's first argument starts with: as it is given, and where it leads.
+pub(super) fn path_in(query: &Query, root: &Utf8Path) -> Option<(String, Utf8PathBuf)> {
+    let given = match (query.operation.argument_kind(), query.target()) {
+        (ArgumentKind::Path | ArgumentKind::Paths, _) => query.arguments.first()?.clone(),
+        (ArgumentKind::Target | ArgumentKind::TargetAndName, Target::InFile { path, .. }) => path,
+        _ => return None,
+    };
+    let cwd = query.cwd.as_deref().and_then(Utf8Path::from_path);
+    let path = disk::real_path(absolute_path(&given, root, cwd).ok()?).ok()?;
+    Some((given, path))
 }
 
-fn is_nested_or_related(tree: &Utf8Path, root: &Utf8Path) -> bool {
-    let own_tree = work_tree_of(root);
-    if own_tree == Some(tree) {
-        return false;
-    }
-    tree.starts_with(root)
-        || repository_of(tree)
-            .is_some_and(|repository| Some(repository) == own_tree.and_then(repository_of))
+fn other_tree(
+    root: &Utf8Path,
+    path: &Utf8Path,
+    home: &Home,
+    caller: &Caller,
+) -> Option<Utf8PathBuf> {
+    let tree = nested_tree(root, path).or_else(|| related_tree(root, path))?;
+
+    // This is rare enough that the configuration can be read for it.
+    let mut further = Config::load(home, root, &caller.env).further_roots;
+    further.extend(caller.roots.iter().flat_map(disk::real_path));
+    (!further.iter().any(|root| root == tree)).then(|| tree.to_owned())
 }
 
-pub(super) async fn ask_the_right_tree(state: &State, query: &Query, caller: &Caller) -> Answer {
-    let Some(redirect) = Redirect::of(state.files.root.as_std_path(), query) else {
-        return ask(state, query, caller).await;
+/// A repository or a project below the root that is no part of its workspace.
+fn nested_tree<'a>(root: &Utf8Path, path: &'a Utf8Path) -> Option<&'a Utf8Path> {
+    let below_root =
+        || path.ancestors().take_while(|above| above.starts_with(root) && *above != root);
+    if let Some(tree) = work_tree_of(path).filter(|tree| below_root().any(|above| above == *tree)) {
+        return Some(tree).filter(|tree| !is_listed_with(root, tree));
+    }
+
+    // An installed package has a manifest too, and `enclosing_root` knows it.
+    let project = below_root().find(|above| language::is_top_of_a_project(above))?;
+    let may_stand_apart = holds_the_home_folder(root) || work_tree_of(project).is_some();
+    (may_stand_apart && enclosing_root(project) == project).then_some(project)
+}
+
+/// Another work tree of the root's repository.
+fn related_tree<'a>(root: &Utf8Path, path: &'a Utf8Path) -> Option<&'a Utf8Path> {
+    let own = work_tree_of(root)?;
+    let tree = work_tree_of(path).filter(|tree| *tree != own)?;
+    (repository_of(tree)? == repository_of(own)?).then_some(tree)
+}
+
+pub(super) async fn ask_the_right_tree(
+    state: &Arc<State>,
+    query: &Query,
+    caller: &Caller,
+) -> Answer {
+    let root = state.origin.as_std_path();
+    let Some(redirect) = Redirect::of(root, query, &state.folders.home, caller) else {
+        return ask_with_further_roots(state, query, caller).await;
     };
     match state.neighbour(&redirect.tree) {
-        Ok(neighbour) => redirect.bring_back(ask(&neighbour, &redirect.query, caller).await),
+        Ok(neighbour) => {
+            redirect.bring_back(ask_with_further_roots(&neighbour, &redirect.query, caller).await)
+        }
         Err(error) => Answer::error(query.operation, format!("{}: {error}", redirect.tree)),
     }
 }

@@ -32,7 +32,10 @@ impl<'a> Session<'a> {
             env: caller.env.clone(),
             folders: state.folders.clone(),
             pool: state.pool.clone(),
-            workspace: state.files.root.clone(),
+            configs: state.configs.clone(),
+            workspace: state.files.clone(),
+            folder: "".into(),
+            top: "".into(),
             checkout: state.checkout.clone(),
             build: Default::default(),
         };

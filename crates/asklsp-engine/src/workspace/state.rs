@@ -12,7 +12,7 @@ use super::new_problems::Tracker;
 use crate::{
     analysis::problems::OldProblems,
     api::Caller,
-    config::Config,
+    config::{Config, ConfigCache},
     files::{Files, blocking},
     history::HistoryCache,
     servers::Pool,
@@ -26,16 +26,18 @@ const CANCELLATION_GRACE: Duration = Duration::from_millis(500);
 
 pub(super) struct State {
     pub files: Arc<Files>,
-    /// The whole work tree that holds the workspace.
+    /// The folder that was opened. It is the root, unless there are further ones.
+    pub origin: Utf8PathBuf,
+    /// The whole work tree that holds that.
     pub checkout: Utf8PathBuf,
     pub folders: Arc<WorkspaceFolders>,
     pub pool: Arc<Pool>,
     pub history: HistoryCache,
     pub old_problems: OldProblems,
     pub new_problems: Tracker,
-    config: Mutex<Option<Arc<Config>>>,
-    /// The other work trees that queries have named.
-    neighbours: Mutex<HashMap<Utf8PathBuf, Arc<State>>>,
+    pub configs: Arc<ConfigCache>,
+    /// The other work trees that queries have named, and this one with further roots, by their roots.
+    neighbours: Mutex<HashMap<Vec<Utf8PathBuf>, Arc<State>>>,
     threads: Arc<Semaphore>,
 }
 
@@ -46,16 +48,26 @@ impl State {
             return Err(io::ErrorKind::NotADirectory.into());
         }
 
-        let folders = WorkspaceFolders::open(home, &root)?;
+        State::of_roots(vec![root], home)
+    }
+
+    /// The first is the origin.
+    fn of_roots(roots: Vec<Utf8PathBuf>, home: Home) -> io::Result<State> {
+        let origin = roots[0].clone();
+        let top = origin.ancestors().find(|above| roots.iter().all(|root| root.starts_with(above)));
+        let top = top.ok_or_else(|| io::Error::other("the roots are not on one drive"))?.to_owned();
+
+        let folders = WorkspaceFolders::open(home.clone(), &roots)?;
         Ok(State {
-            checkout: checkout::checkout_of(&root).to_owned(),
-            files: Arc::new(Files::new(root, folders.own_folders())),
+            checkout: checkout::checkout_of(&origin).to_owned(),
+            origin,
+            files: Arc::new(Files::of_roots(top, roots, folders.own_folders())),
             pool: Arc::new(Pool::new(folders.memory_ledger.clone())),
             folders: Arc::new(folders),
             history: HistoryCache::default(),
             old_problems: OldProblems::default(),
             new_problems: Tracker::default(),
-            config: Mutex::default(),
+            configs: Arc::new(ConfigCache::new(home)),
             neighbours: Mutex::default(),
             threads: Arc::new(Semaphore::new(MAX_RUNNING_QUERIES as usize)),
         })
@@ -93,34 +105,49 @@ impl State {
 
     /// The configuration as the disk has it now.
     pub fn config(&self, caller: &Caller) -> Arc<Config> {
-        let home = &self.folders.home;
-        if let Some(last) = self.last_config().filter(|last| last.is_current(home, &caller.env)) {
-            return last;
-        }
-
-        let _span = tracing::debug_span!("load the configuration");
-        let config = Arc::new(Config::load(home, &self.files.root, &caller.env));
-        self.config.lock().insert(config).clone()
+        self.configs.current(&self.origin, &caller.env)
     }
 
     pub fn last_config(&self) -> Option<Arc<Config>> {
-        self.config.lock().clone()
+        self.configs.last(&self.origin)
     }
 
     pub fn neighbour(&self, root: &Utf8Path) -> io::Result<Arc<State>> {
-        if let Some(known) = self.neighbours.lock().get(root) {
-            return Ok(known.clone());
-        }
-        let opened = Arc::new(State::open(root.as_std_path(), self.folders.home.clone())?);
-        Ok(self.neighbours.lock().entry(root.to_owned()).or_insert(opened).clone())
+        self.neighbour_with(vec![root.to_owned()])
+    }
+
+    pub fn with_further_roots(&self, further: Vec<Utf8PathBuf>) -> io::Result<Arc<State>> {
+        self.neighbour_with([vec![self.origin.clone()], further].concat())
+    }
+
+    fn neighbour_with(&self, roots: Vec<Utf8PathBuf>) -> io::Result<Arc<State>> {
+        let known = self.neighbours.lock().get(&roots).cloned();
+        let neighbour = match known {
+            Some(known) => known,
+            None => {
+                let opened = State::of_roots(roots.clone(), self.folders.home.clone())?;
+                self.neighbours.lock().entry(roots).or_insert(opened.into()).clone()
+            }
+        };
+        neighbour.folders.hold_cache();
+        Ok(neighbour)
+    }
+
+    /// Its neighbours, and theirs.
+    pub fn others(&self) -> Vec<Arc<State>> {
+        let neighbours: Vec<_> = self.neighbours.lock().values().cloned().collect();
+        let theirs: Vec<_> = neighbours.iter().flat_map(|neighbour| neighbour.others()).collect();
+        [neighbours, theirs].concat()
     }
 
     pub async fn stop_servers(&self) {
         self.new_problems.forget_check();
 
-        let neighbours = std::mem::take(&mut *self.neighbours.lock());
-        for neighbour in neighbours.into_values() {
-            neighbour.pool.stop().await;
+        let others = self.others();
+        self.neighbours.lock().clear();
+        for other in others {
+            other.new_problems.forget_check();
+            other.pool.stop().await;
         }
         self.pool.stop().await;
     }

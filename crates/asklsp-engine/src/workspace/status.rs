@@ -44,6 +44,7 @@ impl Workspace {
 async fn status(state: &State, caller: &Caller) -> WorkspaceStatus {
     let config = state.config(caller);
     let mut servers = state.pool.statuses();
+    servers.extend(state.others().iter().flat_map(|other| other.pool.statuses()));
     WorkspaceStatus {
         root: state.files.root.clone().into(),
         trusted: config.trusted,

@@ -7,11 +7,11 @@ use std::{
 };
 
 use anyhow::Result;
-use asklsp_engine::{Answer, Caller, Conversation, printable};
+use asklsp_engine::{Answer, Conversation, Home, printable};
 use asklsp_hosts::HookEvent;
 
 use super::{Options, block_on};
-use crate::call::Call;
+use crate::{call::Call, mcp::agent_folder};
 
 /// A failure goes only to standard error, so that it never reaches the agent.
 pub fn run(options: &Options) -> Result<()> {
@@ -30,6 +30,10 @@ pub fn run(options: &Options) -> Result<()> {
 /// What to print, if anything.
 fn reply_to_event(options: &Options) -> Result<Option<String>> {
     let event = read_event()?;
+    // A subagent may work in a tree of its own, beside the main agent.
+    if let Some(folder) = event.cwd.as_deref().filter(|_| !event.is_of_a_subagent) {
+        agent_folder::tell(&Home::from_env()?, folder);
+    }
     if event.read_only {
         return Ok(None);
     }
@@ -52,7 +56,7 @@ async fn new_problems(event: &HookEvent, options: &Options) -> Result<Option<Ans
     let client = options.client_from(folder.unwrap_or(Path::new(".")))?;
 
     let host = event.host.name();
-    let caller = Caller::named(format!("hook ({host})"));
+    let caller = options.caller(format!("hook ({host})"))?;
     let conversation =
         Conversation { id: format!("{host} {}", event.conversation), host: Some(host.into()) };
     let timeout = options.timeout.map(Duration::try_from_secs_f64).transpose()?;

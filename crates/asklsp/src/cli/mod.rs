@@ -60,8 +60,12 @@ fn run(command: Command, options: &Options) -> Result<ExitCode> {
         Command::Install { names } => return block_on(install::run(&names, options)),
 
         Command::Mcp => {
-            let client = options.client()?;
-            block_on(mcp::run(client, options.timeout, options.style()))?;
+            let settings = mcp::Settings {
+                timeout: options.timeout,
+                style: options.style(),
+                is_pinned: options.has_root(),
+            };
+            block_on(mcp::run(options.client()?, options.caller("mcp")?, settings))?;
         }
         Command::Hook => hook::run(options)?,
         Command::Init(args) => init::run(&args, options)?,

@@ -6,7 +6,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
-use asklsp_engine::{Home, Kind, Severity, Style, enclosing_root};
+use asklsp_engine::{Caller, Home, Kind, Severity, Style, enclosing_root};
 use clap::Args;
 
 use crate::client::{Mode, WorkspaceClient};
@@ -28,6 +28,10 @@ pub struct Options {
     /// The workspace [default: the enclosing git work tree]
     #[arg(long, global = true, value_name = "DIR")]
     root: Option<PathBuf>,
+
+    /// Take this folder into the workspace too
+    #[arg(long = "add-root", global = true, value_name = "DIR")]
+    further_roots: Vec<PathBuf>,
 
     /// Give what is known by then [default: 50]
     #[arg(long, global = true, value_name = "SECONDS", value_parser = parse_seconds)]
@@ -78,6 +82,20 @@ impl Options {
     pub fn style(&self) -> Style {
         let max_chars = self.max_chars.unwrap_or(Style::default().max_chars);
         Style { max_chars: max_chars.max(MIN_CHARS), colour: false }
+    }
+
+    pub fn caller(&self, name: impl Into<String>) -> Result<Caller> {
+        let mut caller = Caller::named(name);
+        for root in &self.further_roots {
+            let real = dunce::canonicalize(root);
+            caller.roots.push(real.with_context(|| format!("--add-root {}", root.display()))?);
+        }
+        Ok(caller)
+    }
+
+    /// Whether the user has said which folder the workspace is.
+    pub fn has_root(&self) -> bool {
+        self.root.is_some()
     }
 
     /// The workspace is `--root`, else the one that encloses the current folder.

@@ -11,8 +11,7 @@ use std::{
 use anstream::{AutoStream, ColorChoice};
 use anyhow::{Context, Result, ensure};
 use asklsp_engine::{
-    Answer, ArgumentKind, Caller, Operation, Query, Status, Style, limits::MAX_PATCH_BYTES,
-    printable,
+    Answer, ArgumentKind, Operation, Query, Status, Style, limits::MAX_PATCH_BYTES, printable,
 };
 use indicatif::ProgressBar;
 
@@ -111,7 +110,10 @@ fn current_subfolder(root: &Path) -> Option<PathBuf> {
 
 /// Asks, with a spinner that shows the progress if there is a terminal for it.
 async fn ask(client: &WorkspaceClient, query: Query, options: &Options) -> Answer {
-    let mut caller = Caller::named("cli");
+    let mut caller = match options.caller("cli") {
+        Ok(caller) => caller,
+        Err(error) => return Answer::error(query.operation, format!("{error:#}")),
+    };
     // A spinner and a log would write over each other.
     let shows_spinner = io::stderr().is_terminal() && !options.quiet && logging::level().is_none();
     let spinner = shows_spinner.then(ProgressBar::new_spinner);
@@ -119,7 +121,7 @@ async fn ask(client: &WorkspaceClient, query: Query, options: &Options) -> Answe
         caller.progress = Some(Arc::new(move |text| spinner.set_message(printable(&text))));
     }
 
-    let reply = client.query(query, None, &caller).await;
+    let reply = client.query(&client.root, query, None, &caller).await;
 
     if let Some(spinner) = spinner {
         spinner.finish_and_clear();

@@ -12,7 +12,13 @@ use super::{
 pub fn grant(options: &Options) -> Result<()> {
     let client = options.client()?;
     let grant = trust::grant(&client.home, &client.root)?;
-    print_grants(&[grant], options)
+    print_grants(&[grant], options)?;
+    if !options.json {
+        print_line(
+            "Servers may now run its build scripts, macros and programs, and fetch its dependencies.",
+        )?;
+    }
+    Ok(())
 }
 
 pub fn list(options: &Options) -> Result<()> {
@@ -40,11 +46,7 @@ fn print_grants(grants: &[Grant], options: &Options) -> Result<()> {
     }
 
     for grant in grants {
-        print_line(format!(
-            "Trusted {}: servers may run its build scripts, macros and programs, \
-             and fetch its dependencies.",
-            grant.path.display()
-        ))?;
+        print_line(format!("Trusted: {}", grant.path.display()))?;
         for server in &grant.servers {
             print_line(format!("  {} in {}: {}", server.name, server.file, server.fields))?;
         }

@@ -7,7 +7,7 @@ use std::{
     time::{Duration, SystemTime},
 };
 
-use asklsp_engine::{Home, Workspace};
+use asklsp_engine::{Home, Workspace, release_free_memory};
 use interprocess::local_socket::tokio::{Listener, prelude::*};
 use tokio::{
     runtime::{self, Runtime},
@@ -196,14 +196,5 @@ impl Daemon {
         if timeout(SHUTDOWN_TIMEOUT, shutdown).await.is_err() {
             tracing::warn!("shutting down took over {SHUTDOWN_TIMEOUT:?}, and was cut short");
         }
-    }
-}
-
-/// glibc keeps the pages that parsing frees, which would double our size.
-#[allow(unsafe_code, reason = "malloc_trim has no preconditions")]
-fn release_free_memory() {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    unsafe {
-        libc::malloc_trim(0);
     }
 }

@@ -40,7 +40,7 @@ fn a_damaged_git_index_is_a_gap_if_an_ignored_source_may_be_tracked() {
 fn a_folder_that_joins_a_sparse_checkout_is_listed_once() {
     let project = served_by("ty", SHOP);
     project.git("sparse-checkout set --cone --sparse-index elsewhere");
-    assert_eq!(project.ask("refs shop.py:total").complete().results().len(), 1);
+    assert_eq!(project.ask("refs shop.py:total").is("partial").results().len(), 1);
 
     project.git("sparse-checkout add tools");
 

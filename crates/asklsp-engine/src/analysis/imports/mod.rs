@@ -63,7 +63,7 @@ impl ImportGraph {
 
         let unread = tree.members().iter();
         let unread =
-            unread.filter(|file| !file.external && file.known_imports(tree.rules).is_none());
+            unread.filter(|file| !file.external && tree.imports_without_parsing(file).is_none());
         let parsing =
             scope.files.select_sources(unread.cloned().collect(), |file, _| file.text().map(Some));
         let sources = parsing.await?.take(&mut gaps);

@@ -1,11 +1,15 @@
 //! Shows the workspace's files to a language's rules for imports.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{
+    collections::BTreeMap,
+    sync::{Arc, LazyLock},
+};
 
 use asklsp_text::Text;
 use camino::{Utf8Path, Utf8PathBuf};
 use foldhash::HashSet;
 use parking_lot::Mutex;
+use regex::Regex;
 
 use crate::{
     analysis::Scope,
@@ -58,6 +62,24 @@ impl FileTree {
 
     pub fn is_member(&self, name: &str) -> bool {
         find(&self.members, name).is_some()
+    }
+
+    /// What was read before. A minified bundle with no relative path in it imports nothing of ours.
+    pub fn imports_without_parsing(&self, file: &File) -> Option<Arc<Written>> {
+        static RELATIVE_IMPORT: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r#"(?:from|import|require)\s*\(?\s*["'`]\."#).expect("it is valid")
+        });
+
+        file.known_imports(self.rules).or_else(|| {
+            let is_a_bundle = file.is_minified() && file.name.as_str().ends_with("js");
+            if !is_a_bundle || RELATIVE_IMPORT.is_match(file.text().ok()?.as_str()) {
+                return None;
+            }
+            Some(file.read_imports(
+                self.rules,
+                &Code::new(Arc::new(String::new().into()), Arc::default()),
+            ))
+        })
     }
 
     /// Makes gaps of the files that could not be read. One that changed ends the run.
@@ -133,7 +155,7 @@ impl Tree for FileTree {
 
     fn written(&self, name: &str) -> Option<Arc<Written>> {
         let file = find(&self.members, name)?;
-        file.known_imports(self.rules)
+        self.imports_without_parsing(file)
             .or_else(|| Some(file.read_imports(self.rules, &self.code(name)?)))
     }
 

@@ -24,7 +24,7 @@ fn refusal<T>(message: String) -> Result<T> {
 impl Request {
     /// A `destination` that is a folder, or ends in a slash, means into that folder.
     pub fn read(scope: &Scope<'_>, source: &str, destination: &str) -> Result<Request> {
-        let source_path = absolute_path(source, &scope.files.root, scope.boundary.cwd)?;
+        let source_path = absolute_path(source, scope.boundary.origin, scope.boundary.cwd)?;
         let from = name_in_workspace(scope, source, &source_path)?;
         check_source(scope, source, &from)?;
 
@@ -33,7 +33,7 @@ impl Request {
         let is_from_cwd = cwd.is_some_and(|cwd| source_path == cwd.join(source))
             && Utf8Path::new(source).is_relative();
         let cwd = cwd.filter(|_| is_from_cwd || paths::is_explicitly_relative(destination));
-        let path = absolute_path(destination, cwd.unwrap_or(&scope.files.root), None)?;
+        let path = absolute_path(destination, cwd.unwrap_or(scope.boundary.origin), None)?;
 
         let mut to = name_in_workspace(scope, destination, &path)?;
         if destination.ends_with(std::path::is_separator) || is_folder(scope, &to) {
@@ -103,8 +103,8 @@ pub(crate) fn name_in_workspace(scope: &Scope<'_>, given: &str, path: &Utf8Path)
         }
     }
 
-    if !plain.starts_with(root) {
-        return refusal(format!("{given} is outside the workspace, {root}"));
+    if !scope.files.roots.iter().any(|root| plain.starts_with(root)) {
+        return refusal(format!("{given} is outside the workspace, {}", scope.boundary.origin));
     }
     let name = disk::printed_path(&plain, root).into_owned();
     if name.split('/').any(|part| part.eq_ignore_ascii_case(".git")) {
@@ -116,6 +116,11 @@ pub(crate) fn name_in_workspace(scope: &Scope<'_>, given: &str, path: &Utf8Path)
 fn check_source(scope: &Scope<'_>, given: &str, name: &str) -> Result<()> {
     if name.is_empty() {
         return refusal("the workspace's root cannot move; give a file or folder in it".into());
+    }
+    let checkouts = scope.files.checkouts();
+    if let Some(inner) = checkouts.all().find(|checkout| checkout.folder.starts_with(name)) {
+        let folder = &inner.folder;
+        return refusal(format!("{folder} is a repository of its own, which no patch can move"));
     }
     if scope.files.below(name).is_empty() {
         scope.boundary.locate(given)?;

@@ -4,7 +4,7 @@
 //! Where that would not be the old state, a second server checks an export of it.
 
 use std::{
-    collections::{BTreeMap, HashMap},
+    collections::{BTreeMap, BTreeSet, HashMap},
     sync::Arc,
 };
 
@@ -65,19 +65,27 @@ impl Baseline<'_> {
         problems: &mut Vec<Item>,
         gaps: &mut Gaps,
     ) -> Result<Vec<WorkspacePath>> {
-        let mut by_file = BTreeMap::<String, Vec<Item>>::new();
-        for problem in problems.iter() {
-            by_file.entry(problem.path.clone()).or_default().push(problem.clone());
-        }
-
+        let names: BTreeSet<_> = problems.iter().map(|problem| problem.path.as_str()).collect();
         let mut versions = Vec::new();
-        for new in by_file.keys().filter_map(|name| scope.files.named(name)) {
+        for new in names.into_iter().filter_map(|name| scope.files.named(name)) {
             versions.extend(self.earlier_version(&new)?.map(|old| Versions { new, old }));
         }
         let old_problems = self.old_problems(scope, &versions, gaps).await?;
 
-        let mut uncompiled = Vec::new();
+        let mut texts = Vec::new();
         for Versions { new, old } in &versions {
+            texts.push((scope.files.text(new)?, old.text()?));
+        }
+
+        let earlier: BTreeSet<_> = versions.iter().map(|each| &each.new.name).cloned().collect();
+        let mut by_file = BTreeMap::<String, Vec<Item>>::new();
+        let was_there = |problem: &mut Item| earlier.contains(problem.path.as_str());
+        for problem in problems.extract_if(.., was_there) {
+            by_file.entry(problem.path.clone()).or_default().push(problem);
+        }
+
+        let mut uncompiled = Vec::new();
+        for (Versions { new, old }, (new_text, old_text)) in versions.iter().zip(texts) {
             // A file that was in no build then had no problems.
             let Some(before) = old_problems.get(&old.name) else {
                 uncompiled.push(new.name.clone());
@@ -85,8 +93,6 @@ impl Baseline<'_> {
             };
             let Some(now) = by_file.get_mut(new.name.as_str()) else { continue };
 
-            let new_text = scope.files.text(new)?;
-            let old_text = old.text()?;
             matching::keep_new(now, &new_text, before, &old_text, &self.deleted_imports(new));
             now.retain(|problem| {
                 !self.has_wandered(problem, &new_text, &old_text)
@@ -94,7 +100,7 @@ impl Baseline<'_> {
             });
         }
 
-        *problems = by_file.into_values().flatten().collect();
+        problems.extend(by_file.into_values().flatten());
         Ok(uncompiled)
     }
 

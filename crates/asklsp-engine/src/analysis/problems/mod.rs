@@ -22,6 +22,7 @@ mod surface;
 #[cfg(test)]
 mod tests;
 mod uncompiled;
+mod unfollowed_imports;
 mod verdict;
 
 use std::{collections::BTreeSet, sync::Arc};
@@ -111,13 +112,20 @@ impl Problems {
         let names = job.files.iter().map(|file| &file.name);
         self.unchecked.extend(names.filter(|name| !verdict.checked.contains(*name)).cloned());
         self.checked.extend(verdict.checked);
-        self.items.extend(verdict.problems);
+        // There may be many, which are then not copied.
+        let earlier = std::mem::replace(&mut self.items, verdict.problems);
+        self.items.extend(earlier);
         self.may_hide_errors |= verdict.stopped_early;
     }
 
     fn finish(mut self, mut gaps: Gaps) -> Found<Problems> {
-        self.items.sort_by(|a, b| {
-            (a.severity, a.place(), &a.message).cmp(&(b.severity, b.place(), &b.message))
+        self.items.sort_unstable_by(|a, b| {
+            (a.severity, a.place(), &a.message, &a.code).cmp(&(
+                b.severity,
+                b.place(),
+                &b.message,
+                &b.code,
+            ))
         });
         self.items.dedup();
 

@@ -11,6 +11,7 @@ use super::{
     built_output::{self, RebuiltFor},
     dependents, downstream, find_difference, installed_copies, linking, problems_in,
     uncompiled::AtRisk,
+    unfollowed_imports,
     verdict::{has_stopping_error, what_is_said},
 };
 use crate::{
@@ -126,9 +127,14 @@ async fn add_new(
         gaps.add(may_be_old(built_output::old_output_is_gone(), &of_any_age));
     }
 
+    let at_imports = unfollowed_imports::errors_at(baseline.crossings, &verdict.problems);
     if let Err(error) = baseline.take_out_old(scope, &mut verdict.problems, &mut gaps).await {
         problems.since = None;
         gaps.add(may_be_old(error.into_gap()?, &verdict.problems));
+    }
+
+    if !job.checker.project().config.checks.is_linter {
+        gaps.extend(unfollowed_imports::gap(at_imports, &verdict.problems));
     }
 
     let mut further = None;

@@ -20,6 +20,9 @@ use crate::{
 };
 
 const MAX_RELATED: usize = 5;
+/// A file's later problems show only the start of their lines, to save memory.
+const MAX_WITH_WHOLE_LINES: usize = 1000;
+const SHORT_LINE_CHARS: usize = 60;
 
 #[derive(Default)]
 pub(super) struct CheckResult {
@@ -92,10 +95,12 @@ pub(super) async fn what_is_said(
     let Report { checked, diagnostics, stopped_early, outside_the_build, blocking } =
         found.take(&mut gaps);
 
-    let mut problems = Vec::new();
+    let mut problems =
+        Vec::with_capacity(diagnostics.iter().map(|each| each.diagnostics.len()).sum());
     for in_file in diagnostics.into_iter().filter(|in_file| scope.filter.keeps_file(&in_file.file))
     {
-        problems.extend(gaps.recover(problem_items(scope, in_file, mildest))?.unwrap_or_default());
+        let items = gaps.recover(problem_items(scope, in_file, mildest))?;
+        problems.extend(items.into_iter().flatten());
     }
 
     let is_blocking = |each: &&Item| each.is_error() && blocking.contains(each.path.as_str());
@@ -134,25 +139,30 @@ fn problem_items(
     scope: &Scope<'_>,
     in_file: FileDiagnostics,
     mildest: Severity,
-) -> Result<Vec<Item>> {
+) -> Result<impl Iterator<Item = Item>> {
     let FileDiagnostics { file, mut diagnostics, is_stale } = in_file;
     diagnostics.retain(|diagnostic| severity_of(diagnostic) <= mildest);
-    if diagnostics.is_empty() {
-        return Ok(Vec::new());
-    }
 
-    let text = scope.files.text(&file)?;
-    let items = diagnostics.iter().map(|diagnostic| {
+    let text = if diagnostics.is_empty() {
+        Arc::new(String::new().into())
+    } else {
+        scope.files.text(&file)?
+    };
+    let items = diagnostics.into_iter().enumerate().map(move |(index, diagnostic)| {
         let related = diagnostic.related.iter().take(MAX_RELATED);
-        Item {
-            related: related
-                .filter_map(|(location, message)| related_item(scope, location, message))
-                .collect(),
-            stale: is_stale,
-            ..problem_item(&file, &text, diagnostic)
+        let mut related: Vec<_> = related
+            .filter_map(|(location, message)| related_item(scope, location, message))
+            .collect();
+        related.shrink_to_fit();
+
+        let mut item = Item { related, stale: is_stale, ..problem_item(&file, &text, &diagnostic) };
+        if index >= MAX_WITH_WHOLE_LINES {
+            item.text = clip(&item.text, SHORT_LINE_CHARS);
+            item.text.shrink_to_fit();
         }
+        item
     });
-    Ok(items.collect())
+    Ok(items)
 }
 
 pub(super) fn problem_item(file: &File, text: &Text, diagnostic: &Diagnostic) -> Item {

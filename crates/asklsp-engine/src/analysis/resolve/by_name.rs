@@ -1,7 +1,7 @@
 //! Targets that are names.
 
 use asklsp_syntax::Form;
-use asklsp_text::Span;
+use asklsp_text::{Kind, Span, words};
 
 use super::{
     Subject,
@@ -14,7 +14,13 @@ use super::{
     packages::{in_hidden_namespace, in_package},
 };
 use crate::{
-    analysis::{Scope, definitions::definitions, overloads, symbols::near_names},
+    analysis::{
+        Scope,
+        definitions::definitions,
+        dependencies::{self, Expected},
+        overloads,
+        symbols::near_names,
+    },
     api::{Error, Found, Gaps, QualifiedName, Result, plainer_spelling},
     files::{Site, Source},
     servers::pipeline,
@@ -62,7 +68,18 @@ async fn search(scope: &Scope<'_>, within: &Within, target: &str) -> Result<Foun
     let sources = candidates.into_all(scope).await;
     let uses = uses_in(&sources, within, &wanted);
     if !uses.is_empty() {
-        let subject = one_symbol_among(scope, uses).await?.take(&mut gaps);
+        let subject = one_symbol_among(scope, uses).await?;
+        let may_be_a_dependencys =
+            matches!(within, Within::Workspace) && !wanted.qualifiers.is_empty();
+        let subject = subject.take(&mut gaps);
+
+        // The use may be in code that the server leaves out.
+        if may_be_a_dependencys
+            && leads_nowhere(scope, &subject.site).await
+            && let Some(declared) = in_a_dependency(scope, target).await?.take(&mut gaps)
+        {
+            return Ok(gaps.with(declared));
+        }
         return Ok(gaps.with(subject));
     }
 
@@ -76,8 +93,42 @@ async fn search(scope: &Scope<'_>, within: &Within, target: &str) -> Result<Foun
         return Ok(gaps.with(subject));
     }
 
+    if matches!(within, Within::Workspace)
+        && let Some(subject) = in_a_dependency(scope, target).await?.take(&mut gaps)
+    {
+        return Ok(gaps.with(subject));
+    }
+
     let message = not_found(scope, within, &wanted).await?.take(&mut gaps);
     Err(gaps.into_refusal(message))
+}
+
+/// The operation asks again, and then hears of any failure.
+async fn leads_nowhere(scope: &Scope<'_>, site: &Site) -> bool {
+    let reply = definitions(scope, site).await.and_then(Found::whole);
+    reply.is_ok_and(|found| found.places.is_empty())
+}
+
+/// A name that starts with one of the workspace's own symbols is not looked for.
+pub(super) async fn in_a_dependency(
+    scope: &Scope<'_>,
+    name: &str,
+) -> Result<Found<Option<Subject>>> {
+    let mut gaps = Gaps::new();
+    if let Some(first) =
+        QualifiedName::parse(name).qualifiers.first().filter(|_| !name.contains('/'))
+    {
+        let first = QualifiedName::parse(first);
+        let candidates = Candidates::of(scope, &Within::Workspace, &first).await?.take(&mut gaps);
+        let declared = declarations_of(&candidates.declaring, &first);
+        if declared.iter().any(|site| site.declares(Kind::is_type)) {
+            return Ok(gaps.with(None));
+        }
+    }
+
+    let found = dependencies::declarations_of(scope, name, Expected::Anything).await?;
+    let mut sites = found.take(&mut gaps).into_iter().flat_map(|declared| declared.sites);
+    Ok(gaps.with(sites.next().map(overloads::whole_function)))
 }
 
 /// The symbol that is declared under this name, or has it as its title. Uses do not count.
@@ -192,7 +243,9 @@ fn uses_in(sources: &[Source], within: &Within, wanted: &QualifiedName<'_>) -> V
     }
     let is_use = |site: &Site| {
         let before = site.text_before().trim_end_matches(['.', ':']);
-        let follows_qualifier = wanted.qualifiers.last().is_none_or(|last| before.ends_with(last));
+        let follows_qualifier = wanted.qualifiers.last().is_none_or(|last| {
+            before.strip_suffix(last).is_some_and(|rest| !rest.ends_with(words::is_word_char))
+        });
         // `pkg.Child` may be what an import in `pkg` calls it.
         let is_alias = site.source.syntax.aliases.iter().any(|alias| alias.local == site.span);
         let is_exported = is_alias && is_in(&site.source, &wanted.qualifiers);
@@ -214,6 +267,9 @@ async fn not_found(
 ) -> Result<Found<String>> {
     let QualifiedName { text, name, .. } = wanted;
     let Within::File(source) = within else {
+        if let Some(hint) = dependencies::hint_for(scope, text).await {
+            return Ok(Gaps::new().with(format!("no symbol is named `{text}`. {hint}")));
+        }
         return Ok(near_names(scope, name).await?.map(|near| {
             let near = near.map(|near| format!(" {near}")).unwrap_or_default();
             format!("no symbol is named `{text}`.{near}")

@@ -22,7 +22,7 @@ pub(crate) use self::{
     packages::{manifest_of, package_name_of},
     subject::Subject,
 };
-use super::{Scope, outlines::outlined_or_bare, overloads::whole_function};
+use super::{Scope, dependencies, outlines::outlined_or_bare, overloads::whole_function};
 use crate::{
     api::{Error, Found, Gaps, Result, Selector, Target},
     files::Source,
@@ -101,6 +101,15 @@ async fn name_alone(scope: &Scope<'_>, name: &str) -> Result<Found<Subject>> {
     }
 }
 
+/// Whether a path that leads nowhere is a slip, and so no package's name. `chart.js` is both.
+pub(crate) fn looks_like_a_file(scope: &Scope<'_>, text: &str) -> bool {
+    let path = text.split(':').next().unwrap_or(text);
+    let is_a_package = scope.boundary.origin.join("node_modules").join(path).is_dir();
+    let has_a_selector = text.replace("::", "").contains(':');
+    let is_named_so = path.contains('.') && scope.config.routes.is_code(path);
+    !is_a_package && (is_named_so || has_a_selector && path != "node")
+}
+
 /// What looked like a path may be part of a name, such as Lua's `List:pop`.
 async fn name_after_all(
     scope: &Scope<'_>,
@@ -116,6 +125,14 @@ async fn name_after_all(
     };
 
     let mut gaps = Gaps::new();
-    let subject = by_name::declared_as(scope, &within, name).await?.take(&mut gaps);
+    let mut subject = by_name::declared_as(scope, &within, name).await?.take(&mut gaps);
+    if subject.is_none() && matches!(within, Within::Workspace) && !looks_like_a_file(scope, name) {
+        subject = by_name::in_a_dependency(scope, name).await?.take(&mut gaps);
+        if subject.is_none()
+            && let Some(hint) = dependencies::hint_for(scope, name).await
+        {
+            return Err(gaps.into_refusal(format!("no symbol is named `{name}`. {hint}")));
+        }
+    }
     Ok(gaps.with(subject.ok_or(no_path)?))
 }

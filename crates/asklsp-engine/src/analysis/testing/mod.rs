@@ -128,6 +128,7 @@ impl Fixture {
         let boundary = Boundary {
             files: &files,
             config: &config,
+            origin: &files.root,
             cwd: None,
             state: ROOT.into(),
             config_file: "".into(),

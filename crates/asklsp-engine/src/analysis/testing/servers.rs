@@ -314,6 +314,10 @@ impl Server for ScriptedServer {
         Ok(format!("about {}", site.name()))
     }
 
+    async fn completions(&self, _site: &Site) -> Result<Found<Vec<String>>> {
+        unsupported()
+    }
+
     async fn document_symbols(&self, _source: &Source) -> Result<Found<Vec<ServerSymbol>>> {
         unsupported()
     }

@@ -6,6 +6,7 @@
 
 mod aliases;
 mod default_exports;
+mod ignored;
 mod inactive;
 mod injection;
 mod leftovers;
@@ -160,6 +161,7 @@ pub(crate) async fn uses_of_all(
         scope.notes.add_all(server.limitations());
     }
     gaps.extend(left_unchecked(&uses));
+    gaps.extend(ignored::possible_users(scope, &uses));
     let name = Some(uses.symbol.name().to_owned());
     let items = unresolved.iter().map(|site| Item { name: name.clone(), ..site.reference_item() });
     gaps.add_unresolved(why_unresolved, items);

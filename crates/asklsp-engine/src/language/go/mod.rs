@@ -20,6 +20,8 @@ pub(super) fn language() -> Language {
         surface: SurfaceRules { counter: Some("iota"), ..SurfaceRules::default() },
         conformance: Conformance::KnownToServer,
         has_inactive_code: true,
+        exports_by_capital: true,
+        lookup: Some(packages::lookup),
         package_list: Some(packages::LIST),
         build_condition: Some("//go:build "),
         file_conditions: Some(constraints::CONDITIONS),

@@ -1,11 +1,11 @@
-//! The modules that Go downloads.
+//! The modules that Go downloads, and the names in them.
 
 use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
 use crate::language::{
-    packages::{PackageList, StoredPackage},
+    packages::{Lookup, MARK, PackageList, StoredPackage, member_path, readings},
     pattern,
 };
 
@@ -25,6 +25,40 @@ fn required_modules(manifest: &str) -> Vec<StoredPackage> {
     let modules =
         MODULE.captures_iter(manifest).map(|found| format!("{}@{}", &found[1], &found[2]));
     modules.map(|module| CAPITAL.replace_all(&module, escaped).into_owned()).collect()
+}
+
+/// The code is a file of the package whose text is `beside`.
+pub(super) fn lookup(name: &str, beside: &str) -> Option<Lookup> {
+    let name = name.replace(['(', ')', '*'], "");
+    let mut readings = readings(&name);
+    // Only what starts with a capital is exported, and a path's last part does not.
+    readings.retain(|(path, members)| {
+        let is_exported = |part: &str| part.starts_with(char::is_uppercase);
+        let mut after_dots = path.rsplit('/').take(1).flat_map(|last| last.split('.').skip(1));
+        members.first().is_none_or(|first| is_exported(first)) && !after_dots.any(is_exported)
+    });
+    let (shortest, _) = readings.first().filter(|_| !name.contains(['@', ':']))?;
+
+    let clause = beside.lines().find(|line| line.starts_with("package ")).unwrap_or_default();
+    let mut imports = String::new();
+    let mut uses = String::new();
+    for (index, (path, members)) in readings.iter().enumerate() {
+        let mark = if members.is_empty() { MARK.to_string() } else { String::new() };
+        imports += &format!("import m{index} \"{mark}{path}\"\n");
+        if let [owner, member] = members[..] {
+            uses += &format!("var _ = new(m{index}.{owner}).{MARK}{member}\n");
+        }
+        if !members.is_empty() {
+            uses += &format!("var _ = m{index}{}\n", member_path(members, ""));
+        }
+    }
+
+    Some(Lookup {
+        package: shortest.rsplit('/').next()?.into(),
+        is_always_at_hand: true,
+        code: format!("{clause}\n{imports}{uses}"),
+        extension: Some("go"),
+    })
 }
 
 #[cfg(test)]

@@ -1,6 +1,7 @@
 //! Python.
 
 mod imports;
+mod packages;
 mod runner;
 mod strings;
 mod unspelled;
@@ -55,7 +56,10 @@ pub(super) fn language() -> Language {
         overload_decorator: Some("overload"),
         implicit_name_suffix: Some("__"),
         test_stems: &["conftest"],
+        lookup: Some(packages::lookup),
+        exports: Some(packages::EXPORTS),
         package_folders: &["site-packages"],
+        editable_installs: &["lib/*/site-packages/*.pth", "Lib/site-packages/*.pth"],
         generated_folders: &["__pycache__"],
         generated_folder_markers: &["pyvenv.cfg"],
         ..Language::default()

@@ -29,6 +29,8 @@ pub(super) fn language() -> Language {
         unspelled: unspelled::rules(),
         has_inactive_code: true,
         conditional_code: Some(conditions::conditional_code),
+        lookup: Some(packages::lookup),
+        exports: Some(packages::EXPORTS),
         package_list: Some(packages::LIST),
         stub: Some(stubs::stub),
         public_marker: Some("pub "),

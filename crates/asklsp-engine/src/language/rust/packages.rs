@@ -1,11 +1,11 @@
-//! The crates that Cargo fetches.
+//! The crates that Cargo fetches, and the names in them.
 
 use std::sync::LazyLock;
 
 use regex::Regex;
 
 use crate::language::{
-    packages::{PackageList, StoredPackage},
+    packages::{Exports, Lookup, MARK, PackageList, StoredPackage, are_identifiers},
     pattern,
 };
 
@@ -16,6 +16,13 @@ pub(super) const LIST: PackageList = PackageList {
     read: locked_packages,
     store_variables: &[("CARGO_HOME", "")],
     default_store: "~/.cargo",
+};
+
+pub(super) const EXPORTS: Exports = Exports {
+    unfinished_import: |module| format!("use {}::{MARK}\n;\n", module.replace('-', "_")),
+    import: |module, name, _| format!("use {}::{MARK}{name} as _;\n", module.replace('-', "_")),
+    unoffered: &[],
+    extension: None,
 };
 
 fn locked_packages(lock_file: &str) -> Vec<StoredPackage> {
@@ -30,6 +37,27 @@ fn locked_packages(lock_file: &str) -> Vec<StoredPackage> {
         }
     });
     packages.collect()
+}
+
+/// An item can be imported, a method named, and a field taken from a value.
+pub(super) fn lookup(name: &str, _: &str) -> Option<Lookup> {
+    let name = name.trim_end_matches('!').replace('-', "_");
+    let parts: Vec<_> = name.split("::").collect();
+    let (last, before) = parts.split_last().filter(|_| are_identifiers(&parts))?;
+
+    let owners: String = before.iter().map(|part| format!("{part}::")).collect();
+    let mut body = format!("use {owners}{MARK}{last} as _;");
+    if before.len() > 1 {
+        let owner = before.join("::");
+        body += &format!(" {owner}::{MARK}{last}; |value: {owner}| value.{MARK}{last};");
+    }
+
+    Some(Lookup {
+        package: parts[0].into(),
+        is_always_at_hand: ["std", "core", "alloc"].contains(&parts[0]),
+        code: format!("fn asklsp() {{ {body} }}\n"),
+        extension: None,
+    })
 }
 
 #[cfg(test)]

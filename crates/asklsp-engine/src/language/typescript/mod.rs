@@ -1,6 +1,7 @@
 //! TypeScript and JavaScript, which are one family.
 
 pub(super) mod imports;
+mod packages;
 mod runner;
 mod strings;
 mod unspelled;
@@ -53,6 +54,8 @@ pub(super) fn language() -> Language {
         overloads: Overloads::OneFunction,
         super_prefixes: &["super."],
         filler_qualifiers: &["module", "exports"],
+        lookup: Some(packages::lookup),
+        exports: Some(packages::EXPORTS),
         package_folders: &["node_modules"],
         generated_folders: &["node_modules"],
         ..Language::default()

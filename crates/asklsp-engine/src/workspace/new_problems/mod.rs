@@ -15,7 +15,7 @@ use tokio_util::task::AbortOnDropHandle;
 use tracing::instrument::WithSubscriber;
 
 use self::told::{Told, ToldStore};
-use super::{LIBRARY, Workspace, ask, state::State};
+use super::{LIBRARY, Workspace, ask, further_roots::widened, state::State};
 use crate::{
     api::{Answer, Caller, Gap, GapKind, Item, Operation, Query},
     config::Config,
@@ -162,6 +162,11 @@ impl Check {
     }
 }
 
+fn without_a_root(error: &std::io::Error) -> Arc<Answer> {
+    let gap = Gap::new(GapKind::Unreadable, format!("Cannot open {error}."));
+    Arc::new(Answer::failed(Operation::Check, gap.remedy("Mend the list of roots.").into()))
+}
+
 fn still_checking() -> Arc<Answer> {
     let gap = Gap::new(GapKind::Timeout, "The check is still running.");
     let gap = gap.remedy("What it finds is told after a later edit, or by `asklsp check`.");
@@ -170,6 +175,10 @@ fn still_checking() -> Arc<Answer> {
 
 /// What `check` says of the present state, if that is known in time.
 async fn latest_check(state: &Arc<State>, caller: &Caller, waiter: Waiter) -> Option<Arc<Answer>> {
+    let state = &match widened(state, caller, None) {
+        Ok(state) => state,
+        Err(error) => return Some(without_a_root(&error)),
+    };
     let config = state.config(caller);
     let mut deadline = Instant::now()
         + match waiter {
@@ -180,7 +189,7 @@ async fn latest_check(state: &Arc<State>, caller: &Caller, waiter: Waiter) -> Op
     timeout_at(deadline, state.files.refresh(config.settings.watch, &[])).await.ok()?;
 
     // If HEAD cannot be read, the check itself says so.
-    let repository = state.files.repository().ok().flatten();
+    let repository = state.files.checkouts().outermost().repository.clone().ok().flatten();
     let head = repository.as_ref().and_then(|repository| history::head(repository).ok().flatten());
     let generation = state.files.generation();
 

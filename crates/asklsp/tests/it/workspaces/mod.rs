@@ -1,8 +1,12 @@
 //! Real checkouts and machines: several repositories, dependencies, sandboxes and faults.
 
+mod dependencies;
+mod following;
 mod grants;
 mod healing;
+mod memory;
 mod packages;
+mod repositories;
 mod sandboxes;
 
 use testkit::Project;

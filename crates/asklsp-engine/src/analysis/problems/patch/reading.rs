@@ -164,9 +164,18 @@ fn name_of(scope: &Scope<'_>, path: &str, prefixes: &[&str]) -> Result<String> {
     let root = &scope.files.root;
     let path = prefixes.iter().find_map(|prefix| path.strip_prefix(prefix)).unwrap_or(path);
 
-    let from_top = checkout::work_tree_of(root).map(|top| top.join(path));
-    let absolute =
-        from_top.filter(|path| path.starts_with(root)).unwrap_or_else(|| root.join(path));
+    let origin = scope.boundary.origin;
+    let from_work_tree = checkout::work_tree_of(origin).map(|top| top.join(path));
+    let mut absolute =
+        from_work_tree.filter(|path| path.starts_with(origin)).unwrap_or_else(|| origin.join(path));
+
+    // A patch that crosses several roots starts at the folder above them all.
+    let from_above = root.join(path);
+    if !absolute.exists()
+        && scope.files.roots.iter().any(|own| own != root && from_above.starts_with(own))
+    {
+        absolute = from_above;
+    }
     let name = name_in_workspace(scope, path, &absolute)?;
 
     let unfollowed = scope.files.unfollowed_entries();

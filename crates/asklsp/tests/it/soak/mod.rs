@@ -1,24 +1,28 @@
-//! Many clients, changing files and a server that keeps being killed.
+//! Many clients, changing files, and one fault after another.
 //!
 //! `ASKLSP_SOAK_QUERIES` makes the run longer; `--nocapture` shows its figures.
 
+#![cfg(target_os = "linux")]
+
+mod faults;
+
 use std::{
     fs,
-    sync::atomic::{AtomicU64, Ordering::Relaxed},
+    sync::{
+        Mutex,
+        atomic::{AtomicU64, Ordering::Relaxed},
+    },
     thread,
 };
 
 use fastrand::Rng;
-use testkit::{
-    Mcp, Project, assert_mentions,
-    process::{Signal, descriptors, signal},
-    setting,
-};
+use testkit::{Mcp, Project, assert_mentions, process::descriptors, setting};
 
+use self::faults::Faults;
 use crate::shop;
 
 const CLIENTS: u64 = 16;
-const QUERIES_PER_KILL: u64 = 200;
+const QUERIES_PER_FAULT: u64 = 100;
 const PHASES: u64 = 5;
 
 /// Each client edits only its own file, and so knows the right answer about it.
@@ -58,11 +62,10 @@ fn ask_something(project: &Project, client: u64, mcp: &mut Mcp, random: &mut Rng
     }
 }
 
-/// What all the clients have done so far.
-#[derive(Default)]
-struct Counts {
+/// What all the clients share.
+struct Run {
     queries: AtomicU64,
-    kills: AtomicU64,
+    faults: Mutex<Faults>,
 }
 
 /// What the daemon holds at the end of a phase.
@@ -72,18 +75,16 @@ struct Sample {
     descriptors: usize,
 }
 
-fn run_client(project: &Project, counts: &Counts, phase: u64, client: u64) {
+fn run_client(project: &Project, run: &Run, phase: u64, client: u64) {
     let seed = setting("ASKLSP_SEED", 1);
     let queries = setting("ASKLSP_SOAK_QUERIES", 1000).div_ceil(PHASES * CLIENTS);
     let mut random = Rng::with_seed((seed * PHASES + phase) * CLIENTS + client);
     let mut mcp = Mcp::start(project, "");
 
     for _ in 0..queries {
-        let number = counts.queries.fetch_add(1, Relaxed);
-        let is_time_to_kill = number % QUERIES_PER_KILL == QUERIES_PER_KILL / 2;
-        if is_time_to_kill && let Some(pid) = project.servers()[0]["pid"].as_u64() {
-            signal(pid as u32, Signal::KILL);
-            counts.kills.fetch_add(1, Relaxed);
+        let number = run.queries.fetch_add(1, Relaxed);
+        if number % QUERIES_PER_FAULT == QUERIES_PER_FAULT / 2 {
+            run.faults.lock().unwrap().deal_next(project);
         }
         ask_something(project, client, &mut mcp, &mut random);
     }
@@ -91,20 +92,21 @@ fn run_client(project: &Project, counts: &Counts, phase: u64, client: u64) {
 
 #[test]
 fn sixteen_clients_get_right_answers_from_a_daemon_that_does_not_grow() {
-    let project = &shop("ty");
+    let mut owned = shop("ty");
     for client in 0..CLIENTS {
-        rewrite(project, client, 1, false);
+        rewrite(&owned, client, 1, false);
     }
-    project.commit();
+    let run = Run { queries: AtomicU64::new(0), faults: Mutex::new(Faults::prepare(&mut owned)) };
+    let project = &owned;
     project.ask("refs shop.py:total").complete();
     let daemon = project.daemon_pid().unwrap();
 
-    let counts = &Counts::default();
     let mut samples = Vec::new();
     for phase in 0..PHASES {
         thread::scope(|scope| {
             for client in 0..CLIENTS {
-                scope.spawn(move || run_client(project, counts, phase, client));
+                let run = &run;
+                scope.spawn(move || run_client(project, run, phase, client));
             }
         });
 
@@ -113,9 +115,12 @@ fn sixteen_clients_get_right_answers_from_a_daemon_that_does_not_grow() {
         let status = project.ask("status");
         assert_eq!(status["daemon"]["pid"], daemon);
         let megabytes = status["daemon"]["rssBytes"].as_f64().unwrap() / 1e6;
-        let open = if cfg!(target_os = "linux") { descriptors(daemon) } else { 0 };
-        let Counts { queries, kills } = counts;
-        println!("{queries:?} queries, {kills:?} kills: {megabytes:.1} MB, {open} descriptors");
+        let open = descriptors(daemon);
+        let faults = run.faults.lock().unwrap().dealt();
+        println!(
+            "{:?} queries, {faults} faults: {megabytes:.1} MB, {open} descriptors",
+            run.queries
+        );
         samples.push(Sample { megabytes, descriptors: open });
     }
 
@@ -124,5 +129,9 @@ fn sixteen_clients_get_right_answers_from_a_daemon_that_does_not_grow() {
     let last = samples.last().unwrap();
     assert!(last.megabytes <= warm.megabytes * 1.25, "the daemon grew: {samples:?}");
     assert!(last.descriptors <= warm.descriptors + 4, "the daemon grew: {samples:?}");
-    assert!(counts.kills.load(Relaxed) > 0);
+
+    let faults = run.faults.into_inner().unwrap();
+    assert!(faults.dealt() >= faults::KINDS);
+    drop(owned);
+    faults.end();
 }
