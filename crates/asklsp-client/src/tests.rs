@@ -98,7 +98,7 @@ async fn an_unreadable_push_does_not_pass_for_a_clean_one() {
         });
         server.send(push.to_string().replace("HALF", r"\ud800")).await;
     });
-    assert!(matches!(diagnostics, Err(Error::Malformed(_))), "{diagnostics:?}");
+    assert_eq!(diagnostics.unwrap().malformed, 1);
 }
 
 /// A ready server that announces its reloads, and has just been told of a change.

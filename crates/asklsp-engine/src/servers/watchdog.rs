@@ -2,6 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
+use futures_util::FutureExt;
 use tokio::time::{Instant, sleep};
 
 use super::{instance::Instance, status::processor_time};
@@ -26,7 +27,8 @@ pub(super) async fn after_a_timeout(instance: &Instance, limit: Duration) -> boo
     if has_hung {
         instance.client.give_up(HUNG);
     }
-    has_hung
+    // Another query may have ended it while it was being watched.
+    has_hung || instance.client.stopped().now_or_never().is_some()
 }
 
 /// For a server that a query has stopped waiting for. It gets the time of a request to show life.

@@ -73,7 +73,7 @@ mod tests {
             ("fn a() -> u8 { fn b() { bad() } 1 }", "fn a() -> u8 { loop {} }"),
             ("fn a(b: impl B) { use bad::C; }", "fn a(b: impl B) { loop {} }"),
             ("use a::{bad as b, c};", "use a::{{}, c};"),
-            ("pub use crate::bad::{a, b::{c, d}};", "pub use crate::{};"),
+            ("pub use self::bad::{a, b::{c, d}};", "pub use self::{};"),
             ("impl A for B {\n/// C.\n#[inline]\nfn bad() {}\n}", "impl A for B {\n\n}"),
         ] {
             assert_eq!(stubbed(text).as_deref(), Some(wanted));
