@@ -9,7 +9,8 @@ from bench.corpora import CORPORA
 from bench.errors import BenchError
 from bench.options import Options
 from bench.servers import SERVERS
-from bench.suites import declarations, edits, impact, interfaces, peers, recall, scale
+from bench.suites import declarations, edits, explore, impact, interfaces, peers, recall, scale
+from bench.suites.explore import speed
 from bench.suites.patches import moves, renames
 
 SUITES = {
@@ -22,6 +23,8 @@ SUITES = {
     "renames": renames.run,
     "moves": moves.run,
     "impact": impact.run,
+    "explore": explore.run,
+    "explore-speed": speed.run,
 }
 
 
@@ -53,9 +56,10 @@ def main() -> int:
         action="append",
         type=Path,
         metavar="DIR",
-        help="declarations, renames, moves, impact, edits: a project; may be repeated",
+        help="declarations, renames, moves, impact, edits, explore: a project; may be repeated",
     )
     add("--no-bare", action="store_true", help="renames, moves: no bare server's patch, no timing")
+    add("--no-peer", action="store_true", help="explore, explore-speed: leave out CodeGraph")
     args = parser.parse_intermixed_args()
     if unknown := set(args.suites) - set(SUITES):
         parser.error(f"no such suite: {', '.join(sorted(unknown))}")
@@ -70,6 +74,7 @@ def main() -> int:
         scales=args.scale or [1, 10],
         checkouts=[path.resolve() for path in args.checkout or []],
         with_bare=not args.no_bare,
+        with_peer=not args.no_peer,
     )
     # As with Ctrl-C: unwind, so that what was started is stopped and the table is printed.
     signal.signal(signal.SIGTERM, signal.default_int_handler)

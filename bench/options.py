@@ -23,3 +23,4 @@ class Options:
     scales: list[float]
     checkouts: list[Path]
     with_bare: bool
+    with_peer: bool

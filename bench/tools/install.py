@@ -20,3 +20,10 @@ def from_crates_io(crate: str, version: str) -> Path:
         must("cargo", "install", f"{crate}@{version}", "--locked", "--root", folder, cwd=folder)
 
     return cached(f"peers/{crate}-{version}", build)
+
+
+def from_npm(package: str, version: str) -> Path:
+    def build(folder: Path) -> None:
+        must("npm", "install", "--no-audit", "--prefix", folder, f"{package}@{version}", cwd=folder)
+
+    return cached(f"peers/{package.rpartition('/')[2]}-{version}", build)

@@ -1,6 +1,13 @@
 //! A server's life: starting it, asking it, and stopping it.
 
-use std::{io, sync::Arc, time::Duration};
+use std::{
+    io,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering::SeqCst},
+    },
+    time::Duration,
+};
 
 use asklsp_text::uri;
 use parking_lot::Mutex;
@@ -47,6 +54,7 @@ pub struct Client {
     /// Why the server stopped, once it and its children are gone.
     exit_cause: watch::Receiver<Option<String>>,
     pid: Option<u32>,
+    is_shutting_down: AtomicBool,
 }
 
 impl Client {
@@ -76,6 +84,7 @@ impl Client {
             barrier: Barrier::default(),
             exit_cause,
             pid,
+            is_shutting_down: AtomicBool::new(false),
         };
         client.capabilities = client.initialize().await?;
         client.configure();
@@ -174,6 +183,10 @@ impl Client {
                     recording::record(method, &reply);
                     return Ok(reply);
                 }
+                // It refuses every request from then on, and the next server will not.
+                Err(Error::Refused { .. }) if self.is_shutting_down.load(SeqCst) => {
+                    return Err(Error::Stopped(self.stopped().await));
+                }
                 Err(error) if is_retryable(&error) && total_pause < limit => {
                     sleep(next_pause).await;
                     total_pause += next_pause;
@@ -217,6 +230,7 @@ impl Client {
 
     /// Asks the server to exit, and kills it if it does not.
     pub async fn shutdown(&self) {
+        self.is_shutting_down.store(true, SeqCst);
         _ = timeout(self.spec.shutdown_timeout, self.ask_to_exit()).await;
 
         self.connection.close(TOLD_TO_STOP);

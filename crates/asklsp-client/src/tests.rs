@@ -40,6 +40,19 @@ async fn a_message_that_is_not_json_ends_the_connection() {
 }
 
 #[tokio::test]
+async fn a_refusal_from_a_server_that_is_shutting_down_means_that_it_stopped() {
+    let (mut server, client) = FakeServer::start(spec(), json!({"hoverProvider": true})).await;
+    let document = document("a");
+
+    let (hover, (), ()) = tokio::join!(client.hover(&document, 0), client.shutdown(), async {
+        let id = server.expect("textDocument/hover").await["id"].take();
+        server.send(json!({"id": id, "error": {"code": -32600, "message": "too late"}})).await;
+        server.answer("shutdown", Value::Null).await;
+    });
+    assert!(matches!(hover, Err(Error::Stopped(_))), "{hover:?}");
+}
+
+#[tokio::test]
 async fn a_hierarchy_counts_what_is_malformed_in_either_step() {
     let capabilities = json!({"typeHierarchyProvider": true});
     let (mut server, client) = FakeServer::start(spec(), capabilities).await;

@@ -59,3 +59,4 @@
 ; Calls and writes
 (call_expression function: [(parenthesized_expression (pointer_expression argument: (_) @call)) (_) @call])
 [(assignment_expression left: (_) @write) (update_expression argument: (_) @write)]
+(field_designator (field_identifier) @initialiser)

@@ -55,3 +55,7 @@
 ; Calls
 (new_expression type: (_) @call)
 (compound_literal_expression . type: [(type_identifier) (qualified_identifier) (template_type)] @call)
+
+; Writes and closures
+(field_initializer (field_identifier) @initialiser)
+(lambda_expression) @closure

@@ -56,3 +56,4 @@
 (constructor_initializer ["this" "base"] @word @call)
 (assignment_expression left: (_) @write)
 [(postfix_unary_expression (_) @write ["++" "--"]) (prefix_unary_expression ["++" "--"] (_) @write)]
+[(lambda_expression) (anonymous_method_expression)] @closure

@@ -44,3 +44,5 @@
 (call_expression function: [(index_expression operand: (_) @call) (_) @call])
 (type_conversion_expression type: (generic_type) @call)
 [(assignment_statement left: (_) @write) (inc_statement (_) @write) (dec_statement (_) @write)]
+(keyed_element key: (literal_element (identifier) @initialiser))
+(func_literal) @closure

@@ -42,3 +42,4 @@
 (explicit_constructor_invocation constructor: (_) @word @call)
 [(annotation name: (_) @call) (marker_annotation name: (_) @call)]
 [(assignment_expression left: (_) @write) (update_expression (_) @write)]
+(lambda_expression) @closure

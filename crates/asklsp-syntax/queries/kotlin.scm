@@ -50,3 +50,4 @@
 (infix_expression . (_) . (identifier) @call)
 (assignment left: (_) @write)
 [(unary_expression argument: (_) @write ["++" "--"]) (unary_expression ["++" "--"] argument: (_) @write)]
+[(lambda_literal) (anonymous_function)] @closure

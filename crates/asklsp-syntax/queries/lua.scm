@@ -48,3 +48,5 @@
 ; Calls and writes
 (function_call name: (_) @call)
 (assignment_statement (variable_list) @write)
+(field name: (identifier) @initialiser)
+(function_definition) @closure

@@ -61,3 +61,4 @@
 [(object_creation_expression . (_) @call) (attribute . (_) @call)]
 [(assignment_expression left: (_) @write) (augmented_assignment_expression left: (_) @write)]
 (update_expression argument: (_) @write)
+[(anonymous_function) (arrow_function)] @closure

@@ -48,3 +48,5 @@
 (assignment left: (_) @write right: (_))
 (augmented_assignment left: (_) @write)
 (named_expression name: (_) @write)
+(keyword_argument name: (_) @initialiser)
+(lambda) @closure

@@ -46,3 +46,4 @@
 ; Calls and writes
 (call method: (_) @call)
 [(assignment left: (_) @write) (operator_assignment left: (_) @write)]
+[(block) (do_block)] @closure

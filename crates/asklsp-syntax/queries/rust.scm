@@ -75,5 +75,7 @@
 ((identifier) @call . (token_tree . "(") (#child-of? @call "token_tree"))
 ((identifier) @call . "!" . (token_tree))
 [(assignment_expression left: (_) @write) (compound_assignment_expr left: (_) @write)]
+[(field_initializer field: (_) @initialiser) (shorthand_field_initializer (identifier) @initialiser)]
+[(closure_expression) (async_block)] @closure
 (shorthand_field_initializer (identifier) @shorthand)
 (shorthand_field_identifier) @shorthand

@@ -43,3 +43,4 @@
 ((call_expression . (_) @call (call_suffix) @_suffix) (#not-match? @_suffix "^\\["))
 (constructor_expression constructed_type: (_) @call)
 (assignment target: (_) @write)
+(lambda_literal) @closure

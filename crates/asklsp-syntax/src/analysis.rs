@@ -30,6 +30,8 @@ pub(crate) fn analyse(tree: &Tagged, grammar: &Grammar, mut hidden: Hidden) -> S
 
     syntax.calls = sorted(name_starts(tree, Role::Call).chain(hidden.calls));
     syntax.writes = sorted(name_starts(tree, Role::Write));
+    syntax.initialisers = sorted(name_starts(tree, Role::Initialiser));
+    syntax.closures = compact(spans_with(tree, Role::Closure).collect());
     syntax.shorthands = sorted(name_starts(tree, Role::Shorthand));
 
     syntax.truncated = tree.truncated;

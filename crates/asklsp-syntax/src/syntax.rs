@@ -28,6 +28,10 @@ pub struct Syntax {
     pub calls: Vec<u32>,
     /// Where the last name of each assignment's target starts, sorted.
     pub writes: Vec<u32>,
+    /// Where each member is named that a literal or a keyword argument gives a value, sorted.
+    pub initialisers: Vec<u32>,
+    /// The functions that are written as expressions.
+    pub closures: Vec<Span>,
     /// Where each name that is both a key and a value starts, as in `{ a }`, sorted.
     pub shorthands: Vec<u32>,
     /// Whether parsing, or recovering from a syntax error, ran out of time, so that some or all

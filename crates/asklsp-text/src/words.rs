@@ -73,3 +73,53 @@ pub fn at(text: &str, offset: u32) -> Option<Span> {
     let end = run_end(text, before.len(), true);
     Some(Span::from(start..end))
 }
+
+/// The parts of an identifier: `parse`, `HTTP`, `2` and `Frame` for `parse_HTTP2Frame`. In a script
+/// that has no spaces, each character is one.
+pub fn parts(word: &str) -> impl Iterator<Item = &str> {
+    let mut rest = word;
+    std::iter::from_fn(move || {
+        rest = rest.trim_start_matches('_');
+        let mut previous = rest.chars().next()?;
+
+        let mut later = rest.char_indices().skip(1);
+        let boundary = later.find(|&(at, letter)| {
+            let following = rest[at + letter.len_utf8()..].chars().next();
+            starts_a_part(std::mem::replace(&mut previous, letter), letter, following)
+        });
+
+        let (part, after) = rest.split_at(boundary.map_or(rest.len(), |(at, _)| at));
+        rest = after;
+        Some(part)
+    })
+}
+
+fn starts_a_part(previous: char, letter: char, following: Option<char>) -> bool {
+    const FIRST_IDEOGRAPH: char = '\u{2e80}';
+    // The `s` of `URLs` is no word's start.
+    let starts_a_word = following.is_some_and(|next| next.is_lowercase() && next != 's');
+
+    letter == '_'
+        || letter.max(previous) >= FIRST_IDEOGRAPH
+        || letter.is_ascii_digit() != previous.is_ascii_digit()
+        || letter.is_uppercase() && (!previous.is_uppercase() || starts_a_word)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_word_is_split_however_it_is_joined() {
+        for (word, wanted) in [
+            ("__parse_HTTP2Frame_", "parse HTTP 2 Frame"),
+            ("XMLParser", "XML Parser"),
+            ("allURLs", "all URLs"),
+            ("größeWert", "größe Wert"),
+            ("用户id", "用 户 id"),
+            ("_", ""),
+        ] {
+            assert_eq!(Vec::from_iter(parts(word)).join(" "), wanted);
+        }
+    }
+}

@@ -7,6 +7,7 @@ pub(crate) mod calls;
 pub(crate) mod definitions;
 pub(crate) mod dependencies;
 pub(crate) mod edits;
+pub(crate) mod explore;
 pub(crate) mod exports;
 mod filter;
 pub(crate) mod impact;
@@ -24,10 +25,12 @@ pub(crate) mod ranking;
 pub(crate) mod rename;
 pub(crate) mod resolve;
 mod signatures;
+pub(crate) mod snippets;
 mod stubs;
 pub(crate) mod symbols;
 #[cfg(test)]
 pub(crate) mod testing;
+pub(crate) mod trace;
 pub(crate) mod unspelled;
 pub(crate) mod uses;
 

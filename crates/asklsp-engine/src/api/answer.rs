@@ -60,8 +60,11 @@ pub struct Answer {
     pub symbol: Option<Item>,
     /// What was found, after the query's offset and limit.
     pub results: Vec<Item>,
-    /// Uses of the name in code that no server could attribute.
+    /// Uses of the name in code that no server could attribute, the likeliest first.
     pub unresolved: Vec<Item>,
+    /// What is no result, but is worth a look: more for `explore`, or the mentions that were asked for.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub further: Vec<Item>,
     /// How many results there are in all.
     pub result_count: usize,
     /// How many files they are in.
@@ -69,7 +72,7 @@ pub struct Answer {
     /// How many results come before the first one here.
     #[serde(default)]
     pub offset: usize,
-    /// The text of a hover, a symbol's source, or a patch.
+    /// The text of a hover, a symbol's source, a patch, or a diagram.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub content: Option<String>,
     /// The exact bytes of a patch that is not UTF-8.
@@ -143,6 +146,7 @@ pub(crate) struct Findings {
     pub source: Option<String>,
     pub symbol: Option<Item>,
     pub results: Vec<Item>,
+    pub further: Vec<Item>,
     pub content: Option<Content>,
     pub new_name: Option<String>,
     pub is_map: bool,
@@ -224,6 +228,7 @@ impl Answer {
             symbol: findings.symbol,
             results: Vec::new(),
             unresolved: Vec::new(),
+            further: findings.further,
             result_count: 0,
             file_count: 0,
             offset: 0,

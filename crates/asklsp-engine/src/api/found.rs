@@ -57,6 +57,11 @@ impl<T> Found<T> {
         !self.gaps.is_empty()
     }
 
+    /// The places that its gaps are about.
+    pub fn unresolved(&self) -> &[Item] {
+        &self.gaps.unresolved
+    }
+
     /// The files and folders that its gaps are about.
     pub fn paths_in_doubt(&self) -> HashSet<String> {
         self.gaps.by_text.values().flat_map(|gap| gap.paths.iter().cloned()).collect()
@@ -144,6 +149,7 @@ impl Gaps {
 
         self.unresolved.sort_by(|a, b| a.place().cmp(&b.place()));
         self.unresolved.dedup();
+        self.unresolved.sort_by_key(|item| -item.likelihood);
         (gaps, self.unresolved)
     }
 }

@@ -17,6 +17,18 @@ pub enum Role {
     Call,
     /// It assigns to it.
     Write,
+    /// It does none of those. This is for filters: an item that only reads has no role.
+    Read,
+}
+
+impl FromStr for Role {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Role, String> {
+        serde_json::from_value(name.trim_end_matches('s').into()).map_err(|_| {
+            format!("`{name}` is not a role; use declaration, import, call, write or read")
+        })
+    }
 }
 
 /// How bad a problem is, the worst first.
@@ -94,6 +106,18 @@ pub struct Item {
     /// Which overload it is of, such as `put(int)`, if the target means several.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub overload: Option<String>,
+    /// What an unresolved match is a member of, as written.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub receiver: Option<String>,
+    /// Why a step of a path is only possible.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub possible: Option<String>,
+    /// Lines of source, each after its number, with `…` where some are left out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub snippet: Option<String>,
+    /// An unresolved match with a higher one is listed sooner.
+    #[serde(skip)]
+    pub(crate) likelihood: i8,
     /// Whether the file is ignored, or outside the workspace.
     #[serde(skip_serializing_if = "Not::not")]
     pub external: bool,

@@ -32,9 +32,15 @@ pub const MAX_AUDIT_BYTES: u64 = 10_000_000;
 pub const MAX_SNAPSHOT_BYTES: u64 = 300_000_000;
 /// The default length of an answer's text.
 pub const TEXT_CHARS: usize = 8000;
+/// Less than this would not hold a header and a summary.
+pub const MIN_TEXT_CHARS: usize = 500;
 /// The length of an unasked report of new problems.
 pub const NEWS_CHARS: usize = 2000;
 /// How deep folders are listed.
 pub const MAX_FOLDER_DEPTH: usize = 128;
 /// The most minified code that one search reads.
 pub const MAX_MINIFIED_BYTES: u64 = 1_000_000;
+/// The most lines of context on each side of a use.
+pub const MAX_CONTEXT_LINES: usize = 50;
+/// The most targets in one call of the MCP tool.
+pub const MAX_TOOL_TARGETS: usize = 20;

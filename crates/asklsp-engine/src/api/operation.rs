@@ -7,6 +7,10 @@ use serde::{Deserialize, Serialize};
 pub enum ArgumentKind {
     /// One target.
     Target,
+    /// Two targets.
+    TwoTargets,
+    /// A question, in any number of arguments.
+    Words,
     /// A target and a new name.
     TargetAndName,
     /// A file or folder, and where it is to go.
@@ -58,6 +62,12 @@ macro_rules! operations {
                 matches!(self, Operation::Rename | Operation::Move)
             }
 
+            /// Whether its answer can be drawn as a diagram.
+            pub fn gives_a_graph(self) -> bool {
+                use Operation::*;
+                matches!(self, Callers | Callees | Trace | Impact | Implementations | Subtypes | Supertypes)
+            }
+
             /// What one of its results is called.
             pub(crate) fn noun(self) -> &'static str {
                 match self { $(Operation::$variant => $noun,)* }
@@ -69,6 +79,7 @@ macro_rules! operations {
 // Each line gives the variant, the CLI command, the name in MCP and JSON, the arguments, what one
 // result is called, and the help.
 operations! {
+    Explore "explore" "explore" Words "piece" "The source that bears on a question, a bug report or an error message";
     Definition "def" "goToDefinition" Target "definition" "Where a symbol is declared, with its signature";
     References "refs" "findReferences" Target "reference" "Every use of a symbol, declarations included";
     Hover "hover" "hover" Target "description" "A symbol's type and documentation";
@@ -77,6 +88,7 @@ operations! {
     Item "item" "prepareCallHierarchy" Target "callable" "The callable at a target";
     Callers "callers" "incomingCalls" Target "caller" "The functions that call a symbol, with their call sites";
     Callees "callees" "outgoingCalls" Target "callee" "The functions that a function calls, with the call sites";
+    Trace "trace" "trace" TwoTargets "path" "The shortest chains of calls from one function to another";
     TypeDefinition "typedef" "goToTypeDefinition" Target "type" "Where a symbol's type is declared";
     Supertypes "supertypes" "supertypes" Target "supertype" "What a type extends or implements";
     Subtypes "subtypes" "subtypes" Target "subtype" "What extends or implements a type";

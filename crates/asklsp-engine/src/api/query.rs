@@ -6,8 +6,11 @@ use asklsp_text::Kind;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    ArgumentKind, Error, Operation, Result, Severity, Target,
-    limits::{MAX_ARGUMENT_BYTES, MAX_ARGUMENTS, MAX_DEPTH, MAX_PATCH_BYTES, MAX_TIMEOUT_SECONDS},
+    ArgumentKind, Error, Operation, Result, Role, Severity, Target,
+    limits::{
+        MAX_ARGUMENT_BYTES, MAX_ARGUMENTS, MAX_CONTEXT_LINES, MAX_DEPTH, MAX_PATCH_BYTES,
+        MAX_TIMEOUT_SECONDS,
+    },
 };
 
 /// A question about a workspace. Each operation has a constructor, and each option a method.
@@ -44,6 +47,21 @@ pub struct Query {
     /// A unified diff, for `check` to try in place of the uncommitted changes.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub patch: Option<String>,
+    /// Keeps only the references that do this.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub role: Option<Role>,
+    /// How many lines to give on each side of a reference or a call.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub context: Option<usize>,
+    /// Lists the matches in comments, strings and other files, which are otherwise counted.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub mentions: bool,
+    /// Gives a Mermaid diagram as the answer's content.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub mermaid: bool,
+    /// The length of text that `explore` fills.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub max_chars: Option<usize>,
     /// The most results to give.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub limit: Option<usize>,
@@ -81,6 +99,11 @@ impl Query {
             kind: None,
             severity: None,
             patch: None,
+            role: None,
+            context: None,
+            mentions: false,
+            mermaid: false,
+            max_chars: None,
             limit: None,
             offset: None,
             timeout: None,
@@ -91,6 +114,16 @@ impl Query {
 
     pub(crate) fn without_arguments(operation: Operation) -> Query {
         Query::new::<String>(operation, [])
+    }
+
+    /// The source that bears on a question, a bug report's title, an error message or a few names.
+    pub fn explore(question: impl Into<String>) -> Query {
+        Query::new(Operation::Explore, [question])
+    }
+
+    /// The shortest chains of calls from one function to another.
+    pub fn trace(from: impl Into<Target>, to: impl Into<Target>) -> Query {
+        Query::new(Operation::Trace, [from.into().to_string(), to.into().to_string()])
     }
 
     /// Where a symbol is declared.
@@ -227,6 +260,31 @@ impl Query {
         Query { severity: Some(mildest), ..self }
     }
 
+    /// Keeps only the references that do this.
+    pub fn role(self, role: Role) -> Query {
+        Query { role: Some(role), ..self }
+    }
+
+    /// Gives this many lines on each side of a reference or a call.
+    pub fn context(self, lines: usize) -> Query {
+        Query { context: Some(lines), ..self }
+    }
+
+    /// Lists the matches in comments, strings and other files.
+    pub fn with_mentions(self) -> Query {
+        Query { mentions: true, ..self }
+    }
+
+    /// Gives a Mermaid diagram as the answer's content.
+    pub fn as_mermaid(self) -> Query {
+        Query { mermaid: true, ..self }
+    }
+
+    /// Has `explore` fill this many characters. Print its answer in a style of the same length.
+    pub fn max_chars(self, chars: usize) -> Query {
+        Query { max_chars: Some(chars), ..self }
+    }
+
     /// Gives at most this many results.
     pub fn limit(self, results: usize) -> Query {
         Query { limit: Some(results), ..self }
@@ -282,6 +340,12 @@ impl Query {
         if self.patch.as_ref().is_some_and(|patch| patch.len() > MAX_PATCH_BYTES) {
             return Some(format!("the patch is over the limit of {MAX_PATCH_BYTES} bytes"));
         }
+        if let Some(mistake) = self.misplaced_option() {
+            return Some(mistake.into());
+        }
+        if self.context.is_some_and(|lines| lines > MAX_CONTEXT_LINES) {
+            return Some(format!("the context can be at most {MAX_CONTEXT_LINES} lines"));
+        }
         if self.depth.is_some_and(|depth| !(1..=MAX_DEPTH).contains(&depth)) {
             return Some(format!("the depth must be from 1 to {MAX_DEPTH}"));
         }
@@ -292,6 +356,25 @@ impl Query {
         }
         None
     }
+
+    fn misplaced_option(&self) -> Option<&'static str> {
+        use Operation::{Callers, References, Trace};
+
+        let operation = self.operation;
+        let rules = [
+            (self.role.is_some() && operation != References, "only `refs` takes a role"),
+            (self.mentions && operation != References, "only `refs` lists mentions"),
+            (
+                self.context.is_some() && !matches!(operation, References | Callers | Trace),
+                "only `refs`, `callers` and `trace` take lines of context",
+            ),
+            (
+                self.mermaid && !operation.gives_a_graph(),
+                "only `callers`, `callees`, `trace`, `impact`, `impls`, `subtypes` and `supertypes` give Mermaid",
+            ),
+        ];
+        rules.into_iter().find_map(|(applies, mistake)| applies.then_some(mistake))
+    }
 }
 
 /// How many arguments there may be, and what they are in words.
@@ -301,6 +384,12 @@ fn expected_arguments(kind: ArgumentKind) -> (RangeInclusive<usize>, String) {
 
     match kind {
         ArgumentKind::Target => (1..=1, TARGET.into()),
+        ArgumentKind::TwoTargets => {
+            (2..=2, "two targets: where the calls start, and where they end".into())
+        }
+        ArgumentKind::Words => {
+            (1..=MAX_ARGUMENTS, "a question, an error message or a few names".into())
+        }
         ArgumentKind::TargetAndName => (2..=2, format!("{TARGET}; and the new name")),
         ArgumentKind::PathAndDestination => (2..=2, "a file or folder, and its new path".into()),
         ArgumentKind::Path => (1..=1, "one file or folder".into()),

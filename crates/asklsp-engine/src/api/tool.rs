@@ -8,24 +8,24 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, de::Error as _};
 use serde_json::{Map, Value, json};
 
-use super::{ArgumentKind, Operation, Query, Severity, Target};
+use super::{ArgumentKind, Operation, Query, Role, Severity, Target, limits::MAX_TOOL_TARGETS};
 
 /// The tool's name.
 pub const NAME: &str = "lsp";
 
 /// What the tool is for, in words for a model.
 pub const DESCRIPTION: &str = "\
-A compiler's view of this repository, from real language servers. Read-only, and always current \
-with the disk. Choose it over grep and file reads to find a definition, every true use or caller \
-of a symbol (no namesakes), its type or source, or what your edits broke. One call is enough: \
-pass `symbol` alone, such as `total` or `Cart.add`; results carry their source lines.
-`complete` is the whole answer; `partial` says what is missing. It cannot see uses through \
-templates or untyped values: it counts or lists them as unresolved. Use grep for plain text.
-readSymbol: one symbol's source. workspaceSymbol: by part of a name; with no query, a map of the \
-code. documentSymbol: outline of a file or folder. diagnostics: a path's problems; with no path, \
-what uncommitted changes broke anywhere; with `patch`, what that would break. previewRename, \
-previewMove: a proved patch. impact: changed symbols, their callers, and the command that runs \
-their tests.";
+Answers questions about this repository's code, from its text and real language servers. Read-only, \
+always current. Use it before grep or file reads: answers carry their source.
+How does X work, where is this bug or error? explore, with plain words in `query`. Start here.
+How does A reach B? trace (`symbol`, `to`).
+What is it? readSymbol (its source), hover, goToDefinition. Dependencies too: `requests.Session.get`.
+Who uses or calls it? findReferences, incomingCalls: no namesakes. Who sets it? `role`: write.
+What is in a file or folder? documentSymbol. By part of a name: workspaceSymbol.
+What did my edits break? diagnostics with no path; with `patch`, what would. Which tests? impact.
+Rename or move: previewRename, previewMove give a proved patch.
+A name is enough for `symbol`, such as `Cart.add`. `complete` is the whole answer: do not check it \
+with grep. `partial` says what is missing, and lists the lines in doubt.";
 
 /// The tool's reply to one call.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -38,18 +38,23 @@ pub struct Reply {
 }
 
 // The fields of a call beside `operation`. Their doc comments are what the model reads.
-#[derive(Default, Deserialize, JsonSchema)]
+#[derive(Clone, Default, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 struct Arguments {
     /// name, Type.method, path:name, path:line or path:line:column
     symbol: Field<String>,
+    /// Several targets, each answered in turn
+    #[schemars(with = "Vec<String>")]
+    symbols: Option<Vec<String>>,
+    /// For trace: the function to reach
+    to: Field<String>,
     /// File or folder, absolute or from the root
     file_path: Field<String>,
     /// 1-based
     line: Field<u32>,
     /// 1-based
     character: Field<u32>,
-    /// For workspaceSymbol
+    /// For explore, a question; for workspaceSymbol, part of a name
     query: Field<String>,
     /// For previewRename; for previewMove, the new path
     new_name: Field<String>,
@@ -69,6 +74,17 @@ struct Arguments {
     severity: Field<Severity>,
     /// For diagnostics: a unified diff to try, unapplied
     patch: Field<String>,
+    /// Only references that: declaration, import, call, write, read
+    #[schemars(with = "String")]
+    role: Field<Role>,
+    /// Lines around each reference or call
+    context: Field<usize>,
+    /// Also list matches in comments, strings and other files
+    mentions: Field<bool>,
+    /// Draw calls or types as a diagram
+    mermaid: Field<bool>,
+    /// Length of the answer; default 8000
+    max_chars: Field<usize>,
     /// Most results
     limit: Field<usize>,
     /// Results to skip
@@ -76,7 +92,7 @@ struct Arguments {
 }
 
 // An optional field. Models send numbers as strings, and empty values for what they leave out.
-#[derive(JsonSchema)]
+#[derive(Clone, JsonSchema)]
 #[schemars(transparent, inline)]
 struct Field<T>(#[schemars(with = "T")] Option<T>);
 
@@ -110,7 +126,10 @@ pub fn schema() -> Map<String, Value> {
     let mut properties = Map::new();
     properties.insert("operation".into(), json!({"type": "string", "enum": operation_names()}));
     for (name, field) in derived["properties"].as_object().into_iter().flatten() {
-        let flat = json!({"type": field["type"], "description": field["description"]});
+        let mut flat = json!({"type": field["type"], "description": field["description"]});
+        if let Some(items) = field.get("items") {
+            flat["items"] = items.clone();
+        }
         properties.insert(name.clone(), flat);
     }
 
@@ -121,9 +140,9 @@ pub fn schema() -> Map<String, Value> {
     schema
 }
 
-/// The query that a call stands for. A call with no valid operation gives the reply to send; any
-/// other mistake gives a query that is refused and audited like any other.
-pub fn query(call: &Value) -> Result<Query, Reply> {
+/// The queries that a call stands for, one for each target. A call with no valid operation gives the
+/// reply to send; any other mistake gives a query that is refused and audited like any other.
+pub fn queries(call: &Value) -> Result<Vec<Query>, Reply> {
     let name = call["operation"].as_str().unwrap_or_default();
     let mut operations = Operation::ALL.iter().copied();
     let Some(operation) = operations.find(|known| known.name() == name || known.command() == name)
@@ -132,11 +151,18 @@ pub fn query(call: &Value) -> Result<Query, Reply> {
         return Err(Reply { text, is_error: true });
     };
 
-    let query = Arguments::read(call).and_then(|arguments| arguments.into_query(operation));
-    Ok(query.unwrap_or_else(|mistake| Query {
-        malformed: Some(mistake),
-        ..Query::without_arguments(operation)
+    let queries = Arguments::read(call).and_then(|arguments| arguments.into_queries(operation));
+    Ok(queries.unwrap_or_else(|mistake| {
+        vec![Query { malformed: Some(mistake), ..Query::without_arguments(operation) }]
     }))
+}
+
+impl Reply {
+    /// The replies to the queries of one call. It is refused only if they all are.
+    pub fn joined(replies: Vec<Reply>) -> Reply {
+        let texts: Vec<_> = replies.iter().map(|reply| reply.text.as_str()).collect();
+        Reply { text: texts.join("\n"), is_error: replies.iter().all(|reply| reply.is_error) }
+    }
 }
 
 fn operation_names() -> Vec<&'static str> {
@@ -162,7 +188,15 @@ impl Arguments {
             return Err(mistake);
         }
 
-        Arguments::deserialize(call).map_err(|error| {
+        // A list is as welcome under the one name as under the other.
+        let mut call = call.clone();
+        if call["symbol"].is_array() && call["symbols"].is_null() {
+            call["symbols"] = call["symbol"].take();
+        } else if call["symbols"] == "" {
+            call["symbols"].take();
+        }
+
+        Arguments::deserialize(&call).map_err(|error| {
             // The error does not name its field, so each is tried alone.
             let mut fields = call.as_object().into_iter().flatten();
             match fields.find(|(key, value)| Arguments::deserialize(json!({*key: value})).is_err())
@@ -171,6 +205,33 @@ impl Arguments {
                 None => error.to_string(),
             }
         })
+    }
+
+    fn into_queries(mut self, operation: Operation) -> Result<Vec<Query>, String> {
+        let listed = self.symbols.take().into_iter().flatten().filter(|name| !name.is_empty());
+        let mut targets: Vec<_> = self.symbol.0.take().into_iter().chain(listed).collect();
+        targets.dedup();
+        if operation == Operation::Trace && targets.len() == 2 && self.to.0.is_none() {
+            self.to = Field(targets.pop());
+        }
+
+        if targets.len() > MAX_TOOL_TARGETS {
+            return Err(format!("a call takes at most {MAX_TOOL_TARGETS} targets"));
+        }
+        if targets.len() > 1 && operation.gives_a_patch() {
+            return Err(format!(
+                "{} takes one `symbol`, since patches may clash",
+                operation.name()
+            ));
+        }
+        if targets.len() <= 1 {
+            return Ok(vec![
+                Arguments { symbol: Field(targets.pop()), ..self }.into_query(operation)?,
+            ]);
+        }
+
+        let of_one = |target| Arguments { symbol: Field(Some(target)), ..self.clone() };
+        targets.into_iter().map(|target| of_one(target).into_query(operation)).collect()
     }
 
     fn into_query(self, operation: Operation) -> Result<Query, String> {
@@ -189,6 +250,11 @@ impl Arguments {
             kind: self.kind.0,
             severity: self.severity.0,
             patch: self.patch.0,
+            role: self.role.0,
+            context: self.context.0.filter(|&lines| lines > 0),
+            mentions: self.mentions.0.unwrap_or(false),
+            mermaid: self.mermaid.0.unwrap_or(false),
+            max_chars: self.max_chars.0.filter(|&chars| chars > 0),
             limit: self.limit.0.filter(|&limit| limit > 0),
             offset: self.offset.0,
             ..Query::new(operation, arguments)
@@ -198,7 +264,7 @@ impl Arguments {
     /// A field that asks for something which the operation would not do, and what to do instead.
     /// A position beside a name is not one: some hosts always send it.
     fn neglected_by(&self, operation: Operation) -> Option<(&'static str, &'static str)> {
-        use Operation::{Callees, Callers, Check, Find, Impact, Outline};
+        use Operation::{Callees, Callers, Check, Explore, Find, Impact, Outline, Trace};
 
         let kind = operation.argument_kind();
         let path = self.file_path.0.as_ref();
@@ -211,9 +277,10 @@ impl Arguments {
                 path.is_some() || self.symbol.0.is_none()
             }
             ArgumentKind::Paths | ArgumentKind::Revision => true,
-            ArgumentKind::Target | ArgumentKind::TargetAndName | ArgumentKind::Pattern => false,
+            _ => false,
         };
-        let takes_no_path = operation == Impact || operation == Find && !has_position;
+        let takes_no_path =
+            matches!(operation, Impact | Explore) || operation == Find && !has_position;
         let has_other_query = self.query.0.as_ref().is_some_and(|query| Some(query) != name);
         let has_revision = self.revision.0.as_ref().is_some_and(|revision| revision != "HEAD");
         let is_deep = self.depth.0.is_some_and(|depth| depth > 1);
@@ -233,6 +300,7 @@ impl Arguments {
                 self.new_name.0.is_some() && !operation.gives_a_patch(),
                 ("newName", "only previewRename and previewMove do"),
             ),
+            (self.to.0.is_some() && operation != Trace, ("to", "only trace does")),
             (has_revision && operation != Impact, ("revision", "only impact does")),
             (
                 is_deep && !matches!(operation, Callers | Callees | Impact),
@@ -254,6 +322,15 @@ impl Arguments {
 
         Ok(match operation.argument_kind() {
             ArgumentKind::Target => vec![self.target()?.to_string()],
+            ArgumentKind::TwoTargets => {
+                vec![
+                    self.target()?.to_string(),
+                    self.to.0.clone().ok_or("`to`, the function to reach")?,
+                ]
+            }
+            ArgumentKind::Words => {
+                vec![self.query.0.clone().or(symbol).ok_or("`query`, a question in plain words")?]
+            }
             ArgumentKind::TargetAndName => {
                 vec![self.target()?.to_string(), self.new_name.0.clone().ok_or("`newName`")?]
             }
@@ -298,6 +375,24 @@ impl Arguments {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn query(call: &Value) -> Result<Query, Reply> {
+        Ok(queries(call)?.remove(0))
+    }
+
+    #[test]
+    fn each_of_several_targets_is_a_query() {
+        let arguments =
+            |call| Vec::from_iter(queries(&call).unwrap().into_iter().map(|query| query.arguments));
+
+        assert_eq!(arguments(json!({"operation": "hover", "symbols": ["a", "b"]})), [["a"], ["b"]]);
+        assert_eq!(arguments(json!({"operation": "hover", "symbol": ["a", "b"]})), [["a"], ["b"]]);
+        assert_eq!(arguments(json!({"operation": "trace", "symbols": ["a", "b"]})), [["a", "b"]]);
+        assert_eq!(
+            arguments(json!({"operation": "trace", "symbol": "a", "to": "b"})),
+            [["a", "b"]]
+        );
+    }
 
     fn target(mut call: Value) -> Result<String, String> {
         call["operation"] = "hover".into();

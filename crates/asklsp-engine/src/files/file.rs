@@ -17,7 +17,9 @@ use memchr::memmem::Finder;
 use parking_lot::Mutex;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Stamp, WorkspacePath, minified, stamp::has_other_links, word_filter::WordFilter};
+use super::{
+    Stamp, Stemmer, Terms, WorkspacePath, minified, stamp::has_other_links, word_filter::WordFilter,
+};
 use crate::{
     api::{Error, Gap, GapKind, Result, limits::MAX_FILE_BYTES},
     config::Config,
@@ -48,6 +50,8 @@ pub(crate) struct File {
     pub superseded: Arc<AtomicBool>,
     pub(super) has_other_links: bool,
     pub(super) words: OnceLock<WordFilter>,
+    /// Counted by the first `explore` that reads it.
+    terms: OnceLock<Terms>,
     is_minified: OnceLock<bool>,
     content: Content,
     syntax: OnceLock<Arc<Syntax>>,
@@ -108,6 +112,7 @@ impl File {
             superseded: Arc::default(),
             has_other_links: false,
             words: OnceLock::new(),
+            terms: OnceLock::new(),
             is_minified: OnceLock::new(),
             content,
             syntax: OnceLock::new(),
@@ -230,6 +235,17 @@ impl File {
         let is_code = self.grammar.is_some() && self.is_on_disk();
         is_code
             && *self.is_minified.get_or_init(|| minified::is_minified(&self.path, self.stamp.size))
+    }
+
+    /// `None` until they have been counted.
+    pub fn terms(&self) -> Option<&Terms> {
+        self.terms.get()
+    }
+
+    pub(super) fn count_terms(&self, stemmer: &mut Stemmer) -> Result<()> {
+        let text = self.text()?;
+        self.terms.get_or_init(|| Terms::of(text.as_str(), stemmer));
+        Ok(())
     }
 
     pub fn bytes(&self) -> Result<Vec<u8>> {

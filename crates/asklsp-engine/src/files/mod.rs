@@ -22,6 +22,7 @@ mod sparse;
 mod stamp;
 mod table;
 mod tasks;
+mod terms;
 mod walk;
 mod watch;
 mod word_filter;
@@ -48,6 +49,7 @@ pub(crate) use self::{
     stamp::{Stamp, file_clock, now},
     table::Change,
     tasks::blocking,
+    terms::{Stemmer, Term, Terms, stem},
 };
 use self::{indexer::Indexer, scanner::Scanner, table::Table};
 use crate::{

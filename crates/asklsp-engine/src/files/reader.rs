@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::{
-    File, Files, Hit, Site, Source, WorkspacePath, blocking, minified,
+    File, Files, Hit, Site, Source, Stemmer, WorkspacePath, blocking, minified,
     search::{Attempt, search},
 };
 use crate::{
@@ -18,6 +18,8 @@ use crate::{
 
 /// Less than this is parsed on the spot, which is quicker than waking a thread.
 const MAX_INLINE_PARSE_BYTES: u64 = 20_000;
+/// A stemmer gets quicker with each file that it has seen.
+const FILES_PER_STEMMER: usize = 100;
 
 pub(crate) struct Reader {
     files: Arc<Files>,
@@ -149,6 +151,26 @@ impl Reader {
         let sources = self.successes(attempts.await, &mut gaps)?;
         sources.iter().for_each(|source| self.check_parse(source));
         Ok(gaps.with(sources))
+    }
+
+    /// Has the terms of each file counted, unless they are already.
+    pub async fn count_terms(&self, files: &[Arc<File>]) -> Result<Found<()>> {
+        let uncounted: Vec<_> =
+            files.iter().filter(|file| file.terms().is_none()).cloned().collect();
+        let attempts = blocking(move || {
+            let count = |stemmer: &mut Stemmer, file: Arc<File>| {
+                file.count_terms(stemmer).map_err(|error| (file, error))
+            };
+            uncounted
+                .into_par_iter()
+                .with_min_len(FILES_PER_STEMMER)
+                .map_init(Stemmer::default, count)
+                .collect::<Vec<_>>()
+        });
+
+        let mut gaps = Gaps::new();
+        self.successes(attempts.await, &mut gaps)?;
+        Ok(gaps.with(()))
     }
 
     /// The matches of a word in those source files that are `wanted`.

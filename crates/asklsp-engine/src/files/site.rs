@@ -1,9 +1,10 @@
 //! A name at one place in a file, and what syntax can tell of it.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use asklsp_syntax::{Form, Symbol};
 use asklsp_text::{Kind, Span, words};
+use regex::Regex;
 
 use super::{File, Source, WorkspacePath, bare_item};
 use crate::{
@@ -100,6 +101,18 @@ impl Site {
 
     pub fn has_form(&self, form: Form) -> bool {
         self.symbol().is_some_and(|symbol| symbol.form == form)
+    }
+
+    /// Whether it declares a test, rather than a group of them or a helper.
+    pub fn is_test_case(&self) -> bool {
+        let Some(symbol) = self.symbol().filter(|symbol| symbol.is_test && !symbol.holds_members())
+        else {
+            return false;
+        };
+        let is_marked = symbol.form == Form::Title
+            || symbol.name.to_lowercase().starts_with("test")
+            || ["test", "Test"].iter().any(|marker| self.is_decorated_with(marker));
+        is_marked && self.source.is_test(self.span.start)
     }
 
     pub fn is_local(&self) -> bool {
@@ -287,6 +300,32 @@ impl Site {
 
     pub fn is_write(&self) -> bool {
         self.source.syntax.is_write(self.span.start)
+    }
+
+    /// Whether it gives a member its first value, as in `Cart { size: 1 }` or `Cart(size=1)`.
+    pub fn is_initialiser(&self) -> bool {
+        self.source.syntax.initialisers.binary_search(&self.span.start).is_ok()
+    }
+
+    /// Whether an element of it is assigned to, or it is lent out to be changed.
+    pub fn is_changed_in_place(&self) -> bool {
+        static ELEMENT: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r"\A(?:\[[^\n]{0,200}?\])+ *[-+*/%|&^]?=[^=>]").expect("it is valid")
+        });
+        let is_in_path = |letter| letter == '.' || words::is_word_char(letter);
+        self.text_after().starts_with('[') && ELEMENT.is_match(self.text_after())
+            || self.text_before().trim_end_matches(is_in_path).ends_with("&mut ")
+                && !self.declares(Kind::is_type)
+    }
+
+    /// What it is a member of, as far as that is a chain of names: `self.store` in `self.store.get`.
+    pub fn receiver(&self) -> Option<&str> {
+        let before = self.text_before();
+        let before =
+            before.strip_suffix("->").or(before.strip_suffix('.'))?.trim_end_matches(['?', '!']);
+        let is_in_chain = |letter| ".$".contains(letter) || words::is_word_char(letter);
+        let start = before.strip_suffix("()").unwrap_or(before).trim_end_matches(is_in_chain).len();
+        Some(before[start..].trim_start_matches('.')).filter(|chain| !chain.is_empty())
     }
 
     /// Whether it is both a key and a value, as in `{ name }`.

@@ -5,6 +5,7 @@ mod callees;
 mod callers;
 mod check;
 mod definition;
+mod explore;
 mod find;
 mod hierarchy;
 mod hover;
@@ -16,21 +17,52 @@ mod rename;
 mod show;
 #[cfg(test)]
 mod tests;
+mod trace;
 mod type_definition;
 
 use futures_util::{FutureExt, future::LocalBoxFuture};
 
 use crate::{
-    analysis::{Scope, problems::Past},
-    api::{Findings, Found, Operation, Query, Result},
+    analysis::{Scope, problems::Past, snippets},
+    api::{Error, Findings, Found, Gaps, Operation, Query, Result},
 };
 
-pub(crate) fn run<'a>(
+/// How much of each candidate an ambiguous target shows. `show` was asked for their source.
+const PREVIEW_LINES: u32 = 4;
+const SHOWN_PREVIEW_LINES: u32 = 25;
+
+pub(crate) async fn run(
+    scope: &Scope<'_>,
+    past: Past<'_>,
+    query: &Query,
+) -> Result<Found<Findings>> {
+    let mut outcome = dispatch(scope, past, query).await;
+    if let Err(Error::Ambiguous(candidates)) = &mut outcome {
+        let lines =
+            if query.operation == Operation::Show { SHOWN_PREVIEW_LINES } else { PREVIEW_LINES };
+        snippets::add_previews(scope, candidates, lines).await?;
+    }
+
+    let mut gaps = Gaps::new();
+    let mut findings = outcome?.take(&mut gaps);
+    match query.context.map(|lines| lines as u32) {
+        Some(lines) if query.operation == Operation::References => {
+            snippets::add_context(scope, &mut findings.results, lines)?;
+        }
+        Some(lines) => snippets::add_context_to_calls(scope, &mut findings.results, lines)?,
+        None => {}
+    }
+    Ok(gaps.with(findings))
+}
+
+fn dispatch<'a>(
     scope: &'a Scope<'a>,
     past: Past<'a>,
     query: &'a Query,
 ) -> LocalBoxFuture<'a, Result<Found<Findings>>> {
     match query.operation {
+        Operation::Explore => explore::run(scope, query).boxed_local(),
+        Operation::Trace => trace::run(scope, query).boxed_local(),
         Operation::Definition => definition::run(scope, query).boxed_local(),
         Operation::TypeDefinition => type_definition::run(scope, query).boxed_local(),
         Operation::Item => callable::run(scope, query).boxed_local(),

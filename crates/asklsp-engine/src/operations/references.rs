@@ -1,5 +1,7 @@
 //! `refs`.
 
+use asklsp_text::Kind;
+
 use crate::{
     analysis::{
         Scope,
@@ -7,16 +9,21 @@ use crate::{
         overloads,
         resolve::{Purpose, resolve},
         unspelled::{registering_decorators, taken_by_a_base, unspelled_calls},
-        uses::{UseFilter, Uses, uses_of},
+        uses::{UseFilter, Uses, mentions_of, uses_of},
     },
-    api::{Findings, Found, Gaps, Item, Query, Result, Role},
+    api::{Findings, Found, Gap, GapKind, Gaps, Item, Query, Result, Role},
     files::Site,
 };
 
 pub(super) async fn run(scope: &Scope<'_>, query: &Query) -> Result<Found<Findings>> {
     let mut gaps = Gaps::new();
     let subject = resolve(scope, &query.target(), Purpose::Ask).await?.take(&mut gaps);
-    let mut uses = uses_of(scope, &subject, UseFilter::ALL).await?.take(&mut gaps);
+    let mut uses = uses_of(scope, &subject, filter_for(query.role)).await?.take(&mut gaps);
+    if query.role.is_some() && uses.symbol.file().grammar.is_none() {
+        let gap =
+            Gap::new(GapKind::Unsupported, "With no grammar, a reference's role is not known.");
+        gaps.add(gap.path(&uses.symbol.file().name).remedy("Ask with no role."));
+    }
     add_unspelled(scope, &mut uses).await?.take(&mut gaps);
 
     // The base is only for a note, and the references are whole without it.
@@ -27,12 +34,40 @@ pub(super) async fn run(scope: &Scope<'_>, query: &Query) -> Result<Found<Findin
         scope.notes.add(format!("It overrides {name} at {place}, whose uses may reach it too."));
     }
 
-    let mut labels = overloads::labels(scope, &subject, &uses.references).await?.take(&mut gaps);
-    let labelled = |site: &Site| Item { overload: labels.remove(&site.key()), ..item(site, &uses) };
-    let results =
-        uses.references.iter().filter(|site| !site.is_closing_tag()).map(labelled).collect();
-    let findings = Findings::about(uses.symbol.declaration_item(), results);
-    Ok(gaps.with(Findings { mentions: Some(uses.mentions), ..findings }))
+    let further =
+        if query.mentions { mentions_of(scope, &uses).await?.take(&mut gaps) } else { Vec::new() };
+
+    let mut sites = std::mem::take(&mut uses.references);
+    sites.retain(|site| {
+        !site.is_closing_tag() && query.role.is_none_or(|role| has_role(site, role, &uses))
+    });
+    let mut labels = overloads::labels(scope, &subject, &sites).await?.take(&mut gaps);
+    let results = sites.iter().map(|site| Item {
+        overload: labels.remove(&site.key()),
+        role: query.role.or(Some(role_of(site, &uses))).filter(|&role| role != Role::Read),
+        ..site.reference_item()
+    });
+
+    let findings = Findings::about(uses.symbol.declaration_item(), results.collect());
+    Ok(gaps.with(Findings { mentions: Some(uses.mentions), further, ..findings }))
+}
+
+/// A match that cannot have the role need not be accounted for.
+fn filter_for(role: Option<Role>) -> UseFilter {
+    let must_be_checked: fn(&Site) -> bool = match role {
+        None => |_| true,
+        Some(Role::Declaration) => |site| site.is_declaration() || site.is_write(),
+        Some(Role::Import) => Site::is_import,
+        Some(Role::Call) => |site| site.is_call() || site.is_prose(),
+        Some(Role::Write) => |site| {
+            site.is_write()
+                || site.is_initialiser()
+                || site.is_changed_in_place()
+                || site.is_prose()
+        },
+        Some(Role::Read) => |site| site.role().is_none(),
+    };
+    UseFilter { must_be_checked, ..UseFilter::ALL }
 }
 
 /// Adds the calls that do not spell a function's name, and the decorators and bases that it is
@@ -56,11 +91,23 @@ async fn add_unspelled(scope: &Scope<'_>, uses: &mut Uses) -> Result<Found<()>> 
     Ok(gaps.with(()))
 }
 
-fn item(site: &Site, uses: &Uses) -> Item {
-    let mut item = site.reference_item();
+fn role_of(site: &Site, uses: &Uses) -> Role {
+    let symbol = &uses.symbol;
     // Syntax does not list parameters and local variables, so only the server knows of those.
-    if uses.declaration_is_known && site.is_at(&uses.symbol) {
-        item.role = Some(Role::Declaration);
+    if uses.declaration_is_known && site.is_at(symbol) {
+        return Role::Declaration;
     }
-    item
+
+    let holds_a_value = !symbol.is_function() && !symbol.declares(Kind::is_type);
+    let is_set = site.is_initialiser() && symbol.is_type_member() || site.is_changed_in_place();
+    match site.role() {
+        None | Some(Role::Call) if holds_a_value && is_set => Role::Write,
+        None if uses.is_call(site) => Role::Call,
+        role => role.unwrap_or(Role::Read),
+    }
+}
+
+/// In `self.size = 1`, the declaration is a write too.
+fn has_role(site: &Site, role: Role, uses: &Uses) -> bool {
+    role == role_of(site, uses) || role == Role::Write && site.role() == Some(role)
 }

@@ -12,11 +12,9 @@ use crate::{
         outlines::{outlined_by_server, with_whole_extent},
         overloads::whole_function,
         resolve::{Purpose, resolve},
+        snippets::numbered,
     },
-    api::{
-        Content, Findings, Found, Gaps, Notes, Query, Result, clip, if_supported,
-        limits::{MAX_LINE_CHARS, TEXT_CHARS},
-    },
+    api::{Content, Findings, Found, Gaps, Notes, Query, Result, if_supported, limits::TEXT_CHARS},
     files::Site,
 };
 
@@ -145,22 +143,4 @@ fn end_with_docstring(site: &Site, end: u32) -> u32 {
 fn line_range(text: &Text, span: Span) -> RangeInclusive<u32> {
     let last_byte = span.end.saturating_sub(1).max(span.start);
     text.line_of(span.start)..=text.line_of(last_byte)
-}
-
-/// The lines with their numbers, and `…` where some are left out.
-fn numbered(text: &Text, lines: &BTreeSet<u32>) -> String {
-    let width = lines.last().map_or(1, |last| (last + 1).to_string().len());
-
-    let mut listing = String::new();
-    let mut previous = None;
-    for &line in lines {
-        if previous.is_some_and(|previous| previous + 1 < line) {
-            listing += "…\n";
-        }
-        let code = clip(text.slice(text.line_span(line)), MAX_LINE_CHARS);
-        listing += format!("{:>width$} {code}", line + 1).trim_end();
-        listing.push('\n');
-        previous = Some(line);
-    }
-    listing
 }

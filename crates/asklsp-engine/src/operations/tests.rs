@@ -40,6 +40,8 @@ async fn with_no_server_no_operation_that_needs_one_is_complete() {
     for &operation in Operation::ALL {
         let query = match operation {
             Operation::Outline | Operation::Find | Operation::Show | Operation::Item => continue,
+            Operation::Explore => continue,
+            Operation::Trace => Query::trace("square.py:area", "measure"),
             Operation::Check | Operation::Impact => Query::without_arguments(operation),
             Operation::Rename => Query::rename("square.py:Square", "Box"),
             Operation::Move => Query::move_path("shape.py", "figure.py"),

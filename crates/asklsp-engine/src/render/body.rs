@@ -1,18 +1,26 @@
 //! The middle of an answer's text: its results, or its content.
 
 use super::{
-    entries::Shape,
+    entries::{Shape, own_and_outside},
+    exploration::exploration,
     lists,
     page::{Page, printable},
+    paths::paths,
 };
 use crate::api::{Answer, Item, Operation, Status, clip, count};
 
 /// Room for the line that says which page this is, or how much was cut.
 const PAGE_LINE_CHARS: usize = 60;
+/// A body needs this much more room than it takes.
+pub(super) const SPARE_CHARS: usize = PAGE_LINE_CHARS;
 const CUT_LINE_CHARS: usize = 80;
 
 pub(super) fn results(answer: &Answer, budget: usize) -> Page {
-    let mut page = if answer.is_map {
+    let mut page = if answer.operation == Operation::Explore {
+        exploration(answer, budget)
+    } else if answer.operation == Operation::Trace && answer.status != Status::Ambiguous {
+        paths(&answer.results, budget)
+    } else if answer.is_map {
         lists::map(&answer.results, budget, |shown| next_page(answer, shown))
     } else {
         let shape = if answer.status == Status::Ambiguous {
@@ -20,8 +28,14 @@ pub(super) fn results(answer: &Answer, budget: usize) -> Page {
         } else {
             Shape::of(answer.operation)
         };
-        let budget = budget.saturating_sub(PAGE_LINE_CHARS);
-        lists::fitted(&answer.results, shape, budget, |shown| next_page(answer, shown))
+        let (own, outside) = match shape {
+            Shape::Calls => own_and_outside(&answer.results, ""),
+            _ => (&answer.results[..], Page::default()),
+        };
+        let budget = budget.saturating_sub(PAGE_LINE_CHARS + outside.chars());
+        let mut page = lists::fitted(own, shape, budget, |shown| next_page(answer, shown));
+        page.append(outside);
+        page
     };
 
     if answer.results.len() < answer.result_count {

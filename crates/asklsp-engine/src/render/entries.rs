@@ -1,6 +1,8 @@
 //! How one result is written, for each operation. A brevity of 0 gives every detail, and each
 //! step up gives less.
 
+use indexmap::IndexSet;
+
 use super::page::{Page, Tone};
 use crate::api::{Item, Operation, Severity, clip, clip_middle, one_line};
 
@@ -52,8 +54,8 @@ impl Shape {
         match self {
             Shape::Outline => 3,
             Shape::Calls => TREE_SIZES.len() - 1,
-            Shape::Problem => 1,
-            _ => 0,
+            Shape::Declaration => 0,
+            _ => 1,
         }
     }
 
@@ -66,8 +68,20 @@ impl Shape {
         }
 
         match self {
+            Shape::Reference if item.snippet.is_some() && brevity == 0 => {
+                page.push(
+                    Tone::Position,
+                    position(item),
+                    format!(" {}{}", container(item), overload(item)).trim_end(),
+                );
+                write_snippet(&mut page, item, previous, "    ");
+            }
             Shape::Reference => write_reference(&mut page, item, previous),
             Shape::Declaration => page.push(Tone::Position, position(item), declaration(item)),
+            Shape::Candidate if item.snippet.is_some() && brevity == 0 => {
+                page.push(Tone::Position, item.target(), format!(" {}", qualified_name(item)));
+                write_snippet(&mut page, item, None, "  ");
+            }
             Shape::Candidate => page.push(Tone::Position, item.target(), declaration(item)),
             Shape::Outline => write_outline(&mut page, item, 0, brevity),
             Shape::Calls => write_calls(&mut page, item, 1, brevity),
@@ -87,6 +101,31 @@ fn write_reference(page: &mut Page, item: &Item, previous: Option<&Item>) {
     } else {
         page.push(Tone::Position, position(item), format!(" {}{code}", container(item)));
     }
+}
+
+/// The lines that the snippet before it had are not repeated.
+pub(super) fn write_snippet(page: &mut Page, item: &Item, previous: Option<&Item>, indent: &str) {
+    let earlier = previous.and_then(|previous| previous.snippet.as_deref()).unwrap_or_default();
+    let is_new = |line: &&str| !earlier.lines().any(|old| old.trim_start() == line.trim_start());
+    for line in item.snippet.iter().flat_map(|snippet| snippet.lines()).filter(is_new) {
+        page.plain(format!("{indent}{line}"));
+    }
+}
+
+/// Of some callees, the workspace's own, and one line that names the others.
+pub(super) fn own_and_outside<'a>(callees: &'a [Item], indent: &str) -> (&'a [Item], Page) {
+    const OUTSIDE_CHARS: usize = 400;
+    let own = callees.iter().rposition(|callee| !callee.external).map_or(0, |last| last + 1);
+
+    let mut page = Page::default();
+    let names: IndexSet<_> = callees[own..].iter().map(name).collect();
+    if !names.is_empty() {
+        page.faint(format!(
+            "{indent}Outside: {}",
+            clip(&Vec::from_iter(names).join(" "), OUTSIDE_CHARS)
+        ));
+    }
+    (&callees[..own], page)
 }
 
 /// At a brevity of 1 the members are only named, at 2 so is the symbol, and at 3 the members go.
@@ -125,21 +164,28 @@ fn write_calls(page: &mut Page, item: &Item, depth: usize, brevity: usize) {
     }
     page.push(Tone::Position, place, text);
 
-    for site in call_sites.iter().filter(|_| brevity == 0) {
+    for (index, site) in call_sites.iter().enumerate().filter(|_| brevity == 0) {
         let place = format!("{indent}  at {}:{}", site.line, site.column);
-        page.push(Tone::Faint, place, format!(" {}{}", excerpt(site), overload(site)));
+        let line =
+            if site.snippet.is_none() { format!(" {}", excerpt(site)) } else { String::new() };
+        page.push(Tone::Faint, place, line + &overload(site));
+        write_snippet(page, site, call_sites[..index].last(), &format!("{indent}    "));
     }
     if item.call_sites.len() > MAX_CALL_SITES {
         page.plain(format!("{indent}  and {} more calls", item.call_sites.len() - MAX_CALL_SITES));
     }
 
     let size = &TREE_SIZES[brevity];
-    let shown = if depth < size.depth { size.children.min(item.children.len()) } else { 0 };
-    for child in &item.children[..shown] {
+    let (children, outside) = own_and_outside(&item.children, &format!("{indent}  "));
+    let shown = if depth < size.depth { size.children.min(children.len()) } else { 0 };
+    for child in &children[..shown] {
         write_calls(page, child, depth + 1, brevity);
     }
-    if shown < item.children.len() {
-        page.plain(format!("{indent}  and {} more below it", item.children.len() - shown));
+    if shown < children.len() {
+        page.plain(format!("{indent}  and {} more below it", children.len() - shown));
+    }
+    if depth < size.depth {
+        page.append(outside);
     }
 }
 
@@ -205,7 +251,7 @@ fn message(item: &Item) -> String {
 }
 
 /// The source line, or the part of it around the column.
-fn excerpt(item: &Item) -> String {
+pub(super) fn excerpt(item: &Item) -> String {
     let text = item.text.trim();
     let indentation = item.text.len() - item.text.trim_start().len();
     let column = (item.column as usize).saturating_sub(indentation);

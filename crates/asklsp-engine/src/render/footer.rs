@@ -1,6 +1,6 @@
 //! The end of an answer's text: what is unresolved, what else was seen, and the notes.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use camino::Utf8Path;
 
@@ -9,16 +9,13 @@ use super::{
     entries::Shape,
     lists,
     page::{Page, Tone, printable},
+    unresolved::unresolved,
 };
 use crate::api::{Answer, Mentions, Status, Tests, clip, count};
 
 const MAX_NOTES: usize = 8;
-/// More unresolved matches than this are counted by file.
-const MAX_LISTED_UNRESOLVED: usize = 30;
-/// Room for the heading of the unresolved matches.
-const HEADING_CHARS: usize = 140;
 
-pub(super) fn footer(answer: &Answer, max_chars: usize) -> Page {
+pub(super) fn footer(answer: &Answer, max_chars: usize, budget: usize) -> Page {
     let mut rest = Page::default();
     if let Some(tests) = answer.tests.as_ref().filter(|_| !answer.results.is_empty()) {
         rest.append(tests_reached(tests, max_chars * 3 / 8));
@@ -29,10 +26,16 @@ pub(super) fn footer(answer: &Answer, max_chars: usize) -> Page {
     {
         rest.faint(format!("Checked: {}", clip(&checked.files.join(" "), 200)));
     }
-    rest.append(answer.mentions.as_ref().map(mentions).unwrap_or_default());
+    rest.append(
+        answer.mentions.as_ref().map(|counts| mentions(counts, answer)).unwrap_or_default(),
+    );
     rest.append(notes(answer));
 
-    let mut page = unresolved(answer, (max_chars / 2).saturating_sub(rest.chars() + HEADING_CHARS));
+    let budget = budget.saturating_sub(rest.chars());
+    let listed =
+        listed_mentions(answer, if answer.unresolved.is_empty() { budget } else { budget / 2 });
+    let mut page = unresolved(answer, budget.saturating_sub(listed.chars()));
+    page.append(listed);
     page.append(rest);
     page
 }
@@ -51,44 +54,30 @@ fn notes(answer: &Answer) -> Page {
     page
 }
 
-fn unresolved(answer: &Answer, mut budget: usize) -> Page {
+fn listed_mentions(answer: &Answer, budget: usize) -> Page {
     let mut page = Page::default();
-    let matches = &answer.unresolved;
-    if matches.is_empty() {
-        return page;
-    }
-
-    // Those of a tree are about many symbols, and matter less than the tree.
-    let mut names = String::new();
-    if answer.results.iter().any(|item| !item.children.is_empty()) {
-        let distinct: BTreeSet<_> =
-            matches.iter().filter_map(|item| item.name.as_deref()).collect();
-        names = format!(" {}", clip(&Vec::from_iter(distinct).join(", "), 100));
-        budget /= 4;
-    }
-    page.push(Tone::Warning, "Unresolved:", names);
-
-    if matches.len() <= MAX_LISTED_UNRESOLVED {
-        page.append(lists::fitted(matches, Shape::Reference, budget, |_| {
+    if answer.mentions.is_some() && !answer.further.is_empty() {
+        page.faint("In comments, strings and other files:");
+        let budget = budget.saturating_sub(page.chars());
+        page.append(lists::fitted(&answer.further, Shape::Reference, budget, |_| {
             "--json lists them".into()
         }));
-    } else {
-        page.append(lists::counts_by_file(matches, budget));
     }
     page
 }
 
-fn mentions(mentions: &Mentions) -> Page {
+fn mentions(mentions: &Mentions, answer: &Answer) -> Page {
     let mut page = Page::default();
 
     if let Some(line) = total_and_place(&mentions.other_symbols) {
         page.faint(format!("Not this symbol: {line}"));
     }
-    if let Some(line) = total_and_place(&mentions.comments_and_strings) {
+    let are_listed = !answer.further.is_empty();
+    if let Some(line) = total_and_place(&mentions.comments_and_strings).filter(|_| !are_listed) {
         page.faint(format!("Comments and strings: {line}"));
     }
 
-    if let Some(mut line) = total_and_place(&mentions.other_files) {
+    if let Some(mut line) = total_and_place(&mentions.other_files).filter(|_| !are_listed) {
         if mentions.other_files.len() > 1 {
             line += &format!(", such as {}", clip(&one_of_each_kind(&mentions.other_files), 160));
         }

@@ -51,7 +51,7 @@ pub(super) fn fitted(
 }
 
 /// As many of `items` as fit, and how many that is.
-fn fill(items: &[Item], shape: Shape, brevity: usize, budget: usize) -> (Page, usize) {
+pub(super) fn fill(items: &[Item], shape: Shape, brevity: usize, budget: usize) -> (Page, usize) {
     let mut page = Page::default();
     let mut previous = None;
     for (index, item) in items.iter().enumerate() {

@@ -2,12 +2,16 @@
 
 mod body;
 mod entries;
+mod exploration;
 mod footer;
 mod lists;
+mod mermaid;
 mod page;
+mod paths;
 mod summary;
 #[cfg(test)]
 mod tests;
+mod unresolved;
 
 pub use self::page::printable;
 use self::{
@@ -15,8 +19,8 @@ use self::{
     page::{Page, Tone},
 };
 use crate::api::{
-    Answer, Status, clip, clip_middle, count,
-    limits::{NEWS_CHARS, TEXT_CHARS},
+    Answer, Query, Status, clip, clip_middle, count,
+    limits::{MIN_TEXT_CHARS, NEWS_CHARS, TEXT_CHARS},
     tool,
 };
 
@@ -36,6 +40,18 @@ pub struct Style {
 impl Default for Style {
     fn default() -> Style {
         Style { max_chars: TEXT_CHARS, colour: false }
+    }
+}
+
+impl Style {
+    /// For each answer to the queries of one call of the tool. Several share a few answers' length.
+    pub fn for_one_of(self, queries: &[Query]) -> Style {
+        const ANSWERS_IN_A_REPLY: usize = 3;
+        let asked = queries.first().and_then(|query| query.max_chars);
+        let whole = asked.unwrap_or(self.max_chars);
+        let share =
+            whole.saturating_mul(ANSWERS_IN_A_REPLY) / queries.len().max(ANSWERS_IN_A_REPLY);
+        Style { max_chars: share.max(MIN_TEXT_CHARS), ..self }
     }
 }
 
@@ -61,6 +77,11 @@ impl Answer {
             Some(_) => Page::default(),
             None => body::results(self, budget),
         })
+    }
+
+    /// Its calls or its types, as a Mermaid flowchart.
+    pub fn to_mermaid(&self) -> String {
+        mermaid::flowchart(self)
     }
 
     /// New problems, as the short report that an agent gets unasked.
@@ -93,11 +114,16 @@ impl Answer {
     }
 }
 
-/// The body gets whatever room the header and the footer leave.
-fn write(answer: &Answer, style: Style, body: impl FnOnce(usize) -> Page) -> String {
+/// The footer may have half of the room, and any more that the body does not need.
+fn write(answer: &Answer, style: Style, body: impl Fn(usize) -> Page) -> String {
     let mut page = header(answer);
-    let mut footer = footer::footer(answer, style.max_chars);
-    footer.shorten(style.max_chars / 2);
+    let mut for_footer = style.max_chars / 2;
+    if !answer.unresolved.is_empty() || answer.mentions.is_some() && !answer.further.is_empty() {
+        let needed = page.chars() + body(style.max_chars).chars() + body::SPARE_CHARS;
+        for_footer = for_footer.max(style.max_chars.saturating_sub(needed));
+    }
+    let mut footer = footer::footer(answer, style.max_chars, for_footer);
+    footer.shorten(for_footer);
 
     page.append(body(style.max_chars.saturating_sub(page.chars() + footer.chars())));
     page.append(footer);

@@ -2,7 +2,6 @@
 
 use std::{sync::Arc, time::Duration};
 
-use futures_util::FutureExt;
 use tokio::time::{Instant, sleep};
 
 use super::{instance::Instance, status::processor_time};
@@ -28,7 +27,7 @@ pub(super) async fn after_a_timeout(instance: &Instance, limit: Duration) -> boo
         instance.client.give_up(HUNG);
     }
     // Another query may have ended it while it was being watched.
-    has_hung || instance.client.stopped().now_or_never().is_some()
+    has_hung || !instance.client.is_alive()
 }
 
 /// For a server that a query has stopped waiting for. It gets the time of a request to show life.

@@ -10,7 +10,7 @@ use tokio::time::{Instant, interval_at, timeout_at};
 use super::{further_roots::widened, redirect::respell, session::Session, state::State};
 use crate::{
     analysis::{Filter, Scope, problems::Past},
-    api::{Answer, Caller, Error, Findings, Found, Gap, GapKind, Gaps, Query, Result},
+    api::{Answer, Caller, Error, Findings, Found, Gap, GapKind, Gaps, Query, Result, Status},
     config::Config,
     files::{Boundary, File, release_free_memory},
     operations,
@@ -68,6 +68,9 @@ pub(super) async fn ask_unaudited(
     };
     if state.origin != state.files.root {
         respell(&mut answer, &state.files.root, &state.origin);
+    }
+    if query.mermaid && matches!(answer.status, Status::Complete | Status::Partial) {
+        answer.content = Some(answer.to_mermaid());
     }
     if answer.results.len() > MANY_RESULTS {
         release_free_memory();

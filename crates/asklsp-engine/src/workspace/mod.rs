@@ -94,10 +94,18 @@ impl Workspace {
 
     /// Answers a model's call of the [tool](crate::tool), given the call's arguments.
     pub async fn call_tool(&self, arguments: &Value) -> tool::Reply {
-        match tool::query(arguments) {
-            Ok(query) => self.ask(&query).await.to_tool_reply(None, Style::default()),
-            Err(refusal) => refusal,
+        let queries = match tool::queries(arguments) {
+            Ok(queries) => queries,
+            Err(refusal) => return refusal,
+        };
+
+        let mut replies = Vec::new();
+        for query in &queries {
+            let style = Style::default().for_one_of(&queries);
+            let query = query.clone().max_chars(style.max_chars);
+            replies.push(self.ask(&query).await.to_tool_reply(None, style));
         }
+        tool::Reply::joined(replies)
     }
 
     /// Subscribes to what happens to its servers.

@@ -70,7 +70,8 @@ pub(super) fn respell(answer: &mut Answer, root: &Utf8Path, origin: &Utf8Path) {
         disk::printed_path(&root.join(path), origin).into_owned()
     };
 
-    for item in answer.results.iter_mut().chain(&mut answer.unresolved).chain(&mut answer.symbol) {
+    let lists = [&mut answer.results, &mut answer.unresolved, &mut answer.further];
+    for item in lists.into_iter().flatten().chain(&mut answer.symbol) {
         item.map_paths(&respelled);
     }
     let in_gaps = answer.gaps.iter_mut().flat_map(|gap| &mut gap.paths);
@@ -92,7 +93,10 @@ pub(super) fn respell(answer: &mut Answer, root: &Utf8Path, origin: &Utf8Path) {
 pub(super) fn path_in(query: &Query, root: &Utf8Path) -> Option<(String, Utf8PathBuf)> {
     let given = match (query.operation.argument_kind(), query.target()) {
         (ArgumentKind::Path | ArgumentKind::Paths, _) => query.arguments.first()?.clone(),
-        (ArgumentKind::Target | ArgumentKind::TargetAndName, Target::InFile { path, .. }) => path,
+        (
+            ArgumentKind::Target | ArgumentKind::TwoTargets | ArgumentKind::TargetAndName,
+            Target::InFile { path, .. },
+        ) => path,
         _ => return None,
     };
     let cwd = query.cwd.as_deref().and_then(Utf8Path::from_path);

@@ -6,13 +6,12 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
-use asklsp_engine::{Caller, Home, Kind, Severity, Style, enclosing_root};
+use asklsp_engine::{
+    Caller, Home, Kind, Role, Severity, Style, enclosing_root, limits::MIN_TEXT_CHARS,
+};
 use clap::Args;
 
 use crate::client::{Mode, WorkspaceClient};
-
-/// Less than this would not hold a header and a summary.
-const MIN_CHARS: usize = 500;
 
 #[derive(Args)]
 #[command(next_help_heading = "Common options")]
@@ -69,6 +68,22 @@ pub struct Options {
     #[arg(long, global = true, value_name = "FILE")]
     pub patch: Option<PathBuf>,
 
+    /// For `refs`: keep only each declaration, import, call, write or read
+    #[arg(long, global = true)]
+    pub role: Option<Role>,
+
+    /// Show N lines on each side of a reference or a call
+    #[arg(long, short = 'C', global = true, value_name = "N")]
+    pub context: Option<usize>,
+
+    /// For `refs`: list the matches in comments, strings and other files
+    #[arg(long, global = true)]
+    pub mentions: bool,
+
+    /// Print calls or types as a Mermaid diagram
+    #[arg(long, global = true)]
+    pub mermaid: bool,
+
     /// The length of the text [default: 8000]
     #[arg(long, global = true, value_name = "N")]
     max_chars: Option<usize>,
@@ -81,7 +96,7 @@ pub struct Options {
 impl Options {
     pub fn style(&self) -> Style {
         let max_chars = self.max_chars.unwrap_or(Style::default().max_chars);
-        Style { max_chars: max_chars.max(MIN_CHARS), colour: false }
+        Style { max_chars: max_chars.max(MIN_TEXT_CHARS), colour: false }
     }
 
     pub fn caller(&self, name: impl Into<String>) -> Result<Caller> {

@@ -74,6 +74,11 @@ fn build_query(
     query.no_tests = options.no_tests;
     query.kind = options.kind;
     query.severity = options.severity;
+    query.role = options.role;
+    query.context = options.context;
+    query.mentions = options.mentions;
+    query.mermaid = options.mermaid;
+    query.max_chars = (operation == Operation::Explore).then(|| options.style().max_chars);
     query.limit = options.limit;
     query.offset = options.offset;
     query.timeout = options.timeout;
@@ -139,8 +144,8 @@ fn print_answer(answer: &Answer, options: &Options) -> Result<()> {
 
     // The streams drop the colours wherever they are not wanted.
     let style = Style { colour: true, ..options.style() };
-    if answer.operation.gives_a_patch() {
-        print_patch(&answer.content_bytes())?;
+    if answer.operation.gives_a_patch() || options.mermaid {
+        print_content(&answer.content_bytes())?;
         write!(anstream::stderr(), "{}", answer.to_text_without_content(style))?;
     } else if answer.status == Status::Error {
         write!(anstream::stderr(), "{}", answer.to_text(style))?;
@@ -154,11 +159,11 @@ fn print_answer(answer: &Answer, options: &Options) -> Result<()> {
 }
 
 /// A pipe gets the exact bytes, and a terminal no control characters.
-fn print_patch(patch: &[u8]) -> Result<()> {
+fn print_content(content: &[u8]) -> Result<()> {
     if io::stdout().is_terminal() {
-        print_lines(&String::from_utf8_lossy(patch))?;
+        print_lines(&String::from_utf8_lossy(content))?;
     } else {
-        io::stdout().write_all(patch)?;
+        io::stdout().write_all(content)?;
     }
     Ok(())
 }

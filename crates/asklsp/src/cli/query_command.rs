@@ -70,6 +70,10 @@ fn arguments(operation: Operation) -> Arg {
 
     match operation.argument_kind() {
         ArgumentKind::Target => arg.value_name("TARGET").help("One or more targets"),
+        ArgumentKind::TwoTargets => arg.value_names(["FROM", "TO"]).help("Two targets"),
+        ArgumentKind::Words => {
+            arg.value_name("WORDS").help("A question, an error message or a few names")
+        }
         ArgumentKind::TargetAndName => {
             arg.value_names(["TARGET", "NEW"]).help("A target and its new name")
         }

@@ -12,7 +12,9 @@ use std::{
     time::{Duration, SystemTime},
 };
 
-use asklsp_engine::{Caller, Conversation, Progress, Query, Style, enclosing_root, tool};
+use asklsp_engine::{
+    Caller, Conversation, Operation, Progress, Query, Style, enclosing_root, tool,
+};
 use asklsp_hosts::Host;
 use parking_lot::Mutex;
 use rmcp::{
@@ -189,11 +191,30 @@ impl ServerHandler for Server {
         }
 
         let arguments = request.arguments.unwrap_or_default().into();
-        let mut query = match tool::query(&arguments) {
-            Ok(query) => query,
+        let queries = match tool::queries(&arguments) {
+            Ok(queries) => queries,
             Err(refusal) => return Ok(tool_result(refusal).into()),
         };
+        let style = self.settings.style.for_one_of(&queries);
+
+        let mut replies = Vec::new();
+        for query in queries {
+            let reply = context.ct.run_until_cancelled(self.answer(query, style, &context)).await;
+            replies.push(reply.ok_or_else(|| ErrorData::internal_error("cancelled", None))?);
+        }
+        Ok(tool_result(tool::Reply::joined(replies)).into())
+    }
+}
+
+impl Server {
+    async fn answer(
+        &self,
+        mut query: Query,
+        style: Style,
+        context: &RequestContext<RoleServer>,
+    ) -> tool::Reply {
         query.timeout = self.settings.timeout;
+        query.max_chars = (query.operation == Operation::Explore).then_some(style.max_chars);
 
         let client_name = context.client_info().map(|info| info.name.clone()).unwrap_or_default();
         let conversation = Conversation {
@@ -202,20 +223,15 @@ impl ServerHandler for Server {
         };
         let mut caller = Caller {
             name: format!("mcp ({client_name})"),
-            progress: progress_reporter(&context),
+            progress: progress_reporter(context),
             ..self.caller.clone()
         };
 
         let root = self.workspace_for(Some(&mut query), &mut caller, &context.peer).await;
-        let reply = self.client.query(&root, query, Some(conversation), &caller);
-        match context.ct.run_until_cancelled(reply).await {
-            Some(QueryReply { mut answer, new_problems }) => {
-                answer.notes.extend(self.whereabouts.lock().news_of(&root));
-                Ok(tool_result(answer.to_tool_reply(new_problems.as_ref(), self.settings.style))
-                    .into())
-            }
-            None => Err(ErrorData::internal_error("cancelled", None)),
-        }
+        let QueryReply { mut answer, new_problems } =
+            self.client.query(&root, query, Some(conversation), &caller).await;
+        answer.notes.extend(self.whereabouts.lock().news_of(&root));
+        answer.to_tool_reply(new_problems.as_ref(), style)
     }
 }
 

@@ -206,7 +206,7 @@ fn credible(Definitions { server, mut places }: Definitions, call: &Site) -> Pla
 }
 
 /// From a prototype or an overload's signature, the definition.
-async fn with_body(scope: &Scope<'_>, function: &Site, gaps: &mut Gaps) -> Result<Site> {
+pub(crate) async fn with_body(scope: &Scope<'_>, function: &Site, gaps: &mut Gaps) -> Result<Site> {
     if !function.is_prototype() && !function.is_overload_stub() {
         return Ok(function.clone());
     }

@@ -42,13 +42,33 @@ pub(crate) struct Callers {
 }
 
 pub(crate) async fn callers_of(scope: &Scope<'_>, subject: &Subject) -> Result<Found<Callers>> {
+    find(scope, subject, Doubts::IfNoneIsFound).await
+}
+
+/// The same, with a gap for each other way in which it may be run.
+pub(crate) async fn all_ways_into(scope: &Scope<'_>, subject: &Subject) -> Result<Found<Callers>> {
+    find(scope, subject, Doubts::Always).await
+}
+
+/// When it is a gap that a function is handed on, or may be called by a dependency.
+#[derive(Clone, Copy, PartialEq)]
+enum Doubts {
+    /// It must not pass for dead code.
+    IfNoneIsFound,
+    Always,
+}
+
+async fn find(scope: &Scope<'_>, subject: &Subject, doubts: Doubts) -> Result<Found<Callers>> {
     let mut gaps = Gaps::new();
+    let always_doubts = doubts == Doubts::Always;
     let site = &subject.site;
     let any_use_counts = site.file().grammar.is_none();
 
     // A name that is neither declared nor called here may turn out to be a property's.
-    let only_calls =
-        !any_use_counts && !runs_when_used(site) && (site.is_declaration() || site.is_call());
+    let only_calls = !always_doubts
+        && !any_use_counts
+        && !runs_when_used(site)
+        && (site.is_declaration() || site.is_call());
     let uses =
         uses_of(scope, subject, if only_calls { CALLS } else { ANY_USE }).await?.take(&mut gaps);
 
@@ -66,7 +86,8 @@ pub(crate) async fn callers_of(scope: &Scope<'_>, subject: &Subject) -> Result<F
     let methods =
         if site.is_declaration() { subject.overloads() } else { vec![uses.symbol.clone()] };
     for method in &methods {
-        let family = base_methods(scope, method, !calls.is_empty(), &mut gaps).await?;
+        let family =
+            base_methods(scope, method, calls.is_empty() || always_doubts, &mut gaps).await?;
         bases.extend(family.inherited.into_iter().chain(family.by_shape));
         joined.extend(family.joined);
     }
@@ -86,7 +107,7 @@ pub(crate) async fn callers_of(scope: &Scope<'_>, subject: &Subject) -> Result<F
     let passer = passed_on_by(&uses.symbol, &calls);
     let mut nodes = by_caller(scope, calls, &labels).await?.take(&mut gaps);
     nodes.extend(passer);
-    if nodes.is_empty() {
+    if nodes.is_empty() || always_doubts {
         may_run_all_the_same(&uses, &mut gaps);
         if let Some(class) = constructed_type(&uses.symbol) {
             let of_class = uses_of(scope, &class.into(), ANY_USE).await?.take(&mut gaps);
@@ -231,7 +252,7 @@ async fn calls_by_server(
 async fn base_methods(
     scope: &Scope<'_>,
     method: &Site,
-    has_callers: bool,
+    doubts_dependencies: bool,
     gaps: &mut Gaps,
 ) -> Result<Family> {
     let mut family = family_above(scope, method).await?.take(gaps);
@@ -253,7 +274,7 @@ async fn base_methods(
 
     gaps.extend(family.dispatcher_of(method).map(|base| found_by_name(base, name)));
     gaps.extend(family.missing_bases.iter().map(|base| may_be_declared_by(base, name)));
-    if !has_callers {
+    if doubts_dependencies {
         gaps.extend(family.unreadable_bases.iter().map(|base| may_be_declared_by(base, name)));
         gaps.extend(outside.first().map(|base| called_by_a_dependency(base, name)));
     }

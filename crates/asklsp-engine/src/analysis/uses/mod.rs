@@ -10,8 +10,10 @@ mod ignored;
 mod inactive;
 mod injection;
 mod leftovers;
+mod likelihood;
 mod macros;
 mod matches;
+mod mentions;
 mod references;
 mod scoping;
 mod strings;
@@ -27,7 +29,10 @@ use std::{
 
 use tokio::time::{Instant, timeout_at};
 
-pub(crate) use self::injection::{Injection, injection_of};
+pub(crate) use self::{
+    injection::{Injection, injection_of},
+    mentions::mentions_of,
+};
 use self::{matches::matches_of, references::Origin, table::MatchTable};
 use super::{
     Scope,
@@ -36,7 +41,7 @@ use super::{
     stubs,
 };
 use crate::{
-    api::{Found, Gap, GapKind, Gaps, Item, Mentions, Result, Role, count},
+    api::{Found, Gap, GapKind, Gaps, Mentions, Result, Role, count},
     files::{Site, SiteKey},
     servers::Server,
 };
@@ -162,9 +167,7 @@ pub(crate) async fn uses_of_all(
     }
     gaps.extend(left_unchecked(&uses));
     gaps.extend(ignored::possible_users(scope, &uses));
-    let name = Some(uses.symbol.name().to_owned());
-    let items = unresolved.iter().map(|site| Item { name: name.clone(), ..site.reference_item() });
-    gaps.add_unresolved(why_unresolved, items);
+    gaps.add_unresolved(why_unresolved, likelihood::unresolved_items(&uses));
     Ok(gaps.with(uses))
 }
 

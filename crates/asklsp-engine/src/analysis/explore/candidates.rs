@@ -1,0 +1,167 @@
+//! Picks the files that are worth reading for a question.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::question::{Counts, Matcher, Question};
+use crate::files::{File, Terms};
+
+/// BM25's constants: how soon repeats stop counting, and how much a long text is held back.
+const SATURATION: f32 = 1.2;
+const LENGTH_EFFECT: f32 = 0.4;
+const PHRASE_SHARE: f32 = 0.5;
+const PATH_SHARE: f32 = 0.5;
+
+/// What a file is to the project.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Standing {
+    Product,
+    /// An example, a benchmark or a part of the docs.
+    Aside,
+    Test,
+    /// Generated or vendored.
+    Foreign,
+}
+
+pub(super) struct Candidate {
+    pub file: Arc<File>,
+    pub standing: Standing,
+    pub counts: Counts,
+    pub in_name: Counts,
+    pub in_folder: Counts,
+    /// Its length over the mean.
+    pub length: f32,
+    pub score: f32,
+}
+
+pub(super) struct Ranking {
+    /// The files that have any keyword, the best first.
+    pub candidates: Vec<Candidate>,
+    /// How much each keyword tells, which is more the fewer files have it.
+    pub weights: Vec<f32>,
+}
+
+pub(super) fn rank(files: &[Arc<File>], question: &Question) -> Ranking {
+    let counted: Vec<_> = files.iter().filter_map(|file| Some((file, file.terms()?))).collect();
+    let total_length: f32 = counted.iter().map(|(_, terms)| terms.length as f32).sum();
+    let mean_length = (total_length / counted.len() as f32).max(1.0);
+
+    let candidates = counted.par_iter().map_init(
+        || Matcher::new(question),
+        |matcher, (file, terms)| candidate(file, terms, mean_length, question, matcher),
+    );
+    let mut candidates: Vec<_> = candidates.flatten().collect();
+
+    let weights = weights(question, &candidates, counted.len());
+    for candidate in &mut candidates {
+        candidate.score = candidate.standing.share() * score(candidate, &weights);
+    }
+    candidates.sort_by(|a, b| b.score.total_cmp(&a.score));
+    Ranking { candidates, weights }
+}
+
+fn candidate(
+    file: &Arc<File>,
+    terms: &Terms,
+    mean_length: f32,
+    question: &Question,
+    matcher: &mut Matcher<'_>,
+) -> Option<Candidate> {
+    let counts: Counts =
+        question.keywords.iter().map(|keyword| terms.count(keyword.term) as f32).collect();
+    let in_name = matcher.counts(file.module_name());
+    let in_folder = matcher.counts(file.name.folder());
+
+    counts.iter().chain(&in_name).chain(&in_folder).any(|&count| count > 0.0).then(|| Candidate {
+        file: file.clone(),
+        standing: Standing::of(file, terms),
+        counts,
+        in_name,
+        in_folder,
+        length: terms.length as f32 / mean_length,
+        score: 0.0,
+    })
+}
+
+/// The inverse document frequency. A phrase is counted only inside identifiers, so it seems rarer
+/// than it is, and its words bound it.
+fn weights(question: &Question, candidates: &[Candidate], files: usize) -> Vec<f32> {
+    let mut weights = Vec::<f32>::new();
+    for (index, keyword) in question.keywords.iter().enumerate() {
+        let having = candidates.iter().filter(|file| file.counts[index] > 0.0).count() as f32;
+        let rarity = ((files as f32 + 1.0) / (having + 0.5)).ln();
+
+        let of_parts: f32 = keyword.parts.iter().map(|&part| weights[part]).sum();
+        let is_phrase = keyword.word.is_none();
+        weights.push(if is_phrase {
+            PHRASE_SHARE * rarity.min(of_parts)
+        } else {
+            keyword.share * rarity
+        });
+    }
+    weights
+}
+
+fn score(candidate: &Candidate, weights: &[f32]) -> f32 {
+    let damping = SATURATION * (1.0 - LENGTH_EFFECT + LENGTH_EFFECT * candidate.length);
+    let of_keyword = |(index, weight): (usize, &f32)| {
+        let count = candidate.counts[index];
+        let in_path = candidate.in_name[index].max(candidate.in_folder[index] / 2.0).min(1.0);
+        weight * (count / (count + damping) + PATH_SHARE * in_path)
+    };
+    weights.iter().enumerate().map(of_keyword).sum()
+}
+
+impl Standing {
+    fn of(file: &File, terms: &Terms) -> Standing {
+        const FOREIGN_FOLDERS: [&str; 9] = [
+            "vendor",
+            "vendored",
+            "_vendor",
+            "third_party",
+            "third-party",
+            "thirdparty",
+            "deps",
+            "generated",
+            "__generated__",
+        ];
+        const ASIDE_FOLDERS: [&str; 12] = [
+            "example",
+            "examples",
+            "samples",
+            "demo",
+            "playground",
+            "bench",
+            "benches",
+            "benchmark",
+            "benchmarks",
+            "doc",
+            "docs",
+            "fixtures",
+        ];
+        let is_in =
+            |names: &[&str]| file.name.folder().split('/').any(|folder| names.contains(&folder));
+
+        if terms.says_it_is_generated
+            || file.file_name().contains(".min.")
+            || is_in(&FOREIGN_FOLDERS)
+        {
+            Standing::Foreign
+        } else if file.is_test() {
+            Standing::Test
+        } else if is_in(&ASIDE_FOLDERS) {
+            Standing::Aside
+        } else {
+            Standing::Product
+        }
+    }
+
+    fn share(self) -> f32 {
+        match self {
+            Standing::Product => 1.0,
+            Standing::Aside | Standing::Test => 0.6,
+            Standing::Foreign => 0.3,
+        }
+    }
+}

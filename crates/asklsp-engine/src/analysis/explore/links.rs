@@ -1,0 +1,141 @@
+//! Lets the likeliest passages vouch for what they call, what calls them, and what they import.
+//! With no server, a name stands for every declaration of it.
+
+use asklsp_syntax::Symbol;
+use asklsp_text::words;
+use foldhash::{HashMap, HashSet};
+use rayon::prelude::*;
+
+use super::{reading::Reading, scores::Scored};
+
+const CALLS: f32 = 1.6;
+const IMPORTS: f32 = 0.75;
+/// A weaker tie is no reason to show a passage.
+const MIN_EVIDENCE: f32 = 0.05;
+
+/// All that is declared under one name.
+#[derive(Default)]
+struct Name {
+    declarations: f32,
+    users: f32,
+    /// The likelihood of the declarations, and of the passages that use the name.
+    own: f32,
+    of_users: f32,
+}
+
+impl Name {
+    /// A name that many declare or use ties none of them closely.
+    fn shared(&self, likelihood: f32) -> f32 {
+        likelihood / self.declarations / self.users.max(1.0).sqrt()
+    }
+}
+
+pub(super) fn add_to_scores(readings: &[Reading], scored: &mut [Scored]) {
+    let likelihoods = likelihoods(scored);
+    let mut names = declared_names(readings);
+    let used: Vec<_> =
+        scored.par_iter().map(|passage| names_used_by(readings, passage, &names)).collect();
+
+    for ((passage, used), likelihood) in scored.iter().zip(&used).zip(&likelihoods) {
+        for name in used {
+            names.entry(name).and_modify(|name| {
+                name.users += 1.0;
+                name.of_users += likelihood;
+            });
+        }
+        if let Some(name) = name_of(readings, passage) {
+            names.entry(name).and_modify(|name| name.own += likelihood);
+        }
+    }
+
+    let by_imports = ties_by_imports(readings, scored, &likelihoods);
+    for (passage, used) in scored.iter_mut().zip(&used) {
+        let own = name_of(readings, passage).and_then(|name| names.get(name));
+        let as_callee = own.map_or(0.0, |name| name.shared(name.of_users));
+        let as_caller: f32 =
+            used.iter().map(|name| &names[name]).map(|name| name.shared(name.own)).sum();
+
+        let by_calls = as_callee.sqrt() + as_caller.sqrt();
+        passage.score += CALLS * by_calls + IMPORTS * by_imports[passage.file];
+        passage.has_evidence |= by_calls > MIN_EVIDENCE;
+    }
+}
+
+/// They add up to 1.
+fn likelihoods(scored: &[Scored]) -> Vec<f32> {
+    let best = scored.iter().map(|passage| passage.score).fold(f32::MIN, f32::max);
+    let odds: Vec<_> = scored.iter().map(|passage| (passage.score - best).exp()).collect();
+    let total: f32 = odds.iter().sum();
+    odds.into_iter().map(|odds| odds / total).collect()
+}
+
+pub(super) fn can_be_called(symbol: &Symbol) -> bool {
+    !symbol.is_local
+        && (symbol.kind.is_callable() || symbol.kind.is_type() || symbol.holds_function)
+}
+
+fn declared_names(readings: &[Reading]) -> HashMap<&str, Name> {
+    let mut names = HashMap::<_, Name>::default();
+    for symbol in readings.iter().flat_map(|reading| &reading.source.syntax.symbols) {
+        if can_be_called(symbol) {
+            names.entry(&*symbol.name).or_default().declarations += 1.0;
+        }
+    }
+    names
+}
+
+fn name_of<'a>(readings: &'a [Reading], passage: &Scored) -> Option<&'a str> {
+    let reading = &readings[passage.file];
+    Some(&reading.source.symbol(reading.passages[passage.index].symbol?).name)
+}
+
+fn names_used_by<'a>(
+    readings: &'a [Reading],
+    passage: &Scored,
+    names: &HashMap<&str, Name>,
+) -> Vec<&'a str> {
+    let Reading { source, passages, .. } = &readings[passage.file];
+    let span = passages[passage.index].span;
+
+    let words = words::all(source.text.slice(span)).map(|word| word.shifted(span.start));
+    let declared = words.filter(|&word| names.contains_key(source.text.slice(word)));
+    let uses = declared.filter(|word| {
+        let syntax = &source.syntax;
+        !syntax.is_prose(word.start)
+            && !syntax.is_import(word.start)
+            && syntax.declared_at(word.start).is_none()
+    });
+
+    let mut used: Vec<_> = uses.map(|word| source.text.slice(word)).collect();
+    used.sort_unstable();
+    used.dedup();
+    used
+}
+
+/// For each file, how likely those are that it imports and that import it.
+fn ties_by_imports(readings: &[Reading], scored: &[Scored], likelihoods: &[f32]) -> Vec<f32> {
+    let mut of_files = vec![0.0; readings.len()];
+    for (passage, likelihood) in scored.iter().zip(likelihoods) {
+        of_files[passage.file] += likelihood;
+    }
+
+    let mut of_importers = vec![0.0_f32; readings.len()];
+    let mut of_imported = vec![0.0_f32; readings.len()];
+    for (importer, reading) in readings.iter().enumerate() {
+        let statements = reading.source.imports();
+        let spelled: HashSet<_> =
+            statements.flat_map(|text| words::all(text).map(|word| &text[word.range()])).collect();
+
+        for (imported, other) in readings.iter().enumerate() {
+            if imported != importer && spelled.contains(other.source.file.module_name()) {
+                of_importers[imported] += of_files[importer];
+                of_imported[importer] += of_files[imported];
+            }
+        }
+    }
+    of_importers
+        .iter()
+        .zip(of_imported)
+        .map(|(importers, imported)| importers.sqrt() + imported.sqrt())
+        .collect()
+}

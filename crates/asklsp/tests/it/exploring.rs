@@ -1,0 +1,137 @@
+//! Answers that leave no file to open and nothing to search for.
+
+use serde_json::json;
+use testkit::{Mcp, assert_mentions, places, text_of};
+
+use crate::{project, served_by};
+
+#[test]
+fn explore_needs_no_server_sees_each_edit_and_keeps_to_its_length() {
+    let function =
+        |number| format!("def retry_{number}(request):\n    return backoff(request, {number})\n");
+    let mut project = project(&format!("//- a.py\n{}", String::from_iter((0..400).map(function))));
+    project.restrict_path(&["git"]);
+
+    for length in [500, 2000, 8000] {
+        let text = project.text(&format!("explore retried requests --max-chars {length}"));
+        assert!((length * 2 / 3..=length).contains(&text.chars().count()), "{text}");
+        assert_mentions(&text, &["complete", "ranking", "For more"]);
+    }
+    project.ask("explore jitter").complete().exits(1);
+
+    project.write_encoded("b.py", "def add_jitter():\r\n    return 4\r\n", |text| {
+        format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect()
+    });
+    assert_mentions(
+        &project.text("explore jitter"),
+        &["b.py\n1 def add_jitter():\n2     return 4\n"],
+    );
+    assert!(project.servers().is_empty());
+}
+
+#[test]
+fn a_role_keeps_what_sets_a_field() {
+    for (server, fixture) in [
+        (
+            "ty",
+            "//- a.py\nfrom dataclasses import dataclass\n@dataclass\nclass Cart:\n    items: list[int]\n\
+             def use(cart: Cart, untyped):\n    cart.‹set›items = []\n    cart.‹set›items[0] += 1\n    \
+             print(cart.items[0] == 1, untyped.items)\n    return Cart(‹set›items=[])\n",
+        ),
+        (
+            "typescript-native",
+            "//- a.ts\ninterface Cart { items: number[] }\nexport function use(cart: Cart): Cart {\n  \
+             const { items } = cart;\n  cart.‹set›items = items;\n  return { ‹set›items: [] };\n}\n",
+        ),
+        (
+            "rust-analyzer",
+            "//- Cargo.toml\n[package]\nname = 'shop'\n//- src/lib.rs\npub struct Cart { items: u8 }\n\
+             pub fn used(cart: &mut Cart) -> Cart {\n  let Cart { items } = *cart;\n  cart.‹set›items += 1;\n  \
+             let _ = &mut cart.‹set›items;\n  Cart { ‹set›items }\n}\n",
+        ),
+        (
+            "gopls",
+            "//- go.mod\nmodule shop\n//- a.go\npackage shop\ntype Cart struct{ items int }\n\
+             func use(cart Cart) Cart { cart.‹set›items++; return Cart{‹set›items: cart.items} }\n",
+        ),
+        (
+            "clangd",
+            "//- a.c\nstruct Cart { int items; };\n\
+             struct Cart use(struct Cart *c) { c->‹set›items = 1; return (struct Cart){.‹set›items = c->items}; }\n",
+        ),
+    ] {
+        let project = served_by(server, fixture);
+
+        project.ask("refs Cart.items --role write").complete().at(&project.marked("set"));
+    }
+}
+
+const TOTAL: &str = "
+//- shop.py
+def total():
+    return len('')
+before = 1
+total()
+after = 2  # The total.
+//- notes.md
+The total is wrong.
+";
+
+#[test]
+fn uses_come_with_their_context_and_mentions_with_their_lines() {
+    let project = served_by("ty", TOTAL);
+
+    for command in ["refs total --role call", "callers total"] {
+        assert_mentions(
+            &project.text(&format!("{command} -C 1")),
+            &["3 before = 1", "5 after = 2"],
+        );
+    }
+    let answer = project.ask("refs total --mentions");
+    assert_eq!(places(&answer["further"]), ["notes.md:1:5", "shop.py:5:18"]);
+    assert_mentions(&project.text("refs total --mentions"), &["The total is wrong."]);
+    assert_mentions(&project.text("callees total"), &["Outside: len\n"]);
+    project.ask("hover total --role call").refused(&["only `refs`"]);
+}
+
+#[test]
+fn unresolved_matches_all_have_a_place_and_the_likeliest_come_first() {
+    let noise = "    other.fetch(with_a_long_argument, and_another_one, and_a_third)\n".repeat(300);
+    let project = served_by(
+        "ty",
+        &format!(
+            "//- a.py\ndef noisy(other):\n{noise}//- b.py\ndef use(conn):\n    conn.fetch()\n\
+             //- db.py\nclass Connection:\n    def fetch(self): ...\n"
+        ),
+    );
+
+    let text = project.text("refs Connection.fetch");
+
+    assert_mentions(
+        &text,
+        &["Unresolved:\nb.py\n  2:10 use: conn.fetch()", "other.fetch a.py:", ",301\n"],
+    );
+}
+
+#[test]
+fn a_few_candidates_are_shown_and_mcp_takes_several_targets() {
+    let project = served_by(
+        "ty",
+        "//- a.py\ndef run():\n    'Runs a job.'\ndef stop(): ...\n//- b.py\n# Runs a race.\ndef run(): ...\n",
+    );
+    assert_mentions(&project.text("refs run"), &["Ambiguous", "Runs a job.", "Runs a race."]);
+
+    let mut mcp = Mcp::start(&project, "");
+    let reply =
+        mcp.call(json!({"operation": "readSymbol", "symbols": ["stop", "nothing", "b.py:run"]}));
+
+    assert_mentions(
+        text_of(&reply),
+        &["def stop()", "no symbol is named `nothing`", "Runs a race."],
+    );
+    assert_ne!(reply["isError"], true);
+    assert_mentions(
+        text_of(&mcp.call(json!({"operation": "explore", "query": "races"}))),
+        &["b.py"],
+    );
+}
