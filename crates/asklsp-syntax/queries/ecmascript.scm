@@ -203,6 +203,7 @@
 [(call_expression function: (_) @call) (new_expression constructor: (_) @call) (decorator (_) @call)]
 [(assignment_expression left: (_) @write) (augmented_assignment_expression left: (_) @write)]
 (update_expression argument: (_) @write)
+[(for_in_statement left: (_) @write) (unary_expression "delete" argument: (_) @write)]
 [(pair key: (_) @initialiser) (shorthand_property_identifier) @initialiser]
 [(arrow_function) (function_expression) (generator_function)] @closure
 [(shorthand_property_identifier) (shorthand_property_identifier_pattern)] @shorthand

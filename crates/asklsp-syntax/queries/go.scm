@@ -45,4 +45,5 @@
 (type_conversion_expression type: (generic_type) @call)
 [(assignment_statement left: (_) @write) (inc_statement (_) @write) (dec_statement (_) @write)]
 (keyed_element key: (literal_element (identifier) @initialiser))
+[(range_clause left: (_) @write "=") (receive_statement left: (_) @write "=")]
 (func_literal) @closure

@@ -48,5 +48,7 @@
 (assignment left: (_) @write right: (_))
 (augmented_assignment left: (_) @write)
 (named_expression name: (_) @write)
+[(for_statement left: (_) @write) (for_in_clause left: (_) @write) (as_pattern_target (_) @write)]
+[(delete_statement (expression_list (_)* @write)) (delete_statement (_) @write)]
 (keyword_argument name: (_) @initialiser)
 (lambda) @closure

@@ -11,7 +11,7 @@
 [(generic_type type: (_) @inner) (reference_type type: (_) @inner) (pointer_type type: (_) @inner)]
 [(dynamic_type trait: (_) @inner) (function_type trait: (_) @member) (bounded_type . (_) @inner)]
 (higher_ranked_trait_bound type: (_) @inner)
-[(trait_bounds (_)* @inner) (tuple_expression (_)* @inner)]
+[(trait_bounds (_)* @inner) (tuple_expression (_)* @inner) (array_expression (_)* @inner)]
 
 ; Declarations
 (function_item name: (_) @name body: (_) @body) @function
@@ -76,6 +76,7 @@
 ((identifier) @call . "!" . (token_tree))
 [(assignment_expression left: (_) @write) (compound_assignment_expr left: (_) @write)]
 [(field_initializer field: (_) @initialiser) (shorthand_field_initializer (identifier) @initialiser)]
+((identifier) @initialiser . ":" (#child-of? @initialiser "token_tree"))
 [(closure_expression) (async_block)] @closure
 (shorthand_field_initializer (identifier) @shorthand)
 (shorthand_field_identifier) @shorthand

@@ -34,7 +34,11 @@ impl Filter {
     }
 
     pub fn keeps(&self, site: &Site) -> bool {
-        self.keeps_file(site.file()) && !(self.no_tests && site.source.is_test(site.span.start))
+        self.keeps_file(site.file()) && !self.leaves_out_as_a_test(site)
+    }
+
+    pub fn leaves_out_as_a_test(&self, site: &Site) -> bool {
+        self.no_tests && site.source.is_test(site.span.start)
     }
 }
 

@@ -8,6 +8,8 @@ pub const MAX_FILES: usize = 1_000_000;
 pub const MAX_CONFIG_BYTES: u64 = 1_000_000;
 /// The longest target, path, name or revision.
 pub const MAX_ARGUMENT_BYTES: usize = 4096;
+/// The longest question that `explore` takes.
+pub const MAX_QUESTION_BYTES: usize = 64_000;
 /// The longest patch that `check` takes.
 pub const MAX_PATCH_BYTES: usize = 1_000_000;
 /// The most paths in one query.

@@ -9,7 +9,7 @@ use super::{
     ArgumentKind, Error, Operation, Result, Role, Severity, Target,
     limits::{
         MAX_ARGUMENT_BYTES, MAX_ARGUMENTS, MAX_CONTEXT_LINES, MAX_DEPTH, MAX_PATCH_BYTES,
-        MAX_TIMEOUT_SECONDS,
+        MAX_QUESTION_BYTES, MAX_TIMEOUT_SECONDS,
     },
 };
 
@@ -329,8 +329,17 @@ impl Query {
             return Some(format!("`{}` takes {description}", self.operation.command()));
         }
 
-        if self.arguments.iter().chain(&self.within).any(|text| text.len() > MAX_ARGUMENT_BYTES) {
+        if self.operation == Operation::Explore {
+            if self.arguments.iter().map(String::len).sum::<usize>() > MAX_QUESTION_BYTES {
+                return Some(format!(
+                    "the question is over the limit of {MAX_QUESTION_BYTES} bytes"
+                ));
+            }
+        } else if self.arguments.iter().any(|text| text.len() > MAX_ARGUMENT_BYTES) {
             return Some(format!("an argument is over the limit of {MAX_ARGUMENT_BYTES} bytes"));
+        }
+        if self.within.iter().any(|text| text.len() > MAX_ARGUMENT_BYTES) {
+            return Some(format!("a path filter is over the limit of {MAX_ARGUMENT_BYTES} bytes"));
         }
         if self.patch.is_some()
             && (self.operation != Operation::Check || !self.arguments.is_empty())
@@ -358,15 +367,16 @@ impl Query {
     }
 
     fn misplaced_option(&self) -> Option<&'static str> {
-        use Operation::{Callers, References, Trace};
+        use Operation::{Callers, Implementations, References, Trace};
 
         let operation = self.operation;
         let rules = [
             (self.role.is_some() && operation != References, "only `refs` takes a role"),
             (self.mentions && operation != References, "only `refs` lists mentions"),
             (
-                self.context.is_some() && !matches!(operation, References | Callers | Trace),
-                "only `refs`, `callers` and `trace` take lines of context",
+                self.context.is_some()
+                    && !matches!(operation, References | Callers | Trace | Implementations),
+                "only `refs`, `callers`, `trace` and `impls` take lines of context",
             ),
             (
                 self.mermaid && !operation.gives_a_graph(),

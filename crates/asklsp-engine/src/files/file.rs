@@ -146,6 +146,24 @@ impl File {
         self.language().is_test_path(self.name.as_str())
     }
 
+    /// Whether its path says that it is vendored or built, and so is not where its code is written.
+    pub fn is_a_copy(&self) -> bool {
+        const FOLDERS: [&str; 10] = [
+            "vendor",
+            "vendored",
+            "_vendor",
+            "third_party",
+            "third-party",
+            "thirdparty",
+            "deps",
+            "generated",
+            "__generated__",
+            "dist",
+        ];
+        let mut folders = self.name.folder().split('/');
+        self.file_name().contains(".min.") || folders.any(|folder| FOLDERS.contains(&folder))
+    }
+
     /// Whether a test runner reads it for every test in its folder and below.
     pub fn sets_up_its_folder(&self) -> bool {
         self.language().test_stems.contains(&self.module_name())

@@ -1,10 +1,9 @@
 //! A name at one place in a file, and what syntax can tell of it.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use asklsp_syntax::{Form, Symbol};
 use asklsp_text::{Kind, Span, words};
-use regex::Regex;
 
 use super::{File, Source, WorkspacePath, bare_item};
 use crate::{
@@ -305,17 +304,6 @@ impl Site {
     /// Whether it gives a member its first value, as in `Cart { size: 1 }` or `Cart(size=1)`.
     pub fn is_initialiser(&self) -> bool {
         self.source.syntax.initialisers.binary_search(&self.span.start).is_ok()
-    }
-
-    /// Whether an element of it is assigned to, or it is lent out to be changed.
-    pub fn is_changed_in_place(&self) -> bool {
-        static ELEMENT: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r"\A(?:\[[^\n]{0,200}?\])+ *[-+*/%|&^]?=[^=>]").expect("it is valid")
-        });
-        let is_in_path = |letter| letter == '.' || words::is_word_char(letter);
-        self.text_after().starts_with('[') && ELEMENT.is_match(self.text_after())
-            || self.text_before().trim_end_matches(is_in_path).ends_with("&mut ")
-                && !self.declares(Kind::is_type)
     }
 
     /// What it is a member of, as far as that is a chain of names: `self.store` in `self.store.get`.

@@ -69,6 +69,11 @@ impl Source {
         self.site(Span::from(0..rest.len() - after.len()).shifted(offset))
     }
 
+    /// The name at an item of this file.
+    pub fn name_of(&self, item: &Item) -> Site {
+        self.name_at(self.text.offset(item.line - 1, item.column - 1, Unit::Scalar))
+    }
+
     /// The site of a word; of a declaration, its whole name, as in `#private` or `stream$`.
     pub fn whole_name(&self, word: Span) -> Site {
         let declared =
@@ -157,23 +162,27 @@ pub(crate) fn bare_item(file: &File, text: &Text, offset: u32) -> Item {
         path: file.name.as_str().into(),
         line: line + 1,
         column: column + 1,
-        text: excerpt(text.slice(line_span), offset.saturating_sub(line_span.start) as usize),
+        text: excerpt(
+            text.slice(line_span),
+            offset.saturating_sub(line_span.start) as usize,
+            MAX_LINE_CHARS,
+        ),
         external: file.external,
         ..Item::default()
     }
 }
 
 /// The line; of a very long one, the part around the byte at `offset`.
-fn excerpt(line: &str, offset: usize) -> String {
-    if line.len() <= MAX_LINE_CHARS {
+pub(crate) fn excerpt(line: &str, offset: usize, max_chars: usize) -> String {
+    if line.len() <= max_chars {
         return line.to_owned();
     }
     let offset = offset.min(line.len());
-    if offset <= MAX_LINE_CHARS / 4 {
-        return clip(line, MAX_LINE_CHARS);
+    if offset <= max_chars / 4 {
+        return clip(line, max_chars);
     }
-    let start = line.floor_char_boundary(offset - MAX_LINE_CHARS / 8);
-    format!("…{}", clip(&line[start..], MAX_LINE_CHARS - 1))
+    let start = line.floor_char_boundary(offset - max_chars / 8);
+    format!("…{}", clip(&line[start..], max_chars - 1))
 }
 
 fn tidy_signature(text: &str) -> String {

@@ -99,6 +99,10 @@ pub(crate) struct Language {
     pub strings: strings::Strings,
     pub unspelled: unspelled::Unspelled,
     pub surface: surface::SurfaceRules,
+    /// What comes before a variable or a member that is handed over to be changed.
+    pub lends_with: Option<&'static str>,
+    /// What starts a call that sets the member which a string names.
+    pub setters_by_name: &'static [&'static str],
     /// Whether a call can name a parameter.
     pub has_keyword_arguments: bool,
     /// Whether a build can leave code out, so that the server does not see it.

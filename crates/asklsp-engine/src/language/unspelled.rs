@@ -35,6 +35,8 @@ pub(crate) struct Subclasses {
 #[derive(Default)]
 pub(crate) struct Unspelled {
     pub implicit_call: Option<fn(&Function<'_>) -> Option<ImplicitCall>>,
+    /// The method that runs when an object is called.
+    pub call_method: Option<&'static str>,
     /// The methods by which a container makes an object of the type that it holds.
     pub emplacers: &'static [&'static str],
     /// Whether a file of this name can give operators a meaning of its own.

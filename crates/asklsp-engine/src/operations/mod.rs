@@ -30,6 +30,8 @@ use crate::{
 /// How much of each candidate an ambiguous target shows. `show` was asked for their source.
 const PREVIEW_LINES: u32 = 4;
 const SHOWN_PREVIEW_LINES: u32 = 25;
+/// Of more candidates than this, only the signatures are given.
+const MAX_PREVIEWED: usize = 6;
 
 pub(crate) async fn run(
     scope: &Scope<'_>,
@@ -37,7 +39,9 @@ pub(crate) async fn run(
     query: &Query,
 ) -> Result<Found<Findings>> {
     let mut outcome = dispatch(scope, past, query).await;
-    if let Err(Error::Ambiguous(candidates)) = &mut outcome {
+    if let Err(Error::Ambiguous(candidates)) = &mut outcome
+        && candidates.len() <= MAX_PREVIEWED
+    {
         let lines =
             if query.operation == Operation::Show { SHOWN_PREVIEW_LINES } else { PREVIEW_LINES };
         snippets::add_previews(scope, candidates, lines).await?;
@@ -45,12 +49,13 @@ pub(crate) async fn run(
 
     let mut gaps = Gaps::new();
     let mut findings = outcome?.take(&mut gaps);
-    match query.context.map(|lines| lines as u32) {
-        Some(lines) if query.operation == Operation::References => {
-            snippets::add_context(scope, &mut findings.results, lines)?;
+    if let Some(lines) = query.context.map(|lines| lines as u32) {
+        let results = &mut findings.results;
+        match query.operation {
+            Operation::References => snippets::add_context(scope, results, lines).await?,
+            Operation::Implementations => snippets::add_previews(scope, results, lines + 1).await?,
+            _ => snippets::add_context_to_calls(scope, results, lines).await?,
         }
-        Some(lines) => snippets::add_context_to_calls(scope, &mut findings.results, lines)?,
-        None => {}
     }
     Ok(gaps.with(findings))
 }

@@ -1,7 +1,5 @@
 //! `refs`.
 
-use asklsp_text::Kind;
-
 use crate::{
     analysis::{
         Scope,
@@ -18,7 +16,7 @@ use crate::{
 pub(super) async fn run(scope: &Scope<'_>, query: &Query) -> Result<Found<Findings>> {
     let mut gaps = Gaps::new();
     let subject = resolve(scope, &query.target(), Purpose::Ask).await?.take(&mut gaps);
-    let mut uses = uses_of(scope, &subject, filter_for(query.role)).await?.take(&mut gaps);
+    let mut uses = uses_of(scope, &subject, UseFilter::of_role(query.role)).await?.take(&mut gaps);
     if query.role.is_some() && uses.symbol.file().grammar.is_none() {
         let gap =
             Gap::new(GapKind::Unsupported, "With no grammar, a reference's role is not known.");
@@ -39,35 +37,17 @@ pub(super) async fn run(scope: &Scope<'_>, query: &Query) -> Result<Found<Findin
 
     let mut sites = std::mem::take(&mut uses.references);
     sites.retain(|site| {
-        !site.is_closing_tag() && query.role.is_none_or(|role| has_role(site, role, &uses))
+        !site.is_closing_tag() && query.role.is_none_or(|role| uses.has_role(site, role))
     });
     let mut labels = overloads::labels(scope, &subject, &sites).await?.take(&mut gaps);
     let results = sites.iter().map(|site| Item {
         overload: labels.remove(&site.key()),
-        role: query.role.or(Some(role_of(site, &uses))).filter(|&role| role != Role::Read),
+        role: query.role.or(Some(uses.role_of(site))).filter(|&role| role != Role::Read),
         ..site.reference_item()
     });
 
     let findings = Findings::about(uses.symbol.declaration_item(), results.collect());
     Ok(gaps.with(Findings { mentions: Some(uses.mentions), further, ..findings }))
-}
-
-/// A match that cannot have the role need not be accounted for.
-fn filter_for(role: Option<Role>) -> UseFilter {
-    let must_be_checked: fn(&Site) -> bool = match role {
-        None => |_| true,
-        Some(Role::Declaration) => |site| site.is_declaration() || site.is_write(),
-        Some(Role::Import) => Site::is_import,
-        Some(Role::Call) => |site| site.is_call() || site.is_prose(),
-        Some(Role::Write) => |site| {
-            site.is_write()
-                || site.is_initialiser()
-                || site.is_changed_in_place()
-                || site.is_prose()
-        },
-        Some(Role::Read) => |site| site.role().is_none(),
-    };
-    UseFilter { must_be_checked, ..UseFilter::ALL }
 }
 
 /// Adds the calls that do not spell a function's name, and the decorators and bases that it is
@@ -89,25 +69,4 @@ async fn add_unspelled(scope: &Scope<'_>, uses: &mut Uses) -> Result<Found<()>> 
     uses.references.sort_by_key(Site::key);
     uses.references.dedup_by(|a, b| a.is_at(b));
     Ok(gaps.with(()))
-}
-
-fn role_of(site: &Site, uses: &Uses) -> Role {
-    let symbol = &uses.symbol;
-    // Syntax does not list parameters and local variables, so only the server knows of those.
-    if uses.declaration_is_known && site.is_at(symbol) {
-        return Role::Declaration;
-    }
-
-    let holds_a_value = !symbol.is_function() && !symbol.declares(Kind::is_type);
-    let is_set = site.is_initialiser() && symbol.is_type_member() || site.is_changed_in_place();
-    match site.role() {
-        None | Some(Role::Call) if holds_a_value && is_set => Role::Write,
-        None if uses.is_call(site) => Role::Call,
-        role => role.unwrap_or(Role::Read),
-    }
-}
-
-/// In `self.size = 1`, the declaration is a write too.
-fn has_role(site: &Site, role: Role, uses: &Uses) -> bool {
-    role == role_of(site, uses) || role == Role::Write && site.role() == Some(role)
 }

@@ -54,7 +54,6 @@ impl Shape {
         match self {
             Shape::Outline => 3,
             Shape::Calls => TREE_SIZES.len() - 1,
-            Shape::Declaration => 0,
             _ => 1,
         }
     }
@@ -77,6 +76,10 @@ impl Shape {
                 write_snippet(&mut page, item, previous, "    ");
             }
             Shape::Reference => write_reference(&mut page, item, previous),
+            Shape::Declaration if item.snippet.is_some() && brevity == 0 => {
+                page.push(Tone::Position, position(item), format!(" {}", qualified_name(item)));
+                write_snippet(&mut page, item, None, "    ");
+            }
             Shape::Declaration => page.push(Tone::Position, position(item), declaration(item)),
             Shape::Candidate if item.snippet.is_some() && brevity == 0 => {
                 page.push(Tone::Position, item.target(), format!(" {}", qualified_name(item)));
@@ -106,8 +109,11 @@ fn write_reference(page: &mut Page, item: &Item, previous: Option<&Item>) {
 /// The lines that the snippet before it had are not repeated.
 pub(super) fn write_snippet(page: &mut Page, item: &Item, previous: Option<&Item>, indent: &str) {
     let earlier = previous.and_then(|previous| previous.snippet.as_deref()).unwrap_or_default();
-    let is_new = |line: &&str| !earlier.lines().any(|old| old.trim_start() == line.trim_start());
-    for line in item.snippet.iter().flat_map(|snippet| snippet.lines()).filter(is_new) {
+    let is_new = |line: &&str| {
+        *line == "…" || !earlier.lines().any(|old| old.trim_start() == line.trim_start())
+    };
+    let lines = item.snippet.iter().flat_map(|snippet| snippet.lines()).filter(is_new);
+    for line in lines.skip_while(|line| *line == "…") {
         page.plain(format!("{indent}{line}"));
     }
 }

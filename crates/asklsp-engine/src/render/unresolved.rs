@@ -40,7 +40,8 @@ pub(super) fn unresolved(answer: &Answer, budget: usize) -> Page {
     }
 
     // The likeliest keep their lines, in whatever room the others leave, and at least a third.
-    let for_lines = budget.saturating_sub(by_receiver(matches, budget).chars() + COUNTS_CHARS).max(budget / 3);
+    let for_lines =
+        budget.saturating_sub(by_receiver(matches, budget).chars() + COUNTS_CHARS).max(budget / 3);
     let (likeliest, shown) = lists::fill(matches, Shape::Reference, 0, for_lines);
     let rest = by_receiver(&matches[shown..], budget - likeliest.chars());
     page.append(likeliest);

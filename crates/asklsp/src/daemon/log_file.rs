@@ -15,6 +15,8 @@ pub fn init(path: PathBuf) {
     tracing_subscriber::fmt()
         .with_max_level(Level::INFO)
         .with_target(false)
+        // It would report a full disk on standard error, and panic since that is the same file.
+        .log_internal_errors(false)
         .with_writer(move || {
             // A failure has nowhere to be logged, and the next line tries again.
             _ = truncate_if_full(&path);

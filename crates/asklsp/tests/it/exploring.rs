@@ -36,28 +36,32 @@ fn a_role_keeps_what_sets_a_field() {
             "ty",
             "//- a.py\nfrom dataclasses import dataclass\n@dataclass\nclass Cart:\n    items: list[int]\n\
              def use(cart: Cart, untyped):\n    cart.‹set›items = []\n    cart.‹set›items[0] += 1\n    \
+             for cart.‹set›items in [[1]]: del cart.‹set›items\n    setattr(cart, '‹set›items', [])\n    \
              print(cart.items[0] == 1, untyped.items)\n    return Cart(‹set›items=[])\n",
         ),
         (
             "typescript-native",
             "//- a.ts\ninterface Cart { items: number[] }\nexport function use(cart: Cart): Cart {\n  \
-             const { items } = cart;\n  cart.‹set›items = items;\n  return { ‹set›items: [] };\n}\n",
+             const { items } = cart;\n  cart.‹set›items = items;\n  cart['‹set›items'] = [];\n  \
+             (cart.‹set›items as any) = 1;\n  for (cart.‹set›items of [[1]]);\n  return { ‹set›items: [] };\n}\n",
         ),
         (
             "rust-analyzer",
             "//- Cargo.toml\n[package]\nname = 'shop'\n//- src/lib.rs\npub struct Cart { items: u8 }\n\
              pub fn used(cart: &mut Cart) -> Cart {\n  let Cart { items } = *cart;\n  cart.‹set›items += 1;\n  \
-             let _ = &mut cart.‹set›items;\n  Cart { ‹set›items }\n}\n",
+             let _ = &mut cart.‹set›items;\n  let _ = vec![Cart { ‹set›items: 1 }];\n  Cart { ‹set›items }\n}\n",
         ),
         (
             "gopls",
-            "//- go.mod\nmodule shop\n//- a.go\npackage shop\ntype Cart struct{ items int }\n\
-             func use(cart Cart) Cart { cart.‹set›items++; return Cart{‹set›items: cart.items} }\n",
+            "//- go.mod\nmodule shop\ngo 1.22\n//- a.go\npackage shop\ntype Cart struct{ items int }\n\
+             func use(cart Cart) Cart { cart.‹set›items++; _ = &cart.‹set›items; _ = 1&cart.items\n\
+             for cart.‹set›items = range 3 {}; return Cart{‹set›items: cart.items} }\n",
         ),
         (
             "clangd",
             "//- a.c\nstruct Cart { int items; };\n\
-             struct Cart use(struct Cart *c) { c->‹set›items = 1; return (struct Cart){.‹set›items = c->items}; }\n",
+             struct Cart use(struct Cart *c) { (c->‹set›items) = 1; (void)(&c->‹set›items);\n\
+             return (struct Cart){.‹set›items = c->items}; }\n",
         ),
     ] {
         let project = served_by(server, fixture);
@@ -92,6 +96,33 @@ fn uses_come_with_their_context_and_mentions_with_their_lines() {
     assert_mentions(&project.text("refs total --mentions"), &["The total is wrong."]);
     assert_mentions(&project.text("callees total"), &["Outside: len\n"]);
     project.ask("hover total --role call").refused(&["only `refs`"]);
+}
+
+#[test]
+fn context_has_the_conditions_of_a_use_and_stays_in_its_function() {
+    let project = served_by(
+        "ty",
+        "//- a.py\nclass A:\n    def pay(self): ...\nclass B(A):\n    def pay(self):\n        return 2\n\
+         def use(a: A, due):\n    if due:\n        x = 1\n        y = 2\n        a.pay()\nlater = 1\n",
+    );
+
+    let answer = project.ask("refs A.pay --role call -C 1");
+
+    assert_eq!(
+        answer.results()[0]["snippet"],
+        " 7     if due:\n…\n 9         y = 2\n10         a.pay()\n"
+    );
+    assert_mentions(&project.text("impls A.pay -C 1"), &["return 2"]);
+}
+
+#[test]
+fn a_built_copy_or_a_test_that_is_left_out_makes_no_name_ambiguous() {
+    let project = project(
+        "//- a.py\ndef run(): ...\n//- dist/a.py\ndef run(): ...\n//- test_a.py\ndef run(): ...\n",
+    );
+
+    project.ask("show run").is("ambiguous");
+    project.ask("show run --no-tests").complete().at(&["a.py:1:5"]).notes(&["dist/a.py:1:5"]);
 }
 
 #[test]

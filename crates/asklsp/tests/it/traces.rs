@@ -137,12 +137,14 @@ fn a_path_goes_through_a_table_a_constructor_and_an_untyped_value() {
         "//- a.py\ndef pay(): ...\nHANDLERS = {'pay': pay}\ndef dispatch(key):\n    HANDLERS[key]()\n\
          class Till:\n    def __init__(self):\n        pay()\n    def empty(self):\n        pay()\n\
          def open_shop():\n    Till()\ndef close_shop(till):\n    till.empty()\n\
+         class Job:\n    def __call__(self):\n        pay()\ndef work(job: Job):\n    job()\n\
          def again(n):\n    again(n)\n",
     );
 
     assert_eq!(path(&project, "dispatch pay"), "HANDLERS? pay?");
     assert!(path(&project, "open_shop pay").ends_with(" pay"));
     assert_eq!(path(&project, "close_shop pay"), "empty? pay");
+    assert_eq!(path(&project, "work pay"), "__call__ pay");
     assert_eq!(path(&project, "again again"), "again");
 }
 
@@ -157,6 +159,56 @@ fn a_path_may_end_in_a_dependency_or_come_back_through_its_interface() {
 
     assert_eq!(path(&project, "report quit"), "Write? quit");
     assert_eq!(path(&project, "Log.Write os.Exit"), "quit Exit");
+}
+
+#[test]
+fn code_that_runs_with_no_call_in_sight_keeps_no_path_from_being_certain() {
+    const RUST: &str =
+        "//- Cargo.toml\n[package]\nname = 'shop'\n//- src/lib.rs\nfn goal() {}\nstruct Guard;\n";
+    const PYTHON: &str = "//- a.py\ndef goal(): ...\n";
+    const TYPESCRIPT: &str = "//- tsconfig.json\n{}\n//- a.ts\nexport function goal() {}\n";
+    const CPP: &str = "//- a.cpp\nvoid goal() {}\n";
+
+    for (server, start, rest) in [
+        (
+            "ty",
+            PYTHON,
+            "class Lock:\n    def __enter__(self): goal()\ndef start(lock: Lock):\n    with lock: pass\n",
+        ),
+        ("ty", PYTHON, "JOBS = []\nJOBS.append(lambda: goal())\ndef start():\n    JOBS[0]()\n"),
+        ("ty", PYTHON, "goal()\n//- b.py\ndef start():\n    import a\n"),
+        (
+            "typescript-native",
+            TYPESCRIPT,
+            "const jobs: any = {};\njobs.x = () => goal();\nfunction start(key: string) { jobs[key](); }\n",
+        ),
+        (
+            "rust-analyzer",
+            RUST,
+            "impl Drop for Guard { fn drop(&mut self) { goal() } }\nfn start() { let _guard = Guard; }\n",
+        ),
+        (
+            "clangd",
+            CPP,
+            "struct Base { Base() { goal(); } };\nstruct Kid : Base { Kid() {} };\nvoid start() { Kid kid; }\n",
+        ),
+        ("clangd", CPP, "struct Guard { ~Guard() { goal(); } };\nvoid start() { Guard guard; }\n"),
+    ] {
+        let answer = served_by(server, &format!("{start}{rest}")).ask("trace start goal");
+
+        assert!(answer["status"] == "partial" || !answer.results().is_empty(), "{rest}");
+    }
+}
+
+#[test]
+fn code_that_is_only_declared_or_kept_is_a_possible_step() {
+    let project = served_by(
+        "ty",
+        "//- a.py\ndef goal(): ...\ndef declares():\n    def inner(): goal()\ndef keeps():\n    return lambda: goal()\n",
+    );
+
+    assert_eq!(path(&project, "declares goal"), "goal?");
+    assert_eq!(path(&project, "keeps goal"), "goal?");
 }
 
 #[test]

@@ -58,6 +58,8 @@ pub(super) fn rank(files: &[Arc<File>], question: &Question) -> Ranking {
         candidate.score = candidate.standing.share() * score(candidate, &weights);
     }
     candidates.sort_by(|a, b| b.score.total_cmp(&a.score));
+    candidates
+        .sort_by_cached_key(|candidate| question.lines_in(&candidate.file.name).next().is_none());
     Ranking { candidates, weights }
 }
 
@@ -115,17 +117,6 @@ fn score(candidate: &Candidate, weights: &[f32]) -> f32 {
 
 impl Standing {
     fn of(file: &File, terms: &Terms) -> Standing {
-        const FOREIGN_FOLDERS: [&str; 9] = [
-            "vendor",
-            "vendored",
-            "_vendor",
-            "third_party",
-            "third-party",
-            "thirdparty",
-            "deps",
-            "generated",
-            "__generated__",
-        ];
         const ASIDE_FOLDERS: [&str; 12] = [
             "example",
             "examples",
@@ -140,17 +131,13 @@ impl Standing {
             "docs",
             "fixtures",
         ];
-        let is_in =
-            |names: &[&str]| file.name.folder().split('/').any(|folder| names.contains(&folder));
+        let mut folders = file.name.folder().split('/');
 
-        if terms.says_it_is_generated
-            || file.file_name().contains(".min.")
-            || is_in(&FOREIGN_FOLDERS)
-        {
+        if terms.says_it_is_generated || file.is_a_copy() {
             Standing::Foreign
         } else if file.is_test() {
             Standing::Test
-        } else if is_in(&ASIDE_FOLDERS) {
+        } else if folders.any(|folder| ASIDE_FOLDERS.contains(&folder)) {
             Standing::Aside
         } else {
             Standing::Product

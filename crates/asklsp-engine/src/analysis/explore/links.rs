@@ -8,7 +8,8 @@ use rayon::prelude::*;
 
 use super::{reading::Reading, scores::Scored};
 
-const CALLS: f32 = 1.6;
+/// More than commits would have it, since a question is about a flow more often than a commit is.
+const CALLS: f32 = 3.0;
 const IMPORTS: f32 = 0.75;
 /// A weaker tie is no reason to show a passage.
 const MIN_EVIDENCE: f32 = 0.05;

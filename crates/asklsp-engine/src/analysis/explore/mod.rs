@@ -70,7 +70,13 @@ pub(crate) async fn explore(
         selection::fill(&readings, &ranked, max_chars)
     });
     let mut exploration = choosing.await;
-    exploration.further.extend(elsewhere);
+    if exploration.pieces.is_empty() {
+        let with_its_line =
+            |item: Item| Item { snippet: Some(format!("{} {}\n", item.line, item.text)), ..item };
+        exploration.pieces.extend(elsewhere.into_iter().map(with_its_line));
+    } else {
+        exploration.further.extend(elsewhere);
+    }
     Ok(gaps.with(exploration))
 }
 

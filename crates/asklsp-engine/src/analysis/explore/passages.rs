@@ -42,12 +42,10 @@ pub(super) fn passages_of(source: &Source, strength: &[f32]) -> Vec<Passage> {
     let shown = lines_to_show(source, strength);
 
     // Declarations that stand in a list belong together only as far as their paragraph goes.
-    let is_a_list =
-        |owner: Option<usize>| owner.is_none_or(|index| source.symbol(index).holds_members());
     let belong_together = |&a: &u32, &b: &u32| {
         let owner = owners[a as usize];
         let is_blank = |line| source.text.slice(source.text.line_span(line)).trim().is_empty();
-        owner == owners[b as usize] && !(is_a_list(owner) && is_blank(b - 1))
+        owner == owners[b as usize] && !(is_a_list(source, owner) && is_blank(b - 1))
     };
 
     let mut passages = Vec::new();
@@ -70,6 +68,11 @@ pub(super) fn passages_of(source: &Source, strength: &[f32]) -> Vec<Passage> {
         end = passage.span.start;
     }
     passages
+}
+
+/// Whether the lines that are a declaration's own, or else the file's, are declarations themselves.
+pub(super) fn is_a_list(source: &Source, owner: Option<usize>) -> bool {
+    owner.is_none_or(|index| source.symbol(index).holds_members())
 }
 
 /// With its number and its line break.
@@ -140,10 +143,19 @@ fn classify(source: &Source, line: u32) -> Line {
         };
     };
 
-    let has_code = source.identifiers(Span { start, ..span }).next().is_some();
+    // A row of a table may be all strings, but they are set in code.
+    let first = first_word.shifted(span.start);
+    let is_all_prose = source.syntax.prose_at(first.start).is_some_and(|prose| {
+        let before = &text[..prose.start.saturating_sub(span.start) as usize];
+        let after = text.get((prose.end - span.start) as usize..).unwrap_or_default();
+        [before, after]
+            .iter()
+            .all(|rest| rest.trim().chars().all(|letter| "\"'`/*".contains(letter)))
+    });
+
     if source.syntax.is_import(start) {
         Line::Import
-    } else if !has_code && source.syntax.is_prose(span.start + first_word.start) {
+    } else if is_all_prose {
         Line::Prose
     } else {
         Line::Code

@@ -3,12 +3,8 @@
 use asklsp_text::words;
 use indexmap::IndexMap;
 
-use super::{links::can_be_called, passages::MAX_LINE_CHARS, reading::Reading, selection::Shown};
-use crate::{
-    analysis::snippets::has_text_between,
-    api::{Item, clip},
-    files::{Site, Source},
-};
+use super::{links::can_be_called, reading::Reading, selection::Shown};
+use crate::{analysis::snippets::has_text_between, api::Item, files::Site};
 
 /// One for each run of lines that are shown for one declaration.
 pub(super) fn of(readings: &[Reading], by_file: &IndexMap<usize, Shown>) -> Vec<Item> {
@@ -25,7 +21,7 @@ pub(super) fn of(readings: &[Reading], by_file: &IndexMap<usize, Shown>) -> Vec<
             declarations.extend(declaration.filter(is_first).map(|own| (pieces.len(), own)));
 
             let numbers: Vec<_> = run.iter().map(|(line, _)| *line).collect();
-            pieces.push(piece(source, symbol, &numbers, shown));
+            pieces.push(piece(&readings[file], symbol, &numbers, shown));
         }
     }
 
@@ -39,7 +35,8 @@ pub(super) fn of(readings: &[Reading], by_file: &IndexMap<usize, Shown>) -> Vec<
     pieces
 }
 
-fn piece(source: &Source, symbol: Option<usize>, lines: &[u32], shown: &Shown) -> Item {
+fn piece(reading: &Reading, symbol: Option<usize>, lines: &[u32], shown: &Shown) -> Item {
+    let source = &reading.source;
     let text = &source.text;
     let last = lines[lines.len() - 1];
     let item = match symbol {
@@ -50,8 +47,7 @@ fn piece(source: &Source, symbol: Option<usize>, lines: &[u32], shown: &Shown) -
     let end = item.end_line.unwrap_or(last + 1);
     let mut snippet = String::new();
     for &line in lines {
-        let code = clip(text.slice(text.line_span(line)).trim_end(), MAX_LINE_CHARS);
-        snippet += &format!("{} {code}\n", line + 1);
+        snippet += &format!("{} {}\n", line + 1, reading.text_of(line));
 
         let next = shown.range(line + 1..).next().map_or(end, |(&next, _)| next.min(end));
         if has_text_between(text, line, next) {

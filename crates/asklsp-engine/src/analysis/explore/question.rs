@@ -1,12 +1,16 @@
 //! What a question in plain words asks for.
 
+use std::{borrow::Cow, sync::LazyLock};
+
 use asklsp_text::words;
+use camino::Utf8Path;
 use foldhash::{HashMap, HashSet};
+use regex::Regex;
 
 use crate::files::{Stemmer, Term, stem};
 
-/// Of a longer question, such as a pasted report, the first count.
-const MAX_KEYWORDS: usize = 96;
+/// Of a longer question, such as a stack trace, half of these are taken from each end.
+const MAX_WORDS: usize = 64;
 const MAX_NAMES: usize = 8;
 /// A shorter start of a word does not stand for it.
 const MIN_ABBREVIATION: usize = 3;
@@ -24,10 +28,18 @@ const WEAK_WORDS: &str = "add allow avoid better bug change chore code correct c
 const WEAK_SHARE: f32 = 0.3;
 const NEAR_SHARE: f32 = 0.2;
 
+/// Such as `src/a.ts:12:3`, or Python's `"src/a.py", line 12`.
+static PLACE: LazyLock<Regex> = LazyLock::new(|| {
+    let path = r"(?<path>(?:[\w@.-]*[/\\])*(?<stem>[\w.-]+)\.[A-Za-z]\w*)";
+    Regex::new(&format!(r#"{path}(?::|", line )(?<line>[0-9]+)(?::[0-9]+)?"#)).expect("it is valid")
+});
+
 pub(super) struct Question {
     pub keywords: Vec<Keyword>,
     /// The words that are spelled as only code is, such as `get_user`.
     pub names: Vec<String>,
+    /// The paths and lines that it gives, as a stack trace does.
+    places: Vec<(String, u32)>,
     pub is_about_tests: bool,
     index_of: HashMap<Term, usize>,
 }
@@ -47,8 +59,16 @@ pub(super) type Counts = Vec<f32>;
 
 impl Question {
     pub fn read(text: &str) -> Question {
+        let places = PLACE.captures_iter(text).filter_map(|found| {
+            Some((found["path"].replace('\\', "/"), found["line"].parse().ok()?))
+        });
+        let places = places.collect();
+        let without_places = PLACE.replace_all(text, " $stem ");
+        let text = &*both_ends(&without_places);
+
         let mut question = Question {
             keywords: Vec::new(),
+            places,
             names: names_in(text),
             is_about_tests: words::all(text).any(|word| stem(&text[word.range()]) == "test"),
             index_of: HashMap::default(),
@@ -63,7 +83,9 @@ impl Question {
             parts.iter().filter(|(word, _)| has_only_stop_words || !is_stop_word(word))
         {
             let is_weak = WEAK_WORDS.split(' ').any(|weak| stemmer.term(weak) == *term);
-            let share = if is_weak { WEAK_SHARE } else { 1.0 };
+            let is_number =
+                word.starts_with(|first: char| first.is_ascii_digit()) && word.len() == 1;
+            let share = if is_weak || is_number { WEAK_SHARE } else { 1.0 };
             question.add(Keyword {
                 term: *term,
                 word: Some(word.clone()),
@@ -87,7 +109,7 @@ impl Question {
     }
 
     fn add(&mut self, keyword: Keyword) {
-        if self.keywords.len() < MAX_KEYWORDS && self.find(keyword.term).is_none() {
+        if self.find(keyword.term).is_none() {
             self.index_of.insert(keyword.term, self.keywords.len());
             self.keywords.push(keyword);
         }
@@ -101,6 +123,15 @@ impl Question {
         vec![0.0; self.keywords.len()]
     }
 
+    /// The lines of a file that it points at, counted from 0.
+    pub fn lines_in(&self, name: &Utf8Path) -> impl Iterator<Item = u32> {
+        let own = self
+            .places
+            .iter()
+            .filter(move |(path, _)| name.ends_with(path) || Utf8Path::new(path).ends_with(name));
+        own.map(|(_, line)| line.saturating_sub(1))
+    }
+
     pub fn has_name(&self, name: &str) -> bool {
         self.names.iter().any(|own| own == name)
     }
@@ -110,6 +141,16 @@ impl Question {
         let keywords = matches.iter().map(|found| found.keyword);
         keywords.filter(|&index| self.keywords[index].word.is_none()).collect::<HashSet<_>>().len()
     }
+}
+
+fn both_ends(text: &str) -> Cow<'_, str> {
+    let words: Vec<_> = words::all(text).collect();
+    if words.len() <= MAX_WORDS {
+        return text.into();
+    }
+    let head = &text[..words[MAX_WORDS / 2].start as usize];
+    let tail = &text[words[words.len() - MAX_WORDS / 2].start as usize..];
+    [head, tail].concat().into()
 }
 
 fn is_stop_word(word: &str) -> bool {

@@ -1,13 +1,14 @@
 //! One file, cut into passages, with the question's keywords in each.
 
 use asklsp_text::Span;
+use foldhash::HashMap;
 
 use super::{
     candidates::{Candidate, Standing},
-    passages::{Passage, passages_of},
+    passages::{MAX_LINE_CHARS, Passage, passages_of},
     question::{Counts, Match, Matcher, add_to},
 };
-use crate::files::Source;
+use crate::files::{Source, excerpt};
 
 pub(super) struct Reading {
     pub source: Source,
@@ -21,6 +22,8 @@ pub(super) struct Reading {
     pub counts: Vec<Counts>,
     /// For each passage, the most phrases of the question that one of its lines has.
     pub phrases_in_a_line: Vec<usize>,
+    /// For each line with a keyword, the weight and the offset of its best.
+    best_in_line: HashMap<u32, (f32, u32)>,
 }
 
 impl Reading {
@@ -35,9 +38,17 @@ impl Reading {
         let mut matches = matcher.matches(source.text.as_str());
         matches.retain(|found| !source.syntax.is_import(found.offset));
 
+        let mut best_in_line = HashMap::default();
         let mut strength = vec![0.0; source.text.line_count() as usize + 1];
         for found in matches.iter().filter(|found| !found.is_near) {
-            strength[source.text.line_of(found.offset) as usize] += weights[found.keyword];
+            let line = source.text.line_of(found.offset);
+            let weight = weights[found.keyword];
+            strength[line as usize] += weight;
+
+            let best = best_in_line.entry(line).or_insert((weight, found.offset));
+            if weight > best.0 {
+                *best = (weight, found.offset);
+            }
         }
         let passages = passages_of(&source, &strength);
 
@@ -62,7 +73,15 @@ impl Reading {
             passages,
             counts,
             phrases_in_a_line,
+            best_in_line,
         }
+    }
+
+    /// Of a very long line, the part around its best keyword.
+    pub fn text_of(&self, line: u32) -> String {
+        let span = self.source.text.line_span(line);
+        let offset = self.best_in_line.get(&line).map_or(0, |(_, offset)| offset - span.start);
+        excerpt(self.source.text.slice(span).trim_end(), offset as usize, MAX_LINE_CHARS)
     }
 
     /// A product's file may hold tests too.

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use super::{
     candidates::Standing,
     links,
-    passages::Passage,
+    passages::{Passage, is_a_list},
     question::{Counts, Matcher, Question},
     reading::Reading,
 };
@@ -29,6 +29,7 @@ const NAMES_THE_SYMBOL: f32 = 1.0;
 const NAMES_A_SYMBOL_OF_THE_FILE: f32 = 0.8;
 const NAMES_A_WORD_OF_THE_PASSAGE: f32 = 0.7;
 const QUOTES_A_LINE: f32 = 5.0;
+const POINTS_AT_A_LINE: f32 = 7.0;
 
 // What holds whatever the keywords are. These are of logarithms.
 const FILE_RANK: f32 = -0.6;
@@ -148,8 +149,20 @@ fn score_file(
         }
     }
 
+    let text = &reading.source.text;
+    let pointed_at: Vec<_> = question
+        .lines_in(&reading.source.file.name)
+        .filter(|&line| line < text.line_count())
+        .map(|line| text.line_span(line).start)
+        .collect();
+
     let score = |(index, passage): (usize, &Passage)| {
-        let (of_symbol, has_evidence) = of_symbols[&passage.symbol];
+        // The parts of a function bear on each other, but a type's fields do not.
+        let (of_symbol, in_symbol) = of_symbols[&passage.symbol];
+        let is_pointed_at = pointed_at.iter().any(|&offset| passage.span.contains(offset));
+        let has_evidence = is_pointed_at
+            || of_passages[index] > 0.0
+            || in_symbol && !is_a_list(&reading.source, passage.symbol);
         let neighbours = [index.wrapping_sub(1), index + 1]
             .map(|other| of_passages.get(other).copied().unwrap_or(0.0));
 
@@ -159,6 +172,7 @@ fn score_file(
             + IN_NEIGHBOUR * neighbours[0].max(neighbours[1])
             + NAMES_A_WORD_OF_THE_PASSAGE * by_name[index]
             + QUOTES_A_LINE * quoted_share(reading.phrases_in_a_line[index], question)
+            + POINTS_AT_A_LINE * f32::from(is_pointed_at)
             + DENSITY * density(reading, passage).ln()
             + standing_score(reading.standing_of(passage), question);
         Scored { file, index, score, has_evidence }
@@ -263,6 +277,6 @@ fn standing_score(standing: Standing, question: &Question) -> f32 {
         Standing::Test if question.is_about_tests => -1.0,
         Standing::Aside => -3.5,
         Standing::Test => -4.5,
-        Standing::Foreign => -5.5,
+        Standing::Foreign => -7.0,
     }
 }

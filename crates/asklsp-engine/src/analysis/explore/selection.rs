@@ -14,8 +14,9 @@ use super::{
 };
 use crate::api::Item;
 
-/// A passage whose score is this far below the best is not shown, whatever room is left.
-const SCORE_RANGE: f32 = 7.0;
+/// A passage is shown only if the answer could hold this many characters for each time that the best
+/// is likelier. So a narrow question gets a short answer, and a longer answer goes further.
+const CHARS_PER_ODDS: f32 = 30.0;
 /// The room is taken to be full once this many passages have not fitted.
 const MAX_MISFITS: usize = 10;
 /// For a `…` and its line break.
@@ -24,6 +25,8 @@ const FOLD_CHARS: usize = 2;
 const SUMMARY_CHARS: usize = 110;
 const MAX_LISTS_CHARS: usize = 620;
 
+/// A declaration is named if its score is within this of the least that is shown.
+const FURTHER_RANGE: f32 = 1.0;
 const MAX_FURTHER: usize = 12;
 const MAX_TESTS: usize = 3;
 
@@ -31,7 +34,8 @@ const MAX_TESTS: usize = 3;
 pub(super) type Shown = BTreeMap<u32, Option<usize>>;
 
 pub(super) fn fill(readings: &[Reading], ranked: &[Scored], max_chars: usize) -> Exploration {
-    let least = ranked.first().map_or(0.0, |best| best.score - SCORE_RANGE);
+    let least =
+        ranked.first().map_or(0.0, |best| best.score - (max_chars as f32 / CHARS_PER_ODDS).ln());
     let ranked: Vec<_> = ranked.iter().filter(|passage| passage.has_evidence).collect();
 
     let mut room = max_chars.saturating_sub(SUMMARY_CHARS + MAX_LISTS_CHARS.min(max_chars / 12));
@@ -59,7 +63,7 @@ pub(super) fn fill(readings: &[Reading], ranked: &[Scored], max_chars: usize) ->
         shown.extend(passage.lines.iter().map(|&line| (line, passage.symbol)));
     }
 
-    let further = what_else(readings, &ranked, &by_file);
+    let further = what_else(readings, &ranked, &by_file, least - FURTHER_RANGE);
     by_file.sort_by_key(|&file, _| readings[file].standing);
     Exploration { pieces: pieces::of(readings, &by_file), further }
 }
@@ -85,6 +89,7 @@ fn what_else(
     readings: &[Reading],
     ranked: &[&Scored],
     shown: &IndexMap<usize, Shown>,
+    least: f32,
 ) -> Vec<Item> {
     let mut seen = HashSet::new();
     for (file, lines) in shown {
@@ -104,10 +109,7 @@ fn what_else(
         let is_test = reading.standing_of(passage) == Standing::Test;
         if tests.len() < MAX_TESTS && reading.source.symbol_site(index).is_test_case() {
             tests.push(reading.source.symbol_item(index));
-        } else if !is_test
-            && others.len() < MAX_FURTHER
-            && scored.score >= ranked[0].score - SCORE_RANGE
-        {
+        } else if !is_test && others.len() < MAX_FURTHER && scored.score >= least {
             others.push(reading.source.symbol_item(index));
         }
     }

@@ -35,10 +35,14 @@ async fn product_code_comes_first_then_tests_and_then_what_is_generated_or_vendo
          //- tests/test_a.py\ndef test_parse_cookie(): ...\n//- z.py\n{body}"
     );
 
-    let found = ask(&fixture, "parse cookie", 8000).await;
+    let found = ask(&fixture, "parse cookie", 1_000_000).await;
 
     let paths: Vec<_> = found.pieces.iter().map(|piece| piece.path.as_str()).collect();
-    assert_eq!(paths[..2], ["z.py", "tests/test_a.py"]);
+    assert_eq!(paths, ["z.py", "tests/test_a.py", "a/vendor/lib.py", "b.py"]);
+
+    let found = ask(&fixture, "parse cookie", 2000).await;
+    assert_eq!(found.pieces.len(), 1);
+    assert_eq!(names(&found.further), ["test_parse_cookie"]);
 }
 
 #[tokio::test]
@@ -55,6 +59,16 @@ async fn a_large_function_is_folded_to_its_header_and_the_part_that_matches() {
     assert!(snippet.starts_with("1 class Shop:\n2   def run(self):\n…\n"), "{snippet}");
     assert!(snippet.contains("64     raise Error(") && snippet.ends_with("…\n"), "{snippet}");
     assert!(snippet.len() < 900);
+}
+
+#[tokio::test]
+async fn a_long_comment_is_folded_and_a_table_of_strings_is_not() {
+    let fixture = "//- a.py\ndef colours():\n    \"\"\"One.\n    Two.\n    Three.\n    \"\"\"\n    return [\n\
+                   'red',\n'tan',\n'sky',\n]\n";
+
+    let snippet = ask(fixture, "colours", 8000).await.pieces.remove(0).snippet.unwrap();
+
+    assert!(snippet.contains("One.\n…\n6") && snippet.contains("9 'sky',"), "{snippet}");
 }
 
 #[tokio::test]
@@ -84,7 +98,29 @@ async fn what_the_best_piece_calls_is_shown_with_the_call() {
 async fn a_message_is_found_in_a_file_that_is_no_source() {
     let found = ask("//- page.txt\n\nYour basket is empty.\n", "Your basket is empty", 8000).await;
 
-    assert_eq!(found.further[0].target(), "page.txt:2:1");
+    assert_eq!(found.pieces[0].target(), "page.txt:2:1");
+}
+
+#[tokio::test]
+async fn a_stack_trace_leads_to_its_lines_and_a_long_line_to_its_match() {
+    let fixture = format!(
+        "//- src/a.py\ndef run():\n{}//- b.py\nx = '{} platypus'\n",
+        filler("x", 200),
+        "pad ".repeat(200)
+    );
+    let frames = "File \"/lib/other.py\", line 3, in wrapper\n".repeat(200);
+
+    for place in ["File \"/srv/src/a.py\", line 150, in run", "at run (a.py:150:9)"] {
+        let found = ask(&fixture, &format!("{frames}{place}"), 900).await;
+        assert!(found.pieces[0].snippet.as_ref().unwrap().contains("150     x_148"), "{place}");
+    }
+    assert!(
+        ask(&fixture, "platypus", 900).await.pieces[0]
+            .snippet
+            .as_ref()
+            .unwrap()
+            .contains("platypus")
+    );
 }
 
 #[tokio::test]

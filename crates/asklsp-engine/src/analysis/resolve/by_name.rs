@@ -186,6 +186,21 @@ async fn only_one(
     mut subjects: Vec<Subject>,
     gaps: &mut Gaps,
 ) -> Result<Option<Subject>> {
+    // Nothing in a test can be a result then, so it cannot be what is meant.
+    if subjects.iter().any(|subject| !scope.filter.leaves_out_as_a_test(&subject.site)) {
+        subjects.retain(|subject| !scope.filter.leaves_out_as_a_test(&subject.site));
+    }
+
+    let copies: Vec<_> =
+        subjects.extract_if(.., |subject| subject.site.file().is_a_copy()).collect();
+    match (&subjects[..], copies.first()) {
+        ([_], Some(Subject { site, .. })) => {
+            let place = site.declaration_item().target();
+            scope.notes.add(format!("Built or vendored code has that name too, as at {place}."));
+        }
+        _ => subjects.extend(copies),
+    }
+
     subjects.sort_by_key(is_assigned);
     if subjects.len() > 1 && !are_assignments_to_first(scope, &subjects, gaps).await? {
         return Err(Error::Ambiguous(candidate_items(&subjects)));

@@ -1,18 +1,18 @@
 //! The shortest chains of calls from one function to another.
 //!
 //! The search goes down from the first and up from the second, a level at a time, until they meet.
-//! There is certainly no path once either side has run out with nothing in doubt.
+//! Only the way up can prove that there is no path, since a function may run code that it does not
+//! call: a destructor, an iterator, a module.
 
+mod down;
 mod side;
-mod steps;
+mod step;
+mod up;
 
 use tokio::time::Instant;
 
-pub(crate) use self::steps::Step;
-use self::{
-    side::Side,
-    steps::{Finder, through},
-};
+pub(crate) use self::step::Step;
+use self::{down::Finder, side::Side, step::through};
 use super::{Scope, calls::Direction, inheritance::family_above, resolve::Subject};
 use crate::{
     api::{Found, Gap, GapKind, Gaps, Notes, Result, limits::MAX_TREE_NODES},
@@ -34,11 +34,15 @@ pub(crate) struct End {
 pub(crate) type Path = Vec<Step>;
 
 struct Search<'a> {
+    scope: &'a Scope<'a>,
+    goal: &'a End,
     finder: Finder<'a>,
     down: Side,
     up: Side,
     /// The steps from a function that one side has reached to one that the other has.
     bridges: Vec<Step>,
+    /// Whether the language itself may run a function that the way up has reached.
+    may_run_unasked: bool,
     lookups: usize,
     cut_off: Instant,
 }
@@ -55,10 +59,13 @@ pub(crate) async fn shortest_paths(
 
     let now = Instant::now();
     let mut search = Search {
-        finder: Finder::new(scope, to.subject.clone(), to.declaration.clone()),
+        scope,
+        goal: to,
+        finder: Finder::new(scope, to.declaration.clone()),
         down: Side::new(Direction::Callees, from),
         up: Side::new(Direction::Callers, to),
         bridges: Vec::new(),
+        may_run_unasked: false,
         lookups: 0,
         cut_off: now + scope.deadline.saturating_duration_since(now).mul_f32(SEARCH_SHARE),
     };
@@ -69,17 +76,20 @@ pub(crate) async fn shortest_paths(
         search.go_one_level(smaller.direction).await?;
     }
     if search.bridges.is_empty() && !search.is_certain_of_none() {
-        search.bridge_through_dependencies(scope).await?;
+        search.bridge_through_dependencies().await?;
     }
     if search.bridges.is_empty() && !search.is_certain_of_none() {
         search.bridge_by_name();
     }
-    search.finish(scope).await
+    search.finish().await
 }
 
 impl Search<'_> {
+    /// That a function is handed on does not matter if every call on the way down is known.
     fn is_certain_of_none(&self) -> bool {
-        [&self.down, &self.up].iter().any(|side| side.frontier.is_empty() && side.gaps.is_empty())
+        let makes_no_other_call = self.down.frontier.is_empty() && self.down.gaps.is_empty();
+        self.up.frontier.is_empty()
+            && (self.up.gaps.is_empty() || makes_no_other_call && !self.may_run_unasked)
     }
 
     fn is_at_its_limit(&self) -> bool {
@@ -95,7 +105,7 @@ impl Search<'_> {
 
             let found = match direction {
                 Direction::Callees => self.finder.steps_from(&function).await,
-                Direction::Callers => self.finder.steps_to(&function).await,
+                Direction::Callers => self.steps_to(&function).await,
             };
             for step in self.side(direction).gaps.recover_found(found)?.unwrap_or_default() {
                 if self.down.has(&step.from) && self.up.has(&step.to) {
@@ -109,6 +119,18 @@ impl Search<'_> {
         Ok(())
     }
 
+    async fn steps_to(&mut self, function: &Site) -> Result<Found<Vec<Step>>> {
+        let is_the_goal = function.is_at(&self.goal.declaration);
+        let subject = if is_the_goal { self.goal.subject.clone() } else { function.clone().into() };
+
+        // Until it is known not to.
+        let before = std::mem::replace(&mut self.may_run_unasked, true);
+        Ok(up::ways_into(self.scope, function, &subject).await?.map(|ways| {
+            self.may_run_unasked = before || ways.may_run_unasked;
+            ways.steps
+        }))
+    }
+
     fn side(&mut self, direction: Direction) -> &mut Side {
         match direction {
             Direction::Callees => &mut self.down,
@@ -117,7 +139,7 @@ impl Search<'_> {
     }
 
     /// Neither side follows a dependency's method, which one of the workspace's may implement.
-    async fn bridge_through_dependencies(&mut self, scope: &Scope<'_>) -> Result<()> {
+    async fn bridge_through_dependencies(&mut self) -> Result<()> {
         let calls: Vec<_> =
             self.down.steps().filter(|step| step.to.file().external).cloned().collect();
         let methods: Vec<_> =
@@ -126,8 +148,11 @@ impl Search<'_> {
         for method in
             methods.iter().filter(|own| calls.iter().any(|call| call.to.name() == own.name()))
         {
-            let family =
-                self.up.gaps.recover_found(family_above(scope, method).await)?.unwrap_or_default();
+            let family = self
+                .up
+                .gaps
+                .recover_found(family_above(self.scope, method).await)?
+                .unwrap_or_default();
             for call in &calls {
                 if family.members().any(|base| base.is_at(&call.to)) {
                     self.bridges
@@ -148,7 +173,7 @@ impl Search<'_> {
         }
     }
 
-    async fn finish(self, scope: &Scope<'_>) -> Result<Found<Vec<Path>>> {
+    async fn finish(self) -> Result<Found<Vec<Path>>> {
         let mut paths = self.best_paths();
         if paths.is_empty() {
             return Ok(self.doubts().with(paths));
@@ -157,23 +182,19 @@ impl Search<'_> {
         // A call that could not be followed takes nothing from a path that was found.
         let mut gaps = Gaps::new();
         for step in paths.iter_mut().flatten() {
-            gaps.recover_found(steps::mark_if_dispatched(scope, step).await)?;
+            gaps.recover_found(step::mark_if_dispatched(self.scope, step).await)?;
         }
         paths.sort_by_key(|path| path.iter().filter(|step| step.doubt.is_some()).count());
         Ok(gaps.with(paths))
     }
 
-    /// Either side would prove that there is no path, so only the doubts of one need settling.
+    /// Why it is not certain that there is no path.
     fn doubts(self) -> Gaps {
         let mut doubts = Gaps::new();
-        if self.is_certain_of_none() {
-            return doubts;
-        }
-
-        match (self.up.frontier.is_empty(), self.down.frontier.is_empty()) {
-            (true, _) => doubts = self.up.gaps,
-            (false, true) => doubts = self.down.gaps,
-            (false, false) => doubts.extend(self.stops_short()),
+        if !self.up.frontier.is_empty() {
+            doubts.extend(self.stops_short());
+        } else if !self.is_certain_of_none() {
+            doubts = self.up.gaps;
         }
         doubts
     }
@@ -191,15 +212,17 @@ impl Search<'_> {
         }
 
         let functions = |path: &Path| path.iter().map(|step| step.to.key()).collect::<Vec<_>>();
+        let is_through_tests =
+            |path: &Path| path.iter().any(|step| step.at.source.is_test(step.at.span.start));
+        let rank = |path: &Path| (path.len(), is_through_tests(path));
         paths.sort_by_cached_key(|path| {
-            let in_tests = path.iter().filter(|step| step.to.file().is_test()).count();
             let doubts = path.iter().filter(|step| step.doubt.is_some()).count();
-            (path.len(), in_tests, doubts, functions(path))
+            (rank(path), doubts, functions(path))
         });
         paths.dedup_by_key(|path| functions(path));
 
-        let shortest = paths.first().map_or(0, Vec::len);
-        paths.into_iter().take(MAX_PATHS).filter(|path| path.len() == shortest).collect()
+        let best = paths.first().map(rank);
+        paths.into_iter().take(MAX_PATHS).filter(|path| Some(rank(path)) == best).collect()
     }
 
     fn stops_short(&self) -> Option<Gap> {

@@ -15,6 +15,7 @@ mod macros;
 mod matches;
 mod mentions;
 mod references;
+mod roles;
 mod scoping;
 mod strings;
 mod table;

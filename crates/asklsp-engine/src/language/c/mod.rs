@@ -39,6 +39,7 @@ pub(super) fn language() -> Language {
         virtual_markers: &["virtual", "override", "final"],
         super_prefixes: &["::"],
         opened_namespace: Some(opened_namespace),
+        lends_with: Some("&"),
         ..Language::default()
     }
 }

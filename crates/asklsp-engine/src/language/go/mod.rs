@@ -30,6 +30,7 @@ pub(super) fn language() -> Language {
         package_manifest: Some(PackageManifest { file_name: "go.mod", package_name: module_path }),
         methods_stand_apart: true,
         json_imports: Some(embedded_paths),
+        lends_with: Some("&"),
         ..Language::default()
     }
 }

@@ -30,6 +30,7 @@ pub(super) fn language() -> Language {
             ..SurfaceRules::default()
         },
         conformance: Conformance::OfMarked("Protocol"),
+        setters_by_name: &["setattr(", "delattr("],
         has_keyword_arguments: true,
         has_inactive_code: true,
         is_dynamic: true,

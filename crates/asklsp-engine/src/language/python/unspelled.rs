@@ -34,6 +34,7 @@ pub(super) fn rules() -> Unspelled {
     Unspelled {
         implicit_call: Some(implicit_call),
         overloads_operators: Some(|_| true),
+        call_method: Some("__call__"),
         inherits_constructors: true,
         own_constructions: &["cls(", "type(self)(", "self.__class__("],
         subclasses: Some(Subclasses {

@@ -44,6 +44,7 @@ pub(super) fn language() -> Language {
         has_impl_blocks: true,
         filler_qualifiers: &["crate"],
         raw_name_prefix: Some("r#"),
+        lends_with: Some("&mut "),
         ..Language::default()
     }
 }

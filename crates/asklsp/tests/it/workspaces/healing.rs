@@ -38,6 +38,26 @@ fn a_server_that_hangs_is_replaced_though_each_query_gives_up_first() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_daemon_whose_log_is_on_a_full_disk_goes_on() {
+    let project = shop("ty");
+    // As a client does before it starts one.
+    fs::create_dir_all(project.home.join("state/run")).unwrap();
+    let mut command = project.command(&format!("daemon --root {}", project.root.display()));
+    let full = fs::File::options().write(true).open("/dev/full").unwrap();
+    let mut daemon = command.stdout(std::process::Stdio::null()).stderr(full).spawn().unwrap();
+    eventually("it listens", || project.daemon_pid() == Some(daemon.id()));
+
+    answers(&project);
+    signal(project.server_pid(), Signal::KILL);
+    answers(&project);
+
+    assert_eq!(project.daemon_pid(), Some(daemon.id()));
+    project.run("stop").success();
+    daemon.wait().unwrap();
+}
+
+#[test]
 fn a_deleted_cache_costs_nothing() {
     let project = shop("ty");
     project.write("a.py", "import json\n");

@@ -1,67 +1,38 @@
-//! The steps that lead out of one function, or into it.
+//! The steps that lead out of a function. A gap is any call after which other code may run.
 
 use std::collections::{HashMap, HashSet};
 
-use asklsp_text::{Kind, Span, Unit};
+use asklsp_text::{Kind, Span};
 
+use super::step::{AS_A_VALUE, Step, through};
 use crate::{
     analysis::{
         Scope,
-        calls::{
-            Callers, Node, all_ways_into, by_caller, callees_of, not_bound_elsewhere, with_body,
-        },
-        definitions::{declarations_named, definitions},
-        inheritance::overrides,
+        calls::{Node, callees_of, not_bound_elsewhere, with_body},
+        definitions::declarations_named,
+        inheritance::{Wanted, member_of, overrides},
+        overloads::whole_function,
         places,
-        resolve::Subject,
     },
-    api::{Found, Gap, GapKind, Gaps, Item, Result, if_supported},
+    api::{Found, Gap, GapKind, Gaps, Item, QualifiedName, Result, if_supported},
     files::{Site, SiteKey},
     servers::{Request, pipeline},
 };
 
-const AS_A_VALUE: &str = "it is used as a value";
-
-#[derive(Clone)]
-pub(crate) struct Step {
-    pub from: Site,
-    pub to: Site,
-    /// The call, or the use.
-    pub at: Site,
-    /// Why it is only possible.
-    pub doubt: Option<String>,
-}
-
-impl Step {
-    pub(super) fn new(from: &Site, to: &Site, at: &Site) -> Step {
-        Step { from: from.clone(), to: to.clone(), at: at.clone(), doubt: None }
-    }
-
-    pub(super) fn possible(self, why: impl Into<String>) -> Step {
-        Step { doubt: Some(why.into()), ..self }
-    }
-}
-
 pub(super) struct Finder<'a> {
     scope: &'a Scope<'a>,
-    /// The last function of the path as it was asked for, and its declaration.
-    goal: (Subject, Site),
+    /// The last function of the path, which no filter leaves out.
+    goal: Site,
     overrides: HashMap<SiteKey, Vec<Site>>,
     /// The calls of methods that no server could follow, each after the function that makes it.
     pub blind_calls: Vec<(Site, Site)>,
 }
 
 impl<'a> Finder<'a> {
-    pub fn new(scope: &'a Scope<'a>, goal: Subject, declaration: Site) -> Finder<'a> {
-        Finder {
-            scope,
-            goal: (goal, declaration),
-            overrides: HashMap::new(),
-            blind_calls: Vec::new(),
-        }
+    pub fn new(scope: &'a Scope<'a>, goal: Site) -> Finder<'a> {
+        Finder { scope, goal, overrides: HashMap::new(), blind_calls: Vec::new() }
     }
 
-    /// A gap is any call after which code may run that no step leads to.
     pub async fn steps_from(&mut self, function: &Site) -> Result<Found<Vec<Step>>> {
         let mut gaps = Gaps::new();
         if function.is_prototype() {
@@ -71,6 +42,10 @@ impl<'a> Finder<'a> {
             }
             let step = |body| Step::new(function, body, function).possible(through(function));
             return Ok(gaps.with(bodies.iter().map(step).collect()));
+        }
+
+        if calls_an_expression(function) {
+            gaps.add(may_lead_anywhere().path(&function.file().name));
         }
 
         let mut steps = Vec::new();
@@ -85,7 +60,7 @@ impl<'a> Finder<'a> {
             }
         }
         steps.extend(values_used_by(self.scope, function).await?.take(&mut gaps));
-        steps.retain(|step| self.scope.filter.keeps(&step.to) || step.to.is_at(&self.goal.1));
+        steps.retain(|step| self.scope.filter.keeps(&step.to) || step.to.is_at(&self.goal));
         Ok(gaps.with(steps))
     }
 
@@ -101,9 +76,13 @@ impl<'a> Finder<'a> {
 
         let calls: Vec<_> =
             node.item.call_sites.iter().filter_map(|call| site_of(caller, call)).collect();
-        let (Some(callee), Some(call)) = (node.declaration, calls.first()) else {
+        let Some(call) = calls.first() else { return Ok(gaps.with(Vec::new())) };
+        let of_an_object =
+            if is_known { None } else { call_method_of(self.scope, call).await?.take(&mut gaps) };
+        let Some(callee) = of_an_object.or(node.declaration) else {
             return Ok(gaps.with(Vec::new()));
         };
+
         let is_declared_ahead = callee.is_overload_stub()
             || callee.is_prototype() && !callee.is_type_member()
             || callee.is_prototype() && callee.file().linkage(self.scope.config).has_headers();
@@ -146,79 +125,32 @@ impl<'a> Finder<'a> {
         self.overrides.insert(method.key(), found.clone());
         Ok(gaps.with(found))
     }
-
-    /// A gap is any way in which it may be run by code that no step comes from.
-    pub async fn steps_to(&self, function: &Site) -> Result<Found<Vec<Step>>> {
-        let mut gaps = Gaps::new();
-        let (goal, declaration) = &self.goal;
-        let subject =
-            if function.is_at(declaration) { goal.clone() } else { function.clone().into() };
-        let Callers { uses, nodes } = all_ways_into(self.scope, &subject).await?.take(&mut gaps);
-
-        let as_values = uses
-            .real_uses()
-            .filter(|site| !uses.is_call(site) && !function.declares(Kind::is_type));
-        let users = by_caller(self.scope, as_values.cloned().collect(), &HashMap::new()).await?;
-
-        let mut steps = Vec::new();
-        for (node, is_call) in nodes
-            .iter()
-            .map(|node| (node, true))
-            .chain(users.take(&mut gaps).iter().map(|node| (node, false)))
-        {
-            for place in &node.item.call_sites {
-                let Some(file) = self.scope.files.named(&place.path) else { continue };
-                let source = self.scope.files.source(&file).await?;
-                let at = source.name_at(source.text.offset(
-                    place.line - 1,
-                    place.column - 1,
-                    Unit::Scalar,
-                ));
-                if is_in_a_closure(&at, node.declaration.as_ref()) {
-                    let likelihood = -i8::from(at.source.is_test(at.span.start));
-                    gaps.add_unresolved(
-                        closure_may_be_kept(),
-                        [Item { likelihood, ..place.clone() }],
-                    );
-                }
-
-                let step = node.declaration.as_ref().map(|caller| Step::new(caller, function, &at));
-                steps.extend(
-                    step.map(|step| if is_call { step } else { step.possible(AS_A_VALUE) }),
-                );
-            }
-        }
-        Ok(gaps.with(steps))
-    }
 }
 
-/// A call that was found from its callee's end may name another type's method.
-pub(super) async fn mark_if_dispatched(scope: &Scope<'_>, step: &mut Step) -> Result<Found<()>> {
+/// What runs if the name is that of an object which can be called.
+async fn call_method_of(scope: &Scope<'_>, call: &Site) -> Result<Found<Option<Site>>> {
     let mut gaps = Gaps::new();
-    if step.doubt.is_some() || !step.to.is_type_member() || step.at.name() != step.to.name() {
-        return Ok(gaps.with(()));
-    }
+    let Some(name) = call.file().language().unspelled.call_method else {
+        return Ok(gaps.with(None));
+    };
 
-    let named = definitions(scope, &step.at).await?.take(&mut gaps).places.sites;
-    let is_own = |site: &Site| site.is_at(&step.to) || site.holder_name() == step.to.holder_name();
-    if !named.iter().any(is_own) {
-        step.doubt = named.first().map(through);
-    }
-    Ok(gaps.with(()))
-}
+    let server = scope.servers.server_for(call.file()).await?;
+    let types =
+        gaps.recover_found(places::request(scope, &*server, Request::TypeDefinition, call).await)?;
+    let mut types = types.unwrap_or_default().sites.into_iter();
+    let Some(class) = types.find(|site| site.declares(Kind::is_type) && !site.file().external)
+    else {
+        return Ok(gaps.with(None));
+    };
 
-pub(super) fn through(method: &Site) -> String {
-    format!("through {}", method.qualified_name().unwrap_or_else(|| method.name().into()))
+    let method = member_of(scope, class, &Wanted::Spelled(&QualifiedName::parse(name))).await?;
+    let method = method.take(&mut gaps).into_sites().into_iter().next();
+    Ok(gaps.with(method.map(|method| whole_function(method).site)))
 }
 
 fn may_lead_anywhere() -> Gap {
     let message = "Some calls go to a dependency or through a value, and so may lead to any function that is handed on.";
     Gap::new(GapKind::Unresolved, message).remedy("`callees` lists them.")
-}
-
-fn closure_may_be_kept() -> Gap {
-    let message = "A call on the way is in a closure, which other code may run.";
-    Gap::new(GapKind::Unresolved, message).remedy("Read the unresolved lines to be sure.")
 }
 
 fn has_code(declaration: &Site) -> bool {
@@ -232,18 +164,18 @@ fn has_code(declaration: &Site) -> bool {
 
 /// The place of an item that is in the file of `function`.
 fn site_of(function: &Site, place: &Item) -> Option<Site> {
-    let source = &function.source;
-    (source.file.name.as_str() == place.path)
-        .then(|| source.name_at(source.text.offset(place.line - 1, place.column - 1, Unit::Scalar)))
+    (function.file().name.as_str() == place.path).then(|| function.source.name_of(place))
 }
 
-/// Whether a function with no name stands between a call and the one that it counts for.
-fn is_in_a_closure(call: &Site, caller: Option<&Site>) -> bool {
-    let body =
-        caller.filter(|caller| caller.is_function()).and_then(|caller| caller.symbol()?.body);
-    let mut around =
-        call.source.syntax.closures.iter().filter(|closure| closure.contains(call.span.start));
-    around.any(|closure| body.is_none_or(|body| body.covers(*closure)))
+/// Whether it calls what an expression gives, as in `handlers[key]()`, so that no name is called.
+fn calls_an_expression(function: &Site) -> bool {
+    let Some(body) = function.symbol().and_then(|symbol| symbol.body) else { return false };
+    let text = function.source.text.slice(body);
+    let brackets =
+        text.match_indices("](").chain(text.match_indices(")(")).chain(text.match_indices("?.("));
+    brackets
+        .map(|(at, _)| body.start + at as u32)
+        .any(|offset| !function.source.syntax.is_prose(offset))
 }
 
 /// The functions that a declaration names and does not call, and the tables that may hold some.
