@@ -148,7 +148,7 @@ impl Gaps {
         }
 
         self.unresolved.sort_by(|a, b| a.place().cmp(&b.place()));
-        self.unresolved.dedup();
+        self.unresolved.dedup_by(|a, b| a.place() == b.place() && a.message == b.message);
         self.unresolved.sort_by_key(|item| -item.likelihood);
         (gaps, self.unresolved)
     }

@@ -8,6 +8,7 @@ use asklsp_text::{Kind, Span, words};
 use super::{File, Source, WorkspacePath, bare_item};
 use crate::{
     api::{Item, Role},
+    config::Config,
     language::strings::{Brackets, last_name},
 };
 
@@ -255,6 +256,20 @@ impl Site {
             Some(owner) => owner.rsplit('.').next(),
             None => Some(&self.source.symbol(symbol.parent? as usize).name),
         }
+    }
+
+    /// Whether both are members of one type, and not of a type and its subclass of the same name.
+    pub fn is_beside(&self, other: &Site, config: &Config) -> bool {
+        let holder = |site: &Site| site.source.syntax.container(site.symbol_index()?);
+        if self.is_in_file_of(other) {
+            return holder(self) == holder(other);
+        }
+
+        let is_declared_apart = self.has_owner()
+            || other.has_owner()
+            || self.file().language().has_impl_blocks
+            || self.file().linkage(config).has_headers();
+        is_declared_apart && self.holder_name() == other.holder_name()
     }
 
     /// Where its declaration names the types that it is another name for.

@@ -181,7 +181,7 @@ pub(crate) fn excerpt(line: &str, offset: usize, max_chars: usize) -> String {
     if offset <= max_chars / 4 {
         return clip(line, max_chars);
     }
-    let start = line.floor_char_boundary(offset - max_chars / 8);
+    let start = line.floor_char_boundary((offset - max_chars / 8).min(line.len() + 1 - max_chars));
     format!("…{}", clip(&line[start..], max_chars - 1))
 }
 

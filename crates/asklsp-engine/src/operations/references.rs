@@ -1,21 +1,23 @@
 //! `refs`.
 
+use asklsp_text::Kind;
+
 use crate::{
     analysis::{
         Scope,
         inheritance::overridden,
         overloads,
-        resolve::{Purpose, resolve},
+        resolve::{Purpose, Subject, resolve},
         unspelled::{registering_decorators, taken_by_a_base, unspelled_calls},
         uses::{UseFilter, Uses, mentions_of, uses_of},
     },
-    api::{Findings, Found, Gap, GapKind, Gaps, Item, Query, Result, Role},
+    api::{Error, Findings, Found, Gap, GapKind, Gaps, Item, Query, Result, Role, Target},
     files::Site,
 };
 
 pub(super) async fn run(scope: &Scope<'_>, query: &Query) -> Result<Found<Findings>> {
     let mut gaps = Gaps::new();
-    let subject = resolve(scope, &query.target(), Purpose::Ask).await?.take(&mut gaps);
+    let subject = subject_of(scope, query).await?.take(&mut gaps);
     let mut uses = uses_of(scope, &subject, UseFilter::of_role(query.role)).await?.take(&mut gaps);
     if query.role.is_some() && uses.symbol.file().grammar.is_none() {
         let gap =
@@ -47,7 +49,27 @@ pub(super) async fn run(scope: &Scope<'_>, query: &Query) -> Result<Found<Findin
     });
 
     let findings = Findings::about(uses.symbol.declaration_item(), results.collect());
+
+    // Neither has a role.
+    if query.role.is_some() {
+        uses.mentions.other_files.clear();
+        uses.mentions.comments_and_strings.clear();
+    }
     Ok(gaps.with(Findings { mentions: Some(uses.mentions), further, ..findings }))
+}
+
+/// Of a field and a method that share a name, only the field can be written.
+async fn subject_of(scope: &Scope<'_>, query: &Query) -> Result<Found<Subject>> {
+    let outcome = resolve(scope, &query.target(), Purpose::Ask).await;
+    let (Err(Error::Ambiguous(candidates)), Some(Role::Write)) = (&outcome, query.role) else {
+        return outcome;
+    };
+
+    let values: Vec<_> =
+        candidates.iter().filter(|item| !item.kind.is_some_and(Kind::is_callable)).collect();
+    let [only] = values[..] else { return outcome };
+    let path = scope.files.root.join(&only.path);
+    resolve(scope, &Target::position(path, only.line, only.column), Purpose::Ask).await
 }
 
 /// Adds the calls that do not spell a function's name, and the decorators and bases that it is

@@ -14,12 +14,17 @@ use crate::{
         resolve::{Purpose, resolve},
         snippets::numbered,
     },
-    api::{Content, Findings, Found, Gaps, Notes, Query, Result, if_supported, limits::TEXT_CHARS},
+    api::{
+        Content, Findings, Found, Gaps, Notes, Query, Result, Selector, Target, if_supported,
+        limits::TEXT_CHARS,
+    },
     files::Site,
 };
 
 /// A type or module longer than this is folded to its members' signatures.
 const MAX_UNFOLDED_BYTES: usize = TEXT_CHARS * 3 / 4;
+/// A function that long is folded to so many lines on each side of one that is asked for.
+const FOCUS_LINES: u32 = 30;
 /// How much of what stands before a folded type's first member is kept.
 const MAX_PREAMBLE_LINES: usize = 30;
 
@@ -46,7 +51,7 @@ pub(super) async fn run(scope: &Scope<'_>, query: &Query) -> Result<Found<Findin
     for site in subject.declarations().into_iter().filter(is_beside_one) {
         shown.push(with_extent(scope, site, &mut gaps).await?);
     }
-    let content = Some(Content::Text(listing(&shown, scope.notes)));
+    let content = Some(Content::Text(listing(&shown, line_asked_for(query), scope.notes)));
 
     let is_definition = |site: &&Site| definitions.iter().any(|own| own.is_at(site));
     let items: Vec<_> = shown.iter().filter(is_definition).map(Site::declaration_item).collect();
@@ -54,12 +59,14 @@ pub(super) async fn run(scope: &Scope<'_>, query: &Query) -> Result<Found<Findin
 }
 
 /// The numbered lines of the declarations. Each file but the first is headed by its path.
-fn listing(declarations: &[Site], notes: &Notes) -> String {
+fn listing(declarations: &[Site], focus: Option<u32>, notes: &Notes) -> String {
     let mut by_file = IndexMap::<_, (&Text, BTreeSet<u32>)>::new();
     for site in declarations {
         let in_file =
             by_file.entry(&site.file().name).or_insert((&site.source.text, BTreeSet::new()));
-        in_file.1.extend(lines_of(site, notes));
+        in_file
+            .1
+            .extend(around_the_focus(site, focus, notes).unwrap_or_else(|| lines_of(site, notes)));
     }
 
     let mut listing = String::new();
@@ -94,6 +101,29 @@ async fn with_extent(scope: &Scope<'_>, site: Site, gaps: &mut Gaps) -> Result<S
         if site.file().grammar.is_some() { if_supported(outline) } else { outline.map(Some) };
     let outlined = gaps.recover(outline)?.flatten().map(|source| source.take(gaps).site(site.span));
     Ok(outlined.filter(|outlined| outlined.is_declaration() || site.is_module()).unwrap_or(site))
+}
+
+/// Counted from 0.
+fn line_asked_for(query: &Query) -> Option<u32> {
+    match query.target() {
+        Target::InFile { selector: Selector::Line(line), .. } => line.checked_sub(1),
+        _ => None,
+    }
+}
+
+/// The text of a long function would be cut before it came to that line.
+fn around_the_focus(site: &Site, focus: Option<u32>, notes: &Notes) -> Option<Vec<u32>> {
+    let text = &site.source.text;
+    let symbol = site.symbol().filter(|symbol| {
+        !symbol.holds_members() && symbol.span.range().len() > MAX_UNFOLDED_BYTES
+    })?;
+    let signature = line_range(text, symbol.signature);
+    let focus = focus
+        .filter(|line| line_range(text, symbol.span).contains(line) && line > signature.end())?;
+
+    notes.add(format!("Folded to the lines around {}; show it by name for all.", focus + 1));
+    let around = line_range(text, symbol.span).filter(|line| line.abs_diff(focus) <= FOCUS_LINES);
+    Some(signature.chain(around).collect())
 }
 
 /// The lines to show of one declaration, counted from 0.

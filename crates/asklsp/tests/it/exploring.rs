@@ -48,6 +48,7 @@ fn a_role_keeps_what_sets_a_field() {
         (
             "rust-analyzer",
             "//- Cargo.toml\n[package]\nname = 'shop'\n//- src/lib.rs\npub struct Cart { items: u8 }\n\
+             impl Cart { fn items(&self) {} }\n\
              pub fn used(cart: &mut Cart) -> Cart {\n  let Cart { items } = *cart;\n  cart.‹set›items += 1;\n  \
              let _ = &mut cart.‹set›items;\n  let _ = vec![Cart { ‹set›items: 1 }];\n  Cart { ‹set›items }\n}\n",
         ),
@@ -123,6 +124,14 @@ fn a_built_copy_or_a_test_that_is_left_out_makes_no_name_ambiguous() {
 
     project.ask("show run").is("ambiguous");
     project.ask("show run --no-tests").complete().at(&["a.py:1:5"]).notes(&["dist/a.py:1:5"]);
+}
+
+#[test]
+fn show_of_a_line_deep_in_a_long_function_has_that_line() {
+    let body = String::from_iter((2..900).map(|line| format!("    print('line {line}')\n")));
+    let project = project(&format!("//- a.py\ndef main():\n{body}    pass\n"));
+
+    assert_mentions(&project.text("show a.py:900"), &["def main():\n…\n", "line 899", "Folded"]);
 }
 
 #[test]

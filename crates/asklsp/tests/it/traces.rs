@@ -138,12 +138,14 @@ fn a_path_goes_through_a_table_a_constructor_and_an_untyped_value() {
          class Till:\n    def __init__(self):\n        pay()\n    def empty(self):\n        pay()\n\
          def open_shop():\n    Till()\ndef close_shop(till):\n    till.empty()\n\
          class Job:\n    def __call__(self):\n        pay()\ndef work(job: Job):\n    job()\n\
+         def lock_up(shop):\n    shop.cash_up()\nclass Shop:\n    def cash_up(self, till):\n        till.empty()\n\
          def again(n):\n    again(n)\n",
     );
 
     assert_eq!(path(&project, "dispatch pay"), "HANDLERS? pay?");
     assert!(path(&project, "open_shop pay").ends_with(" pay"));
     assert_eq!(path(&project, "close_shop pay"), "empty? pay");
+    assert_eq!(path(&project, "lock_up pay"), "cash_up? empty? pay");
     assert_eq!(path(&project, "work pay"), "__call__ pay");
     assert_eq!(path(&project, "again again"), "again");
 }
@@ -209,6 +211,18 @@ fn code_that_is_only_declared_or_kept_is_a_possible_step() {
 
     assert_eq!(path(&project, "declares goal"), "goal?");
     assert_eq!(path(&project, "keeps goal"), "goal?");
+}
+
+#[test]
+fn a_base_class_may_have_the_name_of_its_subclass() {
+    let project = served_by(
+        "ty",
+        "//- base.py\nclass Store:\n    def put(self): ...\ndef record(store: Store):\n    store.put()\n\
+         //- disk.py\nimport base\nclass Store(base.Store):\n    def put(self): ...\n",
+    );
+
+    project.ask("callers disk.py:put").complete().at(&["base.py:3:5"]);
+    assert_eq!(path(&project, "record disk.py:put"), "put?");
 }
 
 #[test]

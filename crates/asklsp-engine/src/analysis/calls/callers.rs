@@ -256,7 +256,7 @@ async fn base_methods(
     gaps: &mut Gaps,
 ) -> Result<Family> {
     let mut family = family_above(scope, method).await?.take(gaps);
-    family.inherited.retain(|base| base.holder_name() != method.holder_name());
+    family.inherited.retain(|base| !base.is_beside(method, scope.config));
     let only_hides = !method.file().language().virtual_markers.is_empty()
         && matches!(overridden(scope, method).await?.take(gaps), Member::Absent);
     if only_hides || !method.declares(Kind::is_callable) {

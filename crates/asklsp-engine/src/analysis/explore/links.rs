@@ -2,14 +2,20 @@
 //! With no server, a name stands for every declaration of it.
 
 use asklsp_syntax::Symbol;
-use asklsp_text::words;
+use asklsp_text::{Kind, words};
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
-use super::{reading::Reading, scores::Scored};
+use super::{
+    passages::{Passage, is_a_list},
+    reading::Reading,
+    scores::Scored,
+};
 
 /// More than commits would have it, since a question is about a flow more often than a commit is.
 const CALLS: f32 = 3.0;
+/// A function's other parts are needed to understand the one that matches.
+const SAME_FUNCTION: f32 = 1.0;
 const IMPORTS: f32 = 0.75;
 /// A weaker tie is no reason to show a passage.
 const MIN_EVIDENCE: f32 = 0.05;
@@ -44,20 +50,22 @@ pub(super) fn add_to_scores(readings: &[Reading], scored: &mut [Scored]) {
                 name.of_users += likelihood;
             });
         }
-        if let Some(name) = name_of(readings, passage) {
+        for name in names_of(readings, passage) {
             names.entry(name).and_modify(|name| name.own += likelihood);
         }
     }
 
+    let by_function = ties_within_functions(readings, scored, &likelihoods);
     let by_imports = ties_by_imports(readings, scored, &likelihoods);
-    for (passage, used) in scored.iter_mut().zip(&used) {
-        let own = name_of(readings, passage).and_then(|name| names.get(name));
-        let as_callee = own.map_or(0.0, |name| name.shared(name.of_users));
+    for ((passage, used), by_function) in scored.iter_mut().zip(&used).zip(by_function) {
+        let own = names_of(readings, passage).filter_map(|name| names.get(name));
+        let as_callee: f32 = own.map(|name| name.shared(name.of_users)).sum();
         let as_caller: f32 =
             used.iter().map(|name| &names[name]).map(|name| name.shared(name.own)).sum();
 
         let by_calls = as_callee.sqrt() + as_caller.sqrt();
-        passage.score += CALLS * by_calls + IMPORTS * by_imports[passage.file];
+        passage.score +=
+            CALLS * by_calls + SAME_FUNCTION * by_function + IMPORTS * by_imports[passage.file];
         passage.has_evidence |= by_calls > MIN_EVIDENCE;
     }
 }
@@ -78,16 +86,52 @@ pub(super) fn can_be_called(symbol: &Symbol) -> bool {
 fn declared_names(readings: &[Reading]) -> HashMap<&str, Name> {
     let mut names = HashMap::<_, Name>::default();
     for symbol in readings.iter().flat_map(|reading| &reading.source.syntax.symbols) {
-        if can_be_called(symbol) {
+        if can_be_called(symbol) || is_a_constant(symbol) {
             names.entry(&*symbol.name).or_default().declarations += 1.0;
         }
     }
     names
 }
 
-fn name_of<'a>(readings: &'a [Reading], passage: &Scored) -> Option<&'a str> {
-    let reading = &readings[passage.file];
-    Some(&reading.source.symbol(reading.passages[passage.index].symbol?).name)
+fn is_a_constant(symbol: &Symbol) -> bool {
+    symbol.kind == Kind::Constant && !symbol.is_local
+}
+
+/// That of the declaration which it is a part of, and those of the constants in it.
+fn names_of<'a>(
+    readings: &'a [Reading],
+    passage: &Scored,
+) -> impl Iterator<Item = &'a str> + use<'a> {
+    let Reading { source, passages, .. } = &readings[passage.file];
+    let Passage { symbol, span, .. } = passages[passage.index];
+
+    let symbols = &source.syntax.symbols;
+    let [first, end] = [span.start, span.end]
+        .map(|offset| symbols.partition_point(|symbol| symbol.span.start < offset));
+    let constants =
+        (first..end).filter(move |&index| Some(index) != symbol && is_a_constant(&symbols[index]));
+    symbol.into_iter().chain(constants).map(|index| &*symbols[index].name)
+}
+
+/// For each passage, how likely its whole function is, if that is short enough to be read whole.
+fn ties_within_functions(readings: &[Reading], scored: &[Scored], likelihoods: &[f32]) -> Vec<f32> {
+    const MAX_PASSAGES: usize = 12;
+    let function_of = |passage: &Scored| {
+        let Reading { source, passages, .. } = &readings[passage.file];
+        let symbol = passages[passage.index].symbol;
+        (!is_a_list(source, symbol)).then_some((passage.file, symbol))
+    };
+
+    let mut totals = HashMap::<_, (f32, usize)>::default();
+    for (passage, likelihood) in scored.iter().zip(likelihoods) {
+        let (sum, passages) = totals.entry(function_of(passage)).or_default();
+        *sum += likelihood;
+        *passages += 1;
+    }
+
+    totals.retain(|function, (_, passages)| function.is_some() && *passages <= MAX_PASSAGES);
+    let tie = |passage| totals.get(&function_of(passage)).map_or(0.0, |(sum, _)| sum.sqrt());
+    scored.iter().map(tie).collect()
 }
 
 fn names_used_by<'a>(

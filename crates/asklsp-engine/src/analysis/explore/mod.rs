@@ -173,7 +173,6 @@ async fn in_other_files(
     Ok(gaps.with(first_matches.take(MAX_OTHER_FILES).collect()))
 }
 
-#[tracing::instrument(name = "read passages", level = "debug", skip_all)]
 fn readings_of(sources: Vec<Source>, ranking: &Ranking, question: &Question) -> Vec<Reading> {
     let read = |matcher: &mut Matcher<'_>, (rank, source): (usize, Source)| {
         let candidate =

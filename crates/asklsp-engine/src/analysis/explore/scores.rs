@@ -55,7 +55,6 @@ pub(super) struct Scored {
 }
 
 /// The best first.
-#[tracing::instrument(name = "rank passages", level = "debug", skip_all)]
 pub(super) fn rank(readings: &[Reading], question: &Question) -> Vec<Scored> {
     let weights = Weights::of(readings, question);
     let of_file =

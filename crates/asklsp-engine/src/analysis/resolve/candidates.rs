@@ -59,6 +59,13 @@ impl Candidates {
         let mut candidates = Candidates { declaring: Vec::new(), matches: HashMap::new(), using };
         candidates.add(parsed);
         if matches!(within, Within::Workspace) {
+            // With no grammar a file costs a server, which is in vain if it lacks the type's name.
+            candidates.declaring.retain(|source| {
+                let has = |qualifier: &&str| {
+                    source.mentions(qualifier) || source.file.name.as_str().contains(qualifier)
+                };
+                source.file.grammar.is_some() || wanted.qualifiers.last().is_none_or(has)
+            });
             let outlined =
                 outline_without_grammar(scope, candidates.declaring, wanted.text).await?;
             candidates.declaring = outlined.take(&mut gaps);

@@ -13,7 +13,10 @@ use tokio::time::Instant;
 
 pub(crate) use self::step::Step;
 use self::{down::Finder, side::Side, step::through};
-use super::{Scope, calls::Direction, inheritance::family_above, resolve::Subject};
+use super::{
+    Scope, calls::Direction, definitions::declarations_named, inheritance::family_above,
+    resolve::Subject,
+};
 use crate::{
     api::{Found, Gap, GapKind, Gaps, Notes, Result, limits::MAX_TREE_NODES},
     files::Site,
@@ -22,6 +25,8 @@ use crate::{
 const MAX_PATHS: usize = 3;
 /// Once the sides have met, this many more functions of that level are looked at for other paths.
 const LOOKUPS_AFTER_MEETING: usize = 8;
+/// A name that more methods have is too common to go by.
+const MAX_GUESSES: usize = 3;
 /// The share of the time left that the search may take.
 const SEARCH_SHARE: f32 = 0.85;
 
@@ -70,21 +75,30 @@ pub(crate) async fn shortest_paths(
         cut_off: now + scope.deadline.saturating_duration_since(now).mul_f32(SEARCH_SHARE),
     };
 
-    while search.bridges.is_empty() && !search.is_certain_of_none() && !search.is_at_its_limit() {
-        let sides = [&search.down, &search.up].into_iter().filter(|side| !side.frontier.is_empty());
-        let Some(smaller) = sides.min_by_key(|side| side.frontier.len()) else { break };
-        search.go_one_level(smaller.direction).await?;
-    }
-    if search.bridges.is_empty() && !search.is_certain_of_none() {
+    search.go_on().await?;
+    if search.is_open() {
         search.bridge_through_dependencies().await?;
     }
-    if search.bridges.is_empty() && !search.is_certain_of_none() {
-        search.bridge_by_name();
+    while search.is_open() && search.follow_blind_calls().await? {
+        search.go_on().await?;
     }
     search.finish().await
 }
 
 impl Search<'_> {
+    fn is_open(&self) -> bool {
+        self.bridges.is_empty() && !self.is_certain_of_none()
+    }
+
+    async fn go_on(&mut self) -> Result<()> {
+        while self.is_open() && !self.is_at_its_limit() {
+            let sides = [&self.down, &self.up].into_iter().filter(|side| !side.frontier.is_empty());
+            let Some(smaller) = sides.min_by_key(|side| side.frontier.len()) else { break };
+            self.go_one_level(smaller.direction).await?;
+        }
+        Ok(())
+    }
+
     /// That a function is handed on does not matter if every call on the way down is known.
     fn is_certain_of_none(&self) -> bool {
         let makes_no_other_call = self.down.frontier.is_empty() && self.down.gaps.is_empty();
@@ -163,14 +177,29 @@ impl Search<'_> {
         Ok(())
     }
 
-    /// As a last resort, a call that no server could follow may be of any method of its name.
-    fn bridge_by_name(&mut self) {
-        for (caller, call) in &self.finder.blind_calls {
-            let namesakes = self.up.functions().filter(|function| function.name() == call.name());
-            self.bridges.extend(namesakes.map(|function| {
-                Step::new(caller, function, call).possible("the receiver's type is not known")
-            }));
+    /// As a last resort, a call that no server could follow may be of a method of its name: any
+    /// that the way up has reached, or else one of a few. False if there are no such calls left.
+    async fn follow_blind_calls(&mut self) -> Result<bool> {
+        let calls = std::mem::take(&mut self.finder.blind_calls);
+        for (caller, call) in &calls {
+            let step = |method: &Site| {
+                Step::new(caller, method, call).possible("the receiver's type is not known")
+            };
+            self.bridges
+                .extend(self.up.functions().filter(|own| own.name() == call.name()).map(step));
+            if !self.bridges.is_empty() || self.is_at_its_limit() {
+                continue;
+            }
+
+            let namesakes = declarations_named(self.scope, call).await;
+            let mut methods = self.down.gaps.recover_found(namesakes)?.unwrap_or_default();
+            methods
+                .retain(|own| own.is_function() && own.is_type_member() && !own.file().is_test());
+            if methods.len() <= MAX_GUESSES {
+                methods.iter().for_each(|method| self.down.add(step(method)));
+            }
         }
+        Ok(!calls.is_empty())
     }
 
     async fn finish(self) -> Result<Found<Vec<Path>>> {

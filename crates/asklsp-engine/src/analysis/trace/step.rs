@@ -72,7 +72,7 @@ pub(super) async fn mark_if_dispatched(scope: &Scope<'_>, step: &mut Step) -> Re
     }
 
     let named = definitions(scope, &step.at).await?.take(&mut gaps).places.sites;
-    let is_own = |site: &Site| site.is_at(&step.to) || site.holder_name() == step.to.holder_name();
+    let is_own = |site: &Site| site.is_at(&step.to) || site.is_beside(&step.to, scope.config);
     if !named.iter().any(is_own) {
         step.doubt = named.first().map(through);
     }
