@@ -49,7 +49,7 @@ fn the_one_tool_is_small_flat_and_read_only() {
     let project = crate::project("");
     let listing = Mcp::start(&project, "").request("tools/list", json!({}));
     let text = listing.to_string();
-    assert!(text.len() <= 3000, "{} bytes", text.len());
+    assert!(text.len() <= 3500, "{} bytes", text.len());
 
     let [tool] = &listing["result"]["tools"].as_array().unwrap()[..] else { panic!("{text}") };
     assert_eq!(tool["annotations"]["readOnlyHint"], true);

@@ -152,12 +152,17 @@ fn answers_read_as_a_model_needs_them() {
     Not this symbol: 1 in stats.py
     Comments and strings: 2 in 2 files
     ");
-    assert_snapshot!(project.text("refs total"), @r"
+    assert_snapshot!(project.text("refs total"), @r#"
     Ambiguous: 2 symbols fit
-    shop.py:1:5 def total(n: int) -> int
-    stats.py:1:5 def total() -> str
+    shop.py:1:5 total
+      1 def total(n: int) -> int:
+      2     """Adds the tax."""
+      3     return n + 1
+    stats.py:1:5 total
+      1 def total() -> str:
+      2     return "total"
     Note: Ask again with one of these as the target, as path:line:column.
-    ");
+    "#);
     assert_snapshot!(project.text("callers shop.py:total --depth 3"), @r"
     function total  shop.py:1:5
     1 caller (ty, complete)

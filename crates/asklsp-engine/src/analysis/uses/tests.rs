@@ -147,7 +147,7 @@ async fn with_no_server_the_declaration_is_known_and_every_use_is_unresolved() {
 
     let outcome = uses(&fixture).await;
 
-    assert_eq!(unresolved(&outcome), ["report.py:2:18", "shape.py:4:25"]);
+    assert_eq!(unresolved(&outcome), ["shape.py:4:25", "report.py:2:18"]);
     let uses = outcome.with_gaps(&[(GapKind::NoServer, "report.py shape.py")]);
     assert_eq!(references(&uses), fixture.keys(&["symbol"]));
 }

@@ -53,7 +53,8 @@ fn a_daemon_whose_log_is_on_a_full_disk_goes_on() {
     answers(&project);
 
     assert_eq!(project.daemon_pid(), Some(daemon.id()));
-    project.run("stop").success();
+    // `stop` finds only those that a client has started.
+    signal(daemon.id(), Signal::TERM);
     daemon.wait().unwrap();
 }
 
