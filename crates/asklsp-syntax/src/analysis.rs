@@ -28,7 +28,9 @@ pub(crate) fn analyse(tree: &Tagged, grammar: &Grammar, mut hidden: Hidden) -> S
     syntax.default_imports = compact(names_with(tree, Role::DefaultImport).collect());
     syntax.default_export = names_with(tree, Role::DefaultExport).next();
 
-    syntax.calls = sorted(name_starts(tree, Role::Call).chain(hidden.calls));
+    let heads = sorted(name_starts(tree, Role::Head));
+    let calls = name_starts(tree, Role::Call).filter(|call| heads.binary_search(call).is_err());
+    syntax.calls = sorted(calls.chain(hidden.calls));
     syntax.writes = sorted(name_starts(tree, Role::Write));
     syntax.initialisers = sorted(name_starts(tree, Role::Initialiser));
     syntax.closures = compact(spans_with(tree, Role::Closure).collect());

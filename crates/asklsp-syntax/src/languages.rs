@@ -247,6 +247,51 @@ pub(crate) static LANGUAGES: &[Language] = &[
         uses: &[(r"\$\{?", "")],
         ..Language::parsed_by(tree_sitter_bash::LANGUAGE)
     },
+    #[cfg(feature = "dart")]
+    Language {
+        name: "dart",
+        family: "dart",
+        extensions: &["dart"],
+        queries: queries!("dart"),
+        uses: &[(r"=|=>|\s(new|return|await|extends|implements)", "")],
+        ..Language::parsed_by(tree_sitter_dart::LANGUAGE)
+    },
+    #[cfg(feature = "elixir")]
+    Language {
+        name: "elixir",
+        family: "elixir",
+        extensions: &["ex", "exs"],
+        queries: queries!("elixir"),
+        uses: &[(r"=|\|>", "")],
+        ..Language::parsed_by(tree_sitter_elixir::LANGUAGE)
+    },
+    #[cfg(feature = "hcl")]
+    Language {
+        name: "hcl",
+        family: "hcl",
+        extensions: &["tf", "tfvars", "hcl"],
+        queries: queries!("hcl"),
+        uses: &[(r"\.", "")],
+        ..Language::parsed_by(tree_sitter_hcl::LANGUAGE)
+    },
+    #[cfg(feature = "scala")]
+    Language {
+        name: "scala",
+        family: "scala",
+        extensions: &["scala", "sc"],
+        queries: queries!("scala"),
+        uses: &[(r"\s(new|return|extends)", ""), ("", r"\.")],
+        ..Language::parsed_by(tree_sitter_scala::LANGUAGE)
+    },
+    #[cfg(feature = "zig")]
+    Language {
+        name: "zig",
+        family: "zig",
+        extensions: &["zig"],
+        queries: queries!("zig"),
+        uses: &[(r"[=.]|\s(return|try)", ""), ("", r"\.")],
+        ..Language::parsed_by(tree_sitter_zig::LANGUAGE)
+    },
 ];
 
 const C_OPERAND: Use = (r"[.=!|+?\[]|->|\s(return|case)", "");

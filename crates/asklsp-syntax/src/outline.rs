@@ -237,6 +237,7 @@ impl Outline<'_> {
             title if has_title => between_quotes(tree.text, title),
             _ => self.name_span(declared.node, extent),
         };
+        let (path, name_span) = self.split_off_path(declaration, name_span);
         let name = tree.text.get(name_span.range())?;
         let is_discarded = name == "_" && !declaration.kind.is_callable();
         if is_discarded || !self.is_listed(name, name_span, has_title) {
@@ -245,7 +246,7 @@ impl Outline<'_> {
 
         let roles = extent.roles;
         let parent = scope.parent.map(|index| &self.symbols[index as usize]);
-        let owner = self.owner(declaration, declared);
+        let owner = self.owner(declaration, declared).or(path);
         let mut kind = declaration.kind;
         if declared.is_callable && is_value(kind) {
             kind = Kind::Function;
@@ -293,6 +294,18 @@ impl Outline<'_> {
             return Span { start: span.start - 1, ..span };
         }
         span
+    }
+
+    /// Elixir's `Shop.Box` is one token, and declares `Box`.
+    fn split_off_path(&self, declaration: &Declaration, name: Span) -> (Option<Box<str>>, Span) {
+        let is_module = matches!(declaration.kind, Kind::Module | Kind::Impl);
+        let written = self.tree.text.get(name.range()).filter(|_| is_module);
+        match written.and_then(|written| written.rsplit_once('.')) {
+            Some((path, last)) => {
+                (Some(path.into()), Span { start: name.end - last.len() as u32, ..name })
+            }
+            None => (None, name),
+        }
     }
 
     fn is_listed(&self, name: &str, span: Span, is_title: bool) -> bool {

@@ -33,7 +33,7 @@ pub(crate) struct Definitions {
 /// is no gap here, since what that means is for the caller to say.
 pub(crate) async fn definitions(scope: &Scope<'_>, site: &Site) -> Result<Found<Definitions>> {
     let mut gaps = Gaps::new();
-    let server = scope.servers.server_for(site.file()).await?;
+    let server = scope.server_at(site).await?;
     if is_a_dependencys_module(site) {
         return Ok(gaps.with(Definitions { server, places: Places::from_iter([site.clone()]) }));
     }

@@ -15,6 +15,7 @@ pub(crate) mod imports;
 pub(crate) mod inheritance;
 pub(crate) mod moves;
 pub(crate) mod name_match;
+mod optional_code;
 pub(crate) mod outlines;
 pub(crate) mod overloads;
 pub(crate) mod patch;
@@ -34,15 +35,17 @@ pub(crate) mod trace;
 pub(crate) mod unspelled;
 pub(crate) mod uses;
 
+use std::rc::Rc;
+
 use camino::Utf8PathBuf;
 use tokio::time::Instant;
 
 pub(crate) use self::filter::Filter;
 use crate::{
-    api::Notes,
+    api::{Notes, Result},
     config::Config,
-    files::{Boundary, File, Reader},
-    servers::Semantics,
+    files::{Boundary, File, Reader, Site},
+    servers::{Semantics, Server},
 };
 
 /// What one run of a query can look at. The work is in functions.
@@ -57,6 +60,11 @@ pub(crate) struct Scope<'a> {
 }
 
 impl Scope<'_> {
+    /// The server to ask about a site.
+    pub async fn server_at(&self, site: &Site) -> Result<Rc<dyn Server>> {
+        optional_code::server_for(self, site, None).await
+    }
+
     /// `None` for a file with no server. The gap comes when something in it is asked about.
     pub async fn root_of(&self, file: &File) -> Option<Utf8PathBuf> {
         Some(self.servers.project_of(file).await.ok()?.root)

@@ -167,7 +167,7 @@ pub(crate) fn label(declaration: &Site) -> String {
 }
 
 async fn references(scope: &Scope<'_>, declaration: &Site) -> Result<Found<Vec<Site>>> {
-    let server = scope.servers.server_for(declaration.file()).await?;
+    let server = scope.server_at(declaration).await?;
     let reply = places::request(scope, &*server, Request::References, declaration).await;
     let places = if_supported(reply)?.unwrap_or_else(|| Gaps::new().with(Default::default()));
     Ok(places.map(|places| places.sites))

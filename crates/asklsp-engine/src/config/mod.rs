@@ -17,7 +17,8 @@ pub(crate) use self::{
     layers::built_in_servers,
     routes::Routes,
     server::{
-        CheckerConfig, ChecksClosedFiles, IndexScope, Origin, ServerConfig, TransportKind, Variable,
+        BuildTool, CheckerConfig, ChecksClosedFiles, IndexScope, Origin, ServerConfig,
+        TransportKind, Variable,
     },
     settings::Settings,
 };

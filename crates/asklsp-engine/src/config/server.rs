@@ -93,6 +93,8 @@ pub(crate) struct ProgramConfig {
     pub native: Vec<String>,
     pub probe: Option<Probe>,
     pub transport: TransportKind,
+    /// Whether it looks for Python's library beside the `python3` on PATH, without running that.
+    pub looks_beside_python: bool,
 }
 
 /// What it is started with.
@@ -152,6 +154,14 @@ pub(crate) struct ProjectConfig {
     pub chosen_by: FilePatterns,
     /// Further files that decide how the code is compiled.
     pub manifests: Vec<String>,
+    /// What it loads the project with, if we can step in when that fails.
+    pub build_tool: Option<BuildTool>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum BuildTool {
+    Cargo,
 }
 
 /// When its answers can be believed.

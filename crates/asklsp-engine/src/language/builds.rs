@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use asklsp_syntax::Syntax;
 use asklsp_text::Span;
+use camino::{Utf8Path, Utf8PathBuf};
 
 /// The environment variables that set a build apart from the usual one, which has none.
 pub(crate) type BuildEnv = BTreeMap<&'static str, String>;
@@ -25,4 +26,15 @@ pub(crate) type StubAt = fn(&str, &Syntax, u32) -> Option<Stub>;
 pub(crate) struct Stub {
     pub span: Span,
     pub text: &'static str,
+}
+
+/// Code that a build has only when asked to, such as what is behind a Cargo feature.
+pub(crate) struct OptionalCode {
+    /// The build that has all of it.
+    pub build: fn() -> BuildEnv,
+    /// A word that the condition of such code has.
+    pub marker: &'static str,
+    pub regions: ConditionalCode,
+    /// The files that may declare a file as their module, and so put a condition on all of it.
+    pub parents: fn(&Utf8Path) -> Vec<Utf8PathBuf>,
 }

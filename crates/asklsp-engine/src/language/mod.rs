@@ -7,6 +7,8 @@ pub(crate) mod builds;
 pub(crate) mod c;
 mod components;
 mod csharp;
+mod dart;
+mod elixir;
 mod go;
 pub(crate) mod imports;
 mod json;
@@ -46,6 +48,8 @@ static ALL: LazyLock<Vec<Language>> = LazyLock::new(|| {
         jvm::scala(),
         csharp::language(),
         swift::language(),
+        dart::language(),
+        elixir::language(),
         php::language(),
         components::language(),
         lua::language(),
@@ -111,6 +115,7 @@ pub(crate) struct Language {
     pub build_condition: Option<&'static str>,
     pub file_conditions: Option<builds::FileConditions>,
     pub conditional_code: Option<builds::ConditionalCode>,
+    pub optional_code: Option<builds::OptionalCode>,
     /// What stands for a deleted file, for a server that cannot be shown that it is gone.
     pub deleted_text: Option<&'static str>,
     pub package_list: Option<packages::PackageList>,
@@ -348,7 +353,7 @@ pub(crate) fn is_package_folder(name: &str) -> bool {
 
 /// Whether a file pins the versions of packages, and so names many that have no bearing on code.
 pub(crate) fn is_lock_file(name: &str) -> bool {
-    name.ends_with(".lock") || name.contains("-lock.")
+    name.ends_with(".lock") || name.ends_with(".lock.hcl") || name.contains("-lock.")
 }
 
 /// What the first group of each match holds.

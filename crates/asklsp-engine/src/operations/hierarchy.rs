@@ -123,7 +123,7 @@ async fn by_server(
     origin: &Site,
     request: Request,
 ) -> Result<Found<Places>> {
-    let server = scope.servers.server_for(origin.file()).await?;
+    let server = scope.server_at(origin).await?;
     let reply = places::request(scope, &*server, request, origin).await;
 
     // With a grammar, the references stand in for a request that the server lacks.

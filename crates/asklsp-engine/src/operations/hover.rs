@@ -36,7 +36,7 @@ async fn by_server(scope: &Scope<'_>, site: &Site) -> Result<Found<Option<String
     if is_a_dependencys_module(site) {
         return Ok(gaps.with(Some(introduction(&site.source))));
     }
-    let server = scope.servers.server_for(site.file()).await?;
+    let server = scope.server_at(site).await?;
 
     let description = Some(server.hover(site).await?).filter(|text| !text.is_empty());
     if description.is_none() {

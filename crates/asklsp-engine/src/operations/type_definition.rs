@@ -22,7 +22,7 @@ pub(super) async fn run(scope: &Scope<'_>, query: &Query) -> Result<Found<Findin
 
 async fn types_of(scope: &Scope<'_>, site: &Site) -> Result<Found<Vec<Item>>> {
     let mut gaps = Gaps::new();
-    let server = scope.servers.server_for(site.file()).await?;
+    let server = scope.server_at(site).await?;
 
     let mut types = Vec::new();
     if let Some(found) =

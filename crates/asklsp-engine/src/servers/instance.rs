@@ -13,9 +13,10 @@ use tokio::time::Instant;
 
 use super::{plan::Plan, supervisor::Supervisor};
 use crate::{
+    api::Gap,
     config::{Config, IndexScope, ServerConfig},
     files::{Change, File, Files},
-    language::c::preamble,
+    language::{c::preamble, rust::own_crates},
     storage::patterns,
 };
 
@@ -32,6 +33,8 @@ pub(super) struct Instance {
     pub answers: AtomicU32,
     /// When a request first ran out of time, if none has been answered since.
     pub stalled_since: Mutex<Option<Instant>>,
+    /// Why it was given only the workspace's own crates, if it was.
+    pub missing_dependencies: Option<Gap>,
     synced: tokio::sync::Mutex<Synced>,
 }
 
@@ -72,9 +75,10 @@ pub(super) fn document(plan: &Plan, file: &File, mut text: Arc<Text>) -> Documen
 }
 
 impl Instance {
-    pub fn new(client: Client, generation: u64) -> Instance {
+    pub fn new(client: Client, generation: u64, missing_dependencies: Option<Gap>) -> Instance {
         Instance {
             client,
+            missing_dependencies,
             gate: Default::default(),
             overlaid: Mutex::default(),
             answers: AtomicU32::new(0),
@@ -94,7 +98,8 @@ impl Instance {
             return Ok(());
         }
 
-        let changes = journal.map(net_changes);
+        let changes =
+            journal.map(net_changes).filter(|changes| self.keeps_its_crates(changes, plan));
         let Some(changes) = changes.filter(|changes| can_follow(changes, plan, &synced)) else {
             supervisor.retire();
             return Err(Error::Stopped("too much changed under it".into()));
@@ -112,6 +117,15 @@ impl Instance {
         self.overlaid.lock().clear();
         synced.generation = generation;
         Ok(())
+    }
+
+    /// A server that was given its crates does not read them anew.
+    fn keeps_its_crates(&self, changes: &NetChanges, plan: &Plan) -> bool {
+        let alters_them = |(path, change): (&Utf8PathBuf, &NetChange)| {
+            plan.config().project.is_manifest(file_name(path))
+                || change.kind != FileChange::Changed && own_crates::may_be_a_target(path)
+        };
+        self.missing_dependencies.is_none() || !changes.iter().any(alters_them)
     }
 
     /// Gives the server the present text of what has changed, or was overlaid.

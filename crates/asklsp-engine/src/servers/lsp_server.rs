@@ -173,6 +173,9 @@ impl LspServer {
 
     /// What it says is wrong with the project.
     pub fn project_error(&self) -> Option<Gap> {
+        if let Some(gap) = &self.instance.missing_dependencies {
+            return Some(gap.clone());
+        }
         let complaint = self.tidy(&self.client().complaint()?);
         let gap = Gap::new(GapKind::Setup, format!("{} has a complaint: {complaint}", self.name()));
         Some(gap.remedy("Mend that, and ask again."))

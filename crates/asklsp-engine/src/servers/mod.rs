@@ -7,6 +7,7 @@
 mod candidates;
 mod cargo_checker;
 mod cargo_copy;
+mod cargo_fallback;
 mod cargo_stamps;
 pub(crate) mod environment;
 mod events;
@@ -25,6 +26,7 @@ mod probes;
 mod program;
 mod safety;
 mod semantics;
+mod shims;
 mod status;
 mod supervisor;
 mod variables;

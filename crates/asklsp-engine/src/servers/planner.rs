@@ -13,14 +13,14 @@ use super::{
     Pool, Project,
     environment::{self, SearchPath},
     plan::{Obstacle, Plan},
-    program, safety,
+    program, safety, shims,
     variables::Variables,
 };
 use crate::{
     api::Env,
     config::{CheckerConfig, Config, ConfigCache, Origin, ServerConfig, TransportKind, Variable},
     files::{Files, Stamp, WorkspacePath},
-    language::builds::BuildEnv,
+    language::{builds::BuildEnv, rust::features},
     storage::{WorkspaceFolders, checkout, disk, home, patterns::up_to},
 };
 
@@ -82,6 +82,9 @@ impl Planner {
         if self.config.trusted {
             launch.cwd = project.root.clone();
         }
+        if server.program.looks_beside_python && variables.get("venv").is_none() {
+            self.put_real_python_first(&mut launch, &mut variables).await;
+        }
         launch.args = variables.fill_all(&server.launch.args);
         let temporary = writable.data.join("tmp");
         launch.env.extend(["TMPDIR", "TEMP", "TMP"].map(|key| (key.into(), temporary.to_string())));
@@ -121,6 +124,18 @@ impl Planner {
 
     pub(super) fn top_in(&self, files: &Files) -> Utf8PathBuf {
         files.path_of(&self.top)
+    }
+
+    /// As a variable, it restarts the server when the shim comes to run another.
+    async fn put_real_python_first(&self, launch: &mut Launch, variables: &mut Variables) {
+        let Some(python) = shims::python_behind(&self.pool.probes, launch).await else { return };
+        let may_be_used = self.config.trusted || !environment::is_inside(&python, &self.checkout);
+        let path = launch.env.get("PATH").and_then(|path| shims::path_led_by(&python, path));
+
+        if let Some(path) = path.filter(|_| may_be_used) {
+            launch.env.insert("PATH".into(), path);
+            variables.set("python_behind_shim", python);
+        }
     }
 
     /// Grows when a package of the project's is installed or edited.
@@ -180,7 +195,9 @@ impl Planner {
         let env = if trusted {
             Env::clone(&self.env)
         } else {
-            environment::without_checkout(&self.env, &self.checkout)
+            let mut env = environment::without_checkout(&self.env, &self.checkout);
+            env.extend(shims::NO_INSTALLS.map(|(name, value)| (name.into(), value.into())));
+            env
         };
 
         let mut read_only = files.roots.clone();
@@ -232,6 +249,7 @@ impl Planner {
         variables.set("CLAUDE_PROJECT_DIR", &files.root);
         variables.set("CLAUDE_PLUGIN_DATA", &writable.data);
         variables.set("CLAUDE_PLUGIN_ROOT", plugin.unwrap_or(&files.root));
+        variables.set_if_known("cargo_features", self.build.get(features::VARIABLE));
         if project.config.launch.variables.contains_key("venv") {
             variables.set_if_known("VIRTUAL_ENV", env.get("VIRTUAL_ENV"));
         }

@@ -6,6 +6,7 @@ use asklsp_client::process::Launch;
 use camino::Utf8PathBuf;
 use parking_lot::Mutex;
 
+use super::shims::VERSION_FILES;
 use crate::files::Stamp;
 
 const PROBE_TIMEOUT: Duration = Duration::from_secs(10);
@@ -19,6 +20,23 @@ struct Command {
     /// An upgrade changes this, and so is probed again.
     stamp: Option<Stamp>,
     args: Vec<String>,
+    node_options: Option<String>,
+    folder: Utf8PathBuf,
+    /// Those of the files that pick a version there.
+    pins: [Option<Stamp>; VERSION_FILES.len()],
+}
+
+impl Command {
+    fn of(launch: &Launch) -> Command {
+        Command {
+            program: launch.program.clone(),
+            stamp: Stamp::at(&launch.program),
+            args: launch.args.clone(),
+            node_options: launch.env.get("NODE_OPTIONS").cloned(),
+            folder: launch.cwd.clone(),
+            pins: VERSION_FILES.map(|name| Stamp::at(&launch.cwd.join(name))),
+        }
+    }
 }
 
 impl Probes {
@@ -32,8 +50,7 @@ impl Probes {
 
     /// What the command prints, or why it failed.
     pub async fn output(&self, launch: Launch) -> Result<String, String> {
-        let stamp = Stamp::at(&launch.program);
-        let command = Command { program: launch.program.clone(), stamp, args: launch.args.clone() };
+        let command = Command::of(&launch);
         if let Some(known) = self.0.lock().get(&command) {
             return known.clone();
         }

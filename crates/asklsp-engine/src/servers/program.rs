@@ -9,6 +9,7 @@ use super::{
     Planner,
     environment::{SearchPath, is_inside},
     plan::Obstacle,
+    shims,
     variables::Variables,
 };
 use crate::{
@@ -39,7 +40,10 @@ pub(super) async fn find(
             continue;
         }
 
-        let program = behind_launcher(program, server, variables);
+        let real = real_program(planner, server, &program, surroundings).await;
+        variables.set_if_known("program", real.parent());
+
+        let program = native_program(server, variables).unwrap_or(program);
         let Some(probe) = &server.program.probe else { return Ok(program) };
         let launch =
             Launch { program: program.clone(), args: probe.args.clone(), ..surroundings.clone() };
@@ -59,17 +63,27 @@ fn may_run(planner: &Planner, program: &Utf8Path) -> bool {
         || !is_inside(program, &planner.checkout)
 }
 
-/// Starting the real program saves starting the interpreter of its launcher script.
-fn behind_launcher(
-    program: Utf8PathBuf,
+/// The file that runs in the end, behind symlinks and shims.
+async fn real_program(
+    planner: &Planner,
     server: &ServerConfig,
-    variables: &mut Variables,
+    program: &Utf8Path,
+    surroundings: &Launch,
 ) -> Utf8PathBuf {
-    let real = disk::real_path(&program).unwrap_or_else(|_| program.clone());
-    variables.set_if_known("program", real.parent());
+    if !server.install.npm.is_empty()
+        && let Some(script) =
+            shims::script_behind(&planner.pool.probes, program, surroundings).await
+        && may_run(planner, &script)
+    {
+        return script;
+    }
+    disk::real_path(program).unwrap_or_else(|_| program.into())
+}
 
+/// Starting this saves starting the interpreter of its launcher script.
+fn native_program(server: &ServerConfig, variables: &Variables) -> Option<Utf8PathBuf> {
     let mut patterns = server.program.native.iter();
-    patterns.find_map(|pattern| variables.expand(pattern, &[]).pop()).unwrap_or(program)
+    patterns.find_map(|pattern| variables.expand(pattern, &[]).pop())
 }
 
 /// Without trust the checkout's own programs are not looked for, but the user should hear of one.

@@ -17,8 +17,8 @@ use tokio::{
 use tokio_util::sync::CancellationToken;
 
 use super::{
-    Event, EventKind, Project, ServerState, ServerStatus, events::Events, instance::Instance,
-    plan::Plan,
+    Event, EventKind, Project, ServerState, ServerStatus, cargo_fallback, events::Events,
+    instance::Instance, plan::Plan,
 };
 use crate::{
     api::{Error, Gap, GapKind, Result},
@@ -169,13 +169,15 @@ impl Supervisor {
         if let Err(error) = blocking(move || plan.prepare()).await {
             return Crash::at_start(format!("cannot prepare {}: {error}", self.plan.data));
         }
-        let client = match Client::start(self.plan.spec.clone()).await {
+        let mut spec = self.plan.spec.clone();
+        let lack = cargo_fallback::load_own_crates(&self.plan, &mut spec).await;
+        let client = match Client::start(spec).await {
             Ok(client) => client,
             Err(asklsp_client::Error::Stopped(cause)) => return Crash::at_start(cause),
             Err(error) => return Crash::at_start(format!("it {error}")),
         };
 
-        let instance = Arc::new(Instance::new(client, generation));
+        let instance = Arc::new(Instance::new(client, generation, lack));
         self.state.send_replace(State::Running { instance: instance.clone(), is_ready: false });
         if instance.client.ready().await.is_ok() {
             self.state.send_replace(State::Running { instance: instance.clone(), is_ready: true });
@@ -305,7 +307,8 @@ impl Supervisor {
             State::Running { instance, is_ready } if instance.client.is_alive() => {
                 status.state = if *is_ready { ServerState::Ready } else { ServerState::Loading };
                 status.pid = instance.client.pid();
-                status.detail = instance.client.activity().or(instance.client.complaint());
+                let lack = instance.missing_dependencies.as_ref().map(ToString::to_string);
+                status.detail = instance.client.activity().or(lack).or(instance.client.complaint());
             }
             State::Failed { cause, .. } => {
                 status.state = ServerState::Crashed;

@@ -268,3 +268,224 @@ END
     writes: LIMIT name a LANG
     "#);
 }
+
+#[cfg(feature = "dart")]
+#[test]
+fn dart_has_named_constructors_and_mixins() {
+    let text = r#"
+import 'package:a/b.dart' as b show C;
+/// Doc.
+@immutable
+abstract class Box<T> extends b.Base<T> with M implements I, J {
+  static const limit = 1, other = 2;
+  final int size;
+  Box(this.size) : super();
+  const Box.empty();
+  factory Box.of(int n) => Box(n);
+  int get area => size * 2;
+  set area(int v) { count = v; a.b += 1; i++; }
+  void open();
+  @override
+  String label() { var x = f(1); return 'é $size ${a.g(k: 1)}z'; }
+}
+mixin M on I {}
+enum E { on, off }
+extension Twice on int { int twice() => new Box(2).size; }
+typedef Id = String;
+final top = 1;
+int plain = 2;
+extension type Date._(int days) implements I { operator +(o) => 1; bool get withTime => true; }
+void main() { test('opens', () { a?.run(); a..go(); }); void local() {} }
+"#;
+    assert_snapshot!(render("a.dart", text), @r#"
+    class Box `abstract class Box<T> extends b.Base<T> with M implements I, J` <Base <M <I <J doc `/// Doc.` decorators `@immutable`
+    constant Box.limit `static const limit = 1, other = 2;` infers
+    constant Box.other `static const limit = 1, other = 2;` infers
+    field Box.size `final int size;`
+    constructor Box.Box `Box(this.size) : super()` bodiless
+    constructor Box.empty `const Box.empty()` bodiless
+    constructor Box.of `factory Box.of(int n)`
+    property Box.area `int get area`
+    property Box.area `set area(int v)`
+    method Box.open `void open()` bodiless
+    method Box.label `String label()` decorators `@override`
+    trait M `mixin M on I` <I
+    enum E `enum E`
+    variant E.on `on`
+    variant E.off `off`
+    class Twice `extension Twice on int`
+    method Twice.twice `int twice()`
+    type Id `typedef Id = String;`
+    variable top `final top = 1;` infers
+    variable plain `int plain = 2;`
+    class Date `extension type Date._(int days) implements I` <I
+    method Date.+ `operator +(o)`
+    property Date.withTime `bool get withTime`
+    function main `void main()`
+    function main.opens `test('opens',` local test
+    function main.local `void local()` local
+    prose: `package:a/b.dart` `/// Doc.` `é` `z` `opens`
+    imports: `import 'package:a/b.dart' as b show C;`
+    calls: Box f g Box test run go
+    writes: count b i
+    "#);
+}
+
+#[cfg(feature = "elixir")]
+#[test]
+fn in_elixir_a_definition_is_no_call() {
+    let text = r#"
+defmodule Shop.Box do
+  @moduledoc "Doc."
+  alias Shop.Cart, as: C
+  @limit 4
+  defstruct size: 1
+  @type t :: integer
+  @spec open(t) :: t
+  # Doc.
+  def open(box) when is_map(box), do: Cart.add(box, "é#{inner(box)}z")
+  defp empty? do
+    x = ~s(hi) |> run
+    Enum.map(x, fn y -> &go/1 end)
+  end
+  test "opens" do :ok end
+end
+defimpl Size, for: Box do end
+"#;
+    assert_snapshot!(render("a.ex", text), @r#"
+    module Shop.Box `defmodule Shop.Box`
+    constant Shop.Box.limit `@limit 4`
+    type Shop.Box.t `@type t :: integer`
+    function Shop.Box.open `def open(box) when is_map(box),` decorators `@spec open(t) :: t # Doc.`
+    function Shop.Box.empty? `defp empty?`
+    function Shop.Box.opens `test "opens"` local test
+    impl Box `defimpl Size, for: Box` <Size
+    prose: `Doc.` `# Doc.` `é` `z` `hi` `opens`
+    imports: `alias Shop.Cart, as: C`
+    calls: is_map add inner run map test
+    "#);
+}
+
+#[cfg(feature = "hcl")]
+#[test]
+fn hcl_blocks_go_by_their_labels() {
+    let text = r#"
+# Doc.
+resource "aws_vpc" "main" {
+  cidr = "é${var.size}z"
+  tags = { Name = lower(local.name) }
+  lifecycle { x = 1 }
+}
+variable "size" { default = <<T
+hi
+T
+}
+locals { name = aws_vpc.main.id }
+top = 1
+"#;
+    assert_snapshot!(render("a.tf", text), @r#"
+    struct aws_vpc.main `resource "aws_vpc" "main"` doc `# Doc.`
+    variable size `variable "size" { default = <<T`
+    variable name `name = aws_vpc.main.id`
+    variable top `top = 1`
+    prose: `# Doc.` `é` `z` `hi`
+    calls: lower
+    "#);
+}
+
+#[cfg(feature = "scala")]
+#[test]
+fn the_parameters_of_a_scala_case_class_are_fields() {
+    let text = r#"
+package shop.boxes
+import a.{B => C, D}
+import a.E as F
+/** Doc. */
+@deprecated case class Box[T](size: Int) extends shapes.Base[T](1) with I {
+  val limit = 4
+  var (a, b) = pair
+  def open(n: Int): Unit = { val x = f[Int](n); a = 1; b += 1; a.g(s"é$size ${h(1)}z", "p", 'c'); xs map g; new K(k = 1); xs.map(y => y) }
+  def close(): Unit
+  type Id = String
+}
+class P(val n: Int, m: Int)
+trait I { val n: Int }
+object Box:
+  given ord: Ord[Box] = make
+enum E:
+  case On, Off
+  case Big(n: Int)
+extension (n: Int) def twice = n
+"#;
+    assert_snapshot!(render("a.scala", text), @r#"
+    class Box `case class Box[T](size: Int) extends shapes.Base[T](1) with I` <Base <I doc `/** Doc. */` decorators `@deprecated`
+    field Box.size `size: Int`
+    field Box.limit `val limit = 4` infers
+    field Box.a `var (a, b) = pair` infers
+    field Box.b `var (a, b) = pair` infers
+    method Box.open `def open(n: Int): Unit`
+    method Box.close `def close(): Unit` bodiless
+    type Box.Id `type Id = String`
+    class P `class P(val n: Int, m: Int)`
+    field P.n `val n: Int`
+    trait I `trait I`
+    field I.n `val n: Int`
+    class Box `object Box`
+    field Box.ord `given ord: Ord[Box] = make`
+    enum E `enum E`
+    variant E.On `On`
+    variant E.Off `Off`
+    variant E.Big `Big(n: Int)`
+    function twice `def twice` infers
+    prose: `/** Doc. */` `é` `z` `p` `c`
+    imports: `import a.{B => C, D}` `import a.E as F`
+    aliases: B->C E->F
+    calls: f g h map K map
+    writes: a b k
+    "#);
+}
+
+#[cfg(feature = "zig")]
+#[test]
+fn zig_types_are_constants() {
+    let text = r#"
+const std = @import("std");
+/// Doc.
+pub const Box = struct {
+    size: u32 = 1,
+    const limit = 4;
+    pub fn open(self: *Box) void { self.size += 1; var x = f("é\n", 'c', .{ .k = 1 }); x = std.mem.len(x); }
+};
+const E = enum { on, off };
+const U = union(enum) { a: u8 };
+const Err = error{ Bad };
+var count: u32 = 0;
+extern fn ext() void;
+fn List(comptime T: type) type { return struct { items: T, fn add() void {} }; }
+test "opens" { try run(); const s =
+    \\multi
+; }
+"#;
+    assert_snapshot!(render("a.zig", text), @r#"
+    struct Box `pub const Box` infers doc `/// Doc.`
+    field Box.size `size: u32 = 1`
+    constant Box.limit `const limit = 4;` infers
+    method Box.open `pub fn open(self: *Box) void`
+    enum E `const E` infers
+    variant E.on `on`
+    variant E.off `off`
+    struct U `const U` infers
+    field U.a `a: u8`
+    enum Err `const Err` infers
+    variant Err.Bad `Bad`
+    variable count `var count: u32 = 0;`
+    function ext `extern fn ext() void` bodiless
+    function List `fn List(comptime T: type) type`
+    function List.add `fn add() void` local escapes
+    function opens `test "opens"` local test
+    prose: `std` `/// Doc.` `é\n` `c` `opens` `\\multi`
+    imports: `const std = @import("std");`
+    calls: f len run
+    writes: size x
+    "#);
+}

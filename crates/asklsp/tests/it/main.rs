@@ -24,6 +24,7 @@ macro_rules! on_each_server {
 
 mod baselines;
 mod breakage;
+mod builds;
 mod cli;
 mod completeness;
 mod config;

@@ -110,7 +110,7 @@ fn callee_node(call: &Call) -> Option<Node> {
 }
 
 async fn calls_by_server(scope: &Scope<'_>, function: &Site, gaps: &mut Gaps) -> Result<Vec<Call>> {
-    let server = scope.servers.server_for(function.file()).await?;
+    let server = scope.server_at(function).await?;
 
     let mut calls = Vec::new();
     for (offset, location) in server.outgoing_calls(function).await?.take(gaps) {

@@ -124,7 +124,7 @@ pub(crate) fn is_in_unnamed_interface(site: &Site) -> bool {
 }
 
 async fn by_server(scope: &Scope<'_>, member: &Site) -> Result<Found<Vec<Site>>> {
-    let server = scope.servers.server_for(member.file()).await?;
+    let server = scope.server_at(member).await?;
     let reply = places::request(scope, &*server, Request::Implementations, member).await;
     let places = if_supported(reply)?.unwrap_or_else(|| Gaps::new().with(Default::default()));
     Ok(places.map(|places| places.sites))

@@ -78,7 +78,7 @@ pub(super) async fn ask_early(
     rename: &Rename<'_>,
 ) -> Option<Result<WorkspaceEdit>> {
     // That search reports a server that is missing.
-    let server = scope.servers.server_for(rename.symbol.file()).await.ok()?;
+    let server = scope.server_at(&rename.symbol).await.ok()?;
     if server.index_scope() != IndexScope::Everything || !rename.symbol.is_declaration() {
         return None;
     }

@@ -100,7 +100,7 @@ impl Meanings {
         if let Some(Place { new, .. }) = renamed.iter().find(|place| place.new.key() == symbol)
             && !rename.is_alias
         {
-            let server = patched.servers.server_for(new.file()).await?;
+            let server = patched.server_at(new).await?;
             let reply = places::request(patched, &*server, Request::References, new).await;
             let found = if_supported(reply)?.map(|found| found.take(&mut gaps)).unwrap_or_default();
             listed.extend(found.sites.iter().map(Site::key));
@@ -138,7 +138,7 @@ impl Meanings {
 }
 
 async fn destinations(scope: &Scope<'_>, site: &Site) -> Result<Found<Vec<SiteKey>>> {
-    let server = scope.servers.server_for(site.file()).await?;
+    let server = scope.server_at(site).await?;
     let found = places::request(scope, &*server, Request::Definition, site).await?;
     Ok(found.map(|places| places.sites.iter().map(Site::key).collect()))
 }

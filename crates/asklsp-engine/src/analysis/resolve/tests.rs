@@ -178,8 +178,8 @@ async fn a_file_with_no_grammar_and_no_server_is_a_gap_only_in_a_related_languag
     fixture.script.not_installed.borrow_mut().push("vue");
     resolved(&fixture, "total").await.with_gaps(&[(GapKind::NoServer, "c.vue")]);
 
-    let fixture = Fixture::new("//- a.py\ndef total(): ...\n//- b.zig\nfn total() void {}\n");
-    fixture.script.not_installed.borrow_mut().push("zig");
+    let fixture = Fixture::new("//- a.py\ndef total(): ...\n//- b.nim\nproc total() = discard\n");
+    fixture.script.not_installed.borrow_mut().push("nim");
     let outcome = resolved(&fixture, "total").await;
     assert!(outcome.answer.notes[0].contains("may name another symbol"));
     outcome.whole();
@@ -187,8 +187,8 @@ async fn a_file_with_no_grammar_and_no_server_is_a_gap_only_in_a_related_languag
 
 #[tokio::test]
 async fn a_name_that_only_a_missing_server_could_find_is_refused_with_that_cause() {
-    let fixture = Fixture::new("//- a.zig\nconst Cart = struct { fn total() void {} };\n");
-    fixture.script.not_installed.borrow_mut().push("zig");
+    let fixture = Fixture::new("//- a.nim\ntype Cart = object\n  total: int\n");
+    fixture.script.not_installed.borrow_mut().push("nim");
 
     assert!(refusal(&fixture, "Cart.total").await.contains("No server is installed"));
 }

@@ -134,7 +134,7 @@ async fn call_method_of(scope: &Scope<'_>, call: &Site) -> Result<Found<Option<S
         return Ok(gaps.with(None));
     };
 
-    let server = scope.servers.server_for(call.file()).await?;
+    let server = scope.server_at(call).await?;
     let types =
         gaps.recover_found(places::request(scope, &*server, Request::TypeDefinition, call).await)?;
     let mut types = types.unwrap_or_default().sites.into_iter();
@@ -193,7 +193,7 @@ async fn values_used_by(scope: &Scope<'_>, user: &Site) -> Result<Found<Vec<Step
         !site.is_call() && !site.is_declaration() && seen.insert((receiver, site.name().to_owned()))
     });
 
-    let server = scope.servers.server_for(user.file()).await?;
+    let server = scope.server_at(user).await?;
     let requests =
         names.iter().map(|name| places::request(scope, &*server, Request::Definition, name));
 

@@ -6,7 +6,7 @@ use std::{
 };
 
 use asklsp_client::{Location, Resource};
-use asklsp_text::{Span, words};
+use asklsp_text::{Kind, Span, words};
 use camino::{Utf8Path, Utf8PathBuf};
 
 use super::{
@@ -15,7 +15,7 @@ use super::{
     table::{MatchTable, Verdict},
 };
 use crate::{
-    analysis::{Scope, places::places_of, problems::installed_copy, stubs},
+    analysis::{Scope, optional_code, places::places_of, problems::installed_copy, stubs},
     api::{
         Error, Found, Gaps, Result, Role,
         limits::{MAX_FRUITLESS_CHECKS, MAX_FRUITLESS_FILES},
@@ -62,13 +62,19 @@ pub(super) async fn check(
         return Ok(());
     }
 
+    let module_files = module_files(scope, &table.symbol).await?.take(gaps);
     let mut undecided = Vec::new();
     for sites in by_root(scope, &leftovers, &table.symbol).await.into_iter().take(MAX_ROOTS) {
         let mut queue = sites.into_iter().peekable();
         while queue.peek().is_some() {
             let batch = next_batch(&mut queue);
             let batch_size = batch.len();
-            let lookups = look_up_all(scope, batch, &table.symbol, gaps).await?;
+            let mut lookups = look_up_all(scope, batch, &table.symbol, gaps).await?;
+            for destination in lookups.iter_mut().flat_map(|lookup| &mut lookup.destinations) {
+                if matches!(destination, Destination::Site(key) if module_files.contains(key)) {
+                    *destination = Destination::Site(table.symbol.key());
+                }
+            }
             let server_kept_up = lookups.len() == batch_size;
 
             undecided.extend(lookups);
@@ -81,6 +87,22 @@ pub(super) async fn check(
 
     record_verdicts(scope, matches, undecided, table, gaps);
     Ok(())
+}
+
+/// The uses of `mod fee;` lead to the module's file, and not to that line.
+async fn module_files(scope: &Scope<'_>, symbol: &Site) -> Result<Found<Vec<SiteKey>>> {
+    let may_be_module = !symbol.is_declaration() || symbol.declares(|kind| kind == Kind::Module);
+    if !may_be_module || symbol.file().language().optional_code.is_none() {
+        return Ok(Gaps::new().with(Vec::new()));
+    }
+
+    Ok(look_up(scope, symbol, symbol).await?.map(|destinations| {
+        let keys = destinations.into_iter().filter_map(|destination| match destination {
+            Destination::Site(key) => Some(key),
+            _ => None,
+        });
+        keys.collect()
+    }))
 }
 
 /// The leftovers of each root, the symbol's own first. Within a root, files that name the
@@ -144,7 +166,7 @@ async fn look_up(scope: &Scope<'_>, site: &Site, symbol: &Site) -> Result<Found<
     if let Err(error) = scope.servers.project_of(site.file()).await {
         return Err(Error::Refused(error.into_gap()?));
     }
-    let server = scope.servers.server_for(site.file()).await?;
+    let server = optional_code::server_for(scope, site, Some(symbol)).await?;
 
     let mut gaps = Gaps::new();
     let mut locations = server.locations(Request::Definition, site).await?.take(&mut gaps);

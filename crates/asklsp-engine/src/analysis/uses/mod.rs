@@ -183,8 +183,7 @@ async fn collect_references_and_matches(
 
     let request_references = table.wanted.request_references;
     let asking = async {
-        let origin =
-            Origin { server: scope.servers.server_for(site.file()).await?, site: site.clone() };
+        let origin = Origin { server: scope.server_at(&site).await?, site: site.clone() };
         let references =
             if request_references { Some(origin.references(scope).await?) } else { None };
         Result::<_>::Ok((origin, references))
@@ -274,7 +273,7 @@ async fn add_relatives(
         if table.is_reference(site) {
             continue;
         }
-        if let Some(server) = gaps.recover(scope.servers.server_for(site.file()).await)? {
+        if let Some(server) = gaps.recover(scope.server_at(site).await)? {
             let origin = Origin { server, site: site.clone() };
             table.add(gaps.recover_found(origin.references(scope).await)?.unwrap_or_default());
         }

@@ -29,7 +29,7 @@ pub(super) fn kotlin() -> Language {
 }
 
 pub(super) fn scala() -> Language {
-    Language { extensions: &["scala", "sc"], ..referring_to("java") }
+    Language { family: "scala", extensions: &["scala", "sc"], ..referring_to("java") }
 }
 
 fn referring_to(family: &str) -> Language {

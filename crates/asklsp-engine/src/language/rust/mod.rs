@@ -3,7 +3,9 @@
 mod build_time;
 pub(crate) mod cargo;
 pub(crate) mod conditions;
+pub(crate) mod features;
 mod imports;
+pub(crate) mod own_crates;
 mod packages;
 mod runner;
 mod strings;
@@ -29,6 +31,7 @@ pub(super) fn language() -> Language {
         unspelled: unspelled::rules(),
         has_inactive_code: true,
         conditional_code: Some(conditions::conditional_code),
+        optional_code: Some(features::OPTIONAL_CODE),
         lookup: Some(packages::lookup),
         exports: Some(packages::EXPORTS),
         package_list: Some(packages::LIST),

@@ -1,0 +1,94 @@
+//! Sees through the launchers that version managers put on PATH, such as pyenv's and volta's.
+
+use std::{
+    env::{join_paths, split_paths},
+    fs::File,
+    io::Read,
+};
+
+use asklsp_client::process::Launch;
+use camino::{Utf8Path, Utf8PathBuf};
+
+use super::{environment::SearchPath, probes::Probes};
+use crate::storage::disk;
+
+/// With these, a version manager fetches no tool that it lacks.
+pub(super) const NO_INSTALLS: [(&str, &str); 8] = [
+    ("COREPACK_ENABLE_NETWORK", "0"),
+    ("MISE_AUTO_INSTALL", "false"),
+    ("MISE_NOT_FOUND_AUTO_INSTALL", "false"),
+    ("PROTO_AUTO_INSTALL", "false"),
+    ("PYTHON_MANAGER_AUTOMATIC_INSTALL", "false"),
+    ("RUSTUP_AUTO_INSTALL", "0"),
+    ("UV_PYTHON_DOWNLOADS", "never"),
+    ("npm_config_manage_package_manager_versions", "false"),
+];
+
+/// The files by which a folder picks the version that a shim runs.
+pub(super) const VERSION_FILES: [&str; 6] =
+    [".python-version", ".node-version", ".nvmrc", ".tool-versions", "mise.toml", ".mise.toml"];
+
+/// Has Node print the script that it was given, and end before that runs.
+const PRINT_THE_SCRIPT: &str =
+    "--import=data:text/javascript,console.log(process.argv[1]);process.exit()";
+
+/// The interpreter that the Python on PATH runs, if that is a shim. A shim that fails runs none.
+pub(super) async fn python_behind(probes: &Probes, surroundings: &Launch) -> Option<Utf8PathBuf> {
+    let path = SearchPath::of(&surroundings.env);
+    let mut programs =
+        ["python3", "python"].into_iter().flat_map(|name| path.find(name, &surroundings.cwd));
+    let program = programs.next().filter(|program| is_shim(program))?;
+
+    // With `-I` it imports nothing from the folder that it runs in.
+    let args = ["-I", "-c", "import sys; print(sys.executable)"].map(String::from).into();
+    printed_file(probes, Launch { program, args, ..surroundings.clone() }).await
+}
+
+/// The script that Node is given when a program is run, if that program is a shim.
+pub(super) async fn script_behind(
+    probes: &Probes,
+    program: &Utf8Path,
+    surroundings: &Launch,
+) -> Option<Utf8PathBuf> {
+    if first_line(program).trim_end().ends_with("node") || !is_shim(program) {
+        return None;
+    }
+
+    let args = vec!["--version".into()];
+    let mut launch = Launch { program: program.into(), args, ..surroundings.clone() };
+    launch.env.insert("NODE_OPTIONS".into(), PRINT_THE_SCRIPT.into());
+    let script = printed_file(probes, launch).await?;
+
+    // pnpm links whole packages, and only the links are beside one another.
+    if script.is_symlink() { disk::real_path(&script).ok() } else { Some(script) }
+}
+
+/// PATH, with the folder of a program first.
+pub(super) fn path_led_by(program: &Utf8Path, path: &str) -> Option<String> {
+    let folders = std::iter::once(program.parent()?.into()).chain(split_paths(path));
+    join_paths(folders).ok()?.into_string().ok()
+}
+
+async fn printed_file(probes: &Probes, launch: Launch) -> Option<Utf8PathBuf> {
+    let output = probes.output(launch).await.ok()?;
+    let path = Utf8Path::new(output.lines().last()?);
+    (path.is_absolute() && path.is_file()).then(|| path.into())
+}
+
+/// A script, or a link to a manager's own program, which goes by the name that it was run under.
+fn is_shim(program: &Utf8Path) -> bool {
+    let real = disk::real_path(program).unwrap_or_else(|_| program.into());
+    let keeps_its_name =
+        real.file_name().zip(program.file_stem()).is_some_and(|(real, own)| real.starts_with(own));
+
+    !keeps_its_name
+        || first_line(program).starts_with("#!")
+        || matches!(program.extension(), Some("bat" | "cmd"))
+}
+
+/// It is empty for a file that cannot be read, which is then no script that could run.
+fn first_line(program: &Utf8Path) -> String {
+    let mut start = Vec::new();
+    _ = File::open(program).and_then(|file| file.take(200).read_to_end(&mut start));
+    String::from_utf8_lossy(&start).lines().next().unwrap_or_default().into()
+}
