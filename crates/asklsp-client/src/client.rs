@@ -1,6 +1,7 @@
 //! A server's life: starting it, asking it, and stopping it.
 
 use std::{
+    collections::HashMap,
     io,
     sync::{
         Arc,
@@ -10,6 +11,7 @@ use std::{
 };
 
 use asklsp_text::uri;
+use camino::Utf8PathBuf;
 use parking_lot::Mutex;
 use serde_json::{Value, json, value::RawValue};
 use tokio::{
@@ -51,6 +53,8 @@ pub struct Client {
     pub(crate) capabilities: Capabilities,
     pub(crate) documents: Arc<Mutex<Documents>>,
     pub(crate) barrier: Barrier,
+    /// The URI of each compiled class, by the path of the copy of its source.
+    pub(crate) class_copies: Mutex<HashMap<Utf8PathBuf, String>>,
     /// Why the server stopped, once it and its children are gone.
     exit_cause: watch::Receiver<Option<String>>,
     pid: Option<u32>,
@@ -82,6 +86,7 @@ impl Client {
             capabilities: Capabilities::default(),
             documents: Arc::default(),
             barrier: Barrier::default(),
+            class_copies: Mutex::default(),
             exit_cause,
             pid,
             is_shutting_down: AtomicBool::new(false),

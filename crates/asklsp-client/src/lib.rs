@@ -5,6 +5,7 @@
 //! [`Extent`]s. Dropping any future of a [`Client`] cancels its request at the server.
 
 mod capabilities;
+mod class_files;
 mod client;
 mod completion;
 mod connection;

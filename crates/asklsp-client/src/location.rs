@@ -5,7 +5,7 @@ use camino::Utf8PathBuf;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use crate::{Listing, listing::parse_items};
+use crate::{Listing, class_files, listing::parse_items};
 
 /// A range as a server gave it, which means something only beside the file's text.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -42,7 +42,7 @@ pub enum Resource {
     /// A file.
     File(Utf8PathBuf),
     /// Whatever has no UTF-8 file path, such as a class in an archive: the server's URI
-    /// for it, less its query.
+    /// for it, less its query unless the server needs that to find it again.
     Other(String),
 }
 
@@ -54,6 +54,10 @@ impl Resource {
         // Some servers give a plain path where the protocol wants a URI.
         if camino::Utf8Path::new(uri).is_absolute() {
             return Resource::File(uri.into());
+        }
+
+        if uri.starts_with(class_files::SCHEME) {
+            return Resource::Other(uri.into());
         }
 
         let without_query = uri.split_once('?').map_or(uri, |(before, _query)| before);
@@ -182,7 +186,10 @@ mod tests {
 
     #[test]
     fn what_is_no_file_keeps_its_uri_less_the_query() {
-        let resource = Resource::from_uri("jdt://contents/A.class?=project");
-        assert_eq!(resource, Resource::Other("jdt://contents/A.class".into()));
+        let resource = Resource::from_uri("jar://contents/A.class?=project");
+        assert_eq!(resource, Resource::Other("jar://contents/A.class".into()));
+
+        let class = "jdt://contents/A.class?=project";
+        assert_eq!(Resource::from_uri(class).class_file(), Some(class));
     }
 }

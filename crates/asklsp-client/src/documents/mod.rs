@@ -10,7 +10,7 @@ use std::{
     },
 };
 
-use asklsp_text::{Text, uri};
+use asklsp_text::Text;
 use camino::{Utf8Path, Utf8PathBuf};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
@@ -124,7 +124,7 @@ impl Client {
         let mut documents = self.documents.lock();
         document.ensure_current()?;
 
-        let uri = uri::from_path(&document.path);
+        let uri = self.uri_of(&document.path);
         let version = match documents.get(&document.path).cloned() {
             None => self.open_new(&mut documents, document, &uri),
             Some(entry) => self.update(&mut documents, &entry, document, &uri, resend),
@@ -184,7 +184,7 @@ impl Client {
         self.signals.send_modify(|signals| {
             signals.pushes.remove(path);
         });
-        self.send_close(&uri::from_path(path));
+        self.send_close(&self.uri_of(path));
     }
 
     fn send_open(&self, document: &Document, uri: &str, version: i64) {

@@ -15,6 +15,14 @@ use crate::{
 };
 
 const PROJECTS_OPTION: &str = "linkedProjects";
+/// How Cargo says that it cannot get a package. The server may get past any other failure.
+const FETCH_FAILURES: [&str; 5] = [
+    "no matching package",
+    "failed to select a version",
+    "failed to download",
+    "failed to get",
+    "offline",
+];
 
 /// Changes `spec` if there is need, and then gives what the server will lack. Whatever else is
 /// wrong with the project, the server meets it too, and complains of it.
@@ -36,6 +44,9 @@ pub(super) async fn load_own_crates(plan: &Plan, spec: &mut Spec) -> Option<Gap>
     let mut whole = vec!["metadata", "--quiet", "--format-version=1", "--filter-platform", host];
     whole.extend(has_all_features.then_some("--all-features"));
     let refusal = run(plan, "cargo", &whole).await.err()?;
+    if !FETCH_FAILURES.iter().any(|words| refusal.contains(words)) {
+        return None;
+    }
 
     let own = run(plan, "cargo", &["metadata", "--format-version=1", "--no-deps"]).await.ok()?;
     let metadata = serde_json::from_str(&own).ok()?;
@@ -56,7 +67,8 @@ pub(super) async fn load_own_crates(plan: &Plan, spec: &mut Spec) -> Option<Gap>
 /// Runs a tool as the server would.
 async fn run(plan: &Plan, tool: &str, args: &[&str]) -> Result<String, String> {
     let root = &plan.project.root;
-    let program = SearchPath::of(&plan.launch.env).find(tool, root).next();
+    let command = plan.launch.env.get(&tool.to_uppercase()).map_or(tool, String::as_str);
+    let program = SearchPath::of(&plan.launch.env).find(command, root).next();
     let launch = Launch {
         program: program.ok_or_else(|| format!("there is no {tool} on PATH"))?,
         args: args.iter().map(ToString::to_string).collect(),

@@ -1,7 +1,7 @@
 //! One run of a server, and how far it has been told of changes on disk.
 
 use std::{
-    collections::{BTreeMap, BTreeSet, HashMap},
+    collections::{BTreeMap, BTreeSet, HashMap, HashSet},
     sync::{Arc, atomic::AtomicU32},
 };
 
@@ -35,6 +35,8 @@ pub(super) struct Instance {
     pub stalled_since: Mutex<Option<Instant>>,
     /// Why it was given only the workspace's own crates, if it was.
     pub missing_dependencies: Option<Gap>,
+    /// The copies of classes' sources that this run has written.
+    pub copied_classes: Mutex<HashSet<Utf8PathBuf>>,
     synced: tokio::sync::Mutex<Synced>,
 }
 
@@ -83,6 +85,7 @@ impl Instance {
             overlaid: Mutex::default(),
             answers: AtomicU32::new(0),
             stalled_since: Mutex::default(),
+            copied_classes: Mutex::default(),
             synced: Synced { generation, kept_open: HashMap::new() }.into(),
         }
     }

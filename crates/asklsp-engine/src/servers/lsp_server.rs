@@ -90,6 +90,7 @@ impl LspServer {
     }
 
     fn document(&self, source: &Source) -> Document {
+        self.recall_class_of(&source.file);
         document(self.plan(), &source.file, source.text.clone())
     }
 
@@ -239,14 +240,24 @@ impl Server for LspServer {
     }
 
     async fn locations(&self, request: Request, site: &Site) -> Result<Found<Vec<Location>>> {
-        let listing = self.ask(self.request_locations(request, site)).await?;
+        let mut listing = self.ask(self.request_locations(request, site)).await?;
+        if request.looks_for_users() {
+            // The JDK alone has thousands, and none is the project's.
+            listing.items.retain(|location| location.resource.class_file().is_none());
+        }
+        for location in &mut listing.items {
+            self.locate_source(location).await?;
+        }
         Ok(self.items(listing, Some(site.file())))
     }
 
     async fn outgoing_calls(&self, function: &Site) -> Result<Found<Vec<(u32, Location)>>> {
         let document = self.document(&function.source);
-        let listing =
+        let mut listing =
             self.ask(self.client().outgoing_calls(&document, function.span.start)).await?;
+        for (_, callee) in &mut listing.items {
+            self.locate_source(callee).await?;
+        }
         Ok(self.items(listing, Some(function.file())))
     }
 

@@ -9,6 +9,7 @@ mod cargo_checker;
 mod cargo_copy;
 mod cargo_fallback;
 mod cargo_stamps;
+mod class_sources;
 pub(crate) mod environment;
 mod events;
 mod instance;

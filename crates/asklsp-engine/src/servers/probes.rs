@@ -34,7 +34,7 @@ impl Command {
             args: launch.args.clone(),
             node_options: launch.env.get("NODE_OPTIONS").cloned(),
             folder: launch.cwd.clone(),
-            pins: VERSION_FILES.map(|name| Stamp::at(&launch.cwd.join(name))),
+            pins: VERSION_FILES.map(|name| Stamp::at(launch.cwd.join(name))),
         }
     }
 }

@@ -13,7 +13,7 @@ use super::{
     variables::Variables,
 };
 use crate::{
-    config::ServerConfig,
+    config::{ServerConfig, Variable},
     storage::{disk, home},
 };
 
@@ -71,6 +71,7 @@ async fn real_program(
     surroundings: &Launch,
 ) -> Utf8PathBuf {
     if !server.install.npm.is_empty()
+        && looks_beside_itself(server)
         && let Some(script) =
             shims::script_behind(&planner.pool.probes, program, surroundings).await
         && may_run(planner, &script)
@@ -78,6 +79,15 @@ async fn real_program(
         return script;
     }
     disk::real_path(program).unwrap_or_else(|_| program.into())
+}
+
+/// Running a shim takes time, and is of use only then.
+fn looks_beside_itself(server: &ServerConfig) -> bool {
+    let of_variables = server.launch.variables.values().flat_map(|variable| match variable {
+        Variable::Paths(patterns) => patterns.as_slice(),
+        _ => &[],
+    });
+    of_variables.chain(&server.program.native).any(|pattern| pattern.starts_with("{program}"))
 }
 
 /// Starting this saves starting the interpreter of its launcher script.

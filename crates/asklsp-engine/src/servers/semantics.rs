@@ -84,6 +84,14 @@ pub(crate) enum Request {
     IncomingCalls,
 }
 
+impl Request {
+    /// Whether it asks for what depends on a symbol, rather than for what that depends on.
+    pub(super) fn looks_for_users(self) -> bool {
+        use Request::{Implementations, IncomingCalls, References, Subtypes};
+        matches!(self, Implementations | IncomingCalls | References | Subtypes)
+    }
+}
+
 /// One running server. Each answer is about the present text of every file.
 #[async_trait(?Send)]
 pub(crate) trait Server {
