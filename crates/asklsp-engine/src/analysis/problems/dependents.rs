@@ -54,6 +54,17 @@ pub(super) async fn by_family<'a>(
             families.entry(family).or_default().push(difference);
         }
     }
+
+    // Where a file is checked as another family's dependent, its earlier text is needed too.
+    for difference in differences {
+        for used in &difference.file().linkage(scope.config).refers_to {
+            if let Some(of_used) = families.get_mut(used.as_str()) {
+                of_used.push(difference);
+                of_used.sort_by_key(|each| &each.name);
+                of_used.dedup_by_key(|each| &each.name);
+            }
+        }
+    }
     Ok(gaps.with(families))
 }
 
@@ -161,15 +172,20 @@ impl<'a> Search<'a> {
         file.family(self.scope.config) == Some(self.family)
     }
 
-    fn members_below(&self, folder: &str) -> Vec<Arc<File>> {
+    /// Whether a change to a member can break it, as one to TypeScript can a component.
+    fn can_depend(&self, file: &File) -> bool {
+        file.can_use(Some(self.family), self.scope.config)
+    }
+
+    fn possible_dependents_below(&self, folder: &str) -> Vec<Arc<File>> {
         let mut files = self.scope.files.below(folder);
-        files.retain(|file| self.is_member(file));
+        files.retain(|file| self.can_depend(file));
         files
     }
 
     /// Takes a file to be checked, and a part of its surface to be followed.
     fn add(&mut self, file: &Arc<File>, surface: Surface) {
-        if self.is_member(file) {
+        if self.can_depend(file) {
             self.files.entry(file.name.clone()).or_insert_with(|| file.clone());
         }
         self.follow(file, surface);
@@ -224,7 +240,7 @@ impl<'a> Search<'a> {
 
         self.add(file, surface);
         if is_seen_by_all {
-            for member in self.members_below("") {
+            for member in self.possible_dependents_below("") {
                 self.add(&member, Surface::Whole);
             }
         }
@@ -234,19 +250,19 @@ impl<'a> Search<'a> {
     /// The code that a manifest governs, or that names a data file.
     async fn readers_of(&self, file: &Arc<File>) -> Result<Found<Vec<Arc<File>>>> {
         if servers_reading_manifest(file, self.scope.config).is_empty() {
-            return readers_of_data(self.scope, &self.indirect, file, |code| self.is_member(code))
+            return readers_of_data(self.scope, &self.indirect, file, |code| self.can_depend(code))
                 .await;
         }
 
         // A manifest in JSON can be extended from any folder.
         let is_shared = file.name.extension() == Some("json") && file.file_name() != "package.json";
         if is_shared {
-            return Ok(Gaps::new().with(self.members_below("")));
+            return Ok(Gaps::new().with(self.possible_dependents_below("")));
         }
 
         // A project of its own further down is reached only through its imports.
         let mut governed = Vec::new();
-        for member in self.members_below(file.name.folder()) {
+        for member in self.possible_dependents_below(file.name.folder()) {
             if self.scope.root_of(&member).await.is_none_or(|root| file.path.starts_with(root)) {
                 governed.push(member);
             }
@@ -281,7 +297,7 @@ impl<'a> Search<'a> {
         let Some(first) = headers.clone().next() else { return };
 
         let forced = self.scope.servers.compile_commands(first).await.forced_headers();
-        let members = self.members_below("");
+        let members = self.possible_dependents_below("");
         let is_ours = |name: &String| members.iter().any(|file| file.file_name() == name);
         if headers.any(|header| forced.contains(header.file_name())) || !forced.iter().all(is_ours)
         {
@@ -299,8 +315,11 @@ impl<'a> Search<'a> {
 
         let mut viewers = BTreeMap::<WorkspacePath, (Arc<File>, Vec<usize>)>::new();
         for (index, (file, _)) in changed.iter().enumerate() {
-            let seeing =
-                if graph.is_known() { graph.importers(file) } else { self.members_below("") };
+            let seeing = if graph.is_known() {
+                graph.importers(file)
+            } else {
+                self.possible_dependents_below("")
+            };
             for viewer in seeing {
                 viewers.entry(viewer.name.clone()).or_insert((viewer, Vec::new())).1.push(index);
             }
@@ -323,6 +342,11 @@ impl<'a> Search<'a> {
         let mut imports: Vec<_> = graph.imports_in(&viewer.file).iter().collect();
         imports.retain(|import| import.files.iter().any(|target| target.name == file.name));
         let path = imports.first().map(|import| viewer.name_at(import.span.start));
+
+        // What proves that a file is unaffected holds only within one language.
+        if !self.is_member(&viewer.file) && self.can_depend(&viewer.file) {
+            return self.add(&viewer.file, Surface::Whole);
+        }
 
         let effect = effect_on(viewer, &Seen { file, surface, imports }, self.returns);
         if effect.may_break {

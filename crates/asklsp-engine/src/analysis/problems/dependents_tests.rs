@@ -269,3 +269,33 @@ async fn an_import_that_two_files_gain_at_once_may_bring_in_globals() {
 
     assert_eq!(after(&fixture, old, &new).await, "a.ts b.ts c.ts");
 }
+
+#[tokio::test]
+async fn a_component_depends_on_what_it_imports() {
+    let fixture = "
+//- shop.ts
+export function total(n: number): number { return 1; }
+//- Cart.vue
+<script>import { total } from './shop'</script>
+//- Page.svelte
+<script>import Cart from './Cart.vue'</script>
+//- Other.astro
+<p>total</p>
+";
+    assert_eq!(after(fixture, "n: number", "n: string").await, "Cart.vue Page.svelte shop.ts");
+    assert_eq!(after(fixture, "return 1", "return 2").await, "shop.ts");
+}
+
+#[tokio::test]
+async fn kotlin_depends_on_the_java_that_it_imports() {
+    let fixture = "
+//- shop/Cart.java
+package shop;
+public class Cart { public void add(int n) {} }
+//- app/Main.kt
+package app
+import shop.Cart
+fun main() = Cart().add(1)
+";
+    assert_eq!(after(fixture, "int n", "String n").await, "app/Main.kt shop/Cart.java");
+}

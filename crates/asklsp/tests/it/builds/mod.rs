@@ -1,6 +1,7 @@
 //! Projects as their builds lay them out, and toolchains as people install them.
 
 mod cargo;
+mod components;
 mod go;
 mod java;
 mod shims;
