@@ -16,7 +16,11 @@ use std::{
 };
 
 use fastrand::Rng;
-use testkit::{Mcp, Project, assert_mentions, process::descriptors, setting};
+use testkit::{
+    Mcp, Project, assert_mentions,
+    process::{descriptors, eventually},
+    setting,
+};
 
 use self::faults::Faults;
 use crate::shop;
@@ -128,7 +132,10 @@ fn sixteen_clients_get_right_answers_from_a_daemon_that_does_not_grow() {
     let warm = &samples[1];
     let last = samples.last().unwrap();
     assert!(last.megabytes <= warm.megabytes * 1.25, "the daemon grew: {samples:?}");
-    assert!(last.descriptors <= warm.descriptors + 4, "the daemon grew: {samples:?}");
+    // Clients that have just left, and a server that was just replaced, take a moment to close.
+    eventually("its descriptors are as few as before", || {
+        descriptors(daemon) <= warm.descriptors + 4
+    });
 
     let faults = run.faults.into_inner().unwrap();
     assert!(faults.dealt() >= faults::KINDS);
