@@ -20,12 +20,15 @@ pub(super) async fn server_for(
 ) -> Result<Rc<dyn Server>> {
     let usual = scope.servers.server_for(site.file()).await?;
     let Some(rules) = &site.file().language().optional_code else { return Ok(usual) };
+    if site.is_prose() {
+        return Ok(usual);
+    }
 
     let mut is_in_doubt = false;
     for place in std::iter::once(site).chain(symbol) {
         is_in_doubt = is_in_doubt || is_optional(scope, place, rules).await?;
     }
-    if !is_in_doubt || site.is_prose() {
+    if !is_in_doubt {
         return Ok(usual);
     }
 

@@ -60,10 +60,12 @@ pub(super) async fn by_family<'a>(
         for used in &difference.file().linkage(scope.config).refers_to {
             if let Some(of_used) = families.get_mut(used.as_str()) {
                 of_used.push(difference);
-                of_used.sort_by_key(|each| &each.name);
-                of_used.dedup_by_key(|each| &each.name);
             }
         }
+    }
+    for of_family in families.values_mut() {
+        of_family.sort_by_key(|each| &each.name);
+        of_family.dedup_by_key(|each| &each.name);
     }
     Ok(gaps.with(families))
 }
