@@ -17,7 +17,12 @@ static BUILT_IN: LazyLock<Fields> = LazyLock::new(|| {
     struct Table {
         servers: Fields,
     }
-    toml::from_str::<Table>(include_str!("../../servers.toml")).expect("a test reads it").servers
+    let text = concat!(
+        include_str!("../../servers/main.toml"),
+        include_str!("../../servers/components.toml"),
+        include_str!("../../servers/others.toml"),
+    );
+    toml::from_str::<Table>(text).expect("a test reads it").servers
 });
 
 /// What one file says of one server, or what several say once they are merged.

@@ -17,7 +17,7 @@ pub(crate) use self::{
     layers::built_in_servers,
     routes::Routes,
     server::{
-        BuildTool, CheckerConfig, ChecksClosedFiles, IndexScope, Origin, ServerConfig,
+        BuildTool, CheckerConfig, ChecksClosedFiles, IndexScope, Origin, ServerConfig, Tested,
         TransportKind, Variable,
     },
     settings::Settings,

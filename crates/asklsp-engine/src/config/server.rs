@@ -77,9 +77,23 @@ pub(crate) enum Origin {
 pub(crate) struct About {
     pub languages: Vec<String>,
     pub docs: String,
-    pub tested: bool,
+    pub tested: Tested,
     /// For data and documents, whose lack of a server leaves no code unchecked.
     pub auxiliary: bool,
+}
+
+/// What the conformance suite shows it to do.
+#[derive(Debug, Deserialize)]
+#[serde(untagged, expecting = "true, false, or a list of steps")]
+pub(crate) enum Tested {
+    AllOrNothing(bool),
+    Steps(Vec<String>),
+}
+
+impl Default for Tested {
+    fn default() -> Tested {
+        Tested::AllOrNothing(false)
+    }
 }
 
 /// How to find its executable.
@@ -171,6 +185,8 @@ pub(crate) struct ReadinessConfig {
     pub readiness: Readiness,
     #[serde(rename = "knows")]
     pub index_scope: IndexScope,
+    /// Whether it may list a namesake as a reference, so that each must be confirmed.
+    pub matches_by_name: bool,
     /// Whether telling it that a file changed is enough, with no need to open the file.
     pub rereads_files: bool,
     /// Whether its outline of a file has what macros declare.

@@ -1,7 +1,7 @@
 //! What is true of each language, whatever server reads it.
 //!
 //! A language needs a file here only where it differs from [`Language::default`]. Its grammar is
-//! in `asklsp-syntax`, and its servers are in `servers.toml`.
+//! in `asklsp-syntax`, and its servers are in `servers/`, beside `src/`.
 
 pub(crate) mod builds;
 pub(crate) mod c;

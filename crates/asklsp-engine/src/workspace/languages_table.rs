@@ -2,15 +2,18 @@
 
 use asklsp_syntax::Grammar;
 
-use crate::config::{ServerConfig, built_in_servers};
+use crate::config::{ServerConfig, Tested, built_in_servers};
+
+const ALL_STEPS: &str = "definition, references, edits, errors";
 
 /// Every built-in server, as a Markdown table.
 pub fn languages_table() -> String {
     let mut servers = built_in_servers();
-    servers.sort_by_key(|server| (!server.about.tested, server.language().to_lowercase()));
+    servers
+        .sort_by_key(|server| (steps_passed(server).is_empty(), server.language().to_lowercase()));
 
     let mut table = String::from(
-        "| Language | Server | Files | Tested | Grammar | Without trust | Install |\n\
+        "| Language | Server | Files | Shown to do | Grammar | Without trust | Install |\n\
          |---|---|---|---|---|---|---|\n",
     );
     for server in servers {
@@ -37,11 +40,19 @@ fn cells(server: &ServerConfig) -> [String; 7] {
         server.about.languages.join(", "),
         format!("[{}]({})", server.name, server.about.docs),
         files.join(" "),
-        yes_or_blank(server.about.tested),
+        steps_passed(server),
         yes_or_blank(has_grammar),
         yes_or_blank(server.safety.safe == Some(true)),
         install,
     ]
+}
+
+fn steps_passed(server: &ServerConfig) -> String {
+    match &server.about.tested {
+        Tested::AllOrNothing(true) => ALL_STEPS.into(),
+        Tested::AllOrNothing(false) => String::new(),
+        Tested::Steps(steps) => steps.join(", "),
+    }
 }
 
 fn yes_or_blank(holds: bool) -> String {

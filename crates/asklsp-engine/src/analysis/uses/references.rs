@@ -24,6 +24,10 @@ impl Origin {
     /// What the server lists, less what it may be wrong about. A match that is dropped here, or
     /// that the server cannot list at all, is a leftover and is checked by itself.
     pub async fn references(&self, scope: &Scope<'_>) -> Result<Found<Vec<Site>>> {
+        if self.server.project().config.loading.matches_by_name {
+            return Ok(Gaps::new().with(Vec::new()));
+        }
+
         let reply = places::request(scope, &*self.server, Request::References, &self.site).await;
         let Some(places) = if_supported(reply)? else { return Ok(Gaps::new().with(Vec::new())) };
         Ok(places
