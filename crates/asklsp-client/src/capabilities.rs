@@ -105,7 +105,9 @@ impl Capabilities {
     }
 
     pub fn wants_save(&self) -> bool {
-        is_on(&self.0["textDocumentSync"]["save"])
+        // A bare number is from before a server could ask for saves, when every one got them.
+        let sync = &self.0["textDocumentSync"];
+        is_on(&sync["save"]) || sync.as_u64().is_some_and(|kind| kind > 0)
     }
 
     pub fn wants_text_on_save(&self) -> bool {

@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json, value::RawValue};
 use tokio::{sync::watch, time::Instant};
 
 use crate::{
-    Readiness, Spec, capabilities,
+    DiagnosticsMode, Readiness, Spec, capabilities,
     connection::{Connection, Handler},
     message::{list, parse_value, raw_fields, readable, text},
     signals::{Push, Registration, Signals},
@@ -99,7 +99,10 @@ impl Inbound {
             Readiness::Log(texts) => contains_any(message, texts),
             _ => false,
         };
-        let is_shown_error = method != "window/logMessage" && params["type"] == ERROR_MESSAGE;
+        // A server that watches files by itself may object to our notices, and loses nothing by it.
+        let is_shown_error = method != "window/logMessage"
+            && params["type"] == ERROR_MESSAGE
+            && !message.contains("workspace/didChangeWatchedFiles");
 
         if contains_any(message, &self.spec.fatal_logs) {
             connection.close(excerpt(message));
@@ -172,9 +175,10 @@ impl Inbound {
         };
 
         self.signals.send_modify(|signals| {
-            // Only pushes for open documents are kept.
-            if let Some(last_push) = signals.pushes.get_mut(&path) {
-                *last_push = Some(push);
+            // One for a closed document is kept only if it would not come again.
+            let is_said_once = self.spec.diagnostics_mode == DiagnosticsMode::Changes;
+            if is_said_once || signals.pushes.contains_key(&path) {
+                signals.pushes.insert(path, Some(push));
             }
         });
     }

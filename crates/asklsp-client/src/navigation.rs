@@ -3,7 +3,7 @@
 use serde_json::{Value, json, value::RawValue};
 
 use crate::{
-    Client, Document, Error, Listing, Location, Method,
+    Client, Document, Error, Listing, Location, Method, Readiness,
     location::{Position, parse_locations},
 };
 
@@ -44,8 +44,19 @@ impl Client {
         document: &Document,
         mut params: Value,
     ) -> Result<Box<RawValue>, Error> {
+        let was_open = self.is_open(&document.path);
         let open = self.keep_open(document)?;
-        params["textDocument"] = json!({"uri": open.uri});
+        let identifier = json!({"uri": open.uri});
+
+        // A server of unknown habits may hold only its outline back until it has read a document.
+        let is_unknown = self.spec.readiness == Readiness::Progress;
+        if is_unknown && !was_open && method != Method::DocumentSymbol {
+            let params = json!({"textDocument": identifier});
+            // What the reply says does not matter, and any failure comes again below.
+            _ = self.ask_if_supported(Method::DocumentSymbol, &params).await;
+        }
+
+        params["textDocument"] = identifier;
         self.ask_if_supported(method, &params).await
     }
 

@@ -5,13 +5,17 @@ use std::{
     time::Duration,
 };
 
+use asklsp_text::uri;
 use serde_json::json;
 use tokio::{
     sync::Mutex,
     time::{Instant, sleep_until},
 };
 
-use crate::{Client, Error, Readiness, request_log::ReadinessLog, signals::Signals};
+use crate::{
+    Client, DiagnosticsMode, Error, FileChange, Readiness, request_log::ReadinessLog,
+    signals::Signals,
+};
 
 /// How long a server with no readiness signal may take to announce that it has work.
 const QUIET_PERIOD: Duration = Duration::from_millis(300);
@@ -77,6 +81,33 @@ impl Client {
         }
 
         let sent = barrier.sent.load(SeqCst);
+        if self.spec.diagnostics_mode == DiagnosticsMode::Jdtls {
+            self.empty_the_queue_of_changes(sent).await?;
+        } else {
+            self.make_round_trips().await?;
+        }
+
+        barrier.acknowledged.store(sent, SeqCst);
+        Ok(())
+    }
+
+    /// jdtls takes changed files from a queue, on a thread that no request waits for. It clears the
+    /// diagnostics of a deleted one when that comes up, so one more is put at the end.
+    async fn empty_the_queue_of_changes(&self, number: u64) -> Result<(), Error> {
+        let path = self.spec.root.join(format!("barrier-{number}"));
+        self.signals.send_modify(|signals| _ = signals.pushes.insert(path.clone(), None));
+
+        let deletion = json!({"uri": uri::from_path(&path), "type": FileChange::Deleted as u8});
+        self.connection.notify("workspace/didChangeWatchedFiles", json!({"changes": [deletion]}));
+        let is_cleared =
+            |signals: &Signals| signals.last_push(&path).map_or(Wait::ForSignal, |_| Wait::Over);
+        self.wait_for(is_cleared).await?;
+
+        self.signals.send_modify(|signals| _ = signals.pushes.remove(&path));
+        Ok(())
+    }
+
+    async fn make_round_trips(&self) -> Result<(), Error> {
         for _ in 0..BARRIER_ROUND_TRIPS {
             // By the protocol the reply is an error, and any reply will do.
             let outcome = self.request("$/barrier", &json!({}), self.spec.request_timeout).await;
@@ -84,8 +115,6 @@ impl Client {
                 return Err(error);
             }
         }
-
-        barrier.acknowledged.store(sent, SeqCst);
         Ok(())
     }
 

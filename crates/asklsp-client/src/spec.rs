@@ -76,6 +76,10 @@ pub enum DiagnosticsMode {
     Pull,
     /// The first push that names the version.
     Push,
+    /// Its last push before a quiet period, however old, since it pushes only when a list changes.
+    Changes,
     /// The synchronous diagnostics of the tsserver behind this server.
     Tsserver,
+    /// The push that jdtls makes before it replies to a command.
+    Jdtls,
 }

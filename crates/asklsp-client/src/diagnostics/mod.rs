@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use asklsp_text::uri;
 use serde_json::json;
-use tokio::time::timeout;
+use tokio::time::{Instant, timeout};
 
 use crate::{
     Client, DiagnosticsMode, Document, Error, Extent, Listing, Location, Method, documents::Resend,
@@ -43,6 +43,8 @@ impl Client {
 
         let diagnostics = match self.spec.diagnostics_mode {
             DiagnosticsMode::Tsserver => self.ask_tsserver(document).await?,
+            DiagnosticsMode::Jdtls => self.ask_jdtls(document, &open.uri).await?,
+            DiagnosticsMode::Changes => self.wait_for_quiet(document).await?,
             DiagnosticsMode::Pull => self.pull(&open.uri).await?,
             DiagnosticsMode::Auto if self.supports(Method::Diagnostic) => {
                 self.pull_until_settled(&open.uri).await?
@@ -81,7 +83,13 @@ impl Client {
 
     /// Whether its pushes, with no version to go by, are all that it says of problems.
     pub fn only_pushes(&self) -> bool {
-        self.spec.diagnostics_mode == DiagnosticsMode::Auto && !self.supports(Method::Diagnostic)
+        let has_to = self.spec.diagnostics_mode == DiagnosticsMode::Auto
+            && !self.supports(Method::Diagnostic);
+        has_to || self.pushes_only_changes()
+    }
+
+    pub(crate) fn pushes_only_changes(&self) -> bool {
+        self.spec.diagnostics_mode == DiagnosticsMode::Changes
     }
 
     /// What the server last pushed for a document, of whatever version.
@@ -127,6 +135,28 @@ impl Client {
         self.parse_last_push(document)
     }
 
+    /// Silence means that nothing has changed, but only once the server has shown that it is there.
+    async fn wait_for_quiet(&self, document: &Document) -> Result<Listing<Diagnostic>, Error> {
+        let _open = self.synchronize(document, Resend::IfAnyFileChanged)?;
+        self.load(document).await?;
+
+        let read_at = Instant::now();
+        let quiet = self.wait_for(|signals| {
+            let pushed_at = signals.last_push(&document.path).map_or(read_at, |push| push.at);
+            let last_sign = read_at.max(pushed_at).max(signals.last_activity);
+            if signals.progress.is_empty() {
+                Wait::Until(last_sign + EMPTY_PUSH_QUIET_PERIOD)
+            } else {
+                Wait::ForSignal
+            }
+        });
+        let limit = self.spec.request_timeout;
+        timeout(limit, quiet).await.map_err(|_| Error::TimedOut("with diagnostics", limit))??;
+
+        let has_pushed = self.signals.borrow().last_push(&document.path).is_some();
+        if has_pushed { self.parse_last_push(document) } else { Ok(Listing::empty()) }
+    }
+
     fn parse_last_push(&self, document: &Document) -> Result<Listing<Diagnostic>, Error> {
         let signals = self.signals.borrow();
         // A push is forgotten when its document is closed or changed.
@@ -134,6 +164,28 @@ impl Client {
 
         parse::lsp_diagnostics(&push.diagnostics, self.capabilities.unit())
             .ok_or(Error::Malformed("textDocument/publishDiagnostics"))
+    }
+
+    async fn ask_jdtls(
+        &self,
+        document: &Document,
+        uri: &str,
+    ) -> Result<Listing<Diagnostic>, Error> {
+        let method = "workspace/executeCommand";
+        let checks_only_syntax = false;
+        let waits_for_edits = true;
+        let params = json!({
+            "command": "java.project.refreshDiagnostics",
+            "arguments": [uri, "thisFile", checks_only_syntax, waits_for_edits],
+        });
+
+        let asked_at = Instant::now();
+        self.ask(method, &params).await?;
+        document.ensure_current()?;
+
+        let has_pushed =
+            self.signals.borrow().last_push(&document.path).is_some_and(|push| push.at >= asked_at);
+        if has_pushed { self.parse_last_push(document) } else { Err(Error::Malformed(method)) }
     }
 
     async fn ask_tsserver(&self, document: &Document) -> Result<Listing<Diagnostic>, Error> {

@@ -104,6 +104,11 @@ impl Client {
         self.close_locked(&mut self.documents.lock(), path);
     }
 
+    /// Closes every document.
+    pub fn close_all(&self) {
+        self.open_paths().iter().for_each(|path| self.close(path));
+    }
+
     /// Whether the server has a document open.
     pub fn is_open(&self, path: &Utf8Path) -> bool {
         self.documents.lock().get(path).is_some()
@@ -181,19 +186,17 @@ impl Client {
             return;
         }
 
-        self.signals.send_modify(|signals| {
-            signals.pushes.remove(path);
-        });
+        if !self.pushes_only_changes() {
+            self.signals.send_modify(|signals| _ = signals.pushes.remove(path));
+        }
         self.send_close(&self.uri_of(path));
     }
 
     fn send_open(&self, document: &Document, uri: &str, version: i64) {
         self.signals.send_modify(|signals| {
-            // The first document is what makes many servers load the project.
-            if signals.pushes.is_empty() {
-                signals.record_activity();
-            }
-            signals.pushes.insert(document.path.clone(), None);
+            // Many servers read a document only a moment after they were given it.
+            signals.record_activity();
+            signals.pushes.entry(document.path.clone()).or_default();
         });
 
         if self.capabilities.wants_open_close() {
@@ -211,6 +214,7 @@ impl Client {
     fn send_change(&self, old_text: &Text, document: &Document, uri: &str, version: i64) {
         let replaced_range = match self.capabilities.sync_kind() {
             SyncKind::None => {
+                self.forget_unversioned_push(&document.path);
                 self.send_close(uri);
                 self.send_open(document, uri, version);
                 return;
@@ -219,12 +223,7 @@ impl Client {
             SyncKind::Incremental => Some(Range::whole(old_text, self.capabilities.unit())),
         };
 
-        self.signals.send_modify(|signals| {
-            // A push with no version cannot be told from the next one.
-            if let Some(last_push) = signals.pushes.get_mut(&document.path) {
-                last_push.take_if(|push| push.version.is_none());
-            }
-        });
+        self.forget_unversioned_push(&document.path);
 
         let mut change = json!({"text": document.text.unambiguous()});
         if let Some(range) = replaced_range {
@@ -243,10 +242,22 @@ impl Client {
         self.send_save(document, uri);
     }
 
+    /// It cannot be told from the next one. But from some servers no next one may come.
+    fn forget_unversioned_push(&self, path: &Utf8Path) {
+        self.signals.send_modify(|signals| {
+            let last_push = signals.pushes.get_mut(path).filter(|_| !self.pushes_only_changes());
+            if let Some(last_push) = last_push {
+                last_push.take_if(|push| push.version.is_none());
+            }
+        });
+    }
+
     /// Many servers check only on a save. Those whose behaviour is known get none, since
     /// a save is also what sets off builds.
     fn send_save(&self, document: &Document, uri: &str) {
-        if self.spec.diagnostics_mode != DiagnosticsMode::Auto || !self.capabilities.wants_save() {
+        let mode = &self.spec.diagnostics_mode;
+        let may_need_it = matches!(mode, DiagnosticsMode::Auto | DiagnosticsMode::Changes);
+        if !may_need_it || !self.capabilities.wants_save() {
             return;
         }
 

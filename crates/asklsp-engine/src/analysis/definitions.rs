@@ -6,10 +6,11 @@ use asklsp_syntax::Form;
 use asklsp_text::Kind;
 
 use super::{
-    Scope,
+    Scope, credibility,
     outlines::{outlined_at, outlined_or_bare},
     places::{self, Places},
     resolve::{describe_line, may_declare},
+    signatures::{Signature, misfit},
     stubs,
 };
 use crate::{
@@ -55,6 +56,13 @@ pub(crate) async fn definitions(scope: &Scope<'_>, site: &Site) -> Result<Found<
         }
     }
 
+    if let [class] = &places.sites[..]
+        && is_a_dependencys_module(class)
+        && class.file().language().names_files_after_types
+    {
+        let members = declared_in_class(&*server, site, &class.source).await?.take(&mut gaps);
+        places.sites = if members.is_empty() { places.sites } else { members };
+    }
     for found in &mut places.sites {
         if let Some(source) = stubs::source_of(scope, found).await?.take(&mut gaps) {
             *found = source;
@@ -74,7 +82,37 @@ pub(crate) async fn definitions(scope: &Scope<'_>, site: &Site) -> Result<Found<
     if is_defined_here && !places.sites.iter().any(|found| found.is_at(site)) {
         places = Places::from_iter([site.clone()]);
     }
+    gaps.extend(credibility::doubt_about(&*server, site, &places.sites));
     Ok(gaps.with(Definitions { server, places }))
+}
+
+/// In a class that it has decompiled, a server gives no place but the start.
+async fn declared_in_class(
+    server: &dyn Server,
+    site: &Site,
+    class: &Source,
+) -> Result<Found<Vec<Site>>> {
+    let named =
+        class.symbols().filter(|(_, symbol)| *symbol.name == *site.name() && !symbol.is_local);
+    let mut members: Vec<_> = named.map(|(index, _)| class.symbol_site(index)).collect();
+    let mut gaps = Gaps::new();
+    if members.len() < 2 {
+        return Ok(gaps.with(members));
+    }
+
+    // The description has the parameters of the overload that is meant, and a type has none.
+    let description = gaps.recover(server.hover(site).await)?.unwrap_or_default();
+    let header = description.lines().find(|line| line.contains(site.name())).unwrap_or_default();
+    let wanted = header.find('(').map(|start| Signature::written_in(&header[start..]));
+    let distance = |member: &Site| match &wanted {
+        Some(wanted) => misfit(member, wanted).filter(|_| member.is_function()),
+        None => (!member.is_function()).then_some(0),
+    };
+
+    if let Some(least) = members.iter().filter_map(distance).min() {
+        members.retain(|member| distance(member) == Some(least));
+    }
+    Ok(gaps.with(members))
 }
 
 /// Whether the server gave nothing, or nothing better than it could give without the right file.

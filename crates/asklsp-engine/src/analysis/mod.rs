@@ -4,6 +4,7 @@
 //! knows whether a real server is answering, so each is tested in memory, with `testing`.
 
 pub(crate) mod calls;
+mod credibility;
 pub(crate) mod definitions;
 pub(crate) mod dependencies;
 pub(crate) mod edits;

@@ -168,14 +168,17 @@ pub(crate) struct ProjectConfig {
     pub chosen_by: FilePatterns,
     /// Further files that decide how the code is compiled.
     pub manifests: Vec<String>,
-    /// What it loads the project with, if we can step in when that fails.
-    pub build_tool: Option<BuildTool>,
+    /// The kind of build that we describe to it, where it cannot load that by itself.
+    pub build_tool: BuildTool,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum BuildTool {
+    #[default]
+    None,
     Cargo,
+    Java,
 }
 
 /// When its answers can be believed.
@@ -187,6 +190,10 @@ pub(crate) struct ReadinessConfig {
     pub index_scope: IndexScope,
     /// Whether it may list a namesake as a reference, so that each must be confirmed.
     pub matches_by_name: bool,
+    /// Whether its definitions go by the name alone too, so that nothing can be confirmed.
+    pub defines_by_name: bool,
+    /// Whether it reads a file in full only when that is opened.
+    pub reopens_files: bool,
     /// Whether telling it that a file changed is enough, with no need to open the file.
     pub rereads_files: bool,
     /// Whether its outline of a file has what macros declare.
@@ -221,6 +228,8 @@ pub(crate) struct DiagnosticsConfig {
     /// Words in a message that it may word differently from run to run.
     pub unsteady_words: Vec<String>,
     pub checks_closed_files: ChecksClosedFiles,
+    /// Whether it reads what a file imports from the disk, even if that is open.
+    pub imports_from_disk: bool,
     /// Whether it works out a return type that is not written down.
     pub infers_returns: bool,
     /// Whether its semantic tokens mark inactive code, and nothing else, as comments.

@@ -17,7 +17,7 @@ const PATTERNS: [&str; 8] = [
 ];
 
 /// It is safe to say yes too often: an export links to such a file instead.
-pub(super) fn may_hold_credentials(name: &str) -> bool {
+pub(crate) fn may_hold_credentials(name: &str) -> bool {
     static GLOBS: LazyLock<GlobSet> = LazyLock::new(|| {
         let globs = PATTERNS.map(|pattern| {
             let glob =

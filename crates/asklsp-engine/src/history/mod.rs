@@ -2,7 +2,7 @@
 
 mod base;
 mod commit;
-mod credentials;
+pub(crate) mod credentials;
 mod differences;
 mod export;
 mod imported_json;

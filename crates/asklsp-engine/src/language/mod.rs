@@ -12,7 +12,7 @@ mod elixir;
 mod go;
 pub(crate) mod imports;
 mod json;
-mod jvm;
+pub(crate) mod jvm;
 mod linkage;
 mod lua;
 pub(crate) mod packages;
@@ -107,6 +107,8 @@ pub(crate) struct Language {
     pub lends_with: Option<&'static str>,
     /// What starts a call that sets the member which a string names.
     pub setters_by_name: &'static [&'static str],
+    /// Given a field's name and its file's text, the methods that a tool may derive from it.
+    pub accessor_names: Option<fn(&str, &str) -> Vec<String>>,
     /// Whether a call can name a parameter.
     pub has_keyword_arguments: bool,
     /// Whether a build can leave code out, so that the server does not see it.

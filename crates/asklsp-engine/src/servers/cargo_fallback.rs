@@ -7,7 +7,6 @@ use serde_json::{Value, json};
 use super::{environment::SearchPath, plan::Plan};
 use crate::{
     api::{Gap, GapKind},
-    config::BuildTool,
     language::rust::{
         features,
         own_crates::{self, Sysroot},
@@ -29,10 +28,7 @@ const FETCH_FAILURES: [&str; 5] = [
 pub(super) async fn load_own_crates(plan: &Plan, spec: &mut Spec) -> Option<Gap> {
     let names_its_projects = spec.initialization_options.get(PROJECTS_OPTION).is_some();
     let has_manifest = plan.project.root.join("Cargo.toml").is_file();
-    if plan.config().project.build_tool != Some(BuildTool::Cargo)
-        || names_its_projects
-        || !has_manifest
-    {
+    if names_its_projects || !has_manifest {
         return None;
     }
 

@@ -11,12 +11,11 @@ use camino::{Utf8Path, Utf8PathBuf};
 use parking_lot::Mutex;
 use tokio::time::Instant;
 
-use super::{plan::Plan, supervisor::Supervisor};
+use super::{loading::Loaded, plan::Plan, supervisor::Supervisor};
 use crate::{
-    api::Gap,
     config::{Config, IndexScope, ServerConfig},
     files::{Change, File, Files},
-    language::{c::preamble, rust::own_crates},
+    language::c::preamble,
     storage::patterns,
 };
 
@@ -33,8 +32,7 @@ pub(super) struct Instance {
     pub answers: AtomicU32,
     /// When a request first ran out of time, if none has been answered since.
     pub stalled_since: Mutex<Option<Instant>>,
-    /// Why it was given only the workspace's own crates, if it was.
-    pub missing_dependencies: Option<Gap>,
+    pub loaded: Loaded,
     /// The copies of classes' sources that this run has written.
     pub copied_classes: Mutex<HashSet<Utf8PathBuf>>,
     synced: tokio::sync::Mutex<Synced>,
@@ -77,10 +75,10 @@ pub(super) fn document(plan: &Plan, file: &File, mut text: Arc<Text>) -> Documen
 }
 
 impl Instance {
-    pub fn new(client: Client, generation: u64, missing_dependencies: Option<Gap>) -> Instance {
+    pub fn new(client: Client, generation: u64, loaded: Loaded) -> Instance {
         Instance {
             client,
-            missing_dependencies,
+            loaded,
             gate: Default::default(),
             overlaid: Mutex::default(),
             answers: AtomicU32::new(0),
@@ -102,7 +100,7 @@ impl Instance {
         }
 
         let changes =
-            journal.map(net_changes).filter(|changes| self.keeps_its_crates(changes, plan));
+            journal.map(net_changes).filter(|changes| self.keeps_its_project(changes, plan));
         let Some(changes) = changes.filter(|changes| can_follow(changes, plan, &synced)) else {
             supervisor.retire();
             return Err(Error::Stopped("too much changed under it".into()));
@@ -112,7 +110,7 @@ impl Instance {
 
         if preamble::is_left_out_in(&plan.build) {
             // It keeps nothing of a file, so to send one now would only have it parsed twice.
-            self.client.open_paths().iter().for_each(|path| self.client.close(path));
+            self.client.close_all();
         } else {
             self.resend(&changes, &overlaid, supervisor, config, &mut synced).await?;
         }
@@ -122,13 +120,8 @@ impl Instance {
         Ok(())
     }
 
-    /// A server that was given its crates does not read them anew.
-    fn keeps_its_crates(&self, changes: &NetChanges, plan: &Plan) -> bool {
-        let alters_them = |(path, change): (&Utf8PathBuf, &NetChange)| {
-            plan.config().project.is_manifest(file_name(path))
-                || change.kind != FileChange::Changed && own_crates::may_be_a_target(path)
-        };
-        self.missing_dependencies.is_none() || !changes.iter().any(alters_them)
+    fn keeps_its_project(&self, changes: &NetChanges, plan: &Plan) -> bool {
+        !changes.iter().any(|(path, change)| self.loaded.is_outdated_by(path, change.kind, plan))
     }
 
     /// Gives the server the present text of what has changed, or was overlaid.
@@ -147,6 +140,9 @@ impl Instance {
             if self.client.is_open(path) || must_open(path, *change, plan) {
                 outdated.insert(path.clone());
             }
+        }
+        if plan.config().loading.reopens_files && !outdated.is_empty() {
+            self.client.close_all();
         }
         self.close_all_after_a_header(&outdated, files, config);
 
@@ -193,7 +189,7 @@ impl Instance {
             file.is_pasted_into(open.iter().filter_map(|path| files.at(path)), config)
         });
         if has_header {
-            open.iter().for_each(|path| self.client.close(path));
+            self.client.close_all();
         }
     }
 

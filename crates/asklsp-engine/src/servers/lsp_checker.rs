@@ -62,7 +62,10 @@ impl Checker for LspChecker {
             self.what_it_cannot_see().map(|gap| gap.paths(files.iter().map(|file| &file.name))),
         );
         let mut report = collect(files, verdicts, &self.plan.limitations)?.take(&mut gaps);
+        let overlay = self.launcher.overlay.as_ref();
         gaps.extend(server.project_error());
+        gaps.extend(server.instance.loaded.doubts_about(&report.diagnostics, overlay.is_some()));
+        gaps.extend(overlay.and_then(|overlay| outdated_generated_code(overlay, &server)));
         gaps.extend(take_out_uncompiled(&mut report, &server, &self.launcher.files.root));
         Ok(gaps.with(report))
     }
@@ -87,7 +90,8 @@ impl Checker for LspChecker {
         let launcher = self.launcher.under(Overlay::new(overlay, OVERLAY_PATIENCE));
         let server = launcher.start(self.plan.clone()).await?;
         if let Some(overlay) = &launcher.overlay
-            && !overlay.try_to_lay_on(&server, &launcher.config).await?
+            && (outdated_generated_code(overlay, &server).is_some()
+                || !overlay.try_to_lay_on(&server, &launcher.config).await?)
         {
             return Ok(None);
         }
@@ -167,6 +171,18 @@ impl LspChecker {
     }
 }
 
+fn outdated_generated_code(overlay: &Overlay, server: &LspServer) -> Option<Gap> {
+    let loaded = &server.instance.loaded;
+    let source = overlay.files().iter().find(|file| loaded.generates_from(&file.path))?;
+
+    let message = format!("What the build generates from {} was not generated anew.", source.name);
+    Some(
+        Gap::new(GapKind::Unchecked, message)
+            .path(&source.name)
+            .remedy("Apply the patch, and run `check`."),
+    )
+}
+
 /// What a server said of one file.
 enum Verdict {
     Final(Found<Vec<Diagnostic>>),
@@ -184,6 +200,9 @@ fn checks_closed_files(server: &LspServer) -> bool {
 }
 
 async fn verdict(server: &LspServer, file: &File, stay_closed: bool) -> Verdict {
+    if server.instance.loaded.leaves_out(&file.path) {
+        return Verdict::InNoBuild;
+    }
     let text = match file.text() {
         Ok(text) => text,
         Err(error) => return Verdict::Failed(error, Vec::new()),

@@ -14,6 +14,7 @@ use tokio::time::{Instant, timeout_at};
 use super::{
     Pool, Project, Request, Server,
     instance::{Instance, document},
+    loading::Loaded,
     overlay::Overlay,
     pipeline,
     plan::Plan,
@@ -174,8 +175,9 @@ impl LspServer {
 
     /// What it says is wrong with the project.
     pub fn project_error(&self) -> Option<Gap> {
-        if let Some(gap) = &self.instance.missing_dependencies {
-            return Some(gap.clone());
+        // It then complains of what follows from that.
+        if matches!(self.instance.loaded, Loaded::OwnCrates(_)) {
+            return None;
         }
         let complaint = self.tidy(&self.client().complaint()?);
         let gap = Gap::new(GapKind::Setup, format!("{} has a complaint: {complaint}", self.name()));
@@ -226,7 +228,8 @@ impl Server for LspServer {
 
     fn limitations(&self) -> Vec<String> {
         let project_error = self.project_error().map(|gap| gap.to_string());
-        self.plan().limitations.iter().cloned().chain(project_error).collect()
+        let of_the_plan = self.plan().limitations.iter().cloned();
+        of_the_plan.chain(self.instance.loaded.limitations()).chain(project_error).collect()
     }
 
     fn is_open(&self, file: &File) -> bool {

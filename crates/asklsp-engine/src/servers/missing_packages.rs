@@ -1,9 +1,9 @@
 //! Notices when a package that a project lists is fetched into the user's own store, as by
 //! `cargo fetch` or `go mod download`.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, sync::Arc, time::SystemTime};
 
-use camino::Utf8PathBuf;
+use camino::{Utf8Path, Utf8PathBuf};
 use parking_lot::Mutex;
 
 use super::Project;
@@ -17,9 +17,43 @@ use crate::{
     storage::{home, patterns},
 };
 
-/// By the path that a project's own list has.
 #[derive(Default)]
-pub(crate) struct MissingPackages(Mutex<HashMap<Utf8PathBuf, Missing>>);
+pub(crate) struct MissingPackages {
+    /// By the path that a project's own list has.
+    listed: Mutex<HashMap<Utf8PathBuf, Missing>>,
+    /// By a server's name and root.
+    awaited: Mutex<HashMap<(String, Utf8PathBuf), Arc<AwaitedPaths>>>,
+}
+
+/// For a project with no such list: the paths at which loading it found something absent.
+#[derive(Default)]
+pub(crate) struct AwaitedPaths(Mutex<Awaited>);
+
+#[derive(Default)]
+struct Awaited {
+    modified: HashMap<Utf8PathBuf, Option<SystemTime>>,
+    changes: u64,
+}
+
+impl AwaitedPaths {
+    pub(super) fn watch<'a>(&self, paths: impl Iterator<Item = &'a Utf8PathBuf>) {
+        self.0.lock().modified = paths.map(|path| (path.clone(), modified(path))).collect();
+    }
+
+    /// A number that grows when one of them is made or written.
+    pub(super) fn changes(&self) -> u64 {
+        let mut awaited = self.0.lock();
+        if awaited.modified.iter().any(|(path, known)| modified(path) != *known) {
+            awaited.modified.clear();
+            awaited.changes += 1;
+        }
+        awaited.changes
+    }
+}
+
+fn modified(path: &Utf8Path) -> Option<SystemTime> {
+    path.metadata().ok()?.modified().ok()
+}
 
 #[derive(Default)]
 struct Missing {
@@ -30,6 +64,11 @@ struct Missing {
 }
 
 impl MissingPackages {
+    pub(super) fn awaited_by(&self, project: &Project) -> Arc<AwaitedPaths> {
+        let key = (project.config.name.clone(), project.root.clone());
+        self.awaited.lock().entry(key).or_default().clone()
+    }
+
     /// A number that grows when one of the project's packages arrives.
     pub(super) fn arrivals(&self, project: &Project, files: &Files, env: &Env) -> u64 {
         let lists = Language::all().filter_map(|language| language.package_list.as_ref());
@@ -39,7 +78,7 @@ impl MissingPackages {
 
         let path = project.root.join(list.file_name);
         let read_from = Some((Stamp::at(&path), store.clone()));
-        let mut known = self.0.lock();
+        let mut known = self.listed.lock();
         let missing = known.entry(path).or_default();
         let is_there = |package: &mut StoredPackage| !patterns::expand(&store, package).is_empty();
 

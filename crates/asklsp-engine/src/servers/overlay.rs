@@ -42,6 +42,10 @@ impl Overlay {
         Overlay { files, patience, laid: Mutex::default() }
     }
 
+    pub fn files(&self) -> &[Arc<File>] {
+        &self.files
+    }
+
     pub fn is_empty(&self) -> bool {
         self.files.is_empty()
     }
@@ -78,6 +82,9 @@ impl Overlay {
 
         let paths = headers.iter().chain(&others).map(|document| document.path.clone());
         server.instance.overlaid.lock().extend(paths);
+        if server.plan().config().loading.reopens_files {
+            client.close_all();
+        }
         server
             .within_deadline(async {
                 let mut kept_open = open_headers(client, &headers).await?;
@@ -113,7 +120,7 @@ async fn open_headers(
     headers: &[Document],
 ) -> Result<Vec<OpenDocument>, asklsp_client::Error> {
     if !headers.is_empty() {
-        client.open_paths().iter().for_each(|path| client.close(path));
+        client.close_all();
     }
     let kept_open = headers.iter().map(|header| client.keep_open(header));
     let kept_open = kept_open.collect::<Result<_, _>>()?;

@@ -1,11 +1,11 @@
 //! The exact process to start for a server, or the reason why there is none.
 
-use std::{fs, io};
+use std::{fs, io, sync::Arc};
 
 use asklsp_client::{Spec, process::Launch};
 use camino::{Utf8Path, Utf8PathBuf};
 
-use super::Project;
+use super::{Project, missing_packages::AwaitedPaths};
 use crate::{
     api::{Gap, GapKind},
     config::ServerConfig,
@@ -20,7 +20,12 @@ pub(crate) struct Plan {
     pub launch: Launch,
     /// The server's own writable folder.
     pub data: Utf8PathBuf,
+    /// The same for build output, which the workspace and its copies share.
+    pub build_folder: Utf8PathBuf,
     pub build: BuildEnv,
+    pub is_trusted: bool,
+    /// The places of the libraries that it has to do without.
+    pub(super) awaited: Arc<AwaitedPaths>,
     /// The compiler that checks in its place, if it has one and that is installed.
     pub compiler: Option<Launch>,
     /// What it has to do without, each with its remedy.

@@ -117,6 +117,9 @@ impl Planner {
             ),
             settings_files,
             data: writable.data,
+            build_folder: writable.build,
+            is_trusted: self.config.trusted,
+            awaited: self.pool.missing_packages.awaited_by(project),
             build: self.build.clone(),
             launch,
         })
@@ -168,6 +171,7 @@ impl Planner {
 
         self.pool.dependency_folders.version_of(&folders).await
             + self.pool.missing_packages.arrivals(project, files, &self.env)
+            + self.pool.missing_packages.awaited_by(project).changes()
     }
 
     /// Flags are added to the user's own.

@@ -17,8 +17,8 @@ use tokio::{
 use tokio_util::sync::CancellationToken;
 
 use super::{
-    Event, EventKind, Project, ServerState, ServerStatus, cargo_fallback, events::Events,
-    instance::Instance, plan::Plan,
+    Event, EventKind, Project, ServerState, ServerStatus, events::Events, instance::Instance,
+    loading::Loaded, plan::Plan,
 };
 use crate::{
     api::{Error, Gap, GapKind, Result},
@@ -170,14 +170,17 @@ impl Supervisor {
             return Crash::at_start(format!("cannot prepare {}: {error}", self.plan.data));
         }
         let mut spec = self.plan.spec.clone();
-        let lack = cargo_fallback::load_own_crates(&self.plan, &mut spec).await;
+        let loaded = match Loaded::prepare(&self.plan, &self.files, &mut spec).await {
+            Ok(loaded) => loaded,
+            Err(error) => return Crash::at_start(format!("cannot describe its project: {error}")),
+        };
         let client = match Client::start(spec).await {
             Ok(client) => client,
             Err(asklsp_client::Error::Stopped(cause)) => return Crash::at_start(cause),
             Err(error) => return Crash::at_start(format!("it {error}")),
         };
 
-        let instance = Arc::new(Instance::new(client, generation, lack));
+        let instance = Arc::new(Instance::new(client, generation, loaded));
         self.state.send_replace(State::Running { instance: instance.clone(), is_ready: false });
         if instance.client.ready().await.is_ok() {
             self.state.send_replace(State::Running { instance: instance.clone(), is_ready: true });
@@ -307,7 +310,7 @@ impl Supervisor {
             State::Running { instance, is_ready } if instance.client.is_alive() => {
                 status.state = if *is_ready { ServerState::Ready } else { ServerState::Loading };
                 status.pid = instance.client.pid();
-                let lack = instance.missing_dependencies.as_ref().map(ToString::to_string);
+                let lack = instance.loaded.limitations().into_iter().next();
                 status.detail = instance.client.activity().or(lack).or(instance.client.complaint());
             }
             State::Failed { cause, .. } => {

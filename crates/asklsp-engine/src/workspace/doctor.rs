@@ -2,22 +2,27 @@
 
 use std::{cmp::Reverse, collections::BTreeMap, path::PathBuf, rc::Rc, sync::Arc};
 
+use asklsp_text::Span;
 use futures_util::future::join_all;
 use serde::Serialize;
 use tokio::time::Instant;
 
 use super::{Workspace, further_roots::widened, session::Session, state::State};
 use crate::{
-    api::{Caller, Error, Result},
+    api::{Caller, Error, Gap, GapKind, Gaps, Result},
     config::Config,
     files::File,
-    servers::{Project, Reason, Semantics, Server},
+    servers::{Project, Reason, Request, Semantics, Server},
 };
 
 /// An MCP session starts the servers of at most this many languages, each with at least
 /// this share of the code.
 const MAX_WARMED: usize = 3;
 const WARMED_SHARE: f64 = 0.15;
+
+/// A file with fewer words may well declare and use nothing.
+const FEWEST_WORDS_ASKED: usize = 8;
+const MOST_WORDS_ASKED: usize = 64;
 
 /// How one language of a workspace stands.
 #[derive(Debug, Serialize)]
@@ -33,7 +38,7 @@ pub struct Finding {
     pub program: Option<PathBuf>,
     /// Why it is the one.
     pub reason: Option<String>,
-    /// Whether it starts, and loads the project.
+    /// Whether it starts, and answers a question about the code.
     pub works: bool,
     /// What is wrong or could be better, and the fix.
     pub notes: Vec<String>,
@@ -118,7 +123,7 @@ async fn doctor(state: &State, caller: &Caller) -> Vec<Finding> {
 
 async fn examine(session: &Session<'_>, config: &Config, language: &LanguageInUse) -> Finding {
     let file = &language.sample;
-    let loaded = load(session, file).await;
+    let loaded = load_and_ask(session, file).await;
     let (project, mut notes) = match &loaded {
         Ok(server) => (Some(server.project().clone()), server.limitations()),
         // The note says why there is no project, if there is none.
@@ -148,6 +153,37 @@ async fn load(session: &Session<'_>, file: &Arc<File>) -> Result<Rc<dyn Server>>
     let server = session.servers.server_for(file).await?;
     server.open(&[&session.files.source(file).await?]).await?;
     Ok(server)
+}
+
+/// A server can start, and yet have nothing to say of any code.
+async fn load_and_ask(session: &Session<'_>, file: &Arc<File>) -> Result<Rc<dyn Server>> {
+    let server = load(session, file).await?;
+    let source = session.files.source(file).await?;
+    let words: Vec<_> = source.identifiers(Span::from(0..source.text.as_str().len())).collect();
+    if !server.can_navigate() || words.len() < FEWEST_WORDS_ASKED {
+        return Ok(server);
+    }
+
+    // Only whether there is any answer matters.
+    let mut gaps = Gaps::new();
+    for word in words.iter().step_by(words.len().div_ceil(MOST_WORDS_ASKED)) {
+        let reply = server.locations(Request::Definition, &source.site(*word)).await;
+        if gaps.recover_found(reply)?.is_some_and(|places| !places.is_empty()) {
+            return Ok(server);
+        }
+    }
+    if gaps
+        .recover_found(server.document_symbols(&source).await)?
+        .is_some_and(|own| !own.is_empty())
+    {
+        return Ok(server);
+    }
+
+    gaps.with(()).whole()?;
+    let message = format!("{} finds no symbol and no definition in {}.", server.name(), file.name);
+    let remedy =
+        server.limitations().pop().unwrap_or("Are the project's dependencies installed?".into());
+    Err(Gap::new(GapKind::Setup, message).remedy(remedy).into())
 }
 
 fn describe(error: &Error) -> String {

@@ -4,7 +4,10 @@ use std::collections::BTreeSet;
 
 use testkit::{Answer, Project, places, process};
 
-use crate::fixture::{Edit, Fixture};
+use crate::{
+    fixture::{Edit, Fixture},
+    suite::Server,
+};
 
 pub const NAMES: [&str; 4] = [DEFINITION, REFERENCES, EDITS, ERRORS];
 
@@ -22,8 +25,8 @@ pub struct Miss {
 }
 
 /// The outcome of each step that the fixture has what it takes for.
-pub fn run(server: &str, is_safe: bool, fixture: &Fixture) -> Vec<(&'static str, Outcome)> {
-    let project = set_up(server, is_safe, fixture);
+pub fn run(server: &str, config: &Server, fixture: &Fixture) -> Vec<(&'static str, Outcome)> {
+    let project = set_up(server, config.safe, fixture);
     let mut outcomes = Vec::new();
 
     if fixture.declares_a_symbol() {
@@ -35,7 +38,7 @@ pub fn run(server: &str, is_safe: bool, fixture: &Fixture) -> Vec<(&'static str,
         outcomes.push((EDITS, both(definition(&project), references(&project))));
     }
     if let Some(edit) = &fixture.header.breaking_edit {
-        outcomes.push((ERRORS, errors(&project, edit)));
+        outcomes.push((ERRORS, errors(&project, edit, config.auxiliary)));
     }
 
     let ran: Vec<_> = project.servers().iter().map(|running| running["name"].clone()).collect();
@@ -72,14 +75,15 @@ fn references(project: &Project) -> Outcome {
 }
 
 /// Breaks a file that depends on the edited one, and then mends it by undoing the edit.
-fn errors(project: &Project, edit: &Edit) -> Outcome {
+fn errors(project: &Project, edit: &Edit, is_auxiliary: bool) -> Outcome {
     let broken = project.marked("broken");
     let broken_lines = broken.iter().map(|place| place.rsplit_once(':').unwrap().0.to_owned());
     let dependent = broken[0].split(':').next().unwrap();
     let original = project.read(&edit.path);
 
     project.edit(&edit.path, &edit.old, &edit.new);
-    let answer = ask(project, "check");
+    // Data and documents are checked only by name.
+    let answer = ask(project, &format!("check {}", if is_auxiliary { dependent } else { "" }));
     let while_broken = judge(&answer, error_lines(&answer), broken_lines.collect());
 
     std::fs::write(project.root.join(&edit.path), original).unwrap();

@@ -16,10 +16,12 @@ struct ServerFile {
 }
 
 #[derive(Clone, Deserialize)]
-struct Server {
+pub struct Server {
     tested: Option<Tested>,
     #[serde(default)]
-    safe: bool,
+    pub safe: bool,
+    #[serde(default)]
+    pub auxiliary: bool,
 }
 
 #[derive(Clone, Deserialize)]
@@ -66,7 +68,7 @@ pub fn run() {
 fn trial(name: String, server: Server, fixture: Fixture) -> Trial {
     let is_left_out = fixture.header.is_rare && env::var_os(ALL_LANGUAGES).is_none();
     let test = Trial::test(name.clone(), move || {
-        let outcomes = steps::run(&name, server.safe, &fixture);
+        let outcomes = steps::run(&name, &server, &fixture);
         compare(&outcomes, &server.claims())
     });
     test.with_ignored_flag(is_left_out)

@@ -221,6 +221,7 @@ impl Baseline<'_> {
     /// An overlay cannot bring back a deleted file, nor an old manifest.
     fn overlay_is_the_old_state(&self, files: &[Arc<File>]) -> Result<bool> {
         if self.differences.len() > MAX_OVERLAID
+            || self.job.checker.project().config.checks.imports_from_disk
             || !self.differences.iter().all(|each| self.is_edit(each))
         {
             return Ok(false);

@@ -11,7 +11,7 @@ use crate::{
         Scope,
         definitions::definitions,
         edits::{Edits, Proposal, proposals},
-        uses::Uses,
+        uses::{Uses, accessor_names},
     },
     api::{Error, Found, Gaps, Result, if_supported},
     config::IndexScope,
@@ -65,6 +65,7 @@ pub(super) async fn plan(
         edits.undo(site.file(), site.span);
         gaps.extend(edits.replace(&site.source, site.span, new_spelling(&site, rename, uses)));
     }
+    rename_accessors(&mut edits, rename, uses, &mut gaps);
     add_built_stubs(scope, &mut edits, rename, uses, &mut gaps);
     move_its_files(scope, &mut edits, rename);
 
@@ -187,6 +188,19 @@ fn new_spelling(site: &Site, rename: &Rename<'_>, uses: &Uses) -> String {
         format!("{new}: {old}")
     } else {
         format!("{old}: {new}")
+    }
+}
+
+/// The methods that are derived from a field follow its name.
+fn rename_accessors(edits: &mut Edits, rename: &Rename<'_>, uses: &Uses, gaps: &mut Gaps) {
+    let old_names = accessor_names(&rename.symbol, rename.old_name());
+    let new_names = accessor_names(&rename.symbol, rename.new_name);
+
+    for site in &uses.references {
+        if let Some(index) = old_names.iter().position(|name| name == site.name()) {
+            edits.undo(site.file(), site.span);
+            gaps.extend(edits.replace(&site.source, site.span, &*new_names[index]));
+        }
     }
 }
 

@@ -10,12 +10,15 @@ use asklsp_text::{Kind, Span, words};
 use camino::{Utf8Path, Utf8PathBuf};
 
 use super::{
+    accessor_names,
     injection::function_with_parameter,
     scoping,
     table::{MatchTable, Verdict},
 };
 use crate::{
-    analysis::{Scope, optional_code, places::places_of, problems::installed_copy, stubs},
+    analysis::{
+        Scope, credibility, optional_code, places::places_of, problems::installed_copy, stubs,
+    },
     api::{
         Error, Found, Gaps, Result, Role,
         limits::{MAX_FRUITLESS_CHECKS, MAX_FRUITLESS_FILES},
@@ -47,6 +50,15 @@ enum Destination {
     Generated,
     /// Something that we cannot look at. It may be anything.
     Unknown,
+}
+
+impl Destination {
+    fn key(&self) -> Option<SiteKey> {
+        match self {
+            Destination::Site(key) => Some(key.clone()),
+            _ => None,
+        }
+    }
 }
 
 /// Gives a verdict on each leftover among `matches`, as far as the limits allow.
@@ -96,13 +108,8 @@ async fn module_files(scope: &Scope<'_>, symbol: &Site) -> Result<Found<Vec<Site
         return Ok(Gaps::new().with(Vec::new()));
     }
 
-    Ok(look_up(scope, symbol, symbol).await?.map(|destinations| {
-        let keys = destinations.into_iter().filter_map(|destination| match destination {
-            Destination::Site(key) => Some(key),
-            _ => None,
-        });
-        keys.collect()
-    }))
+    let destinations = look_up(scope, symbol, symbol).await?;
+    Ok(destinations.map(|found| found.iter().filter_map(Destination::key).collect()))
 }
 
 /// The leftovers of each root, the symbol's own first. Within a root, files that name the
@@ -169,6 +176,9 @@ async fn look_up(scope: &Scope<'_>, site: &Site, symbol: &Site) -> Result<Found<
     let server = optional_code::server_for(scope, site, Some(symbol)).await?;
 
     let mut gaps = Gaps::new();
+    if server.project().config.loading.defines_by_name {
+        return Ok(gaps.with(vec![Destination::Unknown]));
+    }
     let mut locations = server.locations(Request::Definition, site).await?.take(&mut gaps);
     if server.index_scope() == IndexScope::OpenFiles && !locations.is_empty() {
         // In code that it skipped, clangd guesses a definition from the spelling, but has no hover.
@@ -180,8 +190,7 @@ async fn look_up(scope: &Scope<'_>, site: &Site, symbol: &Site) -> Result<Found<
 
     let mut destinations = Vec::new();
     for location in locations {
-        let mut destination =
-            gaps.recover(destination_of(scope, &location, site.name(), symbol))?;
+        let mut destination = gaps.recover(destination_of(scope, &location, site, symbol))?;
         if matches!(destination, Some(Destination::Generated)) {
             destination = Some(built_from(scope, location, site.name()).await?.take(&mut gaps));
         }
@@ -196,7 +205,7 @@ async fn look_up(scope: &Scope<'_>, site: &Site, symbol: &Site) -> Result<Found<
 fn destination_of(
     scope: &Scope<'_>,
     location: &Location,
-    name: &str,
+    site: &Site,
     symbol: &Site,
 ) -> Result<Destination> {
     let path = match &location.resource {
@@ -213,8 +222,28 @@ fn destination_of(
         return Ok(Destination::Outside(file.name.clone()));
     }
     let text = scope.files.text(&file)?;
-    let offset = snap_to_name(&text, location.extent.span(&text), name).start;
-    Ok(Destination::Site(SiteKey { file: file.name.clone(), offset }))
+    let word = snap_to_name(&text, location.extent.span(&text), site.name());
+    if !credibility::can_lead_to(site, &file, text.slice(word)) {
+        return Ok(Destination::Unknown);
+    }
+    // A derived method, such as a builder's, leads to the annotation that asks for it.
+    let is_an_annotation =
+        text.as_str()[..word.start as usize].ends_with('@') && text.slice(word) != site.name();
+    if is_an_annotation
+        && file.name == symbol.file().name
+        && !accessor_names(symbol, symbol.name()).is_empty()
+    {
+        let namesakes = symbol
+            .source
+            .symbols()
+            .filter(|(_, other)| *other.name == *symbol.name() && !other.is_local);
+        return Ok(if namesakes.count() == 1 {
+            Destination::Site(symbol.key())
+        } else {
+            Destination::Unknown
+        });
+    }
+    Ok(Destination::Site(SiteKey { file: file.name.clone(), offset: word.start }))
 }
 
 async fn built_from(
@@ -302,11 +331,13 @@ fn is_in_header(key: &SiteKey, declaration: &Site) -> bool {
 fn record_verdicts(
     scope: &Scope<'_>,
     matches: &[Site],
-    lookups: Vec<Lookup>,
+    mut lookups: Vec<Lookup>,
     table: &mut MatchTable,
     gaps: &mut Gaps,
 ) {
     let classifier = Classifier::new(scope, matches, &table.symbol);
+    name_declarations(&mut lookups);
+
     for lookup in lookups {
         if let Some(copy) = classifier.installed_copy_among(&lookup.destinations) {
             gaps.add(installed_copy(copy).path(&lookup.site.file().name));
@@ -316,6 +347,22 @@ fn record_verdicts(
             table.self_declared.push(lookup.site.clone());
         }
         table.set_verdict([lookup.site.key()], classifier.verdict(&lookup));
+    }
+}
+
+/// Some servers have no definition for a declaration. With no grammar to tell one, it is known by a
+/// use that leads to it.
+fn name_declarations(lookups: &mut [Lookup]) {
+    let destinations = lookups.iter().flat_map(|lookup| &lookup.destinations);
+    let declared: HashSet<_> = destinations.filter_map(Destination::key).collect();
+
+    for Lookup { site, destinations } in lookups {
+        if site.file().grammar.is_none()
+            && destinations.is_empty()
+            && declared.contains(&site.key())
+        {
+            destinations.push(Destination::Site(site.key()));
+        }
     }
 }
 

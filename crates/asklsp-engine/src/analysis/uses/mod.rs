@@ -4,6 +4,7 @@
 //! whole-word match must end as a reference, another symbol, a comment or a string. A match that
 //! ends as none of these is a gap.
 
+mod accessors;
 mod aliases;
 mod default_exports;
 mod ignored;
@@ -31,6 +32,7 @@ use std::{
 use tokio::time::{Instant, timeout_at};
 
 pub(crate) use self::{
+    accessors::accessor_names,
     injection::{Injection, injection_of},
     mentions::mentions_of,
 };
@@ -38,13 +40,14 @@ use self::{matches::matches_of, references::Origin, table::MatchTable};
 use super::{
     Scope,
     definitions::{Definitions, definitions, nothing_at, unresolved_matches},
+    places,
     resolve::Subject,
     stubs,
 };
 use crate::{
     api::{Found, Gap, GapKind, Gaps, Mentions, Result, Role, count},
     files::{Site, SiteKey},
-    servers::Server,
+    servers::{Request, Server},
 };
 
 /// The share of the time left that checking may take, so that the operation can still finish.
@@ -211,7 +214,7 @@ async fn site_to_ask_at(
     }
 
     let Definitions { server, mut places } = definitions(scope, site).await?.take(gaps);
-    if places.is_empty() && server.can_navigate() {
+    if places.is_empty() && server.can_navigate() && !is_led_to(scope, &server, site).await? {
         gaps.add(nothing_at(&*server, site, "no definition"));
         table.declaration_is_known = false;
     }
@@ -225,6 +228,26 @@ async fn site_to_ask_at(
     places.sites.retain(|found| !found.name().is_empty());
     table.add(places.sites);
     Ok(origin)
+}
+
+/// Some servers have no definition for a declaration. With no grammar to tell one, it is known by a
+/// use that leads to it. A gap met here is met again when the references are asked for.
+async fn is_led_to(scope: &Scope<'_>, server: &Rc<dyn Server>, site: &Site) -> Result<bool> {
+    const MAX_TRIED: usize = 8;
+    if site.file().grammar.is_some() {
+        return Ok(false);
+    }
+
+    let mut repeated = Gaps::new();
+    let matches = matches_of(scope, site.name(), site).await?.take(&mut repeated).own;
+    for other in matches.iter().filter(|other| !other.is_at(site)).take(MAX_TRIED) {
+        let reply = places::request(scope, &**server, Request::Definition, other).await;
+        let places = repeated.recover_found(reply)?.unwrap_or_default();
+        if places.sites.iter().any(|found| found.is_at(site)) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 /// Overloads, prototypes, typedefs, stubs and twins declare one symbol, though a server may keep
@@ -302,6 +325,7 @@ async fn check_remaining_matches(
         leftovers::check(scope, &matches, table, gaps).await?;
         table.add_unlisted(scoping::exported_strings(table));
         aliases::follow(scope, table, gaps).await?;
+        accessors::follow(scope, table, gaps).await?;
 
         if table.wanted.adopts_inactive_code {
             inactive::adopt(table);

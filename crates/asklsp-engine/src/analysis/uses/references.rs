@@ -24,7 +24,8 @@ impl Origin {
     /// What the server lists, less what it may be wrong about. A match that is dropped here, or
     /// that the server cannot list at all, is a leftover and is checked by itself.
     pub async fn references(&self, scope: &Scope<'_>) -> Result<Found<Vec<Site>>> {
-        if self.server.project().config.loading.matches_by_name {
+        let habits = &self.server.project().config.loading;
+        if habits.matches_by_name || habits.defines_by_name {
             return Ok(Gaps::new().with(Vec::new()));
         }
 

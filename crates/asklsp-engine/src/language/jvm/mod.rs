@@ -1,6 +1,8 @@
 //! Java, Kotlin and Scala, which can use one another's classes.
 
+pub(crate) mod build;
 mod imports;
+mod lombok;
 mod runner;
 mod strings;
 mod unspelled;
@@ -14,6 +16,7 @@ pub(super) fn java() -> Language {
         strings: strings::rules(),
         runner: Some(&runner::RUNNER),
         unspelled: unspelled::rules(),
+        accessor_names: Some(lombok::accessor_names),
         names_files_after_types: true,
         ..referring_to("kotlin")
     }

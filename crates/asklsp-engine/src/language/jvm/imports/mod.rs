@@ -11,6 +11,7 @@ use foldhash::HashMap;
 use regex::Regex;
 
 use crate::language::{
+    captured,
     imports::{
         Code, Companions, ImportForm, ImportRules, Mending, Move, Resolution, Resolver, Tree,
         Visibility, Written, WrittenImport, paths,
@@ -20,6 +21,13 @@ use crate::language::{
 
 static PACKAGE: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?m)(?:^|[ \t)])package\s+(\w+(?:\.\w+)*)[ \t]*;?"));
+
+/// The package that a file's text declares, read with no grammar.
+pub(super) fn declared_package(text: &str) -> &str {
+    static STATEMENT: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"(?m)(?:^|\*/|\))[ \t]*package\s+(\w+(?:\.\w+)*)\s*;"));
+    captured(&STATEMENT, text).first().copied().unwrap_or_default()
+}
 
 pub(super) struct Rules;
 
