@@ -14,7 +14,9 @@ pub(crate) fn analyse(tree: &Tagged, grammar: &Grammar, mut hidden: Hidden) -> S
     let imports = disjoint(tree.all(Role::Import).map(|id| statement_span(tree, id)));
 
     hidden.spans = disjoint(hidden.spans);
-    let mut symbols = outline::symbols(tree, grammar, &imports, &hidden.spans);
+    // A macro can be part of the declaration that follows it, but markup cannot.
+    let macros = if grammar.is_of_components() { &[][..] } else { &hidden.spans };
+    let mut symbols = outline::symbols(tree, grammar, &imports, macros);
     symbols.extend(grammar.doc_tags().symbols(tree, &symbols));
 
     let mut syntax = Syntax::default().with_symbols(compact(order::sorted(symbols)));
@@ -31,10 +33,12 @@ pub(crate) fn analyse(tree: &Tagged, grammar: &Grammar, mut hidden: Hidden) -> S
     let heads = sorted(name_starts(tree, Role::Head));
     let calls = name_starts(tree, Role::Call).filter(|call| heads.binary_search(call).is_err());
     syntax.calls = sorted(calls.chain(hidden.calls));
-    syntax.writes = sorted(name_starts(tree, Role::Write));
+    syntax.writes = sorted(name_starts(tree, Role::Write).chain(hidden.writes));
     syntax.initialisers = sorted(name_starts(tree, Role::Initialiser));
     syntax.closures = compact(spans_with(tree, Role::Closure).collect());
     syntax.shorthands = sorted(name_starts(tree, Role::Shorthand));
+
+    syntax.markup_names = disjoint(hidden.markup_names);
 
     syntax.truncated = tree.truncated;
     syntax.damaged = disjoint(damage::spans(tree, &syntax));

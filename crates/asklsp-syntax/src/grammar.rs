@@ -73,6 +73,11 @@ impl Grammar {
         self.language.has_macros
     }
 
+    /// Whether its files hold a template beside their code, and stand for one component.
+    pub fn is_of_components(&self) -> bool {
+        self.language.is_of_components
+    }
+
     fn new(language: &'static Language) -> Grammar {
         Grammar {
             language,

@@ -4,6 +4,7 @@ use asklsp_text::Kind;
 use tree_sitter_language::LanguageFn;
 
 use crate::{
+    components,
     doc_tags::DocTag,
     macros::{self, Hidden},
     prefilter::Use,
@@ -26,7 +27,8 @@ pub(crate) struct Language {
     pub doc_tags: &'static [DocTag],
     /// Whether a macro can declare a name that it is given.
     pub has_macros: bool,
-    /// Finds the macros that the parser is not to see.
+    pub is_of_components: bool,
+    /// Finds the macros, or the markup, that the parser is not to see.
     pub find_macros: Option<fn(&str) -> Hidden>,
 }
 
@@ -44,6 +46,7 @@ impl Language {
             uses: &[],
             doc_tags: &[],
             has_macros: false,
+            is_of_components: false,
             find_macros: None,
         }
     }
@@ -117,6 +120,36 @@ pub(crate) static LANGUAGES: &[Language] = &[
         openers: ECMASCRIPT_OPENERS,
         uses: ECMASCRIPT_USES,
         ..Language::parsed_by(tree_sitter_typescript::LANGUAGE_TSX)
+    },
+    Language {
+        name: "vue",
+        family: "typescript",
+        extensions: &["vue"],
+        queries: queries!("ecmascript", "typescript", "jsx"),
+        openers: ECMASCRIPT_OPENERS,
+        is_of_components: true,
+        find_macros: Some(components::find_in_vue),
+        ..Language::parsed_by(tree_sitter_typescript::LANGUAGE_TSX)
+    },
+    Language {
+        name: "svelte",
+        family: "typescript",
+        extensions: &["svelte"],
+        queries: queries!("ecmascript", "typescript"),
+        openers: ECMASCRIPT_OPENERS,
+        is_of_components: true,
+        find_macros: Some(components::find_in_svelte),
+        ..Language::parsed_by(tree_sitter_typescript::LANGUAGE_TYPESCRIPT)
+    },
+    Language {
+        name: "astro",
+        family: "typescript",
+        extensions: &["astro"],
+        queries: queries!("ecmascript", "typescript"),
+        openers: ECMASCRIPT_OPENERS,
+        is_of_components: true,
+        find_macros: Some(components::find_in_astro),
+        ..Language::parsed_by(tree_sitter_typescript::LANGUAGE_TYPESCRIPT)
     },
     Language {
         name: "javascript",

@@ -14,6 +14,7 @@
 //! its nodes roles, and `analysis` and `outline` turn the roles into a [`Syntax`].
 
 mod analysis;
+mod components;
 mod damage;
 mod doc_tags;
 mod extent;

@@ -34,6 +34,8 @@ pub struct Syntax {
     pub closures: Vec<Span>,
     /// Where each name that is both a key and a value starts, as in `{ a }`, sorted.
     pub shorthands: Vec<u32>,
+    /// The names of a Vue template's tags and attributes, sorted. In them `a-b` stands for `aB`.
+    pub markup_names: Vec<Span>,
     /// Whether parsing, or recovering from a syntax error, ran out of time, so that some or all
     /// of the file is not covered.
     pub truncated: bool,

@@ -49,7 +49,7 @@ pub(super) fn merge_servers(
     for (name, fields) in BUILT_IN.iter() {
         merged.push(Layer {
             name: name.clone(),
-            fields: with_trusted_fields(fields.clone(), trusted),
+            fields: with_trusted_fields(over_its_host(fields.clone()), trusted),
             origin: Origin::BuiltIn,
             plugin: None,
             awaits_trust: false,
@@ -92,8 +92,21 @@ fn add_layer(merged: &mut Vec<Layer>, layer: Layer, trusted: bool) {
     }
 
     let mut fields = with_trusted_fields(fields_of_same_program(&layer.fields), trusted);
-    merge(&mut fields, with_trusted_fields(layer.fields, trusted));
+    merge(&mut fields, with_trusted_fields(over_its_host(layer.fields), trusted));
     merged.push(Layer { fields, ..layer });
+}
+
+/// A server that also serves another's files is that one with a plugin, and starts from its fields.
+fn over_its_host(fields: Value) -> Value {
+    let host = fields["also_serves"]["server"].as_str().and_then(|name| BUILT_IN.get(name));
+    let Some(mut host) = host.cloned() else { return fields };
+
+    for particular in ["chosen_by", "install", "tested"] {
+        take(&mut host, particular);
+    }
+    host["also_serves"]["extensions"] = take(&mut host, "extensions").unwrap_or_default();
+    merge(&mut host, fields);
+    host
 }
 
 /// Applies the table under `trusted`, or drops it.
@@ -114,7 +127,7 @@ fn into_server(mut layer: Layer, trusted: bool) -> Result<ServerConfig, String> 
     if server.program.command.is_empty() {
         return Err("it has no `command`".into());
     }
-    if server.project.extensions.is_empty() && server.project.filenames.is_empty() {
+    if server.project.routes().next().is_none() {
         return Err("it has no `extensions`".into());
     }
 
@@ -148,6 +161,11 @@ pub(super) fn brief(error: &serde_json::Error) -> String {
 fn fields_of_same_program(fields: &Value) -> Value {
     let known = BUILT_IN.values().find(|known| program_name(known) == program_name(fields));
     let mut known = known.cloned().unwrap_or_else(|| Fields::new().into());
+
+    // A built-in server may be named after a program that it has no need to run.
+    if let Some(namesake) = program_name(fields).and_then(|name| BUILT_IN.get(name)) {
+        known["safe"] = namesake["safe"].clone();
+    }
 
     for particular in ["chosen_by", "other_commands", "tested"] {
         take(&mut known, particular);

@@ -28,7 +28,7 @@ impl Routes {
     pub(super) fn new(servers: &[Arc<ServerConfig>]) -> Routes {
         let mut by_name = HashMap::<String, Route>::default();
         for server in servers {
-            for key in server.project.extensions.keys().chain(server.project.filenames.keys()) {
+            for key in server.project.routes() {
                 by_name.entry(key.clone()).or_default().servers.push(server.clone());
             }
         }

@@ -159,6 +159,7 @@ pub(crate) struct SupervisionConfig {
 pub(crate) struct ProjectConfig {
     pub extensions: BTreeMap<String, String>,
     pub filenames: BTreeMap<String, String>,
+    pub also_serves: AlsoServes,
     pub workspace_folder: Option<String>,
     /// The nearest folder that holds one of these is a root.
     pub root_markers: Vec<String>,
@@ -170,6 +171,17 @@ pub(crate) struct ProjectConfig {
     pub manifests: Vec<String>,
     /// The kind of build that we describe to it, where it cannot load that by itself.
     pub build_tool: BuildTool,
+}
+
+/// For a server that is a built-in one with a plugin: where it takes that one's files too.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub(crate) struct AlsoServes {
+    /// Those of that server.
+    pub extensions: BTreeMap<String, String>,
+    /// The nearest of these above such a file must match.
+    #[serde(rename = "where")]
+    pub manifests: FilePatterns,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize)]
@@ -262,6 +274,8 @@ pub(crate) struct Install {
     pub go: Option<String>,
     pub rustup: Vec<String>,
     pub hint: Option<String>,
+    /// Other servers that its language needs.
+    pub with: Vec<String>,
 }
 
 /// A quick run that tells the right program from a namesake, or from an empty launcher.
@@ -370,6 +384,7 @@ impl ServerConfig {
     pub(super) fn regexes(&self) -> impl Iterator<Item = &String> {
         let tables = [
             &self.project.chosen_by,
+            &self.project.also_serves.manifests,
             &self.project.workspace_markers,
             &self.safety.unsafe_with,
             &self.safety.unsafe_unconfined,
@@ -381,8 +396,20 @@ impl ServerConfig {
 impl ProjectConfig {
     /// The LSP language id, if the server takes files of this name.
     pub fn language_id(&self, file_name: &str) -> Option<&str> {
+        let of_others = || suffixes(file_name).find_map(|end| self.also_serves.extensions.get(end));
+        self.own_language_id(file_name).or_else(of_others).map(String::as_str)
+    }
+
+    /// The same for the files that it takes wherever they are.
+    pub fn own_language_id(&self, file_name: &str) -> Option<&String> {
         let by_suffix = || suffixes(file_name).find_map(|suffix| self.extensions.get(suffix));
-        self.filenames.get(file_name).or_else(by_suffix).map(String::as_str)
+        self.filenames.get(file_name).or_else(by_suffix)
+    }
+
+    /// The extensions and the whole names of all files that it can take.
+    pub fn routes(&self) -> impl Iterator<Item = &String> {
+        let of_others = self.also_serves.extensions.keys();
+        self.extensions.keys().chain(self.filenames.keys()).chain(of_others)
     }
 
     pub fn takes(&self, file_name: &str) -> bool {

@@ -142,6 +142,11 @@ impl File {
         self.language().module_name(&self.name)
     }
 
+    /// Whether it has a template, and other files import it as a whole.
+    pub fn is_component(&self) -> bool {
+        self.grammar.is_some_and(Grammar::is_of_components)
+    }
+
     pub fn is_test(&self) -> bool {
         self.language().is_test_path(self.name.as_str())
     }

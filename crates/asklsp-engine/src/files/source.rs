@@ -76,11 +76,22 @@ impl Source {
 
     /// The site of a word; of a declaration, its whole name, as in `#private` or `stream$`.
     pub fn whole_name(&self, word: Span) -> Site {
+        if let Some(name) = self.markup_name_at(word) {
+            return self.site(name);
+        }
+
         let declared =
             self.syntax.declared_at(word.start).map(|index| self.symbol(index).name_span);
         let declared = declared.or_else(|| self.nameless_export_at(word.start));
         let in_code = declared.filter(|name| !self.syntax.is_prose(name.start));
         self.site(in_code.filter(|_| word != Span::default()).unwrap_or(word))
+    }
+
+    /// The name of a tag or an attribute that has this word.
+    pub fn markup_name_at(&self, word: Span) -> Option<Span> {
+        let names = &self.syntax.markup_names;
+        let name = names.get(names.partition_point(|name| name.end <= word.start))?;
+        (name.covers(word) && word != Span::default()).then_some(*name)
     }
 
     /// Servers point at the start of `module.exports = ..`, which goes by its second word.

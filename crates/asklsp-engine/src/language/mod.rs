@@ -5,7 +5,6 @@
 
 pub(crate) mod builds;
 pub(crate) mod c;
-mod components;
 mod csharp;
 mod dart;
 mod elixir;
@@ -51,7 +50,6 @@ static ALL: LazyLock<Vec<Language>> = LazyLock::new(|| {
         dart::language(),
         elixir::language(),
         php::language(),
-        components::language(),
         lua::language(),
         shell::language(),
         json::language(),
@@ -109,6 +107,8 @@ pub(crate) struct Language {
     pub setters_by_name: &'static [&'static str],
     /// Given a field's name and its file's text, the methods that a tool may derive from it.
     pub accessor_names: Option<fn(&str, &str) -> Vec<String>>,
+    /// Whether its family has files with templates, such as Vue's.
+    pub has_components: bool,
     /// Whether a call can name a parameter.
     pub has_keyword_arguments: bool,
     /// Whether a build can leave code out, so that the server does not see it.

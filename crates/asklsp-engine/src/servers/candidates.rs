@@ -25,6 +25,8 @@ pub(crate) enum Reason {
     /// Its place in `prefer`.
     Preferred(usize),
     Configured,
+    /// The manifest by which the file's package has components that only this server can read.
+    ForComponents(String),
     /// The project's file that picks it.
     ChosenBy(String),
     Default,
@@ -62,13 +64,33 @@ pub(super) fn rank(
     let mut candidates = Vec::new();
     for server in config.routes.servers_for(file_name) {
         let project = Project { config: server.clone(), root: root_of(server, folder, bounds) };
-        let reason = reason_for(&project, bounds.top, &config.settings.prefer);
+        let mut reason = reason_for(&project, bounds.top, &config.settings.prefer);
+
+        if server.project.own_language_id(file_name).is_none() {
+            let Some(manifest) = manifest_that_calls_for(server, folder, bounds.top) else {
+                continue;
+            };
+            reason = reason.min(Reason::ForComponents(manifest));
+        }
         candidates.push(Candidate { project, reason });
     }
 
     candidates.retain(|candidate| !candidate.is_linter() || candidate.was_asked_for());
     candidates.sort_by(|a, b| a.reason.cmp(&b.reason));
     candidates
+}
+
+fn manifest_that_calls_for(
+    server: &ServerConfig,
+    folder: &Utf8Path,
+    top: &Utf8Path,
+) -> Option<String> {
+    let mut manifests = server.project.also_serves.manifests.iter();
+    let (name, _) = manifests.find(|(name, regex)| {
+        let nearest = up_to(folder, top).map(|above| above.join(name)).find(|path| path.is_file());
+        nearest.is_some_and(|path| patterns::file_matches(&path, regex))
+    })?;
+    Some(name.clone())
 }
 
 fn root_of(server: &ServerConfig, folder: &Utf8Path, bounds: Bounds<'_>) -> Utf8PathBuf {

@@ -249,6 +249,7 @@ impl Planner {
         variables.set("root_uri", asklsp_text::uri::from_path(&project.root));
         variables.set("data", &writable.data);
         variables.set("build", &writable.build);
+        variables.set("installed", self.folders.servers.join(&project.config.name));
         variables.set("shared", &self.folders.shared_cache);
         variables.set("CLAUDE_PROJECT_DIR", &files.root);
         variables.set("CLAUDE_PLUGIN_DATA", &writable.data);

@@ -2,6 +2,7 @@
 
 use std::{cmp::Reverse, collections::BTreeMap, path::PathBuf, rc::Rc, sync::Arc};
 
+use asklsp_syntax::Grammar;
 use asklsp_text::Span;
 use futures_util::future::join_all;
 use serde::Serialize;
@@ -79,7 +80,9 @@ pub(super) async fn languages_in_use(state: &State, config: &Config) -> Vec<Lang
     for file in
         state.files.below("").into_iter().filter(|file| config.routes.is_code(file.routing_name()))
     {
-        families.entry(file.family(config)).or_default().push(file);
+        // Components are of TypeScript's family, but each kind has a server of its own.
+        let kind = file.grammar.filter(|grammar| grammar.is_of_components()).map(Grammar::name);
+        families.entry(kind.or(file.family(config))).or_default().push(file);
     }
 
     let mut languages = Vec::new();
@@ -209,6 +212,7 @@ fn why_chosen(session: &Session<'_>, file: &File, project: &Project) -> Option<S
     Some(match &chosen.reason {
         Reason::Preferred(_) => "named in `prefer`".into(),
         Reason::Configured => "described in a config file".into(),
+        Reason::ForComponents(file) => format!("it reads the components that {file} calls for"),
         Reason::ChosenBy(file) => format!("the project's choice, in {file}"),
         Reason::Default => "the best one installed".into(),
         Reason::Plugin => "from a plugin".into(),

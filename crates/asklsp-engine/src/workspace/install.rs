@@ -1,6 +1,7 @@
 //! Installs pinned servers into our own folder, with each ecosystem's own installer.
 
 use std::{
+    collections::HashSet,
     fs, io,
     process::{Command, Stdio},
     sync::Arc,
@@ -58,6 +59,11 @@ async fn install_all(
             }
         }
     }
+
+    let needed: Vec<_> = servers.iter().flat_map(|server| server.install.with.clone()).collect();
+    servers.extend(needed.iter().filter_map(|name| catalog.server(name)));
+    let mut seen = HashSet::new();
+    servers.retain(|server| seen.insert(server.name.clone()));
 
     let env = if config.trusted {
         Env::clone(&caller.env)

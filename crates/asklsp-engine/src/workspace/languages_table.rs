@@ -23,7 +23,9 @@ pub fn languages_table() -> String {
 }
 
 fn cells(server: &ServerConfig) -> [String; 7] {
-    let extensions = server.project.extensions.keys();
+    let own = &server.project.extensions;
+    let extensions =
+        if own.is_empty() { &server.project.also_serves.extensions } else { own }.keys();
     let files: Vec<_> = extensions
         .clone()
         .chain(server.project.filenames.keys())

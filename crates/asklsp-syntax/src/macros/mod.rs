@@ -23,7 +23,10 @@ pub(crate) struct Hidden {
     pub spans: Vec<Span>,
     /// Where each name that is called starts.
     pub calls: Vec<u32>,
+    /// Where each name that is written to starts.
+    pub writes: Vec<u32>,
     pub prose: Vec<Span>,
+    pub markup_names: Vec<Span>,
     /// The arguments of the macros that stand in place of a declaration.
     pub arguments: Vec<Span>,
     /// Whether some macro stands by itself, and so may open a namespace.

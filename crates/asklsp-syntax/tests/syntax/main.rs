@@ -1,6 +1,7 @@
 //! The crate through its public API, as one binary: linking the grammars is slow.
 
 mod c_family;
+mod components;
 mod corpus;
 mod damage;
 mod ecmascript;

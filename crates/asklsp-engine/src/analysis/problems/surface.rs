@@ -58,10 +58,11 @@ impl Surface {
 }
 
 /// Whether names show all that one file takes from another. A header or a macro pastes text in,
-/// and a block in any file can give a type methods.
+/// a block in any file can give a type methods, and a component's type is made of all that it has.
 pub(super) fn can_be_told_by_names(source: &Source) -> bool {
     let language = source.file.language();
     source.file.grammar.is_some()
+        && !source.file.is_component()
         && !source.syntax.truncated
         && source.syntax.damaged.is_empty()
         && !language.has_impl_blocks

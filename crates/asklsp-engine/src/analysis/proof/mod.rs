@@ -5,7 +5,7 @@ mod problems;
 use std::{collections::HashSet, sync::Arc};
 
 pub(crate) use self::problems::{PatchedProblems, breaks, new_problems};
-use super::{Scope, edits::Edits};
+use super::{Scope, edits::Edits, imports::ImportGraph};
 use crate::{
     api::{Found, Gaps, Result},
     config::IndexScope,
@@ -40,7 +40,10 @@ impl Trial {
         judge: Judge,
     ) -> Result<Trial> {
         let patched = edits.patched_files(&scope.files.root)?;
-        let is_on_disk = judge == Judge::Compiler || needs_a_copy(scope, edits).await;
+        // What cannot be read is a gap of the search for the patch's edits.
+        let is_on_disk = judge == Judge::Compiler
+            || needs_a_copy(scope, edits).await
+            || are_read_from_disk(scope, &edits.changed_files()).await?.take(&mut Gaps::new());
         Trial::with_files(scope, history, edits.changed_files(), patched, is_on_disk, File::emptied)
             .await
     }
@@ -139,4 +142,42 @@ async fn needs_a_copy(scope: &Scope<'_>, edits: &Edits) -> bool {
         }
     }
     true
+}
+
+/// Whether a server that could see a change to these files would miss other text laid over them.
+pub(crate) async fn are_read_from_disk(
+    scope: &Scope<'_>,
+    changed: &[Arc<File>],
+) -> Result<Found<bool>> {
+    let mut gaps = Gaps::new();
+    let reads_the_disk = async |file: &File| {
+        scope.servers.project_of(file).await.is_ok_and(|own| own.config.checks.imports_from_disk)
+    };
+    for file in changed {
+        if reads_the_disk(file).await {
+            return Ok(gaps.with(true));
+        }
+    }
+
+    // A component in another package has another server.
+    let routes = &scope.config.routes;
+    let may_read_it = |file: &File| {
+        file.is_component()
+            && routes
+                .servers_for(file.routing_name())
+                .iter()
+                .any(|own| own.checks.imports_from_disk)
+    };
+    let all = scope.files.all();
+    let Some(sample) = all.iter().find(|file| may_read_it(file)) else {
+        return Ok(gaps.with(false));
+    };
+    let is_related =
+        changed.iter().any(|file| file.family(scope.config) == sample.family(scope.config));
+    if !is_related || !reads_the_disk(sample).await {
+        return Ok(gaps.with(false));
+    }
+
+    let graph = ImportGraph::of(scope, sample).await?.take(&mut gaps);
+    Ok(gaps.with(graph.dependents(changed).iter().any(|file| may_read_it(file))))
 }

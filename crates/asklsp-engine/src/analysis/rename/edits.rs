@@ -11,7 +11,7 @@ use crate::{
         Scope,
         definitions::definitions,
         edits::{Edits, Proposal, proposals},
-        uses::{Uses, accessor_names},
+        uses::{Uses, accessor_names, hyphenated},
     },
     api::{Error, Found, Gaps, Result, if_supported},
     config::IndexScope,
@@ -65,7 +65,7 @@ pub(super) async fn plan(
         edits.undo(site.file(), site.span);
         gaps.extend(edits.replace(&site.source, site.span, new_spelling(&site, rename, uses)));
     }
-    rename_accessors(&mut edits, rename, uses, &mut gaps);
+    rename_derived_names(&mut edits, rename, uses, &mut gaps);
     add_built_stubs(scope, &mut edits, rename, uses, &mut gaps);
     move_its_files(scope, &mut edits, rename);
 
@@ -191,16 +191,21 @@ fn new_spelling(site: &Site, rename: &Rename<'_>, uses: &Uses) -> String {
     }
 }
 
-/// The methods that are derived from a field follow its name.
-fn rename_accessors(edits: &mut Edits, rename: &Rename<'_>, uses: &Uses, gaps: &mut Gaps) {
+/// The methods that are derived from a field follow its name, and so does a template's spelling.
+fn rename_derived_names(edits: &mut Edits, rename: &Rename<'_>, uses: &Uses, gaps: &mut Gaps) {
     let old_names = accessor_names(&rename.symbol, rename.old_name());
     let new_names = accessor_names(&rename.symbol, rename.new_name);
 
-    for site in &uses.references {
-        if let Some(index) = old_names.iter().position(|name| name == site.name()) {
-            edits.undo(site.file(), site.span);
-            gaps.extend(edits.replace(&site.source, site.span, &*new_names[index]));
-        }
+    for site in uses.references.iter().filter(|site| site.name() != rename.old_name()) {
+        let is_hyphenated = site.source.markup_name_at(site.span).is_some()
+            && site.name() == hyphenated(rename.old_name());
+        let new_name = match old_names.iter().position(|name| name == site.name()) {
+            Some(index) => new_names[index].clone(),
+            None if is_hyphenated => hyphenated(rename.new_name),
+            None => continue,
+        };
+        edits.undo(site.file(), site.span);
+        gaps.extend(edits.replace(&site.source, site.span, new_name));
     }
 }
 

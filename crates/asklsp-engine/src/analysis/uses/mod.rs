@@ -7,6 +7,7 @@
 mod accessors;
 mod aliases;
 mod default_exports;
+mod hyphenated;
 mod ignored;
 mod inactive;
 mod injection;
@@ -33,6 +34,7 @@ use tokio::time::{Instant, timeout_at};
 
 pub(crate) use self::{
     accessors::accessor_names,
+    hyphenated::hyphenated,
     injection::{Injection, injection_of},
     mentions::mentions_of,
 };
@@ -326,6 +328,7 @@ async fn check_remaining_matches(
         table.add_unlisted(scoping::exported_strings(table));
         aliases::follow(scope, table, gaps).await?;
         accessors::follow(scope, table, gaps).await?;
+        hyphenated::follow(scope, table, gaps).await?;
 
         if table.wanted.adopts_inactive_code {
             inactive::adopt(table);

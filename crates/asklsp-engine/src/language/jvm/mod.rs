@@ -1,6 +1,7 @@
 //! Java, Kotlin and Scala, which can use one another's classes.
 
 pub(crate) mod build;
+mod build_time;
 mod imports;
 mod lombok;
 mod runner;
@@ -16,6 +17,7 @@ pub(super) fn java() -> Language {
         strings: strings::rules(),
         runner: Some(&runner::RUNNER),
         unspelled: unspelled::rules(),
+        build_time_code: Some(build_time::paths),
         accessor_names: Some(lombok::accessor_names),
         names_files_after_types: true,
         ..referring_to("kotlin")

@@ -1,6 +1,7 @@
 //! TypeScript and JavaScript, which are one family.
 
-pub(super) mod imports;
+mod build_time;
+mod imports;
 mod packages;
 mod runner;
 mod strings;
@@ -19,8 +20,10 @@ pub(super) fn language() -> Language {
     Language {
         family: "typescript",
         import_rules: Some(&imports::Rules),
+        build_time_code: Some(build_time::paths),
         strings: strings::rules(),
         runner: Some(&runner::RUNNER),
+        has_components: true,
         runs_code_on_import: true,
         unspelled: unspelled::rules(),
         surface: SurfaceRules {
@@ -69,7 +72,7 @@ fn package_name(manifest: &str) -> Option<String> {
 }
 
 /// Any import can be of JSON, since `require` adds the extension by itself.
-pub(super) fn imported_paths(text: &str) -> Vec<&str> {
+fn imported_paths(text: &str) -> Vec<&str> {
     static IMPORT: LazyLock<Regex> =
         LazyLock::new(|| pattern(r#"(?-u:\b)(?:from|import|require)\s*\(?\s*["']([^"'\n]+)["']"#));
     captured(&IMPORT, text)

@@ -1,40 +1,169 @@
 //! Components, and the TypeScript around them.
 
-use crate::served_by;
+use std::{env, os::unix::fs::symlink, path::PathBuf};
 
-const SHOP: &str = r#"
-//- package.json
-{}
+use testkit::{Project, assert_mentions, process};
+
+const AROUND: &str = r#"
+//- .gitignore
+node_modules
 //- tsconfig.json
-{"compilerOptions": {"strict": true}}
+{"compilerOptions": {
+    "strict": true, "module": "esnext", "moduleResolution": "bundler", "jsx": "preserve", "types": []
+}}
 //- shop.ts
-export function total(n: number) { return n; }
-//- Cart.svelte
-<script lang="ts">
-import { total } from "./shop";
-const old: string = 1;
-const due = total(1);
-</script>
-<p>{due} {old}</p>
-<p>{total(2)}</p>
+export function ‹total›total(n: number) { return n; }
 "#;
 
-#[test]
-fn an_edit_to_typescript_is_checked_in_the_components_that_import_it() {
-    let project = served_by("typescript-native", SHOP);
-    project.edit("shop.ts", "n: number", "n: number, tax: number");
-    project.ask("check").is("partial").has_gap("untrusted", &["Cart.svelte"]);
+/// In each, `main.ts` imports `LIMIT` from `Row`, and `Cart` gives `Row` its `itemCount`.
+const VUE: &str = r#"
+//- package.json
+{"dependencies": {"vue": "*"}}
+//- main.ts
+import { ‹limit›LIMIT } from "./Row.vue";
+export const most: number = ‹limit›LIMIT;
+//- Row.vue
+<script lang="ts">
+export const ‹limit›LIMIT = 9;
+</script>
+<script setup lang="ts">
+defineProps<{ ‹prop›itemCount: number }>();
+</script>
+<template><li>{{ ‹prop›itemCount }}</li></template>
+//- Cart.vue
+<script setup lang="ts">
+import Row from "./Row.vue";
+import { ‹total›total } from "./shop";
+</script>
+<template><Row :‹prop›item-count="‹total›total(1)" /> is the total</template>
+"#;
 
+const SVELTE: &str = r#"
+//- package.json
+{"dependencies": {"svelte": "*"}}
+//- main.ts
+import { ‹limit›LIMIT } from "./Row.svelte";
+export const most: number = ‹limit›LIMIT;
+//- Row.svelte
+<script module lang="ts">
+export const ‹limit›LIMIT = 9;
+</script>
+<script lang="ts">
+let props: { ‹prop›itemCount: number } = $props();
+</script>
+<li>{props.‹prop›itemCount}</li>
+//- Cart.svelte
+<script lang="ts">
+import Row from "./Row.svelte";
+import { ‹total›total } from "./shop";
+</script>
+<Row ‹prop›itemCount={‹total›total(1)} /> is the total
+"#;
+
+const ASTRO: &str = r#"
+//- package.json
+{"dependencies": {"astro": "*"}}
+//- main.ts
+import { ‹limit›LIMIT } from "./Row.astro";
+export const most: number = ‹limit›LIMIT;
+//- Row.astro
+---
+export const ‹limit›LIMIT = 9;
+interface Props { ‹prop›itemCount: number }
+---
+<li>{Astro.props.‹prop›itemCount}</li>
+//- Cart.astro
+---
+import Row from "./Row.astro";
+import { ‹total›total } from "./shop";
+---
+<Row ‹prop›itemCount={‹total›total(1)} /> is the total
+"#;
+
+fn project(extension: &str) -> Project {
+    let components = match extension {
+        "vue" => VUE,
+        "svelte" => SVELTE,
+        _ => ASTRO,
+    };
+    let project = crate::project(&format!("{AROUND}{components}"));
+
+    let tools =
+        PathBuf::from(env::var_os("ASKLSP_TOOLS").expect("run the tests with scripts/test"));
+    symlink(tools.join("asklsp/servers"), project.home.join("servers")).unwrap();
+    symlink(tools.join("frameworks/node_modules"), project.root.join("node_modules")).unwrap();
+    project
+}
+
+fn apply(project: &Project, patch: &str) {
+    process::run(project.tool("git").arg("apply"), patch.as_bytes()).success();
+}
+
+on_each_server!(references_and_renames_cross_both_ways: vue "vue", svelte "svelte", astro "astro");
+fn references_and_renames_cross_both_ways(extension: &str) {
+    let project = project(extension);
     project.trust();
-    for _ in 0..3 {
-        project.ask("check").complete().has_errors(&["Cart.svelte:4", "Cart.svelte:7"]);
-        project.edit("shop.ts", "tax:", "tax?:");
-        project.ask("check").clean();
-        project.edit("shop.ts", "tax?:", "tax:");
+
+    for name in ["total", "limit", "prop"] {
+        let places = project.marked(name);
+        for place in &places {
+            project.ask(&format!("refs {place}")).complete().at(&places);
+        }
     }
 
-    project.edit("Cart.svelte", "const old", "\nconst old");
-    project.edit("Cart.svelte", "total(1)", "total(1, 2, 3)");
-    let found = project.ask("check").complete().has_errors(&["Cart.svelte:5", "Cart.svelte:8"]);
-    assert_eq!(found.results().len(), 2);
+    let prop = project.marked("prop").remove(1);
+    for rename in [&format!("{prop} rowCount"), "total sum", "LIMIT MOST"] {
+        apply(&project, project.ask(&format!("rename {rename}")).complete().content());
+    }
+    assert_mentions(&project.read(&format!("Cart.{extension}")), &["sum(1)", "is the total"]);
+    assert!(!project.git("grep -i -e limit -e item -e sum").to_lowercase().contains("item"));
+    project.ask("check .").clean();
+}
+
+on_each_server!(a_check_crosses_both_ways: vue "vue", svelte "svelte", astro "astro");
+fn a_check_crosses_both_ways(extension: &str) {
+    let project = project(extension);
+    let row = format!("Row.{extension}");
+    let cart = format!("Cart.{extension}");
+    let in_template = format!("{cart}:5");
+
+    project.edit("shop.ts", "n: number", "n: number, tax: number");
+    project.ask("check").has_gap("untrusted", &[&cart]);
+    project.trust();
+    project.ask("check").complete().has_errors(&[&in_template]);
+
+    let patch = project.git("diff");
+    project.git("checkout -q .");
+    project.ask("check").clean();
+    let mut command = project.command("check --json --patch -");
+    let answer = testkit::Answer::of(process::run(&mut command, patch.as_bytes()));
+    answer.complete().has_errors(&[&in_template]);
+
+    project.edit(&row, "LIMIT = 9", "LIMIT = '9'");
+    project.edit(&row, "itemCount: number", "itemCount: string");
+    project.ask("check").complete().has_errors(&[&in_template, "main.ts:2"]);
+}
+
+on_each_server!(a_move_mends_imports_both_ways: vue "vue", svelte "svelte", astro "astro");
+fn a_move_mends_imports_both_ways(extension: &str) {
+    let project = project(extension);
+    project.trust();
+
+    for words in ["shop.ts lib/shop.ts", &format!("Row.{extension} parts/Row.{extension}")] {
+        apply(&project, project.ask(&format!("move {words}")).complete().content());
+    }
+    assert_mentions(&project.read(&format!("Cart.{extension}")), &["./parts/Row", "./lib/shop"]);
+    assert_mentions(&project.read("main.ts"), &["./parts/Row"]);
+    project.ask("check .").clean();
+}
+
+#[test]
+fn with_no_server_a_component_is_still_outlined_and_explored() {
+    let project = project("vue");
+    assert_mentions(&project.text("outline Row.vue"), &["LIMIT"]);
+    assert_mentions(&project.text("explore item count"), &["Row.vue", "Cart.vue"]);
+
+    // The word in the template's text is no use of it.
+    let answer = project.ask("refs shop.ts:total").is("partial");
+    assert_eq!(testkit::places(&answer["unresolved"]), project.marked("total")[..2]);
 }

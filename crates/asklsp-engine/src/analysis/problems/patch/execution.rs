@@ -1,6 +1,6 @@
 //! The files of a patch that a tool could run, or that say what it runs, if they were on disk.
 
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc};
 
 use crate::{
     analysis::{
@@ -19,18 +19,18 @@ pub(in crate::analysis::problems) async fn files_that_may_run(
 ) -> Result<Found<Vec<WorkspacePath>>> {
     let mut gaps = Gaps::new();
     let mut names = Vec::new();
-    let mut built = Vec::new();
+    let mut by_family = BTreeMap::<_, Vec<_>>::new();
 
     for file in differences.iter().map(Difference::file) {
         if !is_plain(scope, file) {
             names.push(file.name.clone());
         } else if file.language().build_time_code.is_some() {
-            built.push(file.clone());
+            by_family.entry(file.family(scope.config)).or_default().push(file.clone());
         }
     }
 
-    if let Some(first) = built.first() {
-        let found = run_by_a_build(scope, first, &built).await?;
+    for built in by_family.into_values() {
+        let found = run_by_a_build(scope, &built[0], &built).await?;
         // What cannot be read may import any of them.
         let is_unsure = found.has_gaps();
         let found = found.take(&mut gaps);
@@ -62,6 +62,11 @@ async fn run_by_a_build(
 
     let tree = Arc::new(FileTree::new(scope, rules));
     let run = build_time_code(&*tree);
+    if run.is_empty() {
+        tree.report_failures(scope, &mut gaps)?;
+        return Ok(gaps.with(Vec::new()));
+    }
+
     let graph = ImportGraph::of_tree(scope, &tree).await?.take(&mut gaps);
     let is_run =
         |file: &Arc<File>| run.iter().any(|path| paths::inside(file.name.as_str(), path).is_some());

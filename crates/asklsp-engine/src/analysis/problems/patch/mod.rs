@@ -11,7 +11,10 @@ use super::{
     uncompiled::AtRisk, verdict::verdict_of,
 };
 use crate::{
-    analysis::{Scope, proof::Trial},
+    analysis::{
+        Scope,
+        proof::{Trial, are_read_from_disk},
+    },
     api::{Found, Gap, GapKind, Gaps, Item, Result, Severity},
     config::IndexScope,
     files::{File, WorkspacePath},
@@ -29,7 +32,10 @@ pub(crate) async fn problems_of_patch(
     let mut gaps = Gaps::new();
     let differences = reading::differences(scope, patch)?;
     let may_run = files_that_may_run(scope, &differences).await?.take(&mut gaps);
-    let is_on_disk = may_run.is_empty() && needs_a_copy(scope, &differences).await;
+    let changed: Vec<_> = differences.iter().map(|difference| difference.file().clone()).collect();
+    let wants_a_copy = needs_a_copy(scope, &differences).await
+        || are_read_from_disk(scope, &changed).await?.take(&mut gaps);
+    let is_on_disk = may_run.is_empty() && wants_a_copy;
     gaps.extend(kept_from_tools(&may_run));
 
     let trial = Trial::of_differences(scope, history, &differences, is_on_disk).await?;

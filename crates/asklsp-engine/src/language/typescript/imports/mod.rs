@@ -1,6 +1,7 @@
 //! The imports of TypeScript and JavaScript, and of the components that embed them.
 
 mod file_system;
+mod frameworks;
 mod moving;
 mod packages;
 mod resolver;
@@ -35,10 +36,6 @@ impl ImportRules for Rules {
         "typescript"
     }
 
-    fn other_extensions(&self) -> &'static [&'static str] {
-        &["vue", "svelte", "astro"]
-    }
-
     fn read(&self, code: &Code) -> Written {
         static MODULE_SYNTAX: LazyLock<Regex> = LazyLock::new(|| {
             pattern(r#"(?m)(?:^|;[ \t]*)(?:import[\s{*"']|export[\s{*])|require\(|exports[.\s=]"#)
@@ -53,7 +50,10 @@ impl ImportRules for Rules {
         imports.sort_by_key(|import| import.span);
         imports.dedup_by_key(|import| import.span);
 
-        let is_script = !code.syntax.symbols.is_empty() && !MODULE_SYNTAX.is_match(&code.masked);
+        let is_module = MODULE_SYNTAX.is_match(&code.masked)
+            || code.masked.contains("</script")
+            || code.masked.trim_start().starts_with("---");
+        let is_script = !code.syntax.symbols.is_empty() && !is_module;
         let declares_globals = is_script || AMBIENT.is_match(&code.masked);
         Written { imports, declares_globals, package: None }
     }

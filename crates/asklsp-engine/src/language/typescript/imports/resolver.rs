@@ -6,7 +6,7 @@ use oxc_resolver::{
     ResolveContext, ResolveError, ResolveOptions, ResolverGeneric, TsConfig, TsconfigDiscovery,
 };
 
-use super::{SCRIPT_SUFFIXES, file_system::TreeFileSystem, packages, split_suffix};
+use super::{SCRIPT_SUFFIXES, file_system::TreeFileSystem, frameworks, packages, split_suffix};
 use crate::language::{
     imports::{ImportForm, Resolution, Resolver, Tree, Visibility, WrittenImport, paths},
     owned,
@@ -184,7 +184,7 @@ impl<'a> Modules<'a> {
             folders.iter().flat_map(|folder| self.tree.starting_with(&paths::child(folder, start)));
         Resolution::guess(names.filter(|name| {
             !split_suffix(name).1.is_empty()
-                || matches!(paths::extension(name), "json" | "vue" | "svelte")
+                || matches!(paths::extension(name), "json" | "vue" | "svelte" | "astro")
         }))
     }
 }
@@ -221,6 +221,6 @@ impl Resolver for Modules<'_> {
             viewers.retain(|name| paths::inside(name, project).is_some());
             Visibility::new(globals, &viewers)
         });
-        visibility.collect()
+        visibility.chain(frameworks::visibility(self.tree, &sources)).collect()
     }
 }
