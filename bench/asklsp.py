@@ -8,7 +8,7 @@ from typing import Self
 from bench.errors import BenchError
 from bench.mcp import Mcp
 from bench.options import BINARY
-from bench.process import megabytes, timed
+from bench.process import megabytes, must, timed
 from bench.report import Sample, Verdict
 from bench.rpc import Json
 from bench.sandbox import Sandbox
@@ -32,11 +32,14 @@ def verdict(answer: Json, right: bool = True) -> Verdict:
 class Asklsp:
     """Trusts the workspace at once, and stops the daemon with the `with` block."""
 
-    def __init__(self, sandbox: Sandbox, server: str) -> None:
+    def __init__(self, sandbox: Sandbox, server: str, framework: str = "") -> None:
         if not os.access(BINARY, os.X_OK):
             raise BenchError(f"no {BINARY}: run `cargo build --release`, or set ASKLSP_BIN")
         self.sandbox = sandbox
-        sandbox.configure("asklsp/config.toml", f'prefer = ["{server}"]\n')
+        if framework:
+            must(BINARY, "install", framework, cwd=sandbox.root, env=sandbox.env)
+        else:
+            sandbox.configure("asklsp/config.toml", f'prefer = ["{server}"]\n')
         sandbox.run(BINARY, "trust")
 
     def __enter__(self) -> Self:

@@ -6,6 +6,7 @@ import time
 from pathlib import Path
 from typing import Any
 
+from bench.components import is_component, scripts_of
 from bench.rpc import TIMEOUT_SECONDS, Connection, Json, RpcError
 from bench.sandbox import Sandbox
 from bench.servers import Server
@@ -73,11 +74,14 @@ class Lsp(Connection):
 
     def document(self, path: str) -> Json:
         """The identifier of a file, which is opened if need be."""
-        identifier = {"uri": (self.sandbox.root / path).as_uri()}
+        shown_as = f"{path}.ts" if is_component(path) else path
+        identifier = {"uri": (self.sandbox.root / shown_as).as_uri()}
         if path not in self._versions:
             self._versions[path] = 1
-            language = self.server.languages[Path(path).suffix]
-            item = {"languageId": language, "version": 1, "text": self.sandbox.read(path)}
+            language = self.server.languages[Path(shown_as).suffix]
+            text = self.sandbox.read(path)
+            text = scripts_of(text) if is_component(path) else text
+            item = {"languageId": language, "version": 1, "text": text}
             self.notify("textDocument/didOpen", {"textDocument": identifier | item})
         return identifier
 

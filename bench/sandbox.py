@@ -152,6 +152,7 @@ def _environment(home: Path) -> dict[str, str]:
         "RUSTUP_HOME": str(Path.home() / ".rustup"),
         "CARGO_HOME": str(Path.home() / ".cargo"),
         "GOPATH": str(Path.home() / "go"),
+        "MAVEN_OPTS": f"-Dmaven.repo.local={Path.home() / '.m2/repository'}",
         **inherited,
         "HOME": str(home),
         "ASKLSP_HOME": str(home / "asklsp"),

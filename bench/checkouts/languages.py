@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from bench.checkouts.compilers.base import Compiler
 from bench.checkouts.compilers.c_family import CompileDatabase
+from bench.checkouts.compilers.components import SvelteCheck, VueTsc
 from bench.checkouts.compilers.go import GoCompiler
 from bench.checkouts.compilers.java import Javac
 from bench.checkouts.compilers.python import Ty
@@ -39,8 +40,21 @@ class Language:
     # True if much code can be wrong with no word from the compiler.
     is_dynamic: bool = False
     prefers_snake_case: bool = False
+    # What `asklsp install` is to fetch. asklsp then picks the servers, and `server` only outlines.
+    framework: str = ""
 
 
+TYPESCRIPT = Language(
+    id="typescript",
+    extensions=(".ts", ".tsx"),
+    server="typescript-native",
+    compiler=Tsc,
+    mistake="benchUndeclared();",
+    manifest="tsconfig.json",
+    runner=VitestOrJest,
+    failure='if (Date.now()) throw new Error("broken");',
+    is_dynamic=True,
+)
 LANGUAGES = (
     Language(
         id="python",
@@ -54,16 +68,14 @@ LANGUAGES = (
         is_dynamic=True,
         prefers_snake_case=True,
     ),
-    Language(
-        id="typescript",
-        extensions=(".ts", ".tsx"),
-        server="typescript-native",
-        compiler=Tsc,
-        mistake="benchUndeclared();",
-        manifest="tsconfig.json",
-        runner=VitestOrJest,
-        failure='if (Date.now()) throw new Error("broken");',
-        is_dynamic=True,
+    TYPESCRIPT,
+    replace(TYPESCRIPT, extensions=(".ts", ".vue"), compiler=VueTsc, runner=None, framework="vue"),
+    replace(
+        TYPESCRIPT,
+        extensions=(".ts", ".svelte"),
+        compiler=SvelteCheck,
+        runner=None,
+        framework="svelte",
     ),
     Language(
         id="go",

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from bench.checkouts.compilers.base import Change, Problem
 from bench.checkouts.languages import Language, is_test
+from bench.components import is_component
 from bench.errors import BenchError
 from bench.sandbox import Sandbox
 
@@ -16,7 +17,7 @@ def prove_it_can_fail(
     old_problems: list[Problem],
 ) -> None:
     """Plants a mistake in the largest file that is no test, and then restores the tree."""
-    library = [path for path in paths if not is_test(path)]
+    library = [path for path in paths if not is_test(path) and not is_component(path)]
     if not library:
         raise BenchError(f"the compiler reads no source: {old_problems[:1]}")
 

@@ -1,23 +1,63 @@
-"""Java's compiler, through Maven where the project uses it."""
+"""Java's compiler, on all modules at once, with the libraries that Maven names."""
 
+import os
+import re
 import shlex
+from functools import cached_property
 
 from bench.checkouts.compilers.base import Change, Compiler, Problem
+from bench.checkouts.copies import shell
+from bench.errors import BenchError
 
-MAVEN_PROBLEM = r"^\[ERROR\] (.+?\.java):\[(\d+),\d+\] (.*)"
-JAVAC_PROBLEM = r"^(.+?\.java):(\d+): error: (.*)"
+PROBLEM = r"^(.+?\.java):(\d+): error: (.*)"
+SYNTAX_ERROR = re.compile(r"expected|illegal start|reached end of file")
+SOURCE = re.compile(r"(.*/)?src/(main|test)/java/.*(?<!module-info)\.java")
+LIST_LIBRARIES = (
+    "mvn --batch-mode --quiet -Denforcer.skip -Dmaven.main.skip test-compile "
+    "-Dmaven.compiler.proc=only -Dmaven.compiler.failOnError=false "
+    "dependency:build-classpath -Dmdep.outputFile=target/libraries"
+)
+# By default it stops after 100 errors, and after the first stage that has any.
+GO_ON = ("-Xmaxerrs", "100000", "-XDshould-stop.ifError=FLOW")
 
 
 class Javac(Compiler):
-    def problems(self, change: Change) -> list[Problem]:
-        if (self.sandbox.root / "pom.xml").exists():
-            # The class of a file that has gone would stand in for it.
-            for stale in list(self.sandbox.root.glob("**/target/*classes/**/*.class")):
-                stale.unlink()
-            return self.run("mvn --offline --batch-mode --quiet test-compile", MAVEN_PROBLEM)
+    """Maven itself would stop at the first module that fails."""
 
-        files = [path for path in self.sandbox.tracked() if path.endswith(".java")]
+    shares_lines_with_server = False
+    _has_syntax_errors = False
+
+    def problems(self, change: Change) -> list[Problem]:
+        libraries, generated = self._from_maven
+        files = [path for path in self.sandbox.tracked() if self.reads(path)]
+        files = [path for path in files if (self.sandbox.root / path).exists()] + generated
         listing = self.sandbox.configure("sources", "\n".join(f'"{path}"' for path in files))
-        classes = self.sandbox.home / "classes"
-        command = ["javac", "-Xmaxerrs", "100000", "-d", str(classes), f"@{listing}"]
-        return self.run(shlex.join(command), JAVAC_PROBLEM)
+
+        options = ["-proc:none", "-cp", libraries, "-d", str(self.sandbox.home / "classes")]
+        problems = self.run(shlex.join(["javac", *GO_ON, *options, f"@{listing}"]), PROBLEM)
+        self._has_syntax_errors = any(SYNTAX_ERROR.search(each.message) for each in problems)
+        return problems
+
+    def has_judged(self, path: str) -> bool:
+        return self.reads(path) and not self._has_syntax_errors
+
+    def reads(self, path: str) -> bool:
+        return bool(SOURCE.fullmatch(path))
+
+    @cached_property
+    def _from_maven(self) -> tuple[str, list[str]]:
+        """The class path, and copies of the sources that the build generates."""
+        done = shell(self.sandbox, LIST_LIBRARIES)
+        if done.returncode:
+            raise BenchError(f"Maven cannot list the libraries: {done.stdout[-300:]}")
+
+        root = self.sandbox.root
+        lists = [file.read_text().split(os.pathsep) for file in root.glob("**/target/libraries")]
+        jars = sorted({jar for each in lists for jar in each if jar.endswith(".jar")})
+
+        generated = []
+        for file in root.glob("**/target/generated-*sources/**/*.java"):
+            name = f"generated/{file.relative_to(root)}"
+            generated.append(str(self.sandbox.configure(name, file.read_text())))
+        self.sandbox.git("clean", "-fdxq")
+        return os.pathsep.join(jars), generated

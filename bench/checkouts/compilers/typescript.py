@@ -15,6 +15,7 @@ REFERENCE = re.compile(r'"path":\s*"([^"]+\.json)"')
 
 
 class Tsc(Compiler):
+    program = "tsc"
     _has_syntax_errors = False
 
     def problems(self, change: Change) -> list[Problem]:
@@ -38,7 +39,7 @@ class Tsc(Compiler):
                 configs.add(os.path.normpath(Path(config).parent / reference))
 
         flags = "--noEmit --pretty false --composite false --incremental false"
-        return [f"tsc {flags} -p {shlex.quote(config)}" for config in sorted(configs)]
+        return [f"{self.program} {flags} -p {shlex.quote(config)}" for config in sorted(configs)]
 
     @cached_property
     def _files(self) -> set[str]:

@@ -96,7 +96,7 @@ def _measure(checkout: Path, sandbox: Sandbox, report: Report, options: Options)
     sandbox.end_processes()
     sandbox.restore()
 
-    with Asklsp(sandbox, server) as asklsp:
+    with Asklsp(sandbox, server, language.framework) as asklsp:
         trial = Trial(checkout.name, report, asklsp, compiler, old_problems)
         _warm_up(trial, language, paths)
         for edit in edits:

@@ -15,6 +15,7 @@ PARAMETER = {
     "rust": "_bench_extra: ()",
     "go": "benchExtra chan int",
     "c": "double *bench_extra",
+    "java": "Void benchExtra",
 }
 # The group is the present type.
 RETURN_TYPE = {
@@ -23,8 +24,9 @@ RETURN_TYPE = {
     "rust": (r"\) -> (.+) \{$", "(u8, u8, u8)"),
     "go": (r"\) ([\w.*\[\]]+) \{$", "chan int"),
     "c": (r"^\s*(?:static |inline |virtual )*(int|bool|size_t|double) ", "void"),
+    "java": (r"^\s*(?:(?:public|protected|private|static|final) )*([\w.<>\[\]]+) \w+\(", "Void"),
 }
-EXPORT = {"typescript": r"^export (?!default)", "rust": r"\bpub(\(\w+\))? "}
+EXPORT = {"typescript": r"^export (?!default)", "rust": r"\bpub(\(\w+\))? ", "java": r"\bpublic "}
 # The first pattern that the header has gives the member.
 REQUIRED_MEMBER = {
     "python": [(r"^class .*:$", "    bench_extra: bytes")],
@@ -35,6 +37,7 @@ REQUIRED_MEMBER = {
     ],
     "go": [(r"\binterface \{$", "BenchExtra()"), (r"\bstruct \{$", "BenchExtra chan int")],
     "c": [(r"\bclass .*\{$", "virtual void bench_extra() = 0;")],
+    "java": [(r"\b(interface|abstract class) .*\{$", "abstract void benchExtra();")],
 }
 EARLY_RETURN = {
     "python": "if id(0): return memoryview(b'')",
@@ -46,6 +49,7 @@ HARMLESS_STATEMENT = {
     "rust": "let _ = 0;",
     "go": "_ = 0;",
     "c": "(void)0;",
+    "java": "System.nanoTime();",
 }
 
 RECEIVER = r"(\s*(&('\w+ )?)?(mut )?(self|cls)\b[^,)]*)?"

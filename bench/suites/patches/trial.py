@@ -118,5 +118,6 @@ def _trial(checkout: Path, report: Report, options: Options) -> Iterator[Trial]:
 
         server = options.server or language.server
         lsp = Lsp(stack.enter_context(copy_of(checkout)), SERVERS[server])
-        asklsp = stack.enter_context(Asklsp(stack.enter_context(copy_of(checkout)), server))
+        ours = stack.enter_context(copy_of(checkout))
+        asklsp = stack.enter_context(Asklsp(ours, server, language.framework))
         yield Trial(checkout.name, language, report, asklsp, lsp, judge)

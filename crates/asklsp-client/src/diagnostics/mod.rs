@@ -38,6 +38,7 @@ pub struct Diagnostic {
 impl Client {
     /// The problems of exactly this text. A server that stays silent is an error.
     pub async fn diagnostics(&self, document: &Document) -> Result<Listing<Diagnostic>, Error> {
+        let was_open = self.is_open(&document.path);
         let open = self.keep_open(document)?;
         self.ready().await?;
 
@@ -51,6 +52,12 @@ impl Client {
             }
             DiagnosticsMode::Auto | DiagnosticsMode::Push => self.wait_for_push(document).await?,
         };
+
+        // It would check each open file once more by itself, and each makes its look-ups slower.
+        drop(open);
+        if self.spec.diagnostics_mode == DiagnosticsMode::Jdtls && !was_open {
+            self.close_unless_kept(&document.path);
+        }
 
         document.ensure_current()?;
         Ok(diagnostics)

@@ -104,6 +104,13 @@ impl Client {
         self.close_locked(&mut self.documents.lock(), path);
     }
 
+    pub(crate) fn close_unless_kept(&self, path: &Utf8Path) {
+        let mut documents = self.documents.lock();
+        if !documents.is_pinned(path) {
+            self.close_locked(&mut documents, path);
+        }
+    }
+
     /// Closes every document.
     pub fn close_all(&self) {
         self.open_paths().iter().for_each(|path| self.close(path));

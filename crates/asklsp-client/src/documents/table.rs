@@ -61,6 +61,10 @@ impl Documents {
         *self.pins.entry(path.to_owned()).or_default() += 1;
     }
 
+    pub(super) fn is_pinned(&self, path: &Utf8Path) -> bool {
+        self.pins.contains_key(path)
+    }
+
     pub(super) fn unpin(&mut self, path: &Utf8Path) {
         let Some(pins) = self.pins.get_mut(path) else { return };
         *pins -= 1;

@@ -3,30 +3,47 @@
 //! Many servers of rarer languages answer from text that has since changed, or point near a name
 //! rather than at it. In a language whose imports we read, aliases are followed and servers known.
 
-use asklsp_text::words;
+use asklsp_text::{Span, Text, words};
 
 use crate::{
     api::{Gap, GapKind},
-    files::{File, Site},
+    files::{File, Site, snap_to_name},
     servers::Server,
 };
 
-/// `found` is the word in `file` that a site led to, which is empty for the whole file.
-pub(super) fn can_lead_to(site: &Site, file: &File, found: &str) -> bool {
-    if site.file().language().import_rules.is_some() {
+/// The word in a file's `text` that a server means by `span`. With no grammar, a place that is only
+/// near the name is taken for it: some servers give a value, or all of a short file.
+pub(super) fn word_meant(file: &File, text: &Text, span: Span, name: &str) -> Span {
+    let word = snap_to_name(text, span, name);
+    if file.grammar.is_some() || text.slice(word) == name || span == Span::default() {
+        return word;
+    }
+    let line = text.line_span(text.line_of(span.start));
+    words::occurrences(text.slice(line), name).next().map_or(word, |near| near.shifted(line.start))
+}
+
+/// `word` is where in a file's `text` the site led.
+pub(super) fn can_lead_to(site: &Site, file: &File, text: &Text, word: Span) -> bool {
+    if has_known_servers(site) {
         return true;
     }
-    if found.is_empty() {
+    if word == Span::default() {
         return file.grammar.is_some() || is_same_name(file.module_name(), site.name());
     }
-    is_same_name(found, site.name()) || may_be_an_alias_of(site, found)
+    let found = text.slice(word);
+    !found.is_empty() && (is_same_name(found, site.name()) || may_be_an_alias_of(site, found))
+}
+
+pub(super) fn has_known_servers(site: &Site) -> bool {
+    site.file().language().import_rules.is_some()
 }
 
 /// Why the definitions that a server gave for a site may not be the site's.
 pub(super) fn doubt_about(server: &dyn Server, site: &Site, found: &[Site]) -> Option<Gap> {
     let is_credible = |found: &&Site| {
         let is_constructor = |symbol| found.file().language().is_constructor(symbol);
-        can_lead_to(site, found.file(), found.name()) || found.symbol().is_some_and(is_constructor)
+        can_lead_to(site, found.file(), &found.source.text, found.span)
+            || found.symbol().is_some_and(is_constructor)
     };
 
     let message = if server.project().config.loading.defines_by_name && !found.is_empty() {

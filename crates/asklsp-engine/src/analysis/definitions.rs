@@ -43,7 +43,7 @@ pub(crate) async fn definitions(scope: &Scope<'_>, site: &Site) -> Result<Found<
         places::request(scope, &*server, Request::Definition, site).await?.take(&mut gaps);
 
     if is_doubtful(&places, &*server) {
-        let declarers = declarations_named(scope, site).await?.take(&mut gaps);
+        let declarers = possible_declarations(scope, site).await?.take(&mut gaps);
         let mut unseen = not_read_by(&*server, declarers.iter().chain(&places.sites));
         let left_out = unseen.split_off(unseen.len().min(MAX_OPENED_DECLARERS));
         if !unseen.is_empty() {
@@ -152,14 +152,20 @@ fn too_many_declarers(site: &Site, left_out: &[Source]) -> Gap {
 
 /// Every declaration of the site's name in its family of languages, by syntax alone.
 pub(crate) async fn declarations_named(scope: &Scope<'_>, site: &Site) -> Result<Found<Vec<Site>>> {
+    let possible = possible_declarations(scope, site).await?;
+    Ok(possible.map(|sites| sites.into_iter().filter(Site::is_declaration).collect()))
+}
+
+/// With no grammar, any match of the name may be one.
+async fn possible_declarations(scope: &Scope<'_>, site: &Site) -> Result<Found<Vec<Site>>> {
     let mut gaps = Gaps::new();
     let family = site.file().family(scope.config);
     let search = scope.files.search_code(site.name(), |file| file.family(scope.config) == family);
     let mut hits = search.await?.take(&mut gaps);
-    hits.retain(may_declare);
+    hits.retain(|hit| hit.file.grammar.is_none() || may_declare(hit));
 
     let mut sites = scope.files.sites(hits).await;
-    sites.retain(Site::is_declaration);
+    sites.retain(|site| site.file().grammar.is_none() || site.is_declaration());
     Ok(gaps.with(sites))
 }
 

@@ -3,10 +3,10 @@
 use asklsp_client::{Extent, Location, Resource};
 use indexmap::IndexMap;
 
-use super::Scope;
+use super::{Scope, credibility::word_meant};
 use crate::{
     api::{Found, Gaps, Item, Result},
-    files::{Hit, Site, snap_to_name},
+    files::{Hit, Site},
     servers::{Request, Server},
 };
 
@@ -91,7 +91,7 @@ pub(crate) async fn places_of(
         match gaps.recover(scope.files.text(&file))? {
             Some(text) => {
                 let spans =
-                    extents.iter().map(|extent| snap_to_name(&text, extent.span(&text), name));
+                    extents.iter().map(|extent| word_meant(&file, &text, extent.span(&text), name));
                 hits.push(Hit { spans: spans.collect(), file, text });
             }
             None => places.opaque.extend(opaque_items(file.name.as_str(), file.external, &extents)),

@@ -22,7 +22,11 @@ static BUILT_IN: LazyLock<Fields> = LazyLock::new(|| {
         include_str!("../../servers/components.toml"),
         include_str!("../../servers/others.toml"),
     );
-    toml::from_str::<Table>(text).expect("a test reads it").servers
+    let mut servers = toml::from_str::<Table>(text).expect("a test reads it").servers;
+
+    servers["svelteserver"]["files"]["vite_in_memory.mjs"] =
+        include_str!("../../servers/vite_in_memory.mjs").into();
+    servers
 });
 
 /// What one file says of one server, or what several say once they are merged.

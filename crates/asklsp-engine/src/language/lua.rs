@@ -1,6 +1,6 @@
 //! Lua.
 
-use super::Language;
+use super::{Language, surface::SurfaceRules};
 
 pub(super) fn language() -> Language {
     Language {
@@ -9,6 +9,12 @@ pub(super) fn language() -> Language {
         interpreters: &["luajit"],
         script_name: Some("script.lua"),
         folder_modules: &["init"],
+        surface: SurfaceRules {
+            is_typed_comment: Some(|_, comment| {
+                comment.starts_with("---") && comment.contains('@')
+            }),
+            ..SurfaceRules::default()
+        },
         ..Language::default()
     }
 }

@@ -111,7 +111,9 @@ fn root_of(server: &ServerConfig, folder: &Utf8Path, bounds: Bounds<'_>) -> Utf8
 
     let enclosing = up_to(nearest, top).find(|folder| {
         let mut markers = markers.workspace_markers.iter();
-        markers.any(|(name, regex)| patterns::file_matches(&folder.join(name), regex))
+        markers.any(|(name, regex)| {
+            patterns::expand(folder, name).iter().any(|path| patterns::file_matches(path, regex))
+        })
     });
     enclosing.unwrap_or(nearest).to_owned()
 }

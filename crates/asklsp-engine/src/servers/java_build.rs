@@ -15,7 +15,7 @@ use crate::{
     files::{Files, blocking},
     history::credentials::may_hold_credentials,
     language::jvm::build::{
-        self, Build, Compilation, Tool, gradle,
+        self, Build, Compilation, Effort, Tool, gradle,
         inputs::{self, Inputs},
         maven,
     },
@@ -99,11 +99,13 @@ async fn describe_afresh(
     let original = sources.clone();
     let copy = blocking(move || original.copy_into(&store)).await?;
 
-    let mut outcome = run(tool, plan, &copy, false).await?;
+    let mut outcome = run(tool, plan, &copy, Effort::Describing).await?;
     let must_compile = inputs::any_generates_sources(&outcome.compilations);
-    if must_compile {
-        outcome = run(tool, plan, &copy, true).await?;
-    } else {
+    if must_compile || outcome.has_skipped_a_generator {
+        let effort = if must_compile { Effort::Compiling } else { Effort::Generating };
+        outcome = run(tool, plan, &copy, effort).await?;
+    }
+    if !must_compile && sources.names.iter().any(|name| inputs::is_in_another_language(name)) {
         keep_classes_of_other_languages(&mut outcome.compilations)?;
     }
 
@@ -113,7 +115,7 @@ async fn describe_afresh(
 
 /// One that has failed is not kept, so that it is tried again when the server next starts.
 fn record(
-    Outcome { compilations, failure }: Outcome,
+    Outcome { compilations, failure, .. }: Outcome,
     sources: &Sources,
     copy: Utf8PathBuf,
     ran_processors: bool,
@@ -152,13 +154,15 @@ fn keep_classes_of_other_languages(compilations: &mut [Compilation]) -> io::Resu
     Ok(())
 }
 
+#[derive(Default)]
 struct Outcome {
     compilations: Vec<Compilation>,
+    has_skipped_a_generator: bool,
     failure: Option<String>,
 }
 
 /// The build's wrapper has the version that it was written for, but may be unable to download it.
-async fn run(tool: Tool, plan: &Plan, copy: &Utf8Path, compiles: bool) -> io::Result<Outcome> {
+async fn run(tool: Tool, plan: &Plan, copy: &Utf8Path, effort: Effort) -> io::Result<Outcome> {
     let commands = match tool {
         Tool::Maven => ["./mvnw", "mvn"],
         Tool::Gradle => ["./gradlew", "gradle"],
@@ -167,15 +171,15 @@ async fn run(tool: Tool, plan: &Plan, copy: &Utf8Path, compiles: bool) -> io::Re
     let programs = commands.iter().filter_map(|command| search_path.find(command, copy).next());
 
     let failure = Some(format!("`{}` is not on PATH", commands[1]));
-    let mut outcome = Outcome { compilations: Vec::new(), failure };
+    let mut outcome = Outcome { failure, ..Outcome::default() };
     for program in programs {
-        let args = arguments(tool, copy, compiles)?;
+        let args = arguments(tool, copy, effort)?;
         let launch = Launch { program, args, cwd: copy.into(), ..plan.launch.clone() };
         let output = tokio::time::timeout(TIME_LIMIT, launch.output()).await?;
 
         outcome = match output {
             Ok(output) => read_output(tool, output),
-            Err(error) => Outcome { compilations: Vec::new(), failure: Some(error.to_string()) },
+            Err(error) => Outcome { failure: Some(error.to_string()), ..Outcome::default() },
         };
         if !outcome.compilations.is_empty() {
             break;
@@ -184,19 +188,16 @@ async fn run(tool: Tool, plan: &Plan, copy: &Utf8Path, compiles: bool) -> io::Re
     Ok(outcome)
 }
 
-fn arguments(tool: Tool, copy: &Utf8Path, compiles: bool) -> io::Result<Vec<String>> {
+fn arguments(tool: Tool, copy: &Utf8Path, effort: Effort) -> io::Result<Vec<String>> {
     let script = copy.with_file_name("describe.gradle");
-    let (mut arguments, without_compiling) = match tool {
-        Tool::Maven => (maven::log::ARGUMENTS.to_vec(), &maven::log::WITHOUT_COMPILING[..]),
+    let arguments = match tool {
+        Tool::Maven => [&maven::log::ARGUMENTS, maven::log::arguments_for(effort)].concat(),
         Tool::Gradle => {
             fs::write(&script, gradle::log::INIT_SCRIPT)?;
-            let arguments = [&["--init-script", script.as_str()], &gradle::log::ARGUMENTS[..]];
-            (arguments.concat(), &gradle::log::WITHOUT_COMPILING[..])
+            let init = ["--init-script", script.as_str()];
+            [&init, &gradle::log::ARGUMENTS[..], gradle::log::arguments_for(effort)].concat()
         }
     };
-    if !compiles {
-        arguments.extend(without_compiling);
-    }
     Ok(arguments.into_iter().map(String::from).collect())
 }
 
@@ -214,7 +215,8 @@ fn read_output(tool: Tool, output: Output) -> Outcome {
     let failure = logged
         .or((!output.success).then_some(output.stderr))
         .or(compilations.is_empty().then(|| "it described no compilation".into()));
-    Outcome { compilations, failure }
+    let has_skipped_a_generator = maven::log::has_skipped_a_generator(&output.stdout);
+    Outcome { compilations, has_skipped_a_generator, failure }
 }
 
 impl Description {

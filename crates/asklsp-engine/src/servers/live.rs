@@ -242,8 +242,11 @@ impl LiveServers {
         }
         if !main.config().checks.is_enabled() {
             let message = format!("The diagnostics of {} are turned off.", main.config().name);
-            let gap = Gap::new(GapKind::Unchecked, message);
-            return Err(gap.remedy("Set its `diagnostics` to true.").into());
+            let remedy = match &main.config().checks.limitation {
+                Some(limitation) => format!("{limitation} Run the build to be sure."),
+                None => "Set its `diagnostics` to true.".into(),
+            };
+            return Err(Gap::new(GapKind::Unchecked, message).remedy(remedy).into());
         }
 
         let mut gaps = Gaps::new();

@@ -248,6 +248,7 @@ impl Planner {
         variables.set("root", &project.root);
         variables.set("root_uri", asklsp_text::uri::from_path(&project.root));
         variables.set("data", &writable.data);
+        variables.set("data_uri", asklsp_text::uri::from_path(&writable.data));
         variables.set("build", &writable.build);
         variables.set("installed", self.folders.servers.join(&project.config.name));
         variables.set("shared", &self.folders.shared_cache);

@@ -78,16 +78,17 @@ fn references(project: &Project) -> Outcome {
 fn errors(project: &Project, edit: &Edit, is_auxiliary: bool) -> Outcome {
     let broken = project.marked("broken");
     let broken_lines = broken.iter().map(|place| place.rsplit_once(':').unwrap().0.to_owned());
-    let dependent = broken[0].split(':').next().unwrap();
+    let paths: BTreeSet<_> = broken.iter().filter_map(|place| place.split(':').next()).collect();
+    let dependents = &Vec::from_iter(paths).join(" ")[..];
     let original = project.read(&edit.path);
 
     project.edit(&edit.path, &edit.old, &edit.new);
     // Data and documents are checked only by name.
-    let answer = ask(project, &format!("check {}", if is_auxiliary { dependent } else { "" }));
+    let answer = ask(project, &format!("check {}", if is_auxiliary { dependents } else { "" }));
     let while_broken = judge(&answer, error_lines(&answer), broken_lines.collect());
 
     std::fs::write(project.root.join(&edit.path), original).unwrap();
-    let answer = ask(project, &format!("check {dependent}"));
+    let answer = ask(project, &format!("check {dependents}"));
     both(while_broken, judge(&answer, error_lines(&answer), Vec::new()))
 }
 

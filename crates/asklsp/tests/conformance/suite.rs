@@ -44,12 +44,12 @@ impl Server {
 pub fn run() {
     let package = Path::new(env!("CARGO_MANIFEST_DIR"));
     let mut servers = BTreeMap::new();
-    for text in texts_in(&package.join("../asklsp-engine/servers")) {
+    for text in texts_in(&package.join("../asklsp-engine/servers"), "toml") {
         servers.extend(toml::from_str::<ServerFile>(&text).unwrap().servers);
     }
 
     let mut trials = Vec::new();
-    for text in texts_in(&package.join("tests/conformance/fixtures")) {
+    for text in texts_in(&package.join("tests/conformance/fixtures"), "txt") {
         let fixture = Fixture::parse(&text);
         for name in &fixture.header.servers {
             let server = servers.remove(name).expect("a fixture names a server, and no other does");
@@ -95,9 +95,10 @@ fn compare(outcomes: &[(&str, steps::Outcome)], claims: &[String]) -> Result<(),
     Err(format!("it passed {passed:?}, and `tested` is {claims:?}{report}").into())
 }
 
-fn texts_in(folder: &Path) -> Vec<String> {
+fn texts_in(folder: &Path, extension: &str) -> Vec<String> {
     let mut paths: Vec<_> =
         fs::read_dir(folder).unwrap().map(|file| file.unwrap().path()).collect();
+    paths.retain(|path| path.extension().is_some_and(|own| own == extension));
     paths.sort();
     paths.iter().map(|path| fs::read_to_string(path).unwrap()).collect()
 }

@@ -4,7 +4,7 @@
 //! surface is proved to be what it was.
 
 use std::{
-    collections::{BTreeMap, BTreeSet, HashMap},
+    collections::{BTreeMap, BTreeSet, HashMap, HashSet},
     sync::Arc,
 };
 
@@ -16,6 +16,7 @@ use super::{
     changed_surface::changed_by,
     globals::{self, Versions},
     importers::{Seen, effect_on},
+    method_users,
     surface::{ReturnTypes, Surface},
 };
 use crate::{
@@ -139,7 +140,22 @@ pub(super) async fn affected(
 
     let mut files: Vec<_> = search.files.into_values().collect();
     files.retain(|file| !file.external && scope.files.named(file.name.as_str()).is_some());
+    if let Some(types) =
+        names_in(search.surfaces.values()).filter(|_| files.len() > differences.len())
+    {
+        files = method_users::narrow(scope, differences, &types, files).await?.take(&mut gaps);
+    }
     Ok(gaps.with(Affected { files, crossings: search.crossings }))
+}
+
+/// `None` if any is the whole of a file.
+fn names_in<'a>(surfaces: impl Iterator<Item = &'a Surface>) -> Option<HashSet<&'a str>> {
+    let mut all = HashSet::new();
+    for surface in surfaces {
+        let Surface::Names(names) = surface else { return None };
+        all.extend(names.iter().map(String::as_str));
+    }
+    Some(all)
 }
 
 /// The search for the dependents in one family of languages.

@@ -299,3 +299,35 @@ fun main() = Cart().add(1)
 ";
     assert_eq!(after(fixture, "int n", "String n").await, "app/Main.kt shop/Cart.java");
 }
+
+#[tokio::test]
+async fn a_method_of_a_concrete_java_class_concerns_only_its_callers_and_subclasses() {
+    let fixture = "
+//- shop/Cart.java
+package shop;
+public class Cart {
+    int size;
+    public int add(int n) { return n; }
+    public void close() {}
+}
+//- shop/Till.java
+package shop;
+public class Till { public Cart cart() { return null; } }
+//- shop/Big.java
+package shop;
+class Big extends Cart implements Adder {}
+//- app/Far.java
+package app;
+class Far { int one = new shop.Till().cart().add(1); }
+";
+    let all = "app/Far.java shop/Big.java shop/Cart.java shop/Till.java";
+    assert_eq!(
+        after(fixture, "int n", "long n").await,
+        "app/Far.java shop/Big.java shop/Cart.java"
+    );
+    assert_eq!(after(fixture, "close()", "close() throws Exception").await, all);
+    assert_eq!(after(fixture, "int size", "long size").await, all);
+
+    let of_abstract = fixture.replace("public class Cart", "public abstract class Cart");
+    assert_eq!(after(&of_abstract, "int n", "long n").await, all);
+}

@@ -173,11 +173,7 @@ async fn a_file_that_was_parsed_only_in_part_may_declare_the_name() {
 }
 
 #[tokio::test]
-async fn a_file_with_no_grammar_and_no_server_is_a_gap_only_in_a_related_language() {
-    let fixture = Fixture::new("//- a.ts\nfunction total() {}\n//- c.vue\ntotal\n");
-    fixture.script.not_installed.borrow_mut().push("vue");
-    resolved(&fixture, "total").await.with_gaps(&[(GapKind::NoServer, "c.vue")]);
-
+async fn a_file_with_no_grammar_and_no_server_is_no_gap_in_an_unrelated_language() {
     let fixture = Fixture::new("//- a.py\ndef total(): ...\n//- b.nim\nproc total() = discard\n");
     fixture.script.not_installed.borrow_mut().push("nim");
     let outcome = resolved(&fixture, "total").await;

@@ -20,11 +20,11 @@ use crate::{
         Scope, credibility, optional_code, places::places_of, problems::installed_copy, stubs,
     },
     api::{
-        Error, Found, Gaps, Result, Role,
+        Error, Found, Gap, Gaps, Result, Role,
         limits::{MAX_FRUITLESS_CHECKS, MAX_FRUITLESS_FILES},
     },
     config::IndexScope,
-    files::{Site, SiteKey, WorkspacePath, by_file, snap_to_name},
+    files::{Site, SiteKey, WorkspacePath, by_file},
     servers::{Request, pipeline},
 };
 
@@ -35,6 +35,8 @@ const MAX_ROOTS: usize = 6;
 struct Lookup {
     site: Site,
     destinations: Vec<Destination>,
+    /// Why the server would not say. It is a gap unless something else tells what the site is.
+    refusal: Option<Gap>,
 }
 
 enum Destination {
@@ -155,12 +157,12 @@ async fn look_up_all(
     let mut lookups = Vec::new();
     for (site, reply) in sites.into_iter().zip(replies) {
         match reply {
-            Ok(destinations) => {
-                lookups.push(Lookup { site, destinations: destinations.take(gaps) })
+            Ok(found) => {
+                lookups.push(Lookup { site, destinations: found.take(gaps), refusal: None })
             }
             Err(Error::Refused(gap)) => {
-                gaps.add(gap.path(&site.file().name));
-                lookups.push(Lookup { site, destinations: Vec::new() });
+                let refusal = Some(gap.path(&site.file().name));
+                lookups.push(Lookup { site, destinations: Vec::new(), refusal });
             }
             Err(error) => gaps.add(error.into_gap()?.path(&site.file().name)),
         }
@@ -222,8 +224,8 @@ fn destination_of(
         return Ok(Destination::Outside(file.name.clone()));
     }
     let text = scope.files.text(&file)?;
-    let word = snap_to_name(&text, location.extent.span(&text), site.name());
-    if !credibility::can_lead_to(site, &file, text.slice(word)) {
+    let word = credibility::word_meant(&file, &text, location.extent.span(&text), site.name());
+    if !credibility::can_lead_to(site, &file, &text, word) {
         return Ok(Destination::Unknown);
     }
     // A derived method, such as a builder's, leads to the annotation that asks for it.
@@ -278,7 +280,7 @@ fn take_references(undecided: &mut Vec<Lookup>, table: &mut MatchTable) -> bool 
         if found.is_empty() {
             return undecided.len() < before;
         }
-        for Lookup { site, destinations } in found {
+        for Lookup { site, destinations, .. } in found {
             table.add_unlisted([site]);
             for destination in destinations {
                 if let Destination::Built { stub, .. } = destination {
@@ -304,7 +306,7 @@ fn leads_to_reference(lookup: &Lookup, table: &MatchTable) -> bool {
 }
 
 /// For a call of a variable, TypeScript gives the variable and then the method whose type it has.
-fn calls_a_variable(Lookup { site, destinations }: &Lookup, table: &MatchTable) -> bool {
+fn calls_a_variable(Lookup { site, destinations, .. }: &Lookup, table: &MatchTable) -> bool {
     let [Destination::Site(first), _, ..] = &destinations[..] else { return false };
     let is_bare_call = site.is_call() && !site.is_member();
     is_bare_call
@@ -346,18 +348,20 @@ fn record_verdicts(
         {
             table.self_declared.push(lookup.site.clone());
         }
-        table.set_verdict([lookup.site.key()], classifier.verdict(&lookup));
+
+        let verdict = classifier.verdict(&lookup);
+        gaps.extend(lookup.refusal.filter(|_| verdict != Verdict::OtherSymbol));
+        table.set_verdict([lookup.site.key()], verdict);
     }
 }
 
-/// Some servers have no definition for a declaration. With no grammar to tell one, it is known by a
-/// use that leads to it.
+/// Some servers have no definition for a declaration. It is then known by a use that leads to it.
 fn name_declarations(lookups: &mut [Lookup]) {
     let destinations = lookups.iter().flat_map(|lookup| &lookup.destinations);
     let declared: HashSet<_> = destinations.filter_map(Destination::key).collect();
 
-    for Lookup { site, destinations } in lookups {
-        if site.file().grammar.is_none()
+    for Lookup { site, destinations, .. } in lookups {
+        if !credibility::has_known_servers(site)
             && destinations.is_empty()
             && declared.contains(&site.key())
         {
@@ -396,7 +400,7 @@ impl Classifier {
         }
     }
 
-    fn verdict(&self, Lookup { site, destinations }: &Lookup) -> Verdict {
+    fn verdict(&self, Lookup { site, destinations, .. }: &Lookup) -> Verdict {
         // A declaration of the same qualified name may be this symbol on another platform.
         if site.role() == Some(Role::Declaration) && site.qualified_name() != self.own_name {
             return Verdict::OtherSymbol;

@@ -40,7 +40,7 @@ pub(crate) use self::{
 };
 use self::{matches::matches_of, references::Origin, table::MatchTable};
 use super::{
-    Scope,
+    Scope, credibility,
     definitions::{Definitions, definitions, nothing_at, unresolved_matches},
     places,
     resolve::Subject,
@@ -232,11 +232,11 @@ async fn site_to_ask_at(
     Ok(origin)
 }
 
-/// Some servers have no definition for a declaration. With no grammar to tell one, it is known by a
-/// use that leads to it. A gap met here is met again when the references are asked for.
+/// Some servers have no definition for a declaration. It is then known by a use that leads to it.
+/// A gap met here is met again when the references are asked for.
 async fn is_led_to(scope: &Scope<'_>, server: &Rc<dyn Server>, site: &Site) -> Result<bool> {
     const MAX_TRIED: usize = 8;
-    if site.file().grammar.is_some() {
+    if credibility::has_known_servers(site) {
         return Ok(false);
     }
 

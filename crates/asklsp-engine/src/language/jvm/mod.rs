@@ -8,7 +8,7 @@ mod runner;
 mod strings;
 mod unspelled;
 
-use super::{Language, Linkage, Overloads, owned};
+use super::{Language, Linkage, Overloads, owned, surface::SurfaceRules};
 
 pub(super) fn java() -> Language {
     Language {
@@ -17,11 +17,19 @@ pub(super) fn java() -> Language {
         strings: strings::rules(),
         runner: Some(&runner::RUNNER),
         unspelled: unspelled::rules(),
+        surface: SurfaceRules { is_only_named: Some(is_only_named), ..SurfaceRules::default() },
         build_time_code: Some(build_time::paths),
         accessor_names: Some(lombok::accessor_names),
         names_files_after_types: true,
         ..referring_to("kotlin")
     }
+}
+
+/// A lambda or an anonymous class can implement a method of an abstract type with no word of it,
+/// and `try` and `for` call two methods by themselves.
+fn is_only_named(method: &str, type_header: &str) -> bool {
+    let has = |word| type_header.split_whitespace().any(|own| own == word);
+    has("class") && !has("abstract") && !["close", "iterator"].contains(&method)
 }
 
 pub(super) fn kotlin() -> Language {

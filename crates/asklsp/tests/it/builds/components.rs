@@ -167,3 +167,23 @@ fn with_no_server_a_component_is_still_outlined_and_explored() {
     let answer = project.ask("refs shop.ts:total").is("partial");
     assert_eq!(testkit::places(&answer["unresolved"]), project.marked("total")[..2]);
 }
+
+#[test]
+fn what_vite_writes_while_it_loads_its_configuration_stays_in_memory() {
+    let project = project("svelte");
+    project.write(
+        "svelte.config.mjs",
+        r#"
+import fs from "node:fs";
+const bundle = new URL("vite.config.ts.timestamp-1-a.mjs", import.meta.url);
+fs.mkdirSync(".svelte-kit");
+await fs.promises.writeFile(bundle.pathname, "export default {};");
+export default (await import(bundle.href)).default;
+"#,
+    );
+    project.trust();
+
+    let before = project.tree();
+    project.ask("check Cart.svelte").clean();
+    assert_eq!(project.tree(), before);
+}

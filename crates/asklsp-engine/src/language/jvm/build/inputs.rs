@@ -28,7 +28,6 @@ const WRITE_NO_SOURCES: [&str; 11] = [
 const GENERATING: [&str; 5] =
     ["AutoValue", "AutoFactory", "Mapper", "RecordBuilder", "Value.Immutable"];
 const SCHEMAS: [&str; 8] = ["avsc", "graphqls", "json", "proto", "wsdl", "xsd", "yaml", "yml"];
-const OTHER_LANGUAGES: [&str; 3] = ["groovy", "kt", "scala"];
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Inputs {
@@ -72,7 +71,7 @@ impl Inputs {
 
         if is_resource(name) {
             self.has_generated_sources && is_in("main") && SCHEMAS.contains(&extension)
-        } else if describes_a_build(name) || OTHER_LANGUAGES.contains(&extension) {
+        } else if describes_a_build(name) || is_in_another_language(name) {
             true
         } else if is_java(name) && is_in("java") {
             self.is_annotated(&top.join(name))
@@ -82,17 +81,20 @@ impl Inputs {
     }
 
     fn is_annotated(&self, file: &Utf8Path) -> bool {
-        let has = |text: &str, annotation: &String| {
-            let places = text
-                .match_indices(&format!("@{annotation}"))
-                .map(|(at, found)| at + found.len())
-                .collect::<Vec<_>>();
-            places.into_iter().any(|end| !text[end..].starts_with(char::is_alphanumeric))
+        let has_any = |text: String| {
+            let mut after_marks = text.split('@').skip(1);
+            after_marks.any(|after| {
+                let name =
+                    after.split(|letter: char| !letter.is_alphanumeric() && letter != '.').next();
+                name.is_some_and(|name| self.annotations.contains(name))
+            })
         };
-        !self.annotations.is_empty()
-            && read_text(file)
-                .is_ok_and(|text| self.annotations.iter().any(|each| has(&text, each)))
+        !self.annotations.is_empty() && read_text(file).is_ok_and(has_any)
     }
+}
+
+pub(crate) fn is_in_another_language(name: &Utf8Path) -> bool {
+    name.extension().is_some_and(|extension| ["groovy", "kt", "scala"].contains(&extension))
 }
 
 /// Whether a file has a say in what is compiled, or against what.

@@ -61,6 +61,16 @@ pub(crate) enum Tool {
     Gradle,
 }
 
+/// How much of a build is run. Each takes longer than the one before, and few builds need it.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Effort {
+    Describing,
+    /// What plugins generate for tests, too.
+    Generating,
+    /// What annotation processors generate, too.
+    Compiling,
+}
+
 /// A folder at the top of a build.
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Build {

@@ -1,6 +1,6 @@
 //! Has Gradle print a build's compilations, with an init script.
 
-use crate::language::jvm::build::Compilation;
+use crate::language::jvm::build::{Compilation, Effort};
 
 pub(crate) const INIT_SCRIPT: &str = include_str!("describe.gradle");
 
@@ -14,7 +14,13 @@ pub(crate) const ARGUMENTS: [&str; 7] = [
     "-Dorg.gradle.unsafe.isolated-projects=false",
     "asklspDescribe",
 ];
-pub(crate) const WITHOUT_COMPILING: [&str; 1] = ["-Dasklsp.skipCompiling=true"];
+
+pub(crate) fn arguments_for(effort: Effort) -> &'static [&'static str] {
+    match effort {
+        Effort::Describing | Effort::Generating => &["-Dasklsp.skipCompiling=true"],
+        Effort::Compiling => &[],
+    }
+}
 
 pub(crate) fn compilations(log: &str) -> Result<Vec<Compilation>, String> {
     let lines = log.lines().filter_map(|line| line.strip_prefix("asklsp: "));

@@ -6,7 +6,10 @@ use std::{collections::HashMap, sync::LazyLock};
 use camino::Utf8PathBuf;
 use regex::Regex;
 
-use crate::language::{jvm::build::Compilation, pattern};
+use crate::language::{
+    jvm::build::{Compilation, Effort},
+    pattern,
+};
 
 /// The checks that are turned off say nothing of the code, and many need `.git`, which is not there.
 pub(crate) const ARGUMENTS: [&str; 13] = [
@@ -25,7 +28,23 @@ pub(crate) const ARGUMENTS: [&str; 13] = [
     "-Dmaven.buildNumber.skip",
     "test-compile",
 ];
-pub(crate) const WITHOUT_COMPILING: [&str; 2] = ["-Dmaven.main.skip", "-Dmaven.test.skip"];
+pub(crate) fn arguments_for(effort: Effort) -> &'static [&'static str] {
+    match effort {
+        Effort::Describing => &["-Dmaven.main.skip", "-Dmaven.test.skip"],
+        Effort::Generating => &["-Dmaven.main.skip", "-Dmaven.compiler.proc=only"],
+        Effort::Compiling => &[],
+    }
+}
+
+/// Whether a plugin did not generate sources, since they are for tests and those were skipped.
+pub(crate) fn has_skipped_a_generator(log: &str) -> bool {
+    static SETTINGS: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(r"Configuring mojo [^\n]*(?i:generate|source)((?s:.)*?)-- end configuration --")
+    });
+    let mut runs =
+        SETTINGS.captures_iter(log).filter(|found| !found[0].contains("maven-resources-plugin"));
+    runs.any(|found| found[1].contains("(f) skip = true"))
+}
 
 pub(crate) fn compilations(log: &str) -> Vec<Compilation> {
     static SETTINGS: LazyLock<Regex> = LazyLock::new(|| {
@@ -36,11 +55,15 @@ pub(crate) fn compilations(log: &str) -> Vec<Compilation> {
     SETTINGS.captures_iter(log).map(|found| compilation(&found[1])).collect()
 }
 
-/// The first thing that went wrong. Maven goes on after it, and exits with 0.
+/// The first thing that went wrong, but for errors in the code. Maven goes on, and exits with 0.
 pub(crate) fn failure(log: &str) -> Option<String> {
-    let errors = log.lines().filter_map(|line| line.strip_prefix("[ERROR] "));
-    let mut errors = errors.map(str::trim).filter(|error| !error.ends_with([':', '.']));
-    errors.find(|error| !error.is_empty()).map(String::from)
+    let is_a_failure = |error: &&str| {
+        let is_of_a_goal =
+            error.starts_with("Failed to execute goal") && !error.contains("Compilation failure");
+        is_of_a_goal || error.contains("could not be resolved") || error.contains(" @ line ")
+    };
+    let mut errors = log.lines().filter_map(|line| line.strip_prefix("[ERROR] ")).map(str::trim);
+    errors.find(is_a_failure).map(String::from)
 }
 
 fn compilation(lines: &str) -> Compilation {
