@@ -14,7 +14,7 @@ use asklsp_text::{Span, words};
 
 use super::{Scope, places};
 use crate::{
-    api::{Error, Found, Gaps, Result},
+    api::{Error, Found, Gap, GapKind, Gaps, Result},
     files::{File, Site, WorkspacePath},
     language::{
         Language,
@@ -49,11 +49,14 @@ pub(crate) async fn declarations_of(
 ) -> Result<Found<Option<Declared>>> {
     let mut gaps = Gaps::new();
     let mut hosts = Vec::new();
+    let mut untried = Vec::new();
     for language in Language::all() {
         let Some(lookup) = language.lookup.and_then(|lookup| lookup(name, "")) else { continue };
         let tries_anyway =
             lookup.is_always_at_hand && (expected == Expected::Package || name != lookup.package);
-        hosts.extend(hosts_in(scope, language, &lookup, tries_anyway).await?.take(&mut gaps));
+        let mut own = hosts_in(scope, language, &lookup, tries_anyway).await?.take(&mut gaps);
+        untried.extend(own.split_off(own.len().min(MAX_HOSTS)));
+        hosts.append(&mut own);
     }
     hosts.sort_by_key(|host| !host.names_the_package);
 
@@ -64,6 +67,15 @@ pub(crate) async fn declarations_of(
             let declared = Declared { sites, host: host.file };
             return Ok(gaps.with(Some(declared)).excuse(scope.notes, |_| true));
         }
+    }
+
+    if !untried.is_empty() {
+        let message = format!(
+            "`{name}` was looked for in only {MAX_HOSTS} of the projects that name its package."
+        );
+        let gap =
+            Gap::new(GapKind::Limit, message).remedy("Ask about a use of it in one of the others.");
+        gaps.add(gap.paths(untried.iter().map(|host| &host.file.name)));
     }
     Ok(gaps.with(None))
 }
@@ -110,7 +122,6 @@ async fn hosts_in(
     }
     let mut seen = HashSet::new();
     hosts.retain(|host| seen.insert(host.file.name.folder().to_owned()));
-    hosts.truncate(MAX_HOSTS);
     Ok(gaps.with(hosts))
 }
 

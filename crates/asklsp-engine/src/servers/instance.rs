@@ -100,7 +100,7 @@ impl Instance {
         }
 
         let changes =
-            journal.map(net_changes).filter(|changes| self.keeps_its_project(changes, plan));
+            journal.map(net_changes).filter(|changes| self.keeps_its_project(changes, plan, files));
         let Some(changes) = changes.filter(|changes| can_follow(changes, plan, &synced)) else {
             supervisor.retire();
             return Err(Error::Stopped("too much changed under it".into()));
@@ -120,8 +120,10 @@ impl Instance {
         Ok(())
     }
 
-    fn keeps_its_project(&self, changes: &NetChanges, plan: &Plan) -> bool {
-        !changes.iter().any(|(path, change)| self.loaded.is_outdated_by(path, change.kind, plan))
+    fn keeps_its_project(&self, changes: &NetChanges, plan: &Plan, files: &Files) -> bool {
+        !changes
+            .iter()
+            .any(|(path, change)| self.loaded.is_outdated_by(path, change.kind, plan, files))
     }
 
     /// Gives the server the present text of what has changed, or was overlaid.

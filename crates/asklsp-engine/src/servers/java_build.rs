@@ -237,7 +237,9 @@ impl Sources {
     fn of(build: &Build, files: &Files) -> Sources {
         let all = files.all();
         let wanted = all.iter().filter(|file| {
-            !may_hold_credentials(file.name.as_str()) && !(file.external && file.is_too_large())
+            let is_of_no_use =
+                file.external && (file.is_too_large() || build::is_output(&file.name));
+            !is_of_no_use && !may_hold_credentials(file.name.as_str())
         });
         let names = wanted.filter_map(|file| file.path.strip_prefix(&build.folder).ok());
         Sources { top: build.folder.clone(), names: names.map(Utf8Path::to_owned).collect() }

@@ -146,14 +146,18 @@ impl JavaProject {
     }
 
     /// Whether a file's change calls for the projects to be made anew.
-    pub fn is_outdated_by(&self, path: &Utf8Path, root: &Utf8Path) -> bool {
-        let Ok(name) = path.strip_prefix(root) else { return false };
-        let is_in_no_project = build::is_java(path)
-            && path.file_name() != Some(MODULE_INFO)
-            && path.exists()
-            && self.compilation_of(path).is_none();
+    pub fn is_outdated_by(&self, path: &Utf8Path, files: &Files) -> bool {
+        let name = files.name_of(path);
+        let is_a_source = files.named(name.as_str()).is_some_and(|file| !file.external);
+        if !is_a_source && build::is_output(&name) {
+            return false;
+        }
 
-        is_in_no_project || describes_a_build(name) || self.generates_from(path)
+        let is_in_no_project = is_a_source
+            && build::is_java(path)
+            && !path.ends_with(MODULE_INFO)
+            && self.compilation_of(path).is_none();
+        is_in_no_project || describes_a_build(&name) || self.generates_from(path)
     }
 
     /// Whether the build, when it ran, made anything of a file.
@@ -261,7 +265,8 @@ impl JavaProject {
 /// The files below `root` that are not ignored, and its jars even if they are.
 fn paths_in(root: &Utf8Path, files: &Files) -> Vec<Utf8PathBuf> {
     let all = files.all();
-    let wanted = all.iter().filter(|file| !file.external || file.name.extension() == Some("jar"));
+    let is_a_library = |name: &Utf8Path| name.extension() == Some("jar") && !build::is_output(name);
+    let wanted = all.iter().filter(|file| !file.external || is_a_library(&file.name));
 
     let mut paths: BTreeSet<_> = wanted.map(|file| file.path.clone()).collect();
     paths.retain(|path| path.starts_with(root));

@@ -30,14 +30,20 @@ impl Loaded {
     }
 
     /// A server that was given its project does not read it anew.
-    pub fn is_outdated_by(&self, path: &Utf8Path, change: FileChange, plan: &Plan) -> bool {
+    pub fn is_outdated_by(
+        &self,
+        path: &Utf8Path,
+        change: FileChange,
+        plan: &Plan,
+        files: &Files,
+    ) -> bool {
         match self {
             Loaded::ByItself => false,
             Loaded::OwnCrates(_) => {
                 plan.config().project.is_manifest(path.file_name().unwrap_or_default())
                     || change != FileChange::Changed && own_crates::may_be_a_target(path)
             }
-            Loaded::Java(project) => project.is_outdated_by(path, &plan.project.root),
+            Loaded::Java(project) => project.is_outdated_by(path, files),
         }
     }
 

@@ -2,6 +2,7 @@
 
 mod cargo;
 mod components;
+mod doubts;
 mod go;
 mod java;
 mod shims;

@@ -158,6 +158,11 @@ pub(crate) fn is_java(file: &Utf8Path) -> bool {
     file.extension() == Some("java")
 }
 
+/// Whether an ignored file is one that a build wrote, rather than a setting or a library.
+pub(crate) fn is_output(name: &Utf8Path) -> bool {
+    name.iter().any(|part| [".gradle", "bin", "build", "out", "target"].contains(&part))
+}
+
 /// Whether a file is data that a build copies, whatever it looks like.
 pub(crate) fn is_resource(file: &Utf8Path) -> bool {
     let parts: Vec<_> = file.iter().collect();

@@ -156,6 +156,11 @@ fn sources_are_generated_outside_the_checkout_and_again_when_what_they_are_from_
     super::use_the_repository(&mut project);
     project.trust();
 
+    // What an earlier build left in the checkout has no part in it.
+    project.write(".gitignore", "target\n");
+    project.write("target/generated-sources/annotations/fees/AutoValue_Fee.java", "outdated");
+    project.commit();
+
     let before = project.tree();
     project.ask("check .").clean();
     let found = project.ask(&format!("def {}", project.mark("generated"))).complete();
