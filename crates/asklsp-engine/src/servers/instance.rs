@@ -106,6 +106,7 @@ impl Instance {
             return Err(Error::Stopped("too much changed under it".into()));
         };
         let _span = tracing::debug_span!("tell of changes", files = changes.len());
+        self.close_deleted(&changes, plan.config());
         self.notify(&changes, files, plan.config());
 
         if preamble::is_left_out_in(&plan.build) {
@@ -157,10 +158,23 @@ impl Instance {
                 synced.kept_open.insert(path.clone(), open);
             }
         }
-        if plan.config().loading.index_scope == IndexScope::OpenFiles || self.client.only_pushes() {
+        if self.learns_only_by_parsing(plan.config()) {
             self.wait_until_read(&outdated, &documents, plan).await?;
         }
         Ok(())
+    }
+
+    fn learns_only_by_parsing(&self, server: &ServerConfig) -> bool {
+        server.loading.index_scope == IndexScope::OpenFiles || self.client.only_pushes()
+    }
+
+    /// A server may ignore the notice about a file that is open.
+    fn close_deleted(&self, changes: &NetChanges, server: &ServerConfig) {
+        for (path, change) in changes {
+            if change.kind == FileChange::Deleted && !self.learns_only_by_parsing(server) {
+                self.client.close(path);
+            }
+        }
     }
 
     fn notify(&self, changes: &NetChanges, files: &Files, server: &ServerConfig) {

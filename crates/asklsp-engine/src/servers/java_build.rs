@@ -207,7 +207,7 @@ fn read_output(tool: Tool, output: Output) -> Outcome {
             (maven::log::compilations(&output.stdout), maven::log::failure(&output.stdout))
         }
         Tool::Gradle => match gradle::log::compilations(&output.stdout) {
-            Ok(compilations) => (compilations, None),
+            Ok(compilations) => (compilations, gradle::log::failure(&output.stdout)),
             Err(why) => (Vec::new(), Some(why)),
         },
     };

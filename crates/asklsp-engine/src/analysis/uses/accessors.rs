@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use asklsp_text::Span;
+
 use super::{leftovers, matches::matches_of, table::MatchTable};
 use crate::{
     analysis::Scope,
@@ -16,6 +18,21 @@ pub(crate) fn accessor_names(field: &Site, name: &str) -> Vec<String> {
     derive.map(|derive| derive(name, field.source.text.as_str())).unwrap_or_default()
 }
 
+/// A derived method, such as a builder's, may lead to the annotation that asks for it. `word` is
+/// where in the field's file the site led.
+pub(super) fn leads_to_an_annotation(site: &Site, field: &Site, word: Span) -> bool {
+    let found = field.source.site(word);
+    found.text_before().ends_with('@')
+        && found.name() != site.name()
+        && !accessor_names(field, field.name()).is_empty()
+}
+
+/// If it has, such an annotation may be for the other.
+pub(super) fn has_no_namesake(field: &Site) -> bool {
+    let members = field.source.symbols().filter(|(_, member)| !member.is_local);
+    members.filter(|(_, member)| *member.name == *field.name()).count() == 1
+}
+
 pub(super) async fn follow(
     scope: &Scope<'_>,
     table: &mut MatchTable,
@@ -26,12 +43,7 @@ pub(super) async fn follow(
         let mut matches = matches_of(scope, &name, &field).await?.take(gaps);
         matches.own.retain(|site| !site.is_prose() && !site.is_declaration());
         table.add_unresolved(matches.foreign);
-
-        // They are entered first, so that they count as unchecked if time runs out.
-        let first = table.matches.len();
-        table.matches.extend_from_slice(&matches.own);
-        leftovers::check(scope, &matches.own, table, gaps).await?;
-        table.forget_other_symbols(first);
+        leftovers::check_further(scope, &matches.own, table, gaps).await?;
     }
     Ok(())
 }

@@ -66,11 +66,7 @@ pub(super) async fn follow(
             return Ok(());
         }
 
-        // They are entered first, so that they count as unchecked if time runs out.
-        let first = table.matches.len();
-        table.matches.extend_from_slice(&found);
-        leftovers::check(scope, &found, table, gaps).await?;
-        table.forget_other_symbols(first);
+        leftovers::check_further(scope, &found, table, gaps).await?;
     }
 }
 

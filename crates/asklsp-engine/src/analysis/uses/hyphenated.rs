@@ -21,13 +21,7 @@ pub(super) async fn follow(
 ) -> Result<()> {
     let mut matches = matches_for(scope, &table.symbol, gaps).await?;
     matches.retain(|site| !table.is_reference(site));
-
-    // They are entered first, so that they count as unchecked if time runs out.
-    let first = table.matches.len();
-    table.matches.extend_from_slice(&matches);
-    leftovers::check(scope, &matches, table, gaps).await?;
-    table.forget_other_symbols(first);
-    Ok(())
+    leftovers::check_further(scope, &matches, table, gaps).await
 }
 
 async fn matches_for(scope: &Scope<'_>, symbol: &Site, gaps: &mut Gaps) -> Result<Vec<Site>> {

@@ -1,4 +1,4 @@
-//! Asks where each leftover match is defined, and classifies it by that.
+//! Asks where each leftover match is defined, and takes those that lead to the symbol.
 
 use std::{
     collections::{BTreeMap, HashSet},
@@ -7,20 +7,13 @@ use std::{
 
 use asklsp_client::{Location, Resource};
 use asklsp_text::{Kind, Span, words};
-use camino::{Utf8Path, Utf8PathBuf};
+use camino::Utf8PathBuf;
 
-use super::{
-    accessor_names,
-    injection::function_with_parameter,
-    scoping,
-    table::{MatchTable, Verdict},
-};
+use super::{accessors, table::MatchTable, verdicts};
 use crate::{
-    analysis::{
-        Scope, credibility, optional_code, places::places_of, problems::installed_copy, stubs,
-    },
+    analysis::{Scope, credibility, optional_code, places::places_of, stubs},
     api::{
-        Error, Found, Gap, Gaps, Result, Role,
+        Error, Found, Gap, Gaps, Result,
         limits::{MAX_FRUITLESS_CHECKS, MAX_FRUITLESS_FILES},
     },
     config::IndexScope,
@@ -32,14 +25,14 @@ use crate::{
 const MAX_ROOTS: usize = 6;
 
 /// A leftover, and where the server says that it is defined.
-struct Lookup {
-    site: Site,
-    destinations: Vec<Destination>,
+pub(super) struct Lookup {
+    pub site: Site,
+    pub destinations: Vec<Destination>,
     /// Why the server would not say. It is a gap unless something else tells what the site is.
-    refusal: Option<Gap>,
+    pub refusal: Option<Gap>,
 }
 
-enum Destination {
+pub(super) enum Destination {
     /// A place that could be the symbol, or an import of it.
     Site(SiteKey),
     /// A dependency, or another file outside the workspace.
@@ -55,7 +48,7 @@ enum Destination {
 }
 
 impl Destination {
-    fn key(&self) -> Option<SiteKey> {
+    pub fn key(&self) -> Option<SiteKey> {
         match self {
             Destination::Site(key) => Some(key.clone()),
             _ => None,
@@ -99,7 +92,7 @@ pub(super) async fn check(
         }
     }
 
-    record_verdicts(scope, matches, undecided, table, gaps);
+    verdicts::record(scope, matches, undecided, table, gaps);
     Ok(())
 }
 
@@ -228,22 +221,9 @@ fn destination_of(
     if !credibility::can_lead_to(site, &file, &text, word) {
         return Ok(Destination::Unknown);
     }
-    // A derived method, such as a builder's, leads to the annotation that asks for it.
-    let is_an_annotation =
-        text.as_str()[..word.start as usize].ends_with('@') && text.slice(word) != site.name();
-    if is_an_annotation
-        && file.name == symbol.file().name
-        && !accessor_names(symbol, symbol.name()).is_empty()
-    {
-        let namesakes = symbol
-            .source
-            .symbols()
-            .filter(|(_, other)| *other.name == *symbol.name() && !other.is_local);
-        return Ok(if namesakes.count() == 1 {
-            Destination::Site(symbol.key())
-        } else {
-            Destination::Unknown
-        });
+    if file.name == symbol.file().name && accessors::leads_to_an_annotation(site, symbol, word) {
+        let is_ours = accessors::has_no_namesake(symbol);
+        return Ok(if is_ours { Destination::Site(symbol.key()) } else { Destination::Unknown });
     }
     Ok(Destination::Site(SiteKey { file: file.name.clone(), offset: word.start }))
 }
@@ -330,117 +310,17 @@ fn is_in_header(key: &SiteKey, declaration: &Site) -> bool {
     is_default && key.offset == symbol.span.start || is_bound && after_name.contains(key.offset)
 }
 
-fn record_verdicts(
+/// Checks the matches of another name that the symbol goes by. Only those that may be it are kept.
+pub(super) async fn check_further(
     scope: &Scope<'_>,
     matches: &[Site],
-    mut lookups: Vec<Lookup>,
     table: &mut MatchTable,
     gaps: &mut Gaps,
-) {
-    let classifier = Classifier::new(scope, matches, &table.symbol);
-    name_declarations(&mut lookups);
-
-    for lookup in lookups {
-        if let Some(copy) = classifier.installed_copy_among(&lookup.destinations) {
-            gaps.add(installed_copy(copy).path(&lookup.site.file().name));
-        }
-        if matches!(&lookup.destinations[..], [Destination::Site(key)] if *key == lookup.site.key())
-        {
-            table.self_declared.push(lookup.site.clone());
-        }
-
-        let verdict = classifier.verdict(&lookup);
-        gaps.extend(lookup.refusal.filter(|_| verdict != Verdict::OtherSymbol));
-        table.set_verdict([lookup.site.key()], verdict);
-    }
-}
-
-/// Some servers have no definition for a declaration. It is then known by a use that leads to it.
-fn name_declarations(lookups: &mut [Lookup]) {
-    let destinations = lookups.iter().flat_map(|lookup| &lookup.destinations);
-    let declared: HashSet<_> = destinations.filter_map(Destination::key).collect();
-
-    for Lookup { site, destinations, .. } in lookups {
-        if !credibility::has_known_servers(site)
-            && destinations.is_empty()
-            && declared.contains(&site.key())
-        {
-            destinations.push(Destination::Site(site.key()));
-        }
-    }
-}
-
-/// Takes a match for another symbol only if it led to a declaration that cannot be ours.
-struct Classifier {
-    own_name: Option<String>,
-    /// The last folder and the name of the symbol's file, which an installed copy would share.
-    own_path_end: Option<Utf8PathBuf>,
-    is_injected: bool,
-    /// Imports that were not followed, and stubs that may describe the symbol.
-    inconclusive_sites: HashSet<SiteKey>,
-}
-
-impl Classifier {
-    fn new(scope: &Scope<'_>, matches: &[Site], symbol: &Site) -> Classifier {
-        let own_name = symbol.qualified_name();
-        let inconclusive_sites = matches.iter().filter(|site| {
-            let may_describe_it = site.is_declaration()
-                && stubs::is_in_stub(site, scope.config)
-                && site.qualified_name() == own_name;
-            site.is_import() || may_describe_it
-        });
-
-        let file = symbol.file();
-        let folder = file.name.parent().and_then(Utf8Path::file_name).filter(|_| !file.external);
-        Classifier {
-            inconclusive_sites: inconclusive_sites.map(Site::key).collect(),
-            own_path_end: folder.map(|folder| Utf8Path::new(folder).join(file.file_name())),
-            is_injected: scoping::is_injected(symbol, file.linkage(scope.config)),
-            own_name,
-        }
-    }
-
-    fn verdict(&self, Lookup { site, destinations, .. }: &Lookup) -> Verdict {
-        // A declaration of the same qualified name may be this symbol on another platform.
-        if site.role() == Some(Role::Declaration) && site.qualified_name() != self.own_name {
-            return Verdict::OtherSymbol;
-        }
-
-        let may_be_injected =
-            self.is_injected && !site.is_member() && function_with_parameter(site).is_some();
-        let may_be_anything = destinations.iter().any(|to| matches!(to, Destination::Unknown));
-        if destinations.is_empty() {
-            Verdict::Nowhere
-        } else if may_be_injected
-            || may_be_anything
-            || destinations.iter().all(|to| self.is_inconclusive(to))
-        {
-            Verdict::Unresolved
-        } else {
-            Verdict::OtherSymbol
-        }
-    }
-
-    fn is_inconclusive(&self, destination: &Destination) -> bool {
-        match destination {
-            Destination::Site(key) => self.inconclusive_sites.contains(key),
-            Destination::Outside(path) => self.is_installed_copy(path),
-            Destination::Library | Destination::Built { .. } => false,
-            Destination::Generated | Destination::Unknown => true,
-        }
-    }
-
-    fn is_installed_copy(&self, path: &Utf8Path) -> bool {
-        self.own_path_end.as_ref().is_some_and(|end| path.ends_with(end))
-    }
-
-    fn installed_copy_among<'a>(
-        &self,
-        destinations: &'a [Destination],
-    ) -> Option<&'a WorkspacePath> {
-        destinations.iter().find_map(|destination| match destination {
-            Destination::Outside(path) if self.is_installed_copy(path) => Some(path),
-            _ => None,
-        })
-    }
+) -> Result<()> {
+    // They are entered first, so that they count as unchecked if time runs out.
+    let first = table.matches.len();
+    table.matches.extend_from_slice(matches);
+    check(scope, matches, table, gaps).await?;
+    table.forget_other_symbols(first);
+    Ok(())
 }

@@ -24,6 +24,7 @@ mod table;
 #[cfg(test)]
 mod tests;
 mod twins;
+mod verdicts;
 
 use std::{
     collections::{BTreeMap, HashSet},

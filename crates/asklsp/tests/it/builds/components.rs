@@ -142,6 +142,9 @@ fn a_check_crosses_both_ways(extension: &str) {
     project.edit(&row, "LIMIT = 9", "LIMIT = '9'");
     project.edit(&row, "itemCount: number", "itemCount: string");
     project.ask("check").complete().has_errors(&[&in_template, "main.ts:2"]);
+
+    project.remove(&row);
+    project.ask("check").complete().has_errors(&[&format!("{cart}:2"), "main.ts:1"]);
 }
 
 on_each_server!(a_move_mends_imports_both_ways: vue "vue", svelte "svelte", astro "astro");

@@ -26,3 +26,7 @@ pub(crate) fn compilations(log: &str) -> Result<Vec<Compilation>, String> {
     let lines = log.lines().filter_map(|line| line.strip_prefix("asklsp: "));
     lines.map(|line| serde_json::from_str(line).map_err(|error| error.to_string())).collect()
 }
+
+pub(crate) fn failure(log: &str) -> Option<String> {
+    log.lines().find_map(|line| line.strip_prefix("asklsp failed: ")).map(String::from)
+}
