@@ -173,6 +173,20 @@ impl Client {
             .ok_or(Error::Malformed("textDocument/publishDiagnostics"))
     }
 
+    /// Call this after giving the server new text for a document that others rest on. jdtls takes
+    /// that in with a job which the next document to be opened cancels, and never runs again.
+    pub async fn settle(&self, document: &Document) -> Result<(), Error> {
+        if self.spec.diagnostics_mode != DiagnosticsMode::Jdtls {
+            return Ok(());
+        }
+        let settling = async { self.ask_jdtls(document, &self.keep_open(document)?.uri).await };
+        match settling.await {
+            // The file is in no project, or its next version is on the way.
+            Ok(_) | Err(Error::Malformed(_) | Error::Superseded) => Ok(()),
+            Err(error) => Err(error),
+        }
+    }
+
     async fn ask_jdtls(
         &self,
         document: &Document,

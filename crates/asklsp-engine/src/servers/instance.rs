@@ -161,6 +161,9 @@ impl Instance {
         if self.learns_only_by_parsing(plan.config()) {
             self.wait_until_read(&outdated, &documents, plan).await?;
         }
+        for document in documents.values() {
+            self.client.settle(document).await?;
+        }
         Ok(())
     }
 

@@ -95,6 +95,9 @@ impl Overlay {
                 for document in others.iter().filter(|_| client.only_pushes()) {
                     client.load(document).await?;
                 }
+                for document in &others {
+                    client.settle(document).await?;
+                }
                 Ok(kept_open)
             })
             .await

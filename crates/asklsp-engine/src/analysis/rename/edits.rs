@@ -66,6 +66,7 @@ pub(super) async fn plan(
         gaps.extend(edits.replace(&site.source, site.span, new_spelling(&site, rename, uses)));
     }
     rename_derived_names(&mut edits, rename, uses, &mut gaps);
+    keep_names_of_styles(&mut edits, rename, uses, &mut gaps);
     add_built_stubs(scope, &mut edits, rename, uses, &mut gaps);
     move_its_files(scope, &mut edits, rename);
 
@@ -123,8 +124,9 @@ async fn overlooked(
     let mut gaps = Gaps::new();
     let symbol = &rename.symbol;
     // It has seen all of a local's scope, and lists the key of `{ name }` among its references.
+    let is_local_or_destructured = !symbol.is_declaration() || symbol.is_shorthand();
     let server_knows_best =
-        !symbol.is_declaration() && !symbol.is_type_member() && !edits.is_empty();
+        is_local_or_destructured && !symbol.is_type_member() && !edits.is_empty();
 
     let mut sites = uses.references.clone();
     sites.retain(|site| site.name() == rename.old_name());
@@ -206,6 +208,24 @@ fn rename_derived_names(edits: &mut Edits, rename: &Rename<'_>, uses: &Uses, gap
         };
         edits.undo(site.file(), site.span);
         gaps.extend(edits.replace(&site.source, site.span, new_name));
+    }
+}
+
+/// In Svelte's `class:open`, the word is a variable and a CSS class too. No compiler minds if the
+/// class is renamed.
+fn keep_names_of_styles(edits: &mut Edits, rename: &Rename<'_>, uses: &Uses, gaps: &mut Gaps) {
+    for site in uses.references.iter().filter(|site| site.file().is_component()) {
+        let is_a_directive = ["class:", "style:"].iter().any(|start| {
+            let before = site.text_before().strip_suffix(start);
+            before.is_some_and(|before| before.ends_with(char::is_whitespace))
+        });
+        // In an object, `{ class:open }` is a key and a value.
+        let is_in_an_object = site.text_after().trim_start().starts_with([',', '}']);
+        if is_a_directive && !is_in_an_object && edits.touches(site.file(), site.span) {
+            let spelled_out = format!("{}={{{}}}", rename.old_name(), rename.new_name);
+            edits.undo(site.file(), site.span);
+            gaps.extend(edits.replace(&site.source, site.span, spelled_out));
+        }
     }
 }
 

@@ -190,3 +190,17 @@ export default (await import(bundle.href)).default;
     project.ask("check Cart.svelte").clean();
     assert_eq!(project.tree(), before);
 }
+
+#[test]
+fn renaming_a_svelte_variable_keeps_its_prop_and_its_css_class() {
+    let project = project("svelte");
+    let script = "let { ‹open›open }: { open: boolean } = $props();";
+    project.write(
+        "Door.svelte",
+        &format!("<script lang='ts'>{script}</script>\n<p class:open></p>\n"),
+    );
+    project.trust();
+
+    let patch = project.ask(&format!("rename {} ajar", project.mark("open"))).complete();
+    assert_mentions(patch.content(), &["{ open: ajar }: { open: boolean }", "class:open={ajar}"]);
+}

@@ -1,5 +1,6 @@
 //! Java projects of several modules, with real libraries.
 
+mod edits;
 mod gradle;
 mod jdk;
 mod maven;
