@@ -79,6 +79,8 @@ pub(crate) struct Language {
     pub has_module_scope: bool,
     /// Finds the files and folders whose code is run in order to compile the rest.
     pub build_time_code: Option<fn(&dyn imports::Tree) -> Vec<String>>,
+    /// Whether a server of components may run a file of this name, wherever it is.
+    pub configures_components: Option<fn(&str) -> bool>,
     /// The name of the program that a package's build runs first, and that may read any file.
     pub build_script: Option<&'static str>,
     /// The paths, from the folder that they govern, of settings that no server lists as manifests.

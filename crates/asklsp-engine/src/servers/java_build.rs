@@ -3,7 +3,7 @@
 //! Both write beside the files that they read, so they run in a copy. A copy is kept with what was
 //! said of it, and serves for as long as the files that this rests on are the same.
 
-use std::{fs, io, sync::Arc, time::Duration};
+use std::{collections::BTreeSet, fs, io, sync::Arc, time::Duration};
 
 use asklsp_client::process::{Launch, Output};
 use camino::{Utf8Path, Utf8PathBuf};
@@ -15,7 +15,7 @@ use crate::{
     files::{Files, blocking},
     history::credentials::may_hold_credentials,
     language::jvm::build::{
-        self, Build, Compilation, Effort, Tool, gradle,
+        self, Build, Compilation, Effort, Missing, Tool, gradle,
         inputs::{self, Inputs},
         maven,
     },
@@ -26,17 +26,23 @@ const TIME_LIMIT: Duration = Duration::from_secs(900);
 /// One each for the workspace, its earlier state and a patch, and one to come back to.
 const COPIES_KEPT: usize = 4;
 const COPY: &str = "copy";
+const LEASE: &str = "lease";
 const DESCRIPTION: &str = "description.json";
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Description {
     pub compilations: Vec<Compilation>,
-    pub inputs: Inputs,
+    inputs: Inputs,
     /// What went wrong on the way. Some compilations may then be absent.
     pub failure: Option<String>,
-    /// That of the inputs, as they were in the copy.
+    /// The files that were inputs, by their paths from the top of the build.
+    input_names: BTreeSet<Utf8PathBuf>,
+    /// That of those, as they were in the copy.
     digest: u64,
     copy: Utf8PathBuf,
+    /// Keeps the copy from being removed, since a server reads what was generated there.
+    #[serde(skip)]
+    lease: Option<fs::File>,
 }
 
 /// The files of one build, by their paths from its top.
@@ -44,11 +50,13 @@ pub(super) struct Description {
 struct Sources {
     top: Utf8PathBuf,
     names: Arc<[Utf8PathBuf]>,
+    /// The variables that can change what the build does.
+    env: String,
 }
 
 /// The paths that it gives are the checkout's, but for those of what was generated.
 pub(super) async fn describe(build: &Build, plan: &Plan, files: &Files) -> io::Result<Description> {
-    let sources = Sources::of(build, files);
+    let sources = Sources::of(build, plan, files);
     let store =
         plan.build_folder.join("java").join(home::key(files.name_of(&build.folder).as_str()));
 
@@ -64,6 +72,10 @@ pub(super) async fn describe(build: &Build, plan: &Plan, files: &Files) -> io::R
         None => describe_afresh(build.tool, plan, &sources, store).await?,
     };
     description.lead_back_to(&sources);
+
+    let lease = disk::open_private(description.copy.with_file_name(LEASE).as_std_path())?;
+    lease.lock_shared()?;
+    description.lease = Some(lease);
     Ok(description)
 }
 
@@ -100,10 +112,17 @@ async fn describe_afresh(
     let copy = blocking(move || original.copy_into(&store)).await?;
 
     let mut outcome = run(tool, plan, &copy, Effort::Describing).await?;
-    let must_compile = inputs::any_generates_sources(&outcome.compilations);
+    let has_processors = inputs::any_generates_sources(&outcome.compilations);
+    // A processor can call code that the build has just compiled.
+    let must_compile = has_processors && !plan.is_of_a_patch;
     if must_compile || outcome.has_skipped_a_generator {
         let effort = if must_compile { Effort::Compiling } else { Effort::Generating };
         outcome = run(tool, plan, &copy, effort).await?;
+    }
+    if has_processors && !must_compile {
+        let name = "what annotation processors would make of the patch".into();
+        let missing = Missing { name, places: Vec::new() };
+        outcome.compilations.iter_mut().for_each(|each| each.missing.push(missing.clone()));
     }
     if !must_compile && sources.names.iter().any(|name| inputs::is_in_another_language(name)) {
         keep_classes_of_other_languages(&mut outcome.compilations)?;
@@ -128,8 +147,11 @@ fn record(
     let copied: Vec<_> = sources.names.iter().map(|name| copy.join(name)).collect();
     let inputs = Inputs::new(&copied, &generated, ran_processors);
     let digest = sources.digest(&inputs, &copy);
+    let input_names =
+        sources.names.iter().filter(|name| inputs.include(&copy, name)).cloned().collect();
 
-    let description = Description { compilations, inputs, failure, digest, copy };
+    let description =
+        Description { compilations, inputs, failure, input_names, digest, copy, lease: None };
     let lacks_nothing = description.compilations.iter().all(|each| each.missing.is_empty());
     if description.failure.is_none() && lacks_nothing {
         disk::replace(
@@ -220,7 +242,13 @@ fn read_output(tool: Tool, output: Output) -> Outcome {
 }
 
 impl Description {
-    /// A source folder that the checkout does not have stays in the copy, if there is anything in it.
+    /// Whether a file had a part in it, or would have now. `top` is that of the build.
+    pub fn rests_on(&self, top: &Utf8Path, file: &Utf8Path) -> bool {
+        let Ok(name) = file.strip_prefix(top) else { return false };
+        self.input_names.contains(name) || self.inputs.include(top, name)
+    }
+
+    /// A source folder that the checkout lacks stays in the copy, if it has anything there.
     fn lead_back_to(&mut self, sources: &Sources) {
         let folders = self.compilations.iter_mut().flat_map(|each| &mut each.source_folders);
         for folder in folders {
@@ -234,7 +262,7 @@ impl Description {
 }
 
 impl Sources {
-    fn of(build: &Build, files: &Files) -> Sources {
+    fn of(build: &Build, plan: &Plan, files: &Files) -> Sources {
         let all = files.all();
         let wanted = all.iter().filter(|file| {
             let is_of_no_use =
@@ -242,7 +270,10 @@ impl Sources {
             !is_of_no_use && !may_hold_credentials(file.name.as_str())
         });
         let names = wanted.filter_map(|file| file.path.strip_prefix(&build.folder).ok());
-        Sources { top: build.folder.clone(), names: names.map(Utf8Path::to_owned).collect() }
+        let variables = plan.config().supervision.reads_env.iter();
+        let env =
+            variables.map(|name| format!("{name}={:?} ", plan.launch.env.get(name))).collect();
+        Sources { top: build.folder.clone(), names: names.map(Utf8Path::to_owned).collect(), env }
     }
 
     fn has(&self, folder: &Utf8Path) -> bool {
@@ -252,6 +283,7 @@ impl Sources {
     /// Of the inputs, as they are below `top`. One that cannot be read counts as empty.
     fn digest(&self, inputs: &Inputs, top: &Utf8Path) -> u64 {
         let mut hasher = Xxh3::new();
+        hasher.update(self.env.as_bytes());
         for name in self.names.iter().filter(|name| inputs.include(top, name)) {
             hasher.update(name.as_str().as_bytes());
             hasher.update(&fs::read(top.join(name)).unwrap_or_default());
@@ -261,7 +293,11 @@ impl Sources {
 
     /// Makes room in the store, and gives the top of the new copy.
     fn copy_into(&self, store: &Utf8Path) -> io::Result<Utf8PathBuf> {
-        newest_first(store).iter().skip(COPIES_KEPT - 1).try_for_each(disk::remove)?;
+        for folder in newest_first(store).iter().skip(COPIES_KEPT - 1) {
+            if disk::open_private(folder.join(LEASE).as_std_path())?.try_lock().is_ok() {
+                disk::remove(folder)?;
+            }
+        }
         fs::create_dir_all(store)?;
         let folder = tempfile::Builder::new().prefix("run").tempdir_in(store)?.keep();
         let copy = disk::real_path(folder)?.join(COPY);

@@ -9,13 +9,17 @@ use camino::{Utf8Path, Utf8PathBuf};
 use indexmap::IndexMap;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{FileDiagnostics, java_build, plan::Plan};
+use super::{
+    FileDiagnostics,
+    java_build::{self, Description},
+    plan::Plan,
+};
 use crate::{
     api::{Gap, GapKind, one_line},
     files::{Files, blocking},
     language::jvm::build::{
         self, Build, Compilation, MODULE_INFO, Missing, Repository, eclipse,
-        inputs::{Inputs, describes_a_build},
+        inputs::describes_a_build,
     },
     storage::{disk, patterns},
 };
@@ -26,8 +30,8 @@ const MAX_NAMED: usize = 3;
 
 pub(super) struct JavaProject {
     compilations: Vec<Compilation>,
-    /// Those of each build that was run, by its folder.
-    inputs: Vec<(Utf8PathBuf, Inputs)>,
+    /// That of each build that was run, with its folder.
+    descriptions: Vec<(Utf8PathBuf, Description)>,
     /// Why a build could not describe itself, for each that could not.
     pub failures: Vec<String>,
     /// Set if some code needs Lombok, and there is none to load.
@@ -46,7 +50,7 @@ impl JavaProject {
 
         let mut project = JavaProject {
             compilations: Vec::new(),
-            inputs: Vec::new(),
+            descriptions: Vec::new(),
             failures: Vec::new(),
             missing_lombok: None,
             is_trusted: plan.is_trusted,
@@ -59,7 +63,7 @@ impl JavaProject {
         let mut loading = spec.clone();
         let (project, loading) = blocking(move || {
             let repository = Repository::of_user(&plan.launch.env);
-            project.read_the_rest(&builds, &paths, &plan.project.root, &repository);
+            project.read_the_rest(&builds, &paths, &plan, &repository);
             project.load_lombok(&repository, &mut loading);
             plan.awaited.watch(project.missing().flat_map(|missing| &missing.places));
 
@@ -73,10 +77,11 @@ impl JavaProject {
 
     async fn ask(&mut self, build: &Build, plan: &Plan, files: &Files) {
         let failure = match java_build::describe(build, plan, files).await {
-            Ok(description) => {
-                self.compilations.extend(description.compilations);
-                self.inputs.push((build.folder.clone(), description.inputs));
-                description.failure
+            Ok(mut description) => {
+                self.compilations.append(&mut description.compilations);
+                let failure = description.failure.take();
+                self.descriptions.push((build.folder.clone(), description));
+                failure
             }
             Err(error) => Some(error.to_string()),
         };
@@ -94,18 +99,18 @@ impl JavaProject {
         &mut self,
         builds: &[Build],
         paths: &[Utf8PathBuf],
-        root: &Utf8Path,
+        plan: &Plan,
         repository: &Repository,
     ) {
         let mut all = std::mem::take(&mut self.compilations);
         for mut compilation in builds.iter().flat_map(|build| build.read(paths, repository)) {
-            compilation.source_folders.retain(|folder| folder.starts_with(root));
+            compilation.source_folders.retain(|folder| stays_in_the_checkout(folder, plan));
             all.push(compilation);
         }
 
         all = build::without_repeats(all);
         all.retain(|compilation| compilation.source_folders.iter().any(|folder| folder.exists()));
-        build::add_the_rest(paths, &mut all);
+        build::add_the_rest(&plan.project.root, paths, &mut all);
         self.compilations = all;
     }
 
@@ -162,9 +167,7 @@ impl JavaProject {
 
     /// Whether the build, when it ran, made anything of a file.
     pub fn generates_from(&self, path: &Utf8Path) -> bool {
-        let mut builds = self.inputs.iter();
-        builds
-            .any(|(top, inputs)| path.strip_prefix(top).is_ok_and(|name| inputs.include(top, name)))
+        self.descriptions.iter().any(|(top, description)| description.rests_on(top, path))
     }
 
     fn compilation_of(&self, file: &Utf8Path) -> Option<&Compilation> {
@@ -187,10 +190,12 @@ impl JavaProject {
 
     /// Gaps for the files whose errors may come only from what is missing. A file with no such
     /// error did not need it.
-    pub fn doubts_about(&self, report: &[FileDiagnostics]) -> Vec<Gap> {
+    pub fn doubts_about(&self, report: &[FileDiagnostics], are_compared: bool) -> Vec<Gap> {
         let mut by_cause = IndexMap::<String, Gap>::new();
         for FileDiagnostics { file, diagnostics, .. } in report {
-            let errors: Vec<_> = diagnostics.iter().filter(|found| found.severity == 1).collect();
+            // Two verdicts on one file lack the same libraries.
+            let errors = diagnostics.iter().filter(|found| found.severity == 1 && !are_compared);
+            let errors: Vec<_> = errors.collect();
             if let Some(doubt) = self.doubt_about(&file.path, &errors) {
                 by_cause
                     .entry(doubt.to_string())
@@ -272,4 +277,13 @@ fn paths_in(root: &Utf8Path, files: &Files) -> Vec<Utf8PathBuf> {
     paths.retain(|path| path.starts_with(root));
     paths.extend(patterns::expand(root, "lib/*.jar"));
     paths.into_iter().collect()
+}
+
+/// A build's files can name any folder, and a link can lead anywhere. In a copy, one may lead back.
+fn stays_in_the_checkout(folder: &Utf8Path, plan: &Plan) -> bool {
+    let is_inside =
+        |real: Utf8PathBuf| plan.launch.read_only.iter().any(|top| real.starts_with(top));
+    folder.starts_with(&plan.project.root)
+        && !folder.iter().any(|part| part == "..")
+        && disk::real_path(folder).map_or(true, is_inside)
 }

@@ -66,13 +66,12 @@ impl Loaded {
         matches!(self, Loaded::Java(project) if project.generates_from(path))
     }
 
-    /// Why some of the server's verdicts may be wrong. Two verdicts on one file lack the same
-    /// libraries, so for whoever compares them that is no doubt.
+    /// Why some of the server's verdicts may be wrong.
     pub fn doubts_about(&self, verdicts: &[FileDiagnostics], are_compared: bool) -> Vec<Gap> {
         match self {
             Loaded::OwnCrates(gap) => vec![gap.clone()],
-            Loaded::Java(project) if !are_compared => project.doubts_about(verdicts),
-            Loaded::Java(_) | Loaded::ByItself => Vec::new(),
+            Loaded::Java(project) => project.doubts_about(verdicts, are_compared),
+            Loaded::ByItself => Vec::new(),
         }
     }
 }

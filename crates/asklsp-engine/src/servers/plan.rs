@@ -24,6 +24,8 @@ pub(crate) struct Plan {
     pub build_folder: Utf8PathBuf,
     pub build: BuildEnv,
     pub is_trusted: bool,
+    /// Whether its files hold the text of a patch, none of which may run.
+    pub is_of_a_patch: bool,
     /// The places of the libraries that it has to do without.
     pub(super) awaited: Arc<AwaitedPaths>,
     /// The compiler that checks in its place, if it has one and that is installed.

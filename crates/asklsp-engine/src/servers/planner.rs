@@ -21,7 +21,7 @@ use crate::{
     config::{CheckerConfig, Config, ConfigCache, Origin, ServerConfig, TransportKind, Variable},
     files::{Files, Stamp, WorkspacePath},
     language::{builds::BuildEnv, rust::features},
-    storage::{WorkspaceFolders, checkout, disk, home, patterns::up_to},
+    storage::{WorkspaceFolders, cache::PREVIEW, checkout, disk, home, patterns::up_to},
 };
 
 const STARTUP_TIMEOUT_MS: u64 = 15_000;
@@ -119,6 +119,7 @@ impl Planner {
             data: writable.data,
             build_folder: writable.build,
             is_trusted: self.config.trusted,
+            is_of_a_patch: files.root != self.workspace.root && files.root.ends_with(PREVIEW),
             awaited: self.pool.missing_packages.awaited_by(project),
             build: self.build.clone(),
             launch,

@@ -65,6 +65,12 @@ fn changed_methods(old: &Source, new: &Source) -> Option<Vec<String>> {
                 is_only_named(method.name(), method.source.text.slice(header))
             })
     };
+    // A tool may derive others from a method, as Lombok does a builder.
+    let derive = new.file.language().accessor_names?;
+    if [old, new].iter().any(|source| !derive("any", source.text.as_str()).is_empty()) {
+        return None;
+    }
+
     // An import that goes can give a name in any header another meaning.
     if !old.imports().all(|import| new.imports().any(|same| same == import))
         || shadows_a_name(old, new)

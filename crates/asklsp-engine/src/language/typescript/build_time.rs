@@ -1,31 +1,29 @@
-//! The code that the servers of components run: a framework's configuration, and Vue's plugins.
+//! The code that the servers of components run: the configuration of Svelte, Vite and the tools
+//! that those call, and Vue's plugins.
 
 use crate::language::imports::{Tree, paths};
 
-const CONFIGURATIONS: [&str; 2] = ["svelte.config", "vite.config"];
-const EXTENSIONS: [&str; 5] = ["js", "cjs", "mjs", "ts", "mts"];
-
-/// Files and folders. A configuration is listed whether or not it is there yet.
+/// Files and folders.
 pub(super) fn paths(tree: &dyn Tree) -> Vec<String> {
     let names_plugins = |name: &str| {
         let text = tree.text(name);
         let options = text.as_ref().and_then(|text| text.as_str().split_once("vueCompilerOptions"));
         options.is_some_and(|(_, after)| after.contains("plugins"))
     };
-    let mut settings = tree
-        .below("")
-        .filter(|name| paths::file_name(name).contains("config") && name.ends_with(".json"));
-    if settings.any(names_plugins) {
+    let is_a_setting =
+        |name: &&str| name.ends_with(".json") && paths::file_name(name).contains("config");
+    if tree.below("").filter(is_a_setting).any(names_plugins) {
         return vec![String::new()];
     }
 
-    let components = tree.sources().into_iter().filter(|name| name.ends_with(".svelte"));
-    let mut folders: Vec<_> = components.flat_map(paths::ancestors).collect();
-    folders.sort_unstable();
-    folders.dedup();
+    let sources = tree.sources();
+    if !sources.iter().any(|name| name.ends_with(".svelte")) {
+        return Vec::new();
+    }
+    let configurations = sources.iter().filter(|name| is_a_configuration(paths::file_name(name)));
+    configurations.map(ToString::to_string).collect()
+}
 
-    let names = CONFIGURATIONS.map(|stem| EXTENSIONS.map(|end| format!("{stem}.{end}")));
-    let in_folder =
-        |folder| names.as_flattened().iter().map(move |name| paths::child(folder, name));
-    folders.into_iter().flat_map(in_folder).collect()
+pub(super) fn is_a_configuration(file_name: &str) -> bool {
+    file_name.contains(".config.")
 }

@@ -21,6 +21,7 @@ pub(super) fn language() -> Language {
         family: "typescript",
         import_rules: Some(&imports::Rules),
         build_time_code: Some(build_time::paths),
+        configures_components: Some(build_time::is_a_configuration),
         strings: strings::rules(),
         runner: Some(&runner::RUNNER),
         has_components: true,

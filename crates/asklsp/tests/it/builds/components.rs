@@ -204,3 +204,21 @@ fn renaming_a_svelte_variable_keeps_its_prop_and_its_css_class() {
     let patch = project.ask(&format!("rename {} ajar", project.mark("open"))).complete();
     assert_mentions(patch.content(), &["{ open: ajar }: { open: boolean }", "class:open={ajar}"]);
 }
+
+#[test]
+fn no_configuration_that_a_patch_brings_is_run() {
+    let project = project("svelte");
+    let ran = project.outside.join("ran");
+    let code = format!("import fs from 'node:fs'; fs.writeFileSync({ran:?}, '');");
+    project.write("new/svelte.config.mjs", &code);
+    project.write("new/New.svelte", "<p></p>\n");
+    project.git("add -A");
+    let patch = project.git("diff --cached");
+    project.git("reset -q --hard");
+    project.trust();
+
+    let mut command = project.command("check --json --patch -");
+    let answer = testkit::Answer::of(process::run(&mut command, patch.as_bytes()));
+    answer.has_gap("untrusted", &["new/svelte.config.mjs"]);
+    assert!(!ran.exists());
+}

@@ -21,8 +21,15 @@ pub(in crate::analysis::problems) async fn files_that_may_run(
     let mut names = Vec::new();
     let mut by_family = BTreeMap::<_, Vec<_>>::new();
 
+    let all = scope.files.all();
+    let has_components = || {
+        differences.iter().map(Difference::file).chain(all.iter()).any(|file| file.is_component())
+    };
+
     for file in differences.iter().map(Difference::file) {
-        if !is_plain(scope, file) {
+        let is_a_configuration =
+            file.language().configures_components.is_some_and(|test| test(file.file_name()));
+        if !is_plain(scope, file) || is_a_configuration && has_components() {
             names.push(file.name.clone());
         } else if file.language().build_time_code.is_some() {
             by_family.entry(file.family(scope.config)).or_default().push(file.clone());

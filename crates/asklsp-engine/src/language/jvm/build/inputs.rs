@@ -100,10 +100,13 @@ pub(crate) fn is_in_another_language(name: &Utf8Path) -> bool {
 /// Whether a file has a say in what is compiled, or against what.
 pub(crate) fn describes_a_build(name: &Utf8Path) -> bool {
     const ENDINGS: [&str; 6] =
-        ["pom.xml", ".gradle", ".gradle.kts", "gradle.properties", ".versions.toml", ".jar"];
+        ["pom.xml", ".gradle", ".gradle.kts", ".lockfile", ".versions.toml", ".jar"];
     const FOLDERS: [&str; 3] = [".mvn", "buildSrc", "build-logic"];
 
-    ENDINGS.iter().any(|ending| name.as_str().ends_with(ending))
+    let is_a_setting =
+        name.extension() == Some("properties") && !name.iter().any(|part| part == "src");
+    is_a_setting
+        || ENDINGS.iter().any(|ending| name.as_str().ends_with(ending))
         || name.iter().any(|part| FOLDERS.contains(&part))
 }
 

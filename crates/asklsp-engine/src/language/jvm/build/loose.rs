@@ -12,13 +12,13 @@ const MAX_NEIGHBOURS: usize = 16;
 
 /// Each source folder is compiled by itself, since another may declare the same classes. It sees
 /// the nearest of the others, the module around it, and the jars in any folder named `lib`.
-pub(crate) fn add_the_rest(files: &[Utf8PathBuf], known: &mut Vec<Compilation>) {
+pub(crate) fn add_the_rest(root: &Utf8Path, files: &[Utf8PathBuf], known: &mut Vec<Compilation>) {
     let known_folders: HashSet<&Utf8Path> =
         known.iter().flat_map(|each| &each.source_folders).map(Utf8PathBuf::as_path).collect();
     let is_loose = |file: &&Utf8PathBuf| {
         is_java(file) && !file.ancestors().any(|folder| known_folders.contains(folder))
     };
-    let folders = source_folders(files.iter().filter(is_loose));
+    let folders = source_folders(root, files.iter().filter(is_loose));
     let jars: Vec<_> = files.iter().filter(|file| is_library(file)).collect();
 
     let mut compilations = Vec::new();
@@ -49,8 +49,11 @@ pub(crate) fn add_the_rest(files: &[Utf8PathBuf], known: &mut Vec<Compilation>) 
     known.append(&mut compilations);
 }
 
-/// The folders from which the packages of some files start. One file is read in each folder.
-fn source_folders<'a>(files: impl Iterator<Item = &'a Utf8PathBuf>) -> BTreeSet<Utf8PathBuf> {
+/// The folders, none above `top`, from which some files' packages start. One file is read in each.
+fn source_folders<'a>(
+    top: &Utf8Path,
+    files: impl Iterator<Item = &'a Utf8PathBuf>,
+) -> BTreeSet<Utf8PathBuf> {
     let mut seen = HashSet::new();
     let mut folders = BTreeSet::new();
     for file in files.filter(|file| file.file_name() != Some(MODULE_INFO)) {
@@ -60,7 +63,8 @@ fn source_folders<'a>(files: impl Iterator<Item = &'a Utf8PathBuf>) -> BTreeSet<
         let text = read_text(file).unwrap_or_default();
         let package = Utf8PathBuf::from_iter(declared_package(&text).split_terminator('.'));
         let depth = if folder.ends_with(&package) { package.iter().count() } else { 0 };
-        folders.extend(folder.ancestors().nth(depth).map(Utf8Path::to_owned));
+        let start = folder.ancestors().nth(depth).filter(|start| start.starts_with(top));
+        folders.insert(start.unwrap_or(folder).to_owned());
     }
     folders
 }
@@ -91,5 +95,5 @@ fn is_library(file: &Utf8Path) -> bool {
 
 /// The source folders of what a build has generated into a folder, if it has run.
 pub(super) fn generated_in(folder: &Utf8Path) -> BTreeSet<Utf8PathBuf> {
-    source_folders(files_in(folder, "java").iter())
+    source_folders(folder, files_in(folder, "java").iter())
 }

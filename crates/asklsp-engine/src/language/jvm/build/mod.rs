@@ -18,10 +18,11 @@ use std::collections::HashSet;
 
 use asklsp_text::Text;
 use camino::{Utf8Path, Utf8PathBuf};
+use globset::GlobBuilder;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::{loose::add_the_rest, repository::Repository};
-use crate::storage::disk;
+use crate::{api::limits::MAX_FILES, storage::disk};
 
 /// It makes a module of the sources around it. They are compiled here as if they were none.
 pub(crate) const MODULE_INFO: &str = "module-info.java";
@@ -87,12 +88,22 @@ impl Compilation {
 
     pub fn leaves_out(&self, file: &Utf8Path) -> bool {
         let inner = self.folder_of(file).and_then(|folder| file.strip_prefix(folder).ok());
-        let mut globs = self.excludes.iter().flat_map(|glob| globset::Glob::new(glob));
+        let mut globs = self
+            .excludes
+            .iter()
+            .flat_map(|glob| GlobBuilder::new(glob).literal_separator(true).build());
         inner.is_some_and(|inner| globs.any(|glob| glob.compile_matcher().is_match(inner)))
     }
 
     pub fn uses_lombok(&self) -> bool {
         self.class_path.iter().any(|path| repository::lombok_version(path).is_some())
+    }
+}
+
+impl Missing {
+    fn list_each_once(all: &mut Vec<Missing>) {
+        all.sort_by(|a, b| a.name.cmp(&b.name));
+        all.dedup_by(|a, b| a.name == b.name);
     }
 }
 
@@ -172,7 +183,7 @@ pub(crate) fn is_resource(file: &Utf8Path) -> bool {
 /// The files with this extension at any depth of a folder, ignored or not.
 pub(crate) fn files_in(folder: &Utf8Path, extension: &str) -> Vec<Utf8PathBuf> {
     let entries = ignore::WalkBuilder::new(folder).standard_filters(false).build().flatten();
-    let paths = entries.flat_map(|entry| Utf8PathBuf::try_from(entry.into_path()));
+    let paths = entries.take(MAX_FILES).flat_map(|entry| Utf8PathBuf::try_from(entry.into_path()));
     paths.filter(|path| path.extension() == Some(extension)).collect()
 }
 

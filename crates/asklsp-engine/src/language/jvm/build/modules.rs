@@ -77,8 +77,7 @@ fn add_dependencies(
             }
         }
     }
-    compilation.missing.sort_by(|a, b| a.name.cmp(&b.name));
-    compilation.missing.dedup_by(|a, b| a.name == b.name);
+    Missing::list_each_once(&mut compilation.missing);
 }
 
 fn classes_of(

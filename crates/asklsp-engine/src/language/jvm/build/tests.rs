@@ -46,7 +46,7 @@ impl Disk {
         let read = builds.iter().flat_map(|build| build.read(&self.files, &repository));
 
         let mut all = without_repeats(read.collect());
-        add_the_rest(&self.files, &mut all);
+        add_the_rest(&self.top.join("work"), &self.files, &mut all);
         all
     }
 
@@ -228,7 +228,7 @@ fn mavens_log_gives_each_run_of_the_compiler() {
 [DEBUG]   (f) compileSourceRoots = [{top}/test, {top}/more]\r
 [DEBUG]   (f) release = 8\r
 [DEBUG]   (f) testRelease = 17\r
-[DEBUG]   (f) testExcludes = [**/Old*.java]\r
+[DEBUG]   (f) testExcludes = [**/Old*.java, *.java]\r
 [DEBUG] -- end configuration --\r
 [DEBUG] Configuring mojo 'o:maven-resources-plugin:3.1:resources' with basic configurator -->
 [DEBUG] -- end configuration --
@@ -242,4 +242,23 @@ fn mavens_log_gives_each_run_of_the_compiler() {
     assert!(tests.leaves_out(&top.join("more/a/OldTest.java")));
     assert!(!tests.leaves_out(&top.join("more/a/Test.java")));
     assert_eq!(maven::log::failure(&log).unwrap(), "Failed to execute goal x -> [Help 1]");
+}
+
+#[test]
+fn no_source_folder_is_above_the_checkout() {
+    let disk = Disk::with("//- Cart.java\npackage work;\n");
+    assert_eq!(disk.compilations()[0].source_folders, [disk.top.join("work")]);
+}
+
+#[test]
+fn lists_that_import_one_another_many_times_over_are_read_at_once() {
+    let imports = |list: usize| {
+        let import = format!("[l{list}:1 <scope>import</scope>]");
+        format!(
+            "<dependencyManagement><dependencies>{import}{import}</dependencies></dependencyManagement>"
+        )
+    };
+    let disk = maven(&imports(0));
+    (0..40).for_each(|list| disk.publish(&format!("l{list}:1"), &imports(list + 1)));
+    assert_eq!(disk.class_path_of("src/main/java"), "!g:l32:1, which is imported too deeply");
 }

@@ -169,4 +169,9 @@ fn sources_are_generated_outside_the_checkout_and_again_when_what_they_are_from_
 
     project.edit("src/main/java/fees/Fee.java", "cents();", "cents();\n    abstract int rate();");
     project.ask("check").complete().has_errors(&["src/main/java/fees/Fees.java:4"]);
+
+    project.git("checkout -q .");
+    project.ask("check .").clean();
+    project.edit("src/main/java/fees/Fee.java", "@com.google.auto.value.AutoValue", "");
+    project.ask("check").complete().has_errors(&["src/main/java/fees/Fees.java:4"]);
 }

@@ -1,6 +1,10 @@
 //! Finds POMs in the checkout and in the repository, and reads each once.
 
-use std::{cell::RefCell, collections::HashMap, rc::Rc};
+use std::{
+    cell::{Cell, RefCell},
+    collections::HashMap,
+    rc::Rc,
+};
 
 use camino::{Utf8Path, Utf8PathBuf};
 
@@ -12,8 +16,8 @@ use crate::language::jvm::build::{
     repository::{Artifact, Repository},
 };
 
-/// POMs can be one another's parents.
-const MAX_PARENTS: usize = 32;
+/// Of parents, and of imported lists. Either can go round in a circle.
+const MAX_DEPTH: usize = 32;
 
 pub(in crate::language::jvm::build) struct Poms<'a> {
     repository: &'a Repository,
@@ -21,6 +25,8 @@ pub(in crate::language::jvm::build) struct Poms<'a> {
     own: HashMap<(String, String), Utf8PathBuf>,
     elements: RefCell<HashMap<Utf8PathBuf, Result<Rc<Element>, Missing>>>,
     packages: RefCell<HashMap<Artifact, Rc<Package>>>,
+    /// How many imports deep the reading is.
+    depth: Cell<usize>,
 }
 
 impl<'a> Poms<'a> {
@@ -30,6 +36,7 @@ impl<'a> Poms<'a> {
             own: HashMap::new(),
             elements: RefCell::default(),
             packages: RefCell::default(),
+            depth: Cell::new(0),
         }
     }
 
@@ -46,12 +53,22 @@ impl<'a> Poms<'a> {
             return known.clone();
         }
 
+        if self.depth.get() == MAX_DEPTH {
+            let missing = Missing {
+                name: format!("{artifact}, which is imported too deeply"),
+                places: Vec::new(),
+            };
+            return Rc::new(Package { missing: vec![missing], ..Package::default() });
+        }
+
         // This is what it gets if it imports itself.
         self.packages.borrow_mut().insert(artifact.clone(), Rc::default());
+        self.depth.update(|depth| depth + 1);
         let package = Rc::new(match self.path_of(artifact).and_then(|path| self.pom_at(&path)) {
             Ok(pom) => self.package_of(&pom),
             Err(missing) => Package { missing: vec![missing], ..Package::default() },
         });
+        self.depth.update(|depth| depth - 1);
         self.packages.borrow_mut().insert(artifact.clone(), package.clone());
         package
     }
@@ -66,7 +83,7 @@ impl<'a> Poms<'a> {
         let mut missing = Vec::new();
 
         let mut child_path = path.to_owned();
-        while lineage.len() < MAX_PARENTS {
+        while lineage.len() < MAX_DEPTH {
             let child = lineage[lineage.len() - 1].clone();
             let Some(parent) = child.all_at("parent").pop() else { break };
             match self.parent(parent, &child_path) {
@@ -106,6 +123,7 @@ impl<'a> Poms<'a> {
             package.managed.entry(choice.key()).or_insert_with(|| choice.clone());
         }
         package.missing.extend(lists.iter().flat_map(|list| list.missing.iter().cloned()));
+        Missing::list_each_once(&mut package.missing);
     }
 
     fn parent(
