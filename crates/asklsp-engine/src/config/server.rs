@@ -147,6 +147,8 @@ pub(crate) struct SupervisionConfig {
     pub fatal_logs: Vec<String>,
     /// It is restarted when one of these files or folders changes.
     pub restart_on: Vec<String>,
+    /// It is restarted when a file of one of these names is made.
+    pub restart_on_new: Vec<String>,
     /// It is restarted when anything inside one of these folders changes.
     pub dependency_folders: Vec<String>,
     /// It is restarted when one of these variables of the caller's changes.

@@ -318,11 +318,14 @@ fn net_changes(journal: Vec<Change>) -> NetChanges {
 /// Whether the running server can be brought up to date, rather than restarted.
 fn can_follow(changes: &NetChanges, plan: &Plan, synced: &Synced) -> bool {
     let server = plan.config();
-    if any_is_named(changes, &server.supervision.restart_on) {
+    let created = changes.iter().filter(|(_, change)| change.kind == FileChange::Created);
+    if any_is_named(changes.keys(), &server.supervision.restart_on)
+        || any_is_named(created.map(|(path, _)| path), &server.supervision.restart_on_new)
+    {
         return false;
     }
     // If this fails, so does the restart, which then reports it.
-    if any_is_named(changes, &server.launch.copies) && plan.prepare().is_err() {
+    if any_is_named(changes.keys(), &server.launch.copies) && plan.prepare().is_err() {
         return false;
     }
 
@@ -331,8 +334,8 @@ fn can_follow(changes: &NetChanges, plan: &Plan, synced: &Synced) -> bool {
     to_open.count() + staying_open.count() <= MAX_OPENED_CHANGES
 }
 
-fn any_is_named(changes: &NetChanges, patterns: &[String]) -> bool {
-    let mut names = changes.keys().map(|path| file_name(path));
+fn any_is_named<'a>(paths: impl Iterator<Item = &'a Utf8PathBuf>, patterns: &[String]) -> bool {
+    let mut names = paths.map(|path| file_name(path));
     names.any(|name| patterns.iter().any(|pattern| patterns::name_matches(pattern, name)))
 }
 

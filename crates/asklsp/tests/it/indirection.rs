@@ -15,7 +15,7 @@ fn leaves_unresolved(project: &Project, query: &str) {
 fn a_call_in_a_component_is_unresolved_and_one_in_a_script_is_found() {
     let web = project(
         "//- o.ts\nexport function only() {}\n\
-         //- App.vue\n<script>import { ‹loose›only } from './o'; ‹loose›only()</script>\n",
+         //- App.vue\n<script>import { only } from './o'; ‹loose›only()</script>\n",
     );
     leaves_unresolved(&web, "callers o.ts:only");
 

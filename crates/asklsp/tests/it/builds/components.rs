@@ -145,6 +145,8 @@ fn a_check_crosses_both_ways(extension: &str) {
 
     project.remove(&row);
     project.ask("check").complete().has_errors(&[&format!("{cart}:2"), "main.ts:1"]);
+    project.git("checkout -q .");
+    project.ask("check .").clean();
 }
 
 on_each_server!(a_move_mends_imports_both_ways: vue "vue", svelte "svelte", astro "astro");
