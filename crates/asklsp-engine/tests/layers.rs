@@ -149,7 +149,7 @@ fn a_use_of_a_later_layer_is_found_however_it_is_written() {
 
 #[test]
 fn no_type_has_methods_in_another_layer() {
-    let declaration = Regex::new(r"(?m)^\s*(?:pub(?:\(\w+\))? )?(?:struct|enum) (\w+)").unwrap();
+    let declaration = Regex::new(r"(?m)^\s*(?:pub(?:\(.+?\))? )?(?:struct|enum) (\w+)").unwrap();
     let inherent_impl = Regex::new(r"(?m)^\s*impl(?:<[^>]*>)? (\w+)(?:<[^>]*>)? \{").unwrap();
     let files = source_files();
 
