@@ -50,6 +50,13 @@ pub(super) struct Package {
     pub missing: Vec<Missing>,
 }
 
+impl Package {
+    /// One of which nothing is known, since its description could not be had.
+    pub fn lacking(missing: Missing) -> Package {
+        Package { missing: vec![missing], ..Package::default() }
+    }
+}
+
 impl Dependency {
     pub fn key(&self) -> Key {
         (self.artifact.group.clone(), self.artifact.name.clone(), self.classifier.clone())

@@ -101,6 +101,11 @@ impl Compilation {
 }
 
 impl Missing {
+    /// The dependencies of a build file that could not be read.
+    fn unread(path: &Utf8Path, why: &str) -> Missing {
+        Missing { name: format!("what {path} lists ({why})"), places: vec![path.into()] }
+    }
+
     fn list_each_once(all: &mut Vec<Missing>) {
         all.sort_by(|a, b| a.name.cmp(&b.name));
         all.dedup_by(|a, b| a.name == b.name);

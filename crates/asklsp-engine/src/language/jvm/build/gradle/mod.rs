@@ -79,7 +79,7 @@ fn project_path(folder: &Utf8Path, top: &Utf8Path) -> String {
 fn catalog(path: &Utf8Path) -> Result<Catalog, Missing> {
     let table = text_if_there(path)?
         .parse()
-        .map_err(|error: toml::de::Error| unread(path, error.message()));
+        .map_err(|error: toml::de::Error| Missing::unread(path, error.message()));
     table.map(Catalog)
 }
 
@@ -87,11 +87,7 @@ fn text_if_there(path: &Utf8Path) -> Result<String, Missing> {
     if !path.exists() {
         return Ok(String::new());
     }
-    read_text(path).map_err(|error| unread(path, &error.to_string()))
-}
-
-fn unread(path: &Utf8Path, why: &str) -> Missing {
-    Missing { name: format!("what {path} lists ({why})"), places: vec![path.into()] }
+    read_text(path).map_err(|error| Missing::unread(path, &error.to_string()))
 }
 
 impl Reader<'_> {
@@ -101,9 +97,7 @@ impl Reader<'_> {
                 let package = self.package(folder, &script, &variables);
                 (script, package)
             }
-            Err(missing) => {
-                (Script::default(), Package { missing: vec![missing], ..Package::default() })
-            }
+            Err(missing) => (Script::default(), Package::lacking(missing)),
         };
 
         let sets = patterns::expand(folder, "src/*/java/..");

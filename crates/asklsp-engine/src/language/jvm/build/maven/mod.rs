@@ -74,7 +74,7 @@ fn module(folder: &Utf8Path, poms: &Poms<'_>) -> Module {
             (pom, package)
         }
         Err(missing) => {
-            let package = Package { missing: vec![missing], ..Package::default() };
+            let package = Package::lacking(missing);
             (Pom::new(&[Rc::default()], folder, Vec::new()), package)
         }
     };

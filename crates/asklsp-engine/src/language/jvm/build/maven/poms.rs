@@ -58,7 +58,7 @@ impl<'a> Poms<'a> {
                 name: format!("{artifact}, which is imported too deeply"),
                 places: Vec::new(),
             };
-            return Rc::new(Package { missing: vec![missing], ..Package::default() });
+            return Rc::new(Package::lacking(missing));
         }
 
         // This is what it gets if it imports itself.
@@ -66,7 +66,7 @@ impl<'a> Poms<'a> {
         self.depth.update(|depth| depth + 1);
         let package = Rc::new(match self.path_of(artifact).and_then(|path| self.pom_at(&path)) {
             Ok(pom) => self.package_of(&pom),
-            Err(missing) => Package { missing: vec![missing], ..Package::default() },
+            Err(missing) => Package::lacking(missing),
         });
         self.depth.update(|depth| depth - 1);
         self.packages.borrow_mut().insert(artifact.clone(), package.clone());
@@ -162,10 +162,7 @@ impl<'a> Poms<'a> {
         let read = || {
             let text = read_text(path).map_err(|error| error.to_string());
             let element = text.and_then(|text| Element::parse(&text));
-            element.map(Rc::new).map_err(|why| Missing {
-                name: format!("what {path} lists ({why})"),
-                places: vec![path.into()],
-            })
+            element.map(Rc::new).map_err(|why| Missing::unread(path, &why))
         };
         self.elements.borrow_mut().entry(path.into()).or_insert_with(read).clone()
     }
