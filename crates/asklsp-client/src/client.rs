@@ -25,6 +25,7 @@ use crate::{
     capabilities::{self, Capabilities},
     connection::{Connection, EXITED},
     documents::Documents,
+    idleness::Sample,
     inbound::Inbound,
     listing::parse_whole,
     process::Process,
@@ -53,6 +54,7 @@ pub struct Client {
     pub(crate) capabilities: Capabilities,
     pub(crate) documents: Arc<Mutex<Documents>>,
     pub(crate) barrier: Barrier,
+    pub(crate) last_sample: tokio::sync::Mutex<Option<Sample>>,
     /// The URI of each compiled class, by the path of the copy of its source.
     pub(crate) class_copies: Mutex<HashMap<Utf8PathBuf, String>>,
     /// Why the server stopped, once it and its children are gone.
@@ -86,6 +88,7 @@ impl Client {
             capabilities: Capabilities::default(),
             documents: Arc::default(),
             barrier: Barrier::default(),
+            last_sample: tokio::sync::Mutex::default(),
             class_copies: Mutex::default(),
             exit_cause,
             pid,

@@ -15,6 +15,7 @@ mod error;
 mod framing;
 mod hierarchy;
 mod hover;
+mod idleness;
 mod inactive;
 mod inbound;
 mod listing;

@@ -34,6 +34,16 @@ pub(crate) enum Wait {
     ForSignal,
 }
 
+impl Wait {
+    pub fn is_over(self) -> bool {
+        match self {
+            Wait::Over => true,
+            Wait::Until(instant) => instant <= Instant::now(),
+            Wait::ForSignal => false,
+        }
+    }
+}
+
 /// Counts the changes that may set off a reload.
 #[derive(Default)]
 pub(crate) struct Barrier {
@@ -124,10 +134,9 @@ impl Client {
         loop {
             let wait = condition(&signals.borrow_and_update());
             let deadline = match wait {
-                Wait::Over => return Ok(()),
-                Wait::Until(instant) if instant <= Instant::now() => return Ok(()),
+                _ if wait.is_over() => return Ok(()),
                 Wait::Until(instant) => Some(instant),
-                Wait::ForSignal => None,
+                _ => None,
             };
 
             tokio::select! {

@@ -35,7 +35,7 @@ class Script:
     respell: bool = False  # escapes every byte of its URIs
     listen: bool = False  # serves a loopback port, which it logs
     calls: int = 0  # a loopback port that it tries to reach as it starts
-    diagnostics: str = "pull"  # or "push", "empty_first" or "silent"
+    diagnostics: str = "pull"  # or "push", "empty_first", "slow" or "silent"
     message: str = "a bad word"
     lacks: list[str] = field(default_factory=list)  # capabilities
     hangs: list[str] = field(default_factory=list)  # methods that get no answer
@@ -153,6 +153,9 @@ class Server:
             if self.script.diagnostics == "empty_first":
                 self.publish(document["uri"], "")
                 threading.Timer(0.3, self.publish, [document["uri"], text]).start()
+            elif self.script.diagnostics == "slow":
+                self.publish(document["uri"], "")
+                threading.Thread(target=self.publish_slowly, args=[document["uri"], text]).start()
             elif self.script.diagnostics == "push":
                 self.publish(document["uri"], text)
 
@@ -168,6 +171,13 @@ class Server:
     def problems(self, text: str) -> list[Json]:
         problem = {"severity": 1, "message": self.script.message}
         return [{"range": place, **problem} for place in ranges(r"\bBAD\b", text)]
+
+    def publish_slowly(self, uri: str, text: str) -> None:
+        """Works, with no sign of it, for longer than any quiet period."""
+        end = time.monotonic() + 3
+        while time.monotonic() < end:
+            pass
+        self.publish(uri, text)
 
     def publish(self, uri: str, text: str) -> None:
         params = {"uri": uri, "diagnostics": self.problems(text)}

@@ -135,7 +135,8 @@ impl Client {
         let open = self.synchronize(document, Resend::IfAnyFileChanged)?;
 
         let mode = &self.spec.diagnostics_mode;
-        let settled = self.wait_for(|signals| push_settles(signals, mode, document, open.version));
+        let settled =
+            self.wait_for_rest(|signals| push_settles(signals, mode, document, open.version));
         let limit = self.spec.request_timeout;
         timeout(limit, settled).await.map_err(|_| Error::TimedOut("with diagnostics", limit))??;
 
@@ -148,7 +149,7 @@ impl Client {
         self.load(document).await?;
 
         let read_at = Instant::now();
-        let quiet = self.wait_for(|signals| {
+        let quiet = self.wait_for_rest(|signals| {
             let pushed_at = signals.last_push(&document.path).map_or(read_at, |push| push.at);
             let last_sign = read_at.max(pushed_at).max(signals.last_activity);
             if signals.progress.is_empty() {

@@ -5,6 +5,7 @@ mod offline;
 mod sandbox;
 mod stderr;
 mod tree;
+pub mod usage;
 
 use std::{collections::BTreeMap, io, process::Stdio};
 

@@ -1,9 +1,10 @@
 //! What can be seen of the servers from outside.
 
-use std::{collections::HashMap, path::PathBuf, sync::LazyLock, time::Duration};
+use std::{path::PathBuf, sync::LazyLock};
 
+use asklsp_client::process::usage::memory_of_processes;
 use serde::{Deserialize, Serialize};
-use sysinfo::{Pid, Process, ProcessRefreshKind, ProcessesToUpdate, System};
+use sysinfo::System;
 
 /// Where a server is in its life.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -43,20 +44,13 @@ pub struct ServerStatus {
 
 /// Fills in each server's memory, and gives this process's own. What cannot be measured is 0.
 pub(crate) fn measure_memory(servers: &mut [ServerStatus]) -> u64 {
-    let Some(system) = all_processes(ProcessRefreshKind::nothing().with_memory()) else { return 0 };
+    let usage = memory_of_processes();
+    let of = |pid: u32| usage.get(&pid).copied().unwrap_or_default();
 
-    let totals = with_descendants(&system, Process::memory);
     for server in servers {
-        server.rss_bytes = server.pid.and_then(|pid| totals.get(&pid)).copied().unwrap_or(0);
+        server.rss_bytes = server.pid.map_or(0, |pid| of(pid).with_descendants);
     }
-    system.process(Pid::from_u32(std::process::id())).map_or(0, Process::memory)
-}
-
-/// What a process and its descendants have used so far.
-pub(super) fn processor_time(pid: u32) -> Duration {
-    let system = all_processes(ProcessRefreshKind::nothing().with_cpu());
-    let totals = system.map(|system| with_descendants(&system, Process::accumulated_cpu_time));
-    Duration::from_millis(totals.and_then(|totals| totals.get(&pid).copied()).unwrap_or(0))
+    of(std::process::id()).own
 }
 
 /// In bytes; in a container, its own limit. What cannot be measured has no limit.
@@ -68,25 +62,4 @@ pub(super) fn machine_memory() -> u64 {
         limit.into_iter().chain([system.total_memory()]).filter(|&bytes| bytes > 0).min()
     });
     BYTES.unwrap_or(u64::MAX)
-}
-
-fn all_processes(wanted: ProcessRefreshKind) -> Option<System> {
-    let mut system = System::new().ok()?;
-    system.refresh_processes_specifics(ProcessesToUpdate::All, true, wanted.without_tasks());
-    Some(system)
-}
-
-/// For each process, the sum of a measure over it and all that it started.
-fn with_descendants(system: &System, measure: fn(&Process) -> u64) -> HashMap<u32, u64> {
-    let processes = system.processes();
-
-    let mut totals = HashMap::<u32, u64>::new();
-    for (pid, process) in processes {
-        let ancestors = std::iter::successors(Some(*pid), |pid| processes.get(pid)?.parent());
-        // An id that was used again could make a loop.
-        for ancestor in ancestors.take(processes.len()) {
-            *totals.entry(ancestor.as_u32()).or_default() += measure(process);
-        }
-    }
-    totals
 }

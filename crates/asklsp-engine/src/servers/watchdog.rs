@@ -2,15 +2,10 @@
 
 use std::{sync::Arc, time::Duration};
 
-use tokio::time::{Instant, sleep};
+use tokio::time::Instant;
 
-use super::{instance::Instance, status::processor_time};
-use crate::files::blocking;
+use super::instance::Instance;
 
-/// How long its use of the processor is watched.
-const SAMPLE_TIME: Duration = Duration::from_millis(500);
-/// A runtime's timers use this much though it has nothing to do.
-const IDLE_TIME: Duration = Duration::from_millis(25);
 /// A server that is busy for this many of its time limits, and answers nothing, is in a loop.
 const MAX_BUSY_TIMEOUTS: u32 = 10;
 
@@ -21,7 +16,7 @@ pub(super) async fn after_a_timeout(instance: &Instance, limit: Duration) -> boo
     let stalled_since = *instance.stalled_since.lock().get_or_insert_with(Instant::now);
     // While it reports progress, it may be waiting for a download.
     let has_hung = stalled_since.elapsed() > limit * MAX_BUSY_TIMEOUTS
-        || instance.client.activity().is_none() && is_idle(instance).await;
+        || instance.client.activity().is_none() && instance.client.is_idle().await;
 
     if has_hung {
         instance.client.give_up(HUNG);
@@ -33,18 +28,8 @@ pub(super) async fn after_a_timeout(instance: &Instance, limit: Duration) -> boo
 /// For a server that a query has stopped waiting for. It gets the time of a request to show life.
 pub(super) fn after_a_deadline(instance: Arc<Instance>) {
     tokio::spawn(async move {
-        if !instance.client.responds().await && is_idle(&instance).await {
+        if !instance.client.responds().await && instance.client.is_idle().await {
             instance.client.give_up(HUNG);
         }
     });
-}
-
-/// Of a server behind a socket, no work can be seen.
-async fn is_idle(instance: &Instance) -> bool {
-    let Some(pid) = instance.client.pid() else { return true };
-
-    let before = blocking(move || processor_time(pid)).await;
-    sleep(SAMPLE_TIME).await;
-    let after = blocking(move || processor_time(pid)).await;
-    after.abs_diff(before) <= IDLE_TIME
 }

@@ -18,6 +18,16 @@ fn servers_that_pull_push_or_push_an_empty_list_first_all_give_the_error() {
 }
 
 #[test]
+fn a_server_that_works_in_silence_is_waited_for() {
+    for setting in ["", "final_word = 'changes'"] {
+        let project = project(WORDS);
+        Fake::configure(&project, json!({"diagnostics": "slow"}), setting);
+        project.write("a.fake", "def word\nBAD\n");
+        project.ask("check a.fake").complete().has_errors(&["a.fake:2"]);
+    }
+}
+
+#[test]
 fn silence_is_never_clean() {
     let project = project(WORDS);
     Fake::configure(&project, json!({"diagnostics": "silent"}), "request_timeout = 500");
