@@ -142,7 +142,10 @@ fn record(
     let folders = compilations.iter().flat_map(|compilation| &compilation.source_folders);
     let written =
         folders.filter(|folder| folder.strip_prefix(&copy).is_ok_and(|name| !sources.has(name)));
-    let generated: Vec<_> = written.flat_map(|folder| build::files_in(folder, "java")).collect();
+    let mut generated = Vec::new();
+    for folder in written {
+        generated.extend(build::files_in(folder, "java")?);
+    }
 
     let copied: Vec<_> = sources.names.iter().map(|name| copy.join(name)).collect();
     let inputs = Inputs::new(&copied, &generated, ran_processors);
@@ -166,7 +169,10 @@ fn record(
 /// for its sources, so such classes need a folder of another name.
 fn keep_classes_of_other_languages(compilations: &mut [Compilation]) -> io::Result<()> {
     let outputs: Vec<_> = compilations.iter().flat_map(|each| each.outputs.clone()).collect();
-    for output in outputs.iter().filter(|output| !build::files_in(output, "class").is_empty()) {
+    for output in &outputs {
+        if build::files_in(output, "class")?.is_empty() {
+            continue;
+        }
         let moved = output.with_added_extension("other");
         fs::rename(output, &moved)?;
 

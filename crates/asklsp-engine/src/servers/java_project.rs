@@ -27,12 +27,13 @@ use crate::{
 /// A repository of examples may hold hundreds of builds. The smaller ones are only read.
 const MAX_BUILDS_RUN: usize = 4;
 const MAX_NAMED: usize = 3;
+const RUN_OR_TRUST: &str = "Run the build once, or `asklsp trust`.";
 
 pub(super) struct JavaProject {
     compilations: Vec<Compilation>,
     /// That of each build that was run, with its folder.
     descriptions: Vec<(Utf8PathBuf, Description)>,
-    /// Why a build could not describe itself, for each that could not.
+    /// Why a build could not describe itself, or the user's settings could not be read.
     pub failures: Vec<String>,
     /// Set if some code needs Lombok, and there is none to load.
     missing_lombok: Option<Missing>,
@@ -63,6 +64,7 @@ impl JavaProject {
         let mut loading = spec.clone();
         let (project, loading) = blocking(move || {
             let repository = Repository::of_user(&plan.launch.env);
+            project.failures.extend(repository.settings_error.clone());
             project.read_the_rest(&builds, &paths, &plan, &repository);
             project.load_lombok(&repository, &mut loading);
             plan.awaited.watch(project.missing().flat_map(|missing| &missing.places));
@@ -196,7 +198,8 @@ impl JavaProject {
             // Two verdicts on one file lack the same libraries.
             let errors = diagnostics.iter().filter(|found| found.severity == 1 && !are_compared);
             let errors: Vec<_> = errors.collect();
-            if let Some(doubt) = self.doubt_about(&file.path, &errors) {
+            let doubt = self.doubt_about(&file.path, &errors);
+            if let Some(doubt) = doubt.or_else(|| self.doubt_about_version(&file.path)) {
                 by_cause
                     .entry(doubt.to_string())
                     .or_insert(doubt)
@@ -227,6 +230,21 @@ impl JavaProject {
         known_cause.or_else(|| lacks_a_class.then(|| self.lack_of_unknown_cause()))
     }
 
+    /// jdtls then takes the latest Java, and so passes code that is too new for the build.
+    fn doubt_about_version(&self, file: &Utf8Path) -> Option<Gap> {
+        let why = self.compilation_of(file)?.doubt_about_version()?;
+        let message = format!("The build's version of Java is not known, since {why}.");
+        Some(if self.is_trusted {
+            Gap::new(GapKind::Unchecked, message).remedy(self.remedy_with_trust())
+        } else {
+            Gap::new(GapKind::Untrusted, message).remedy("Run `asklsp trust`.")
+        })
+    }
+
+    fn remedy_with_trust(&self) -> &str {
+        self.failures.first().map_or("Mend the build.", String::as_str)
+    }
+
     fn lack_of_unknown_cause(&self) -> Gap {
         let message =
             "jdtls cannot find a class that a file needs, and so cannot see all its errors.";
@@ -252,10 +270,10 @@ impl JavaProject {
         };
         let message = format!("jdtls lacks {}{more}.", examples.join(", "));
         Some(if self.is_trusted {
-            let remedy = self.failures.first().map_or("Mend the build.", String::as_str);
-            Gap::new(GapKind::Unchecked, message).remedy(remedy)
+            Gap::new(GapKind::Unchecked, message).remedy(self.remedy_with_trust())
         } else {
-            Gap::new(GapKind::Untrusted, message).remedy("Run the build once, or `asklsp trust`.")
+            let remedy = self.failures.first().map_or(RUN_OR_TRUST, String::as_str);
+            Gap::new(GapKind::Untrusted, message).remedy(remedy)
         })
     }
 

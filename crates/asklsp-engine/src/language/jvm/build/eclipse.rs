@@ -135,14 +135,15 @@ fn options(compilation: &Compilation) -> String {
 }
 
 /// As Eclipse spells it.
-fn java_version(spelled: &str) -> Option<String> {
+pub(super) fn java_version(spelled: &str) -> Option<String> {
     let number: u32 = spelled.strip_prefix("1.").unwrap_or(spelled).parse().ok()?;
     Some(if number <= OLDEST_JAVA { "1.8".into() } else { number.to_string() })
 }
 
 fn encoding(compilation: &Compilation) -> String {
-    let is_a_name =
-        |name: &&str| name.chars().all(|letter| letter.is_alphanumeric() || letter == '-');
+    // javac refuses any other name too.
+    let is_allowed = |letter: char| letter.is_ascii_alphanumeric() || "-+.:_".contains(letter);
+    let is_a_name = |name: &&str| name.chars().all(is_allowed);
     let name = compilation.encoding.as_deref().filter(is_a_name).unwrap_or("UTF-8");
     format!("eclipse.preferences.version=1\nencoding/<project>={name}\n")
 }

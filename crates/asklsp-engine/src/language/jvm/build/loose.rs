@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use camino::{Utf8Path, Utf8PathBuf};
 
-use super::{Compilation, MODULE_INFO, files_in, is_java, is_resource, read_text};
+use super::{Compilation, MODULE_INFO, Missing, files_in, is_java, is_resource, read_text};
 use crate::language::jvm::imports::declared_package;
 
 /// How many of the other folders each one sees. Some repositories have hundreds of small programs.
@@ -78,7 +78,7 @@ fn like_the_nearest(folder: &Utf8Path, known: &[Compilation]) -> Compilation {
     compilation.class_path.splice(..0, compilation.outputs.iter().cloned());
 
     // It may be for a later Java, as a folder named `java21` is.
-    Compilation { source: None, release: None, ..compilation }
+    Compilation { source: None, release: None, unread_version: None, ..compilation }
 }
 
 fn output_of(folder: &Utf8Path) -> Utf8PathBuf {
@@ -93,7 +93,12 @@ fn is_library(file: &Utf8Path) -> bool {
     file.extension() == Some("jar") && file.iter().any(|part| part == "lib" || part == "libs")
 }
 
-/// The source folders of what a build has generated into a folder, if it has run.
-pub(super) fn generated_in(folder: &Utf8Path) -> BTreeSet<Utf8PathBuf> {
-    source_folders(folder, files_in(folder, "java").iter())
+impl Compilation {
+    /// Adds the source folders of what a build has generated into a folder, if it has run.
+    pub(super) fn add_generated(&mut self, folder: &Utf8Path) {
+        match files_in(folder, "java") {
+            Ok(files) => self.source_folders.extend(source_folders(folder, files.iter())),
+            Err(error) => self.missing.push(Missing::unread(folder, &error.to_string())),
+        }
+    }
 }

@@ -14,13 +14,14 @@ mod repository;
 #[cfg(test)]
 mod tests;
 
-use std::collections::HashSet;
+use std::{collections::HashSet, io};
 
 use asklsp_text::Text;
 use camino::{Utf8Path, Utf8PathBuf};
 use globset::GlobBuilder;
 use serde::{Deserialize, Serialize};
 
+use self::maven::Poms;
 pub(crate) use self::{loose::add_the_rest, repository::Repository};
 use crate::{api::limits::MAX_FILES, storage::disk};
 
@@ -41,6 +42,8 @@ pub(crate) struct Compilation {
     pub source: Option<String>,
     /// The same, and that of the JDK's classes too.
     pub release: Option<String>,
+    /// Why the version is not known, if the build has one that could not be read.
+    pub unread_version: Option<String>,
     pub encoding: Option<String>,
     /// The annotation processors that are named apart from the class path.
     pub processors: Vec<String>,
@@ -95,15 +98,24 @@ impl Compilation {
         inner.is_some_and(|inner| globs.any(|glob| glob.compile_matcher().is_match(inner)))
     }
 
+    /// Why it cannot be held to the build's version of Java, if so.
+    pub fn doubt_about_version(&self) -> Option<String> {
+        let spelled = self.release.as_ref().or(self.source.as_ref());
+        let malformed = spelled.filter(|spelled| eclipse::java_version(spelled).is_none());
+        malformed
+            .map(|spelled| format!("it is given as `{spelled}`"))
+            .or(self.unread_version.clone())
+    }
+
     pub fn uses_lombok(&self) -> bool {
         self.class_path.iter().any(|path| repository::lombok_version(path).is_some())
     }
 }
 
 impl Missing {
-    /// The dependencies of a build file that could not be read.
+    /// The dependencies in a build file, or the sources in a folder, that could not be read.
     fn unread(path: &Utf8Path, why: &str) -> Missing {
-        Missing { name: format!("what {path} lists ({why})"), places: vec![path.into()] }
+        Missing { name: format!("what is in {path} ({why})"), places: vec![path.into()] }
     }
 
     fn list_each_once(all: &mut Vec<Missing>) {
@@ -141,11 +153,13 @@ impl Build {
             .filter(|file| file.starts_with(&self.folder) && !is_resource(file))
             .map(Utf8PathBuf::as_path)
             .collect();
+
+        let mut poms = Poms::new(repository);
         let modules = match self.tool {
-            Tool::Maven => maven::modules(&own, repository),
-            Tool::Gradle => gradle::modules(&self.folder, &own, repository),
+            Tool::Maven => maven::modules(&own, &mut poms),
+            Tool::Gradle => gradle::modules(&self.folder, &own, &poms),
         };
-        modules::compilations(&modules, self.tool, repository)
+        modules::compilations(&modules, self.tool, repository, &poms)
     }
 }
 
@@ -186,13 +200,26 @@ pub(crate) fn is_resource(file: &Utf8Path) -> bool {
 }
 
 /// The files with this extension at any depth of a folder, ignored or not.
-pub(crate) fn files_in(folder: &Utf8Path, extension: &str) -> Vec<Utf8PathBuf> {
-    let entries = ignore::WalkBuilder::new(folder).standard_filters(false).build().flatten();
-    let paths = entries.take(MAX_FILES).flat_map(|entry| Utf8PathBuf::try_from(entry.into_path()));
-    paths.filter(|path| path.extension() == Some(extension)).collect()
+pub(crate) fn files_in(folder: &Utf8Path, extension: &str) -> io::Result<Vec<Utf8PathBuf>> {
+    if !folder.try_exists()? {
+        return Ok(Vec::new());
+    }
+
+    let mut files = Vec::new();
+    let entries = ignore::WalkBuilder::new(folder).standard_filters(false).build();
+    for (number, entry) in entries.enumerate() {
+        if number == MAX_FILES {
+            return Err(io::Error::other(format!("{folder} has over {MAX_FILES} files")));
+        }
+        let path = entry.map_err(io::Error::other)?.into_path();
+        if path.extension().is_some_and(|own| own == extension) {
+            files.push(Utf8PathBuf::try_from(path).map_err(|error| error.into_io_error())?);
+        }
+    }
+    Ok(files)
 }
 
-fn read_text(path: &Utf8Path) -> std::io::Result<String> {
+fn read_text(path: &Utf8Path) -> io::Result<String> {
     Ok(Text::decode(disk::read_small(path)?).as_str().into())
 }
 

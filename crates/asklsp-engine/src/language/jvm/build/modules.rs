@@ -31,13 +31,13 @@ pub(super) fn compilations(
     modules: &[Module],
     tool: Tool,
     repository: &Repository,
+    poms: &Poms<'_>,
 ) -> Vec<Compilation> {
     let packages = modules.iter().map(|module| {
         let Artifact { group, name, .. } = &module.artifact;
         ((group.as_str(), name.as_str()), module.package.clone())
     });
-    let poms = Poms::new(repository);
-    let resolver = Resolver { tool, repository, poms: &poms, modules: packages.collect() };
+    let resolver = Resolver { tool, repository, poms, modules: packages.collect() };
 
     let mut compilations = Vec::new();
     for module in modules {

@@ -17,6 +17,8 @@ pub(super) const LOMBOK: (&str, &str) = ("org.projectlombok", "lombok");
 pub(crate) struct Repository {
     pub maven: Utf8PathBuf,
     pub gradle: Utf8PathBuf,
+    /// Set if Maven's settings, which may have moved its store, could not be read.
+    pub settings_error: Option<String>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
@@ -30,8 +32,12 @@ impl Repository {
     /// Only the user's own settings count, so that a checkout cannot choose a jar that we load.
     pub fn of_user(env: &Env) -> Repository {
         let gradle_home = env.get("GRADLE_USER_HOME").map_or("~/.gradle", String::as_str);
-        let maven = moved_maven_repository(env).unwrap_or("~/.m2/repository".into());
+        let moved = moved_maven_repository(env);
+        let settings_error = moved.as_ref().err().cloned();
+        let maven = moved.ok().flatten().unwrap_or("~/.m2/repository".into());
+
         Repository {
+            settings_error,
             maven: home::expand_tilde(&maven.replace("${user.home}", "~"), env),
             gradle: home::expand_tilde(gradle_home, env).join("caches/modules-2/files-2.1"),
         }
@@ -109,15 +115,20 @@ impl Repository {
     }
 }
 
-fn moved_maven_repository(env: &Env) -> Option<String> {
+fn moved_maven_repository(env: &Env) -> Result<Option<String>, String> {
     let options = ["MAVEN_ARGS", "MAVEN_OPTS"].into_iter().filter_map(|name| env.get(name));
     let mut words = options.flat_map(|options| shlex::split(options).unwrap_or_default());
     let by_option = words.find_map(|word| Some(word.strip_prefix("-Dmaven.repo.local=")?.into()));
 
-    by_option.or_else(|| {
-        let settings = read_text(&home::expand_tilde("~/.m2/settings.xml", env)).ok()?;
-        Element::parse(&settings).ok()?.text_at("localRepository").map(String::from)
-    })
+    let path = home::expand_tilde("~/.m2/settings.xml", env);
+    if by_option.is_some() || !path.exists() {
+        return Ok(by_option);
+    }
+
+    let text = read_text(&path).map_err(|error| error.to_string());
+    let settings = text.and_then(|text| Element::parse(&text));
+    let settings = settings.map_err(|why| format!("Mend {path}, which cannot be read: {why}."))?;
+    Ok(settings.text_at("localRepository").map(String::from))
 }
 
 /// The jar with a library's source, if that was downloaded too.

@@ -40,8 +40,11 @@ impl Disk {
     }
 
     fn compilations(&self) -> Vec<Compilation> {
-        let repository =
-            Repository { maven: self.top.join("maven"), gradle: self.top.join("gradle") };
+        let repository = Repository {
+            maven: self.top.join("maven"),
+            gradle: self.top.join("gradle"),
+            settings_error: None,
+        };
         let builds = Build::all_among(&self.files);
         let read = builds.iter().flat_map(|build| build.read(&self.files, &repository));
 
@@ -201,7 +204,7 @@ dependencies {
     disk.write("gradle/g/b/2/1f/b-2.pom", "<project/>");
     disk.write("gradle/g/b/2/2e/b-2.jar", "");
 
-    let unread = "!what `worksItOut())` stands for";
+    let unread = "!what `worksItOut()` stands for";
     assert_eq!(disk.class_path_of("app/src/main/java"), format!("core-api/:main b-2 a-1 {unread}"));
     assert!(disk.class_path_of("app/src/test/java").contains("junit-1"));
 }
@@ -261,4 +264,99 @@ fn lists_that_import_one_another_many_times_over_are_read_at_once() {
     let disk = maven(&imports(0));
     (0..40).for_each(|list| disk.publish(&format!("l{list}:1"), &imports(list + 1)));
     assert_eq!(disk.class_path_of("src/main/java"), "!g:l32:1, which is imported too deeply");
+}
+
+/// The version that jdtls is given, or why it is not known.
+fn java_of(disk: &Disk) -> String {
+    let compilation = disk.compilation_of("src/main/java");
+    let known = compilation.release.clone().or(compilation.source.clone());
+    compilation.doubt_about_version().or(known).unwrap_or("any".into())
+}
+
+fn gradle(script: &str) -> Disk {
+    Disk::with(&format!(
+        "//- build.gradle\n{script}\n//- gradle.properties\njdk = 11\n\
+         //- gradle/libs.versions.toml\nversions.java-lang = '17'\n//- src/main/java/A.java\n"
+    ))
+}
+
+#[test]
+fn a_poms_version_of_java_is_known_or_in_doubt() {
+    let release = |value: &str| {
+        format!("<properties><maven.compiler.release>{value}</maven.compiler.release></properties>")
+    };
+    let parent = "<artifactId>own</artifactId>
+         <parent><groupId>g</groupId><artifactId>p</artifactId><version>1</version></parent>";
+
+    assert_eq!(java_of(&maven("")), "1.8");
+    assert_eq!(java_of(&maven(&format!("{parent}{}", release("17")))), "17");
+    assert_eq!(java_of(&maven(&release("${jdk}"))), "it is given as `${jdk}`");
+    assert_eq!(java_of(&maven(parent)), "g:p:1 is missing");
+}
+
+#[test]
+fn a_scripts_version_of_java_is_known_or_in_doubt() {
+    for (script, expected) in [
+        ("", "any"),
+        ("sourceCompatibility = JavaVersion.current()", "any"),
+        ("sourceCompatibility = '1.8'", "8"),
+        ("java { sourceCompatibility = JavaVersion.VERSION_1_8 }", "8"),
+        ("java.toolchain.languageVersion.set(JavaLanguageVersion.of(21))", "21"),
+        ("compileJava { options.release = jdk.toInteger() }", "11"),
+        ("def j2ee = JavaVersion.VERSION_11\nsourceCompatibility j2ee", "11"),
+        ("languageVersion = JavaLanguageVersion.of(libs.versions.java.lang.get())", "17"),
+        ("sourceCompatibility = pick2()", "only Gradle can work out `pick2()`"),
+    ] {
+        assert_eq!(java_of(&gradle(script)), expected, "{script}");
+    }
+}
+
+#[test]
+fn each_dependency_of_one_line_is_read_or_named() {
+    let disk =
+        gradle("dependencies {\n api \"g:a:${jdk}\", libs.absent, pick('x', 2),\n 'g:b:1' }");
+    disk.publish("a:11", "");
+    disk.publish("b:1", "");
+
+    let unread = "!what `libs.absent` stands for !what `pick('x', 2)` stands for";
+    assert_eq!(disk.class_path_of("src/main/java"), format!("a-11 b-1 {unread}"));
+}
+
+#[test]
+fn an_encoding_goes_by_any_name_that_javac_takes() {
+    for name in ["Shift_JIS", "ISO8859_1", "windows-1252"] {
+        let compilation = Compilation { encoding: Some(name.into()), ..Compilation::default() };
+        let files = eclipse::project_files(&[compilation]);
+        assert!(
+            files.values().any(|text| text.ends_with(&format!("<project>={name}\n"))),
+            "{name}"
+        );
+    }
+}
+
+#[test]
+fn broken_settings_of_maven_are_named() {
+    let disk = maven("");
+    let env = crate::api::Env::from_iter([(
+        if cfg!(windows) { "USERPROFILE" } else { "HOME" }.into(),
+        disk.top.to_string(),
+    )]);
+
+    disk.write(".m2/settings.xml", "<settings><localRepository>/a</localRepository></settings>");
+    assert_eq!(Repository::of_user(&env).maven, "/a");
+
+    disk.write(".m2/settings.xml", "<settings>");
+    let error = Repository::of_user(&env).settings_error.unwrap();
+    testkit::assert_mentions(&error, &["settings.xml", "not closed"]);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn generated_sources_that_cannot_be_listed_are_missing() {
+    use std::{ffi::OsStr, os::unix::ffi::OsStrExt};
+
+    let disk = maven("");
+    let beside = disk.write("work/target/generated-sources/B.java", "");
+    fs::write(beside.as_std_path().with_file_name(OsStr::from_bytes(b"\xff.java")), "").unwrap();
+    testkit::assert_mentions(&disk.class_path_of("src/main/java"), &["generated-sources", "UTF-8"]);
 }

@@ -175,3 +175,36 @@ fn sources_are_generated_outside_the_checkout_and_again_when_what_they_are_from_
     project.edit("src/main/java/fees/Fee.java", "@com.google.auto.value.AutoValue", "");
     project.ask("check").complete().has_errors(&["src/main/java/fees/Fees.java:4"]);
 }
+
+#[test]
+fn no_annotation_processor_runs_on_a_patch() {
+    let mut project = crate::served_by("jdtls", GENERATING);
+    super::use_the_repository(&mut project);
+    project.trust();
+    project.commit();
+
+    // A patch that adds a file is tried on a copy.
+    project.write("src/main/java/fees/Tax.java", "package fees;\n\nclass Tax {}\n");
+    project.git("add .");
+    project.edit("src/main/java/fees/Fee.java", "cents();", "pence();");
+    let patch = project.outside.join("fee.patch");
+    std::fs::write(&patch, project.git("diff HEAD")).unwrap();
+    project.git("reset -q --hard");
+
+    let answer = project.ask(&format!("check --patch {}", patch.display())).is("partial");
+    assert_mentions(&answer["gaps"].to_string(), &["annotation processors"]);
+}
+
+#[test]
+fn syntax_that_is_too_new_for_the_build_never_passes_for_clean() {
+    let project = crate::served_by(
+        "jdtls",
+        "//- pom.xml\n<project></project>\n//- src/main/java/Fee.java\nrecord Fee(int cents) {}\n",
+    );
+    project.ask("check src").complete().has_errors(&["src/main/java/Fee.java:1"]);
+
+    let setting = "<maven.compiler.release>${jdk}</maven.compiler.release>";
+    project.write("pom.xml", &format!("<project><properties>{setting}</properties></project>"));
+    let answer = project.ask("check src").is("partial");
+    assert_mentions(&answer["gaps"].to_string(), &["${jdk}", "Fee.java", "asklsp trust"]);
+}

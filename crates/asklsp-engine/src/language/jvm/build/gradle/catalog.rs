@@ -15,6 +15,11 @@ impl Catalog {
         members.iter().map(|member| self.library(member.as_str()?)).collect()
     }
 
+    /// What `libs.versions.ALIAS` stands for.
+    pub fn version_of(&self, alias: &str) -> Option<&str> {
+        self.version(self.entry("versions", alias)?)
+    }
+
     fn library(&self, alias: &str) -> Option<String> {
         let entry = self.entry("libraries", alias)?;
         if let Some(whole) = entry.as_str() {

@@ -34,7 +34,7 @@ pub(super) struct Declarations<'a> {
 }
 
 impl Declarations<'_> {
-    /// Each is a dependency, or a line that only Gradle can make sense of.
+    /// Each is a dependency, or an argument that only Gradle can make sense of.
     pub fn read(&self, script: &Script) -> Vec<Result<Dependency, Missing>> {
         static DECLARATION: LazyLock<Regex> = LazyLock::new(|| {
             let ends = "[aA]pi|[iI]mplementation|[cC]ompile(?:Only)?|[pP]rovided";
@@ -47,16 +47,18 @@ impl Declarations<'_> {
         for found in
             DECLARATION.captures_iter(&script.blocks("dependencies").without("constraints").0)
         {
-            let arguments = self.variables.fill(&found[2]);
-            let scope = scope_of(&found[1], &arguments);
+            for argument in split_arguments(&found[2]) {
+                let filled = self.variables.fill(argument);
+                let scope = scope_of(&found[1], &filled);
 
-            let dependencies = self.dependencies_in(&arguments);
-            if dependencies.is_empty() {
-                let name =
-                    format!("what `{}` stands for", found[2].trim_end_matches([' ', '{', '}']));
-                declared.push(Err(Missing { name, places: Vec::new() }));
+                let dependencies = self.dependencies_in(&filled);
+                if dependencies.is_empty() {
+                    let name = format!("what `{argument}` stands for");
+                    declared.push(Err(Missing { name, places: Vec::new() }));
+                }
+                declared
+                    .extend(dependencies.into_iter().map(|own| Ok(Dependency { scope, ..own })));
             }
-            declared.extend(dependencies.into_iter().map(|own| Ok(Dependency { scope, ..own })));
         }
         declared
     }
@@ -129,6 +131,40 @@ impl Declarations<'_> {
         });
         dependencies.collect()
     }
+}
+
+/// One for each dependency of a declaration. `text` starts at its first argument.
+fn split_arguments(text: &str) -> Vec<&str> {
+    static NAMED: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\w+\s*[:=]"));
+    if NAMED.is_match(text) {
+        return vec![text.trim_end_matches([' ', '{', '}'])];
+    }
+
+    let mut arguments = Vec::new();
+    let mut start = 0;
+    let mut end = text.len();
+    let mut depth = 0;
+    let mut quote = None;
+    for (index, letter) in text.char_indices() {
+        match letter {
+            _ if quote == Some(letter) => quote = None,
+            _ if quote.is_some() => {}
+            '"' | '\'' => quote = Some(letter),
+            ')' | '{' | '}' if depth == 0 => {
+                end = index;
+                break;
+            }
+            '(' | '{' => depth += 1,
+            ')' | '}' => depth -= 1,
+            ',' if depth == 0 => {
+                arguments.push(&text[start..index]);
+                start = index + 1;
+            }
+            _ => {}
+        }
+    }
+    arguments.push(&text[start..end]);
+    arguments.into_iter().map(str::trim).filter(|argument| !argument.is_empty()).collect()
 }
 
 /// Reads `group:name`, which a version and a classifier may follow.

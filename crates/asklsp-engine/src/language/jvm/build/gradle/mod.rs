@@ -2,6 +2,7 @@
 
 mod catalog;
 mod declarations;
+mod java_version;
 pub(crate) mod log;
 mod script;
 
@@ -13,17 +14,17 @@ use regex::Regex;
 use self::{
     catalog::Catalog,
     declarations::{Declarations, library},
+    java_version::JavaVersion,
     script::{Script, Variables},
 };
 use super::{
     Compilation, Missing,
     dependencies::{Dependency, Package, Scope},
     is_java,
-    loose::generated_in,
     maven::{Poms, fill_in},
     modules::Module,
     read_text,
-    repository::{Artifact, LOMBOK, Repository},
+    repository::{Artifact, LOMBOK},
 };
 use crate::{
     language::{captured, pattern},
@@ -33,6 +34,8 @@ use crate::{
 pub(super) const SCRIPTS: [&str; 4] =
     ["build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts"];
 const BUILD_SCRIPTS: [&str; 2] = [SCRIPTS[0], SCRIPTS[1]];
+const GENERATED_FOLDERS: [&str; 3] =
+    ["build/generated/sources/*/java", "build/generated/sources/*", "build/generated/source/*"];
 
 struct Reader<'a> {
     top: &'a Utf8Path,
@@ -40,11 +43,11 @@ struct Reader<'a> {
     /// The path of each project, such as `:shop:cart`.
     projects: Vec<String>,
     catalog: Result<Catalog, Missing>,
-    poms: Poms<'a>,
+    poms: &'a Poms<'a>,
 }
 
 /// A project is a folder that has a script, or has Java in `src/NAME/java`.
-pub(super) fn modules(top: &Utf8Path, files: &[&Utf8Path], repository: &Repository) -> Vec<Module> {
+pub(super) fn modules(top: &Utf8Path, files: &[&Utf8Path], poms: &Poms<'_>) -> Vec<Module> {
     let mut folders = BTreeSet::new();
     for file in files {
         if BUILD_SCRIPTS.contains(&file.file_name().unwrap_or_default()) {
@@ -59,7 +62,7 @@ pub(super) fn modules(top: &Utf8Path, files: &[&Utf8Path], repository: &Reposito
         files,
         projects: folders.iter().map(|folder| project_path(folder, top)).collect(),
         catalog: catalog(&top.join("gradle/libs.versions.toml")),
-        poms: Poms::new(repository),
+        poms,
     };
     folders.iter().map(|folder| reader.module(folder)).collect()
 }
@@ -92,12 +95,15 @@ fn text_if_there(path: &Utf8Path) -> Result<String, Missing> {
 
 impl Reader<'_> {
     fn module(&self, folder: &Utf8Path) -> Module {
-        let (script, package) = match self.script_for(folder) {
+        let (package, version) = match self.script_for(folder) {
             Ok((script, variables)) => {
-                let package = self.package(folder, &script, &variables);
-                (script, package)
+                let version = java_version::of(&script, &variables, self.catalog.as_ref().ok());
+                (self.package(folder, &script, &variables), version)
             }
-            Err(missing) => (Script::default(), Package::lacking(missing)),
+            Err(missing) => {
+                let why = format!("{} is missing", missing.name);
+                (Package::lacking(missing), Err(why))
+            }
         };
 
         let sets = patterns::expand(folder, "src/*/java/..");
@@ -106,8 +112,8 @@ impl Reader<'_> {
             artifact: Artifact { name: project_path(folder, self.top), ..Artifact::default() },
             folder: folder.into(),
             package: package.into(),
-            main: compilation(folder, "main", &script),
-            tests: names.map(|name| compilation(folder, name, &script)).collect(),
+            main: compilation(folder, "main", &version),
+            tests: names.map(|name| compilation(folder, name, &version)).collect(),
         }
     }
 
@@ -206,21 +212,20 @@ fn of_plugins(script: &Script) -> impl Iterator<Item = Dependency> {
     versions.into_iter().chain(lombok.filter(|_| script.0.contains("io.freefair.lombok")))
 }
 
-fn compilation(folder: &Utf8Path, set: &str, script: &Script) -> Compilation {
-    static VERSION: LazyLock<Regex> = LazyLock::new(|| {
-        let setting = r"(?:sourceCompatibility|languageVersion|options\.release)";
-        pattern(&format!(r"{setting}[^\d\n]*(?:1[._])?(\d+)"))
-    });
+fn compilation(folder: &Utf8Path, set: &str, version: &JavaVersion) -> Compilation {
+    let mut compilation = Compilation {
+        source_folders: vec![folder.join("src").join(set).join("java")],
+        ..Compilation::default()
+    };
+    match version {
+        Ok(number) => compilation.source = number.map(|number| number.to_string()),
+        Err(why) => compilation.unread_version = Some(why.clone()),
+    }
 
-    let generated =
-        ["build/generated/sources/*/java", "build/generated/sources/*", "build/generated/source/*"];
-    let generated =
-        generated.iter().flat_map(|place| patterns::expand(folder, &format!("{place}/{set}")));
-    let mut source_folders = vec![folder.join("src").join(set).join("java")];
-    source_folders.extend(generated.flat_map(|folder| generated_in(&folder)));
-
-    // Source sets may differ, and code that is taken for a later Java than its own still compiles.
-    let versions = captured(&VERSION, &script.0).into_iter().flat_map(str::parse::<u32>);
-    let source = versions.max().map(|version| version.to_string());
-    Compilation { source_folders, source, ..Compilation::default() }
+    for place in GENERATED_FOLDERS {
+        for generated in patterns::expand(folder, &format!("{place}/{set}")) {
+            compilation.add_generated(&generated);
+        }
+    }
+    compilation
 }

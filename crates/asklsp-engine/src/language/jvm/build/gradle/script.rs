@@ -10,7 +10,7 @@ use crate::language::pattern;
 #[derive(Clone, Default)]
 pub(super) struct Script(pub String);
 
-/// Values by name, from `gradle.properties` and from assignments of plain strings.
+/// Values by name, from `gradle.properties` and from assignments of plain strings and versions.
 #[derive(Clone, Default)]
 pub(super) struct Variables(HashMap<String, String>);
 
@@ -68,10 +68,12 @@ impl Variables {
     }
 
     pub fn add_assignments(&mut self, script: &Script) {
-        static ASSIGNMENT: LazyLock<Regex> =
-            LazyLock::new(|| pattern(r#"(\w+)["'\]]*\s*[=:]\s*["']([^"'\n]+)["']"#));
+        static ASSIGNMENT: LazyLock<Regex> = LazyLock::new(|| {
+            let java_version = r"\d+|JavaVersion\.\w+|JavaLanguageVersion\.of\(\d+";
+            pattern(&format!(r#"(\w+)["'\]]*\s*[=:]\s*(?:["']([^"'\n]+)["']|({java_version}))"#))
+        });
         for found in ASSIGNMENT.captures_iter(&script.0) {
-            let value = self.fill(&found[2]);
+            let value = self.fill(found.get(2).or(found.get(3)).map_or("", |value| value.as_str()));
             self.0.insert(found[1].into(), value);
         }
     }

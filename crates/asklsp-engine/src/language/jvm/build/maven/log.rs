@@ -87,7 +87,7 @@ fn compilation(lines: &str) -> Compilation {
         release: text(&["testRelease", "release"]),
         encoding: text(&["encoding"]),
         processors: words(&["annotationProcessorPaths"]),
-        missing: Vec::new(),
+        ..Compilation::default()
     }
 }
 

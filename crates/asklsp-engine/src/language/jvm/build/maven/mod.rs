@@ -11,15 +11,11 @@ use camino::{Utf8Path, Utf8PathBuf};
 
 use self::pom::Pom;
 pub(super) use self::poms::{Poms, fill_in};
-use super::{
-    Compilation,
-    dependencies::Package,
-    loose::generated_in,
-    modules::Module,
-    repository::{Artifact, Repository},
-};
+use super::{Compilation, dependencies::Package, modules::Module, repository::Artifact};
 
 pub(super) const POM: &str = "pom.xml";
+/// That of Maven's compiler plugin.
+const DEFAULT_JAVA: &str = "1.8";
 
 /// The names that differ between a module's own code and its tests.
 struct SourceSet {
@@ -58,13 +54,12 @@ const TESTS: SourceSet = SourceSet {
 };
 
 /// One for every POM among the files, even if only some profile builds it.
-pub(super) fn modules(files: &[&Utf8Path], repository: &Repository) -> Vec<Module> {
+pub(super) fn modules(files: &[&Utf8Path], poms: &mut Poms<'_>) -> Vec<Module> {
     let mut paths: Vec<_> = files.iter().filter(|file| file.file_name() == Some(POM)).collect();
     paths.sort_by_key(|path| path.iter().count());
 
-    let mut poms = Poms::new(repository);
     paths.iter().for_each(|path| poms.add_own(path));
-    paths.iter().filter_map(|path| Some(module(path.parent()?, &poms))).collect()
+    paths.iter().filter_map(|path| Some(module(path.parent()?, poms))).collect()
 }
 
 fn module(folder: &Utf8Path, poms: &Poms<'_>) -> Module {
@@ -74,8 +69,8 @@ fn module(folder: &Utf8Path, poms: &Poms<'_>) -> Module {
             (pom, package)
         }
         Err(missing) => {
-            let package = Package::lacking(missing);
-            (Pom::new(&[Rc::default()], folder, Vec::new()), package)
+            let package = Package::lacking(missing.clone());
+            (Pom::new(&[Rc::default()], folder, vec![missing]), package)
         }
     };
 
@@ -96,20 +91,33 @@ fn compilation(pom: &Pom, folder: &Utf8Path, set: &SourceSet) -> Compilation {
 
     let setting = |name: &&str| {
         let configured = configurations.iter().find_map(|(_, own)| own.text_at(name));
-        let configured = configured.and_then(|text| pom.known(text));
-        configured.or_else(|| pom.property(&format!("maven.compiler.{name}")))
+        let spelled =
+            configured.or_else(|| pom.spelled_property(&format!("maven.compiler.{name}")));
+        spelled.map(|text| pom.fill(text)).filter(|text| !text.is_empty())
     };
     let lists = configurations.iter().flat_map(|(_, own)| own.all_at(set.excludes_setting));
     let excludes = lists.take(1).flat_map(|list| &list.children);
+    let encoding = setting(&"encoding").and_then(|text| pom.known(&text));
 
-    Compilation {
+    let mut compilation = Compilation {
         source_folders: source_folders(pom, folder, set),
         excludes: excludes.filter_map(|glob| pom.known(glob.text())).collect(),
         release: set.release_settings.iter().find_map(setting),
         source: set.source_settings.iter().find_map(setting),
-        encoding: setting(&"encoding").or_else(|| pom.property("project.build.sourceEncoding")),
+        encoding: encoding.or_else(|| pom.property("project.build.sourceEncoding")),
         ..Compilation::default()
+    };
+    compilation.add_generated(&folder.join(set.generated_folder));
+
+    if compilation.release.is_none() && compilation.source.is_none() {
+        match pom.missing.first() {
+            Some(unread) => {
+                compilation.unread_version = Some(format!("{} is missing", unread.name))
+            }
+            None => compilation.source = Some(DEFAULT_JAVA.into()),
+        }
     }
+    compilation
 }
 
 fn source_folders(pom: &Pom, folder: &Utf8Path, set: &SourceSet) -> Vec<Utf8PathBuf> {
@@ -120,6 +128,5 @@ fn source_folders(pom: &Pom, folder: &Utf8Path, set: &SourceSet) -> Vec<Utf8Path
         names.extend(added.filter_map(|source| pom.known(source.text())));
     }
 
-    let named = names.iter().map(|name| super::joined(folder, name));
-    named.chain(generated_in(&folder.join(set.generated_folder))).collect()
+    names.iter().map(|name| super::joined(folder, name)).collect()
 }

@@ -55,7 +55,11 @@ impl Pom {
     }
 
     pub fn property(&self, name: &str) -> Option<String> {
-        self.known(self.properties.get(name)?)
+        self.known(self.spelled_property(name)?)
+    }
+
+    pub fn spelled_property(&self, name: &str) -> Option<&str> {
+        self.properties.get(name).map(String::as_str)
     }
 
     pub fn value_at(&self, path: &str) -> Option<String> {
@@ -118,7 +122,8 @@ impl Pom {
         Some(self.fill(text)).filter(|filled| !filled.is_empty() && !filled.contains("${"))
     }
 
-    fn fill(&self, text: &str) -> String {
+    /// A property that is not set is left as it is spelled.
+    pub fn fill(&self, text: &str) -> String {
         static PROPERTY: LazyLock<Regex> = LazyLock::new(|| pattern(r"\$\{([^}]+)\}"));
         let value = |found: &Captures<'_>| {
             let value =
