@@ -8,7 +8,8 @@ pub(crate) struct SurfaceRules {
     pub is_typed_comment: Option<fn(&Utf8Path, &str) -> bool>,
     /// Given a function's text, whether its body bears on its type or on that of its object.
     pub body_shows: Option<fn(&str) -> bool>,
-    /// Given a method's name and its type's header, whether all code that rests on it spells it.
+    /// Given a member's name and its type's header, whether all code that rests on it spells it.
+    /// It is set only where the type of every member is written down.
     pub is_only_named: Option<fn(&str, &str) -> bool>,
     /// The function that supplies any name which its module lacks.
     pub catch_all: Option<&'static str>,

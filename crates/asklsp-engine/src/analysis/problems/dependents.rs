@@ -4,7 +4,7 @@
 //! surface is proved to be what it was.
 
 use std::{
-    collections::{BTreeMap, BTreeSet, HashMap, HashSet},
+    collections::{BTreeMap, BTreeSet, HashMap},
     sync::Arc,
 };
 
@@ -16,7 +16,7 @@ use super::{
     changed_surface::changed_by,
     globals::{self, Versions},
     importers::{Seen, effect_on},
-    method_users,
+    member_users,
     surface::{ReturnTypes, Surface},
 };
 use crate::{
@@ -140,22 +140,10 @@ pub(super) async fn affected(
 
     let mut files: Vec<_> = search.files.into_values().collect();
     files.retain(|file| !file.external && scope.files.named(file.name.as_str()).is_some());
-    if let Some(types) =
-        names_in(search.surfaces.values()).filter(|_| files.len() > differences.len())
-    {
-        files = method_users::narrow(scope, differences, &types, files).await?.take(&mut gaps);
+    if !search.is_seen_by_all && files.len() > differences.len() {
+        files = member_users::narrow(scope, differences, files).await?.take(&mut gaps);
     }
     Ok(gaps.with(Affected { files, crossings: search.crossings }))
-}
-
-/// `None` if any is the whole of a file.
-fn names_in<'a>(surfaces: impl Iterator<Item = &'a Surface>) -> Option<HashSet<&'a str>> {
-    let mut all = HashSet::new();
-    for surface in surfaces {
-        let Surface::Names(names) = surface else { return None };
-        all.extend(names.iter().map(String::as_str));
-    }
-    Some(all)
 }
 
 /// The search for the dependents in one family of languages.
@@ -170,6 +158,8 @@ struct Search<'a> {
     /// The parts of those that the files which see them have not been compared with.
     unfollowed: IndexMap<WorkspacePath, (Arc<File>, Surface)>,
     crossings: Vec<Crossing>,
+    /// Whether some change reaches files that need not name it.
+    is_seen_by_all: bool,
 }
 
 impl<'a> Search<'a> {
@@ -183,6 +173,7 @@ impl<'a> Search<'a> {
             surfaces: HashMap::new(),
             unfollowed: IndexMap::new(),
             crossings: Vec::new(),
+            is_seen_by_all: false,
         }
     }
 
@@ -258,6 +249,7 @@ impl<'a> Search<'a> {
 
         self.add(file, surface);
         if is_seen_by_all {
+            self.is_seen_by_all = true;
             for member in self.possible_dependents_below("") {
                 self.add(&member, Surface::Whole);
             }

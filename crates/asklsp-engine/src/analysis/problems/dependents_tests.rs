@@ -300,34 +300,89 @@ fun main() = Cart().add(1)
     assert_eq!(after(fixture, "int n", "String n").await, "app/Main.kt shop/Cart.java");
 }
 
-#[tokio::test]
-async fn a_method_of_a_concrete_java_class_concerns_only_its_callers_and_subclasses() {
-    let fixture = "
+const JAVA: &str = "
 //- shop/Cart.java
 package shop;
+import java.util.List;
 public class Cart {
+    public static final int MAX = 9;
+    private static class Line {}
     int size;
     public int add(int n) { return n; }
+    public List<String> names() { return null; }
     public void close() {}
 }
-//- shop/Till.java
-package shop;
-public class Till { public Cart cart() { return null; } }
 //- shop/Big.java
 package shop;
 class Big extends Cart implements Adder {}
-//- app/Far.java
-package app;
-class Far { int one = new shop.Till().cart().add(1); }
+//- shop/Rule.java
+package shop;
+public interface Rule { boolean holds(int n); }
+//- shop/Size.java
+package shop;
+public enum Size { S, M }
+//- shop/Till.java
+package shop;
+public class Till {
+    private static final int HALF = Cart.MAX / 2;
+    public static final int LIMIT = HALF;
+    private Rule rule;
+    public Cart cart() { return null; }
+    public void obey(Rule rule) {}
+    public Size largest() { return null; }
+    public void ring() {}
+}
+//- app/Adds.java
+class Adds { int one(shop.Till till) { return till.cart().add(1); } }
+//- app/Lambda.java
+class Lambda { void set(shop.Till till) { till.obey(n -> true); } }
+//- app/Limits.java
+class Limits { void pick(int n) { switch (n) { case 3: case shop.Till.LIMIT: } } }
+//- app/Lists.java
+class Lists { void all(shop.Till till) { till.cart().names(); } }
+//- app/Local.java
+class Local { void make() { class Small extends shop.Cart implements Adder {} } }
+//- app/Rings.java
+class Rings { void once(shop.Till till, int rule) { till.ring(); } }
+//- app/Switches.java
+class Switches { int of(shop.Till till) { return switch (till.largest()) { case S, M -> 1; }; } }
 ";
-    let all = "app/Far.java shop/Big.java shop/Cart.java shop/Till.java";
-    assert_eq!(
-        after(fixture, "int n", "long n").await,
-        "app/Far.java shop/Big.java shop/Cart.java"
-    );
-    assert_eq!(after(fixture, "close()", "close() throws Exception").await, all);
-    assert_eq!(after(fixture, "int size", "long size").await, all);
 
-    let of_abstract = fixture.replace("public class Cart", "public abstract class Cart");
-    assert_eq!(after(&of_abstract, "int n", "long n").await, all);
+async fn java_after(fixture: &str, old: &str, new: &str) -> String {
+    after(fixture, old, new).await.replace(".java", "").replace("app/", "").replace("shop/", "")
+}
+
+#[tokio::test]
+async fn a_java_member_concerns_only_those_that_spell_it_and_subclasses() {
+    for (old, new, expected) in [
+        ("add(int n)", "add(long n)", "Adds Local Big Cart"),
+        ("int size", "long size", "Local Big Cart"),
+        ("class Line", "class Row", "Cart"),
+        ("MAX = 9", "MAX = 6", "Limits Local Big Cart Till"),
+        ("import java.util.List;", "", "Lists Local Big Cart"),
+    ] {
+        assert_eq!(java_after(JAVA, old, new).await, expected, "{old}");
+    }
+}
+
+#[tokio::test]
+async fn what_java_uses_with_no_word_of_it_concerns_all_that_can_get_its_type() {
+    let holders_of_a_cart = "Adds Limits Lists Local Big Cart Till";
+    for (old, new, expected) in [
+        ("close()", "close() throws Exception", holders_of_a_cart),
+        ("public class Cart", "public final class Cart", holders_of_a_cart),
+        ("holds(int n);", "holds(int n); void more();", "Lambda Rule Till"),
+        ("S, M }", "S, M, L }", "Switches Size Till"),
+    ] {
+        assert_eq!(java_after(JAVA, old, new).await, expected, "{old}");
+    }
+
+    let of_abstract = JAVA.replace("public class Cart", "public abstract class Cart");
+    assert_eq!(java_after(&of_abstract, "add(int n)", "add(long n)").await, holders_of_a_cart);
+}
+
+#[tokio::test]
+async fn no_user_of_a_class_that_lombok_adds_to_is_ruled_out() {
+    let with_getters = JAVA.replace("public class Till", "@lombok.Getter public class Till");
+    assert!(java_after(&with_getters, "holds(int n)", "holds(long n)").await.contains("Rings"));
 }

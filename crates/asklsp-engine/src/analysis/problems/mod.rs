@@ -16,7 +16,7 @@ mod importers;
 mod installed_copies;
 mod linking;
 mod matching;
-mod method_users;
+mod member_users;
 mod patch;
 mod since_changes;
 mod surface;
