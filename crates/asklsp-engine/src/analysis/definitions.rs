@@ -136,7 +136,7 @@ pub(super) fn not_read_by<'a>(
     sources.dedup_by(|a, b| a.file.name == b.file.name);
     sources.retain(|source| {
         let has_read_it = server.index_scope() == IndexScope::Everything && source.text.is_plain();
-        !has_read_it && !server.is_open(&source.file)
+        server.project().can_be_shown(&source.file) && !has_read_it && !server.is_open(&source.file)
     });
     sources.into_iter().cloned().collect()
 }

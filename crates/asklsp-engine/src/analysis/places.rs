@@ -39,7 +39,8 @@ impl Places {
     }
 }
 
-/// Asks a server about a site. Each place that it gives is on the site's name, if that is there.
+/// Asks a server about a site, or the site's own if this one does not take its file.
+/// Each place that it gives is on the site's name, if that is there.
 pub(crate) async fn request(
     scope: &Scope<'_>,
     server: &dyn Server,
@@ -47,7 +48,13 @@ pub(crate) async fn request(
     site: &Site,
 ) -> Result<Found<Places>> {
     let mut gaps = Gaps::new();
-    let locations = server.locations(request, site).await?.take(&mut gaps);
+    let reply = if server.project().can_be_shown(site.file()) {
+        server.locations(request, site).await?
+    } else {
+        scope.server_at(site).await?.locations(request, site).await?
+    };
+    let locations = reply.take(&mut gaps);
+
     // A type is not named as the variable that has it.
     let name = if request == Request::TypeDefinition { "" } else { site.name() };
     let places = places_of(scope, locations, name).await?.take(&mut gaps);

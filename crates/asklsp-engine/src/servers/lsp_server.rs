@@ -237,7 +237,8 @@ impl Server for LspServer {
     }
 
     async fn open(&self, sources: &[&Source]) -> Result<()> {
-        let documents: Vec<_> = sources.iter().map(|source| self.document(source)).collect();
+        let own = sources.iter().filter(|source| self.project().can_be_shown(&source.file));
+        let documents: Vec<_> = own.map(|source| self.document(source)).collect();
         let loads = documents.iter().map(|document| self.ask(self.client().load(document)));
         pipeline(loads).await.into_iter().collect()
     }

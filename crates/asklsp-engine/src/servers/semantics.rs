@@ -114,7 +114,8 @@ pub(crate) trait Server {
     /// Whether it has been given the file's text, rather than reading the disk itself.
     fn is_open(&self, file: &File) -> bool;
 
-    /// Makes it read files that it may not know, or may have misread.
+    /// Makes it read files that it may not know, or may have misread. Those of a kind that it does
+    /// not take are passed over, since it would read them as its own language.
     async fn open(&self, sources: &[&Source]) -> Result<()>;
 
     async fn locations(&self, request: Request, site: &Site) -> Result<Found<Vec<Location>>>;

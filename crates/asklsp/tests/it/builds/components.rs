@@ -120,6 +120,19 @@ fn references_and_renames_cross_both_ways(extension: &str) {
     project.ask("check .").clean();
 }
 
+on_each_server!(a_namesake_in_typescript_misleads_no_server: vue "vue", svelte "svelte", astro "astro");
+fn a_namesake_in_typescript_misleads_no_server(extension: &str) {
+    let project = project(extension);
+    project.edit("shop.ts", "export function", "export const itemCount = 1;\nexport function");
+    project.trust();
+
+    let places = project.marked("prop");
+    for place in &places {
+        project.ask(&format!("refs {place}")).complete().at(&places);
+    }
+    project.ask("check .").clean();
+}
+
 on_each_server!(a_check_crosses_both_ways: vue "vue", svelte "svelte", astro "astro");
 fn a_check_crosses_both_ways(extension: &str) {
     let project = project(extension);
@@ -147,6 +160,11 @@ fn a_check_crosses_both_ways(extension: &str) {
     project.ask("check").complete().has_errors(&[&format!("{cart}:2"), "main.ts:1"]);
     project.git("checkout -q .");
     project.ask("check .").clean();
+
+    for _ in 0..2 {
+        project.edit("tsconfig.json", "\"compilerOptions\"", " \"compilerOptions\"");
+        project.ask("check").clean();
+    }
 }
 
 on_each_server!(a_move_mends_imports_both_ways: vue "vue", svelte "svelte", astro "astro");
