@@ -145,6 +145,8 @@ pub(crate) struct SupervisionConfig {
     pub max_restarts: Option<u32>,
     /// Log texts that mean it is broken, though its process lives.
     pub fatal_logs: Vec<String>,
+    /// Texts in its refusals, each with the remedy.
+    pub refusals: BTreeMap<String, String>,
     /// It is restarted when one of these files or folders changes.
     pub restart_on: Vec<String>,
     /// It is restarted when a file of one of these names is made.

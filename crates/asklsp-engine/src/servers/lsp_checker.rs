@@ -61,7 +61,7 @@ impl Checker for LspChecker {
         gaps.extend(
             self.what_it_cannot_see().map(|gap| gap.paths(files.iter().map(|file| &file.name))),
         );
-        let mut report = collect(files, verdicts, &self.plan.limitations)?.take(&mut gaps);
+        let mut report = collect(files, verdicts)?.take(&mut gaps);
         let overlay = self.launcher.overlay.as_ref();
         gaps.extend(server.project_error());
         gaps.extend(server.instance.loaded.doubts_about(&report.diagnostics, overlay.is_some()));
@@ -96,7 +96,7 @@ impl Checker for LspChecker {
             return Ok(None);
         }
 
-        collect(files, self.verdicts(&server, files).await, &self.plan.limitations).map(Some)
+        collect(files, self.verdicts(&server, files).await).map(Some)
     }
 }
 
@@ -265,11 +265,7 @@ fn malformed_tests(file: &File, text: &Text) -> Vec<Diagnostic> {
     problems.collect()
 }
 
-fn collect(
-    files: &[Arc<File>],
-    verdicts: Vec<Verdict>,
-    limitations: &[String],
-) -> Result<Found<Report>> {
+fn collect(files: &[Arc<File>], verdicts: Vec<Verdict>) -> Result<Found<Report>> {
     let mut gaps = Gaps::new();
     let mut report = Report::default();
     let mut failures = IndexMap::<String, (Gap, Vec<&File>)>::new();
@@ -284,9 +280,7 @@ fn collect(
                 found.take(&mut gaps)
             }
             Verdict::Failed(error, last_said) => {
-                let mut cause = error.into_gap()?;
-                // A server seldom knows that it was held back, as gopls is from cgo.
-                cause.remedy = cause.remedy.or_else(|| limitations.last().cloned());
+                let cause = error.into_gap()?;
                 failures.entry(cause.to_string()).or_insert((cause, Vec::new())).1.push(file);
                 last_said
             }

@@ -157,12 +157,26 @@ impl LspServer {
                 Gap::new(GapKind::Unsupported, message).remedy("Try `refs`, or another server."),
             ),
             Refused { .. } | Malformed(_) => {
-                Error::Refused(Gap::new(GapKind::ServerError, message))
+                let remedy = self.remedy_for_refusal(&message);
+                Error::Refused(Gap::new(GapKind::ServerError, message).remedy(remedy))
             }
             Unsettled => Gap::new(GapKind::Timeout, message).remedy("Ask again.").into(),
             TimedOut(..) => Gap::new(GapKind::Timeout, message)
                 .remedy("Ask again, or raise its `request_timeout`.")
                 .into(),
+        }
+    }
+
+    fn remedy_for_refusal(&self, message: &str) -> String {
+        let refusals = &self.project().config.supervision.refusals;
+        let known = refusals.iter().find(|(text, _)| message.contains(*text));
+        // A server seldom knows that it was held back, as gopls is from cgo.
+        let limitation = self.plan().limitations.last();
+
+        match (limitation, known) {
+            (Some(limitation), Some((_, remedy))) => format!("{limitation} {remedy}"),
+            (Some(remedy), None) | (None, Some((_, remedy))) => remedy.clone(),
+            (None, None) => "`asklsp log --json` shows its reply.".into(),
         }
     }
 

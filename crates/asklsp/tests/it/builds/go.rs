@@ -117,9 +117,19 @@ fn a_cgo_file_is_read_with_trust_and_is_a_gap_without() {
         .is("partial")
         .has_gap("serverError", &["native.go"])
         .notes(&["cgo", "asklsp trust"]);
+    project.ask("refs Double").is("partial").notes(&["cgo", "asklsp trust"]);
 
     project.trust();
 
     project.ask("refs Fee").complete().at(&project.marked("fee"));
     project.ask("check").complete().exits(1).has_errors(&["native.go:6"]);
+}
+
+#[test]
+fn a_cgo_file_names_the_setting_that_leaves_it_out() {
+    let mut project = served_by("gopls", CGO);
+    project.env.insert("CGO_ENABLED".into(), "0".into());
+    project.trust();
+
+    project.ask("refs Double").is("partial").notes(&["CGO_ENABLED=1"]);
 }
