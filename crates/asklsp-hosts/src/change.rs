@@ -13,20 +13,28 @@ const BOM: &str = "\u{feff}";
 /// What a plan does to one file.
 #[derive(Clone, Debug)]
 pub struct Change {
-    /// The file, under the root that the plan was given.
+    /// The file.
     pub path: PathBuf,
-    root: PathBuf,
+    /// The folder that the change must stay in. A user's own files may be linked to anywhere.
+    project: Option<PathBuf>,
+    /// Whether a symbolic link among the hosts' files leads to it.
+    is_linked: bool,
     /// The text is `None` when there is no file, here and in `after`.
     before: Option<String>,
     after: Option<String>,
 }
 
 impl Change {
-    /// The change as a unified diff, with the path relative to `root`.
-    pub fn diff(&self, root: &Path) -> String {
-        let path = self.path.strip_prefix(root).unwrap_or(&self.path);
-        let old_label = diff_label("a", path, self.before.is_some());
-        let new_label = diff_label("b", path, self.after.is_some());
+    /// The file's path, from the top of the project if it is the project's.
+    pub fn name(&self) -> String {
+        let relative = self.project.as_ref().and_then(|top| self.path.strip_prefix(top).ok());
+        relative.unwrap_or(&self.path).display().to_string()
+    }
+
+    /// The change as a unified diff.
+    pub fn diff(&self) -> String {
+        let old_label = self.diff_label("a/", self.before.is_some());
+        let new_label = self.diff_label("b/", self.after.is_some());
 
         let old_text = self.before.as_deref().unwrap_or_default();
         let diff = TextDiff::from_lines(old_text, self.text());
@@ -43,7 +51,7 @@ impl Change {
     }
 
     /// Makes the change atomically, keeping the file's mode. Removing a file also removes the
-    /// folders that this leaves empty.
+    /// project's folders that this leaves empty.
     ///
     /// # Errors
     ///
@@ -55,7 +63,8 @@ impl Change {
         }
 
         if let Some(text) = &self.after {
-            return replace(&destination, text).map_err(Error::io(&self.path));
+            return replace(&destination, text, self.project.is_none())
+                .map_err(Error::io(&self.path));
         }
         fs::remove_file(destination).map_err(Error::io(&self.path))?;
         self.remove_empty_folders();
@@ -63,13 +72,34 @@ impl Change {
     }
 
     /// A change that does nothing yet.
-    pub(crate) fn open(root: &Path, path: PathBuf) -> Result<Change, Error> {
+    pub(crate) fn open(path: PathBuf, project: Option<&Path>) -> Result<Change, Error> {
         let before = read(&path)?;
-        Ok(Change { path, root: root.to_owned(), after: before.clone(), before })
+        let is_linked = path.is_symlink();
+        Ok(Change {
+            path,
+            project: project.map(Into::into),
+            is_linked,
+            after: before.clone(),
+            before,
+        })
     }
 
-    pub(crate) fn existed(&self) -> bool {
-        self.before.is_some()
+    /// Notes another path that [leads to](Change::is_to) the file.
+    pub(crate) fn add_path(&mut self, path: &Path) {
+        self.is_linked |= path.is_symlink();
+    }
+
+    /// Whether there is a file, as edited so far.
+    pub(crate) fn exists(&self) -> bool {
+        self.after.is_some()
+    }
+
+    /// Whether the path leads to this change's file.
+    pub(crate) fn is_to(&self, path: &Path) -> bool {
+        match (resolve(&self.path), resolve(path)) {
+            (Ok(own), Ok(other)) => own == other,
+            _ => self.path == path,
+        }
     }
 
     pub(crate) fn differs(&self) -> bool {
@@ -97,15 +127,17 @@ impl Change {
 
     /// A link and the file behind it are the user's arrangement, so both stay.
     pub(crate) fn delete_if(&mut self, is_blank: impl Fn(&str) -> bool) {
-        if is_blank(self.body()) && !self.path.is_symlink() {
+        if is_blank(self.body()) && !self.is_linked {
             self.after = None;
         }
     }
 
     /// The path with its links resolved, provided that it is in the project.
     pub(crate) fn destination(&self) -> Result<PathBuf, Error> {
-        let root = fs::canonicalize(&self.root).map_err(Error::io(&self.root))?;
         let target = resolve(&self.path).map_err(Error::io(&self.path))?;
+        let Some(project) = &self.project else { return Ok(target) };
+
+        let root = fs::canonicalize(project).map_err(Error::io(project))?;
         if !target.starts_with(root) {
             return Err(Error::Outside { path: self.path.clone(), target });
         }
@@ -113,11 +145,20 @@ impl Change {
     }
 
     fn remove_empty_folders(&self) {
+        let Some(project) = &self.project else { return };
         for folder in self.path.ancestors().skip(1) {
             // Removing a folder fails if it holds anything.
-            if folder == self.root || fs::remove_dir(folder).is_err() {
+            if folder == project || fs::remove_dir(folder).is_err() {
                 break;
             }
+        }
+    }
+
+    fn diff_label(&self, side: &str, exists: bool) -> String {
+        match (exists, &self.project) {
+            (false, _) => "/dev/null".to_owned(),
+            (true, Some(_)) => format!("{side}{}", self.name()),
+            (true, None) => self.name(),
         }
     }
 
@@ -128,10 +169,6 @@ impl Change {
     fn body(&self) -> &str {
         self.text().strip_prefix(BOM).unwrap_or(self.text())
     }
-}
-
-fn diff_label(side: &str, path: &Path, exists: bool) -> String {
-    if exists { format!("{side}/{}", path.display()) } else { "/dev/null".to_owned() }
 }
 
 fn read(path: &Path) -> Result<Option<String>, Error> {
@@ -165,12 +202,17 @@ fn resolve(path: &Path) -> io::Result<PathBuf> {
     Ok(resolve(parent)?.join(name))
 }
 
-fn replace(path: &Path, text: &str) -> io::Result<()> {
+/// A new file of the user's own is private, since a host may come to keep secrets in it.
+fn replace(path: &Path, text: &str, is_private: bool) -> io::Result<()> {
     let folder = path.parent().unwrap_or(path);
     fs::create_dir_all(folder)?;
 
-    // It is opened as any new file is, so that the umask sets its mode.
-    let mut new = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
+    let mut new = if is_private {
+        tempfile::NamedTempFile::new_in(folder)?
+    } else {
+        // It is opened as any new file is, so that the umask sets its mode.
+        tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?
+    };
     if let Ok(old) = fs::metadata(path) {
         new.as_file().set_permissions(old.permissions())?;
     }

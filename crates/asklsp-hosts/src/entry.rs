@@ -4,26 +4,38 @@
 //! parsers' own editors do not: `jsonc-parser` reflows the object that it adds to, and
 //! `toml_edit` prints CRLF as LF.
 
+use std::ops::Range;
+
 use crate::error::TextError;
+use crate::instructions;
 use crate::json::JsonEntry;
+use crate::plugin::PluginEntry;
 use crate::toml::TomlEntry;
 
 /// The name of our MCP server and of our program.
 pub(crate) const NAME: &str = "asklsp";
 
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub(crate) enum Entry {
     Json(JsonEntry),
     Toml(TomlEntry),
-    WholeFile(&'static str),
+    Plugin(PluginEntry),
+    Instructions,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum State {
     Absent,
-    /// It is as we write it, apart from whitespace.
-    Ours,
+    Ours(Ours),
     Customised,
+}
+
+/// An entry as we write it or once did, apart from whitespace.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Ours {
+    /// The program that it starts.
+    pub command: Option<String>,
+    pub is_current: bool,
 }
 
 impl Entry {
@@ -31,16 +43,18 @@ impl Entry {
         match self {
             Entry::Json(entry) => entry.state(text),
             Entry::Toml(entry) => entry.state(text),
-            Entry::WholeFile(ours) => Ok(whole_file_state(text, ours)),
+            Entry::Plugin(entry) => Ok(entry.state(text)),
+            Entry::Instructions => instructions::state(text),
         }
     }
 
-    /// Adds the entry to a text in which it is [`State::Absent`].
-    pub fn add(&self, text: &str) -> Result<String, TextError> {
+    /// Adds the entry, in place of any that is [`State::Ours`].
+    pub fn write(&self, text: &str, command: &str) -> Result<String, TextError> {
         match self {
-            Entry::Json(entry) => entry.add(text),
-            Entry::Toml(entry) => entry.add(text),
-            Entry::WholeFile(ours) => Ok((*ours).to_owned()),
+            Entry::Json(entry) => entry.add(&entry.remove(text)?, command),
+            Entry::Toml(entry) => entry.write(text, command),
+            Entry::Plugin(entry) => Ok(entry.source(command)),
+            Entry::Instructions => instructions::write(text),
         }
     }
 
@@ -49,7 +63,8 @@ impl Entry {
         match self {
             Entry::Json(entry) => entry.remove(text),
             Entry::Toml(entry) => entry.remove(text),
-            Entry::WholeFile(_) => Ok(String::new()),
+            Entry::Plugin(_) => Ok(String::new()),
+            Entry::Instructions => instructions::remove(text),
         }
     }
 
@@ -57,18 +72,8 @@ impl Entry {
     pub fn is_blank(&self, text: &str) -> bool {
         match self {
             Entry::Json(entry) => entry.is_blank(text),
-            Entry::Toml(_) | Entry::WholeFile(_) => text.trim().is_empty(),
+            Entry::Toml(_) | Entry::Plugin(_) | Entry::Instructions => text.trim().is_empty(),
         }
-    }
-}
-
-fn whole_file_state(text: &str, ours: &str) -> State {
-    if text.is_empty() {
-        State::Absent
-    } else if text.lines().eq(ours.lines()) {
-        State::Ours
-    } else {
-        State::Customised
     }
 }
 
@@ -80,4 +85,25 @@ pub(crate) fn newline(text: &str) -> &'static str {
 /// Whether only whitespace follows `offset` on its line.
 pub(crate) fn ends_line(text: &str, offset: usize) -> bool {
     text[offset..].lines().next().is_none_or(|rest| rest.trim().is_empty())
+}
+
+/// Appends lines after a blank one. The text ends in a line break only if it did before.
+pub(crate) fn append_paragraph(text: &str, paragraph: &str) -> String {
+    let eol = newline(text);
+    if text.is_empty() {
+        return format!("{paragraph}{eol}");
+    }
+    let (head, tail) = text.split_at(strip_newline(text).len());
+    format!("{head}{eol}{eol}{paragraph}{tail}")
+}
+
+/// Undoes [`append_paragraph`], wherever the paragraph is now.
+pub(crate) fn remove_paragraph(text: &str, paragraph: Range<usize>) -> String {
+    let head = strip_newline(strip_newline(&text[..paragraph.start]));
+    let tail = &text[paragraph.end..];
+    if head.is_empty() { tail.trim_start().to_owned() } else { format!("{head}{tail}") }
+}
+
+fn strip_newline(text: &str) -> &str {
+    text.strip_suffix("\r\n").or_else(|| text.strip_suffix('\n')).unwrap_or(text)
 }

@@ -25,6 +25,12 @@ pub enum Error {
         /// Where it really is.
         target: PathBuf,
     },
+    /// No host's file could name the binary.
+    #[error("hosts would misread the path {}; move asklsp, or put it on PATH", path.display())]
+    UnfitProgram {
+        /// The binary.
+        path: PathBuf,
+    },
     /// A file changed between the plan and its application.
     #[error("{} changed in the meantime; run this again", path.display())]
     Stale {

@@ -23,8 +23,8 @@ const MAX_PATHS: usize = 256;
 #[derive(Debug)]
 pub(crate) struct HookFormat {
     pub events: &'static [&'static str],
-    /// A field that tells this host from another with the same event names.
-    pub marker: Option<&'static str>,
+    /// Fields that tell this host from others with the same event names.
+    pub markers: &'static [&'static str],
     /// Tools that never write, of those that can reach the hook.
     pub read_only_tools: &'static [&'static str],
     pub reply: Reply,
@@ -32,7 +32,7 @@ pub(crate) struct HookFormat {
 
 impl HookFormat {
     fn accepts(&self, name: &str, event: &Fields) -> bool {
-        self.events.contains(&name) && self.marker.is_none_or(|field| event.has(field))
+        self.events.contains(&name) && self.markers.iter().all(|field| event.has(field))
     }
 
     fn may_write(&self, call: &Fields) -> bool {
@@ -45,8 +45,8 @@ impl HookFormat {
 pub(crate) enum Reply {
     /// `hookSpecificOutput.additionalContext`
     Nested,
-    /// `additional_context`
-    Flat,
+    /// A field of this name.
+    Flat(&'static str),
 }
 
 /// What a host tells `asklsp hook` after a tool call, or after a batch of them.
@@ -66,6 +66,7 @@ pub struct HookEvent {
     /// Whether every tool that ran is known only to read, so that no check is called for.
     pub read_only: bool,
     name: String,
+    format: &'static HookFormat,
 }
 
 impl HookEvent {
@@ -89,7 +90,7 @@ impl HookEvent {
         let name = event
             .text(&["hook_event_name", "hookEventName"])
             .ok_or_else(|| Error::UnknownEvent("it has no `hook_event_name`".to_owned()))?;
-        let host = sender(&name, &event)
+        let (host, format) = sender(&name, &event)
             .ok_or_else(|| Error::UnknownEvent(format!("its name is `{name:.60}`")))?;
 
         let conversation = conversation_id(&event);
@@ -98,7 +99,7 @@ impl HookEvent {
 
         // An event that is no batch describes its one call itself.
         let mut calls = event.get::<Vec<Fields>>("tool_calls").unwrap_or_else(|| vec![event]);
-        calls.retain(|call| host.hook_format.may_write(call));
+        calls.retain(|call| format.may_write(call));
         let edited = edited_paths(&calls, cwd.as_deref());
 
         Ok(HookEvent {
@@ -109,16 +110,17 @@ impl HookEvent {
             edited,
             read_only: calls.is_empty(),
             name,
+            format,
         })
     }
 
     /// The JSON to print so that the host shows `text` to the model.
     pub fn reply(&self, text: &str) -> String {
-        let reply = match self.host.hook_format.reply {
+        let reply = match self.format.reply {
             Reply::Nested => json!({
                 "hookSpecificOutput": { "hookEventName": self.name, "additionalContext": text }
             }),
-            Reply::Flat => json!({ "additional_context": text }),
+            Reply::Flat(field) => json!({ field: text }),
         };
         reply.to_string()
     }
@@ -145,12 +147,13 @@ impl<'a> Fields<'a> {
     }
 }
 
-/// The host that sent the event. One whose marker is present wins over one that has no marker.
-fn sender(name: &str, event: &Fields) -> Option<&'static Host> {
+/// The host that sent the event: of those that it fits, the one with the most markers.
+fn sender(name: &str, event: &Fields) -> Option<(&'static Host, &'static HookFormat)> {
     Host::all()
         .iter()
-        .filter(|host| host.hook_format.accepts(name, event))
-        .max_by_key(|host| host.hook_format.marker.is_some())
+        .filter_map(|host| Some((host, host.hook_format.as_ref()?)))
+        .filter(|(_, format)| format.accepts(name, event))
+        .max_by_key(|(_, format)| format.markers.len())
 }
 
 fn conversation_id(event: &Fields) -> String {

@@ -2,21 +2,21 @@
 
 mod document;
 
-use std::path::Path;
-
 use jsonc_parser::ast::Value as Node;
 use serde_json::{Value, json};
 
 use self::document::{Document, Item, items};
-use crate::entry::{NAME, State, newline};
+use crate::entry::{NAME, Ours, State, newline};
 use crate::error::TextError;
+use crate::program::is_named_as_ours;
+use crate::template::{Template, literal};
 
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub(crate) struct JsonEntry {
     kind: Kind,
     /// The keys from the root to the container of the entry.
     keys: &'static [&'static str],
-    value: &'static str,
+    value: Template,
     /// A key and value that a new file starts with.
     header: Option<(&'static str, &'static str)>,
 }
@@ -30,11 +30,11 @@ enum Kind {
 }
 
 impl JsonEntry {
-    pub const fn server(keys: &'static [&'static str], value: &'static str) -> JsonEntry {
+    pub const fn server(keys: &'static [&'static str], value: Template) -> JsonEntry {
         JsonEntry { kind: Kind::Server, keys, value, header: None }
     }
 
-    pub const fn hook(keys: &'static [&'static str], value: &'static str) -> JsonEntry {
+    pub const fn hook(keys: &'static [&'static str], value: Template) -> JsonEntry {
         JsonEntry { kind: Kind::Hook, keys, value, header: None }
     }
 
@@ -45,29 +45,29 @@ impl JsonEntry {
     pub fn state(&self, text: &str) -> Result<State, TextError> {
         let document = Document::parse(text)?;
         let containers = self.containers(&document)?;
-        if self.find_ours(&document, &containers).is_some() {
-            return Ok(State::Ours);
+        if let Some((_, ours)) = self.find_ours(&document, &containers) {
+            return Ok(State::Ours(ours));
         }
         Ok(if self.is_present(&containers) { State::Customised } else { State::Absent })
     }
 
-    pub fn add(&self, text: &str) -> Result<String, TextError> {
+    pub fn add(&self, text: &str, command: &str) -> Result<String, TextError> {
         let document = Document::parse(text)?;
         let containers = self.containers(&document)?;
         let Some(&innermost) = containers.last() else {
-            return self.add(&with_empty_root(text));
+            return self.add(&with_empty_root(text), command);
         };
         if let Some((key, value)) = self.header
             && document.is_empty(containers[0])
         {
             let with_header = document.append(innermost, Some(key), &literal(value));
-            return self.add(&with_header);
+            return self.add(&with_header, command);
         }
 
         // Wrap the entry in each container that the file lacks, from the inside out.
         let missing_keys = &self.keys[containers.len() - 1..];
         let mut key = (self.kind == Kind::Server).then_some(NAME);
-        let mut value = literal(self.value);
+        let mut value = self.value.render(command);
         for &missing in missing_keys.iter().rev() {
             value = match key {
                 Some(key) => json!({ key: value }),
@@ -81,7 +81,7 @@ impl JsonEntry {
     pub fn remove(&self, text: &str) -> Result<String, TextError> {
         let document = Document::parse(text)?;
         let containers = self.containers(&document)?;
-        let Some(mut item) = self.find_ours(&document, &containers) else {
+        let Some((mut item, _)) = self.find_ours(&document, &containers) else {
             return Ok(text.to_owned());
         };
 
@@ -143,17 +143,21 @@ impl JsonEntry {
     }
 
     /// The entry, if it has our value and no comment.
-    fn find_ours<'a>(&self, document: &Document, containers: &[&'a Node<'a>]) -> Option<Item<'a>> {
+    fn find_ours<'a>(
+        &self,
+        document: &Document,
+        containers: &[&'a Node<'a>],
+    ) -> Option<(Item<'a>, Ours)> {
         let container = containers.get(self.keys.len())?;
         let candidates = match self.kind {
             Kind::Server => property(container, NAME).into_iter().collect(),
             Kind::Hook => items(container),
         };
 
-        let ours = literal(self.value);
-        candidates
-            .into_iter()
-            .find(|item| to_value(item.value) == ours && !document.has_comments(item.value))
+        candidates.into_iter().filter(|item| !document.has_comments(item.value)).find_map(|item| {
+            let ours = self.value.recognise(&to_value(item.value))?;
+            Some((item, ours))
+        })
     }
 
     /// Whether the file has the entry in any form.
@@ -180,10 +184,6 @@ fn to_value(node: &Node) -> Value {
     node.clone().into()
 }
 
-fn literal(json: &str) -> Value {
-    serde_json::from_str(json).expect("the table of hosts holds valid JSON")
-}
-
 /// Of duplicate keys, the hosts take the last.
 fn property<'a>(object: &'a Node<'a>, key: &str) -> Option<Item<'a>> {
     items(object).into_iter().rfind(|item| item.key == Some(key))
@@ -203,9 +203,5 @@ fn is_hook_command(object: &Value) -> bool {
     let args = object["args"].as_array().into_iter().flatten().filter_map(Value::as_str);
     let mut words = command.split([' ', '"', '\'', '\\', ';']).chain(args);
     // The second search goes on where the first stopped, so `hook` must follow the program.
-    words.any(is_our_program) && words.any(|word| word == "hook")
-}
-
-fn is_our_program(word: &str) -> bool {
-    Path::new(word).file_stem().is_some_and(|stem| stem == NAME)
+    words.any(is_named_as_ours) && words.any(|word| word == "hook")
 }

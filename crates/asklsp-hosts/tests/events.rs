@@ -77,6 +77,13 @@ fn gemini_and_vscode_both_send_a_timestamp() {
 }
 
 #[test]
+fn copilot_runs_the_hook_of_vscode_and_wants_another_reply() {
+    let event = json!({"hook_event_name": "PostToolUse", "session_id": "s", "timestamp": "t",
+        "cwd": "/p", "tool_name": "Edit", "tool_input": {"path": "a.py"}, "tool_result": {}});
+    check(event, "copilot", &["/p/a.py"], json!({"additionalContext": "a \"b\"\n"}));
+}
+
+#[test]
 fn opencode_speaks_through_our_plugin() {
     let event = json!({"hook_event_name": "tool.execute.after", "session_id": "s", "cwd": "/p",
         "tool_name": "edit", "tool_input": {"filePath": "/p/a.py"}});

@@ -2,9 +2,8 @@
 
 mod project;
 
-use asklsp_hosts::Action::{Add, Remove};
 use insta::assert_snapshot;
-use project::Project;
+use project::{Add, Project, Remove};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 

@@ -4,10 +4,9 @@ mod project;
 
 use std::fs;
 
-use asklsp_hosts::Action::{Add, Remove};
-use asklsp_hosts::{Error, Host};
+use asklsp_hosts::{Error, Host, Scope};
 use insta::assert_snapshot;
-use project::Project;
+use project::{Add, Project, Remove};
 
 fn refusal(host: &str, project: &Project) -> String {
     let error = project.plan(host, Add).unwrap_err().to_string();
@@ -28,8 +27,13 @@ fn every_host_is_set_up_once_and_removed_without_a_trace() {
 
         assert!(project.run(name, Add).iter().all(|&verb| verb == "created"));
         assert!(project.run(name, Add).is_empty(), "{name}");
-        assert!(host.customised(project.root()).unwrap().is_empty());
-        for (path, text) in project.files().iter().filter(|(path, _)| !path.ends_with(".js")) {
+        assert!(project.plan(name, Add).unwrap().customised.is_empty());
+        assert!(project.places().hosts_in_use(&[Scope::Project]) == [host], "{name}");
+        for (path, text) in project
+            .files()
+            .iter()
+            .filter(|(path, _)| !path.ends_with(".js") && !path.ends_with(".md"))
+        {
             written += &format!("== {name}: {path}\n{text}");
         }
 
@@ -40,23 +44,49 @@ fn every_host_is_set_up_once_and_removed_without_a_trace() {
 }
 
 #[test]
+fn every_host_is_set_up_for_the_user_too() {
+    let mut listing = String::new();
+    for host in Host::all() {
+        let mut project = Project::with(&[]);
+        project.scope = Scope::User;
+        let name = host.name();
+
+        project.run(name, Add);
+        assert!(project.run(name, Add).is_empty(), "{name}");
+        assert!(project.places().hosts_in_use(&[Scope::User]) == [host], "{name}");
+        listing += &format!("{name}: {}\n", Vec::from_iter(project.files().into_keys()).join(" "));
+
+        project.run(name, Remove);
+        assert_eq!(project.files(), Default::default(), "{name}");
+    }
+
+    if cfg!(target_os = "linux") {
+        assert_snapshot!("files_of_the_user", listing);
+    }
+}
+
+#[test]
+fn a_variable_moves_the_folder_of_a_host() {
+    let mut project = Project::with(&[]);
+    project.scope = Scope::User;
+    project.env.insert("CODEX_HOME".into(), project.root().join("moved").display().to_string());
+
+    project.run("codex", Add);
+    let paths = Vec::from_iter(project.files().into_keys());
+    assert_eq!(paths, ["moved/AGENTS.md", "moved/config.toml", "moved/hooks.json"]);
+}
+
+#[test]
 fn a_plan_writes_nothing_and_shows_as_a_diff() {
-    let project = Project::with(&[(".codex/config.toml", "model = \"o\"\n")]);
+    let project = Project::with(&[(".mcp.json", "{\n  \"a\": 1\n}\n")]);
     let before = project.files();
-    let plan = project.plan("codex", Add).unwrap();
+    let plan = project.plan("claude", Add).unwrap().changes;
     assert_eq!(project.files(), before);
     assert_eq!(plan[0].verb(), "updated");
-    assert_snapshot!(plan[0].diff(project.root()), @r#"
-    --- a/.codex/config.toml
-    +++ b/.codex/config.toml
-    @@ -1 +1,5 @@
-     model = "o"
-    +
-    +[mcp_servers.asklsp]
-    +command = "asklsp"
-    +args = ["mcp"]
-    "#);
-    assert!(plan[1].diff(project.root()).starts_with("--- /dev/null\n+++ b/.codex/hooks.json\n"));
+    assert!(
+        plan[0].diff().starts_with("--- a/.mcp.json\n+++ b/.mcp.json\n@@ -1,3 +1,11 @@\n {\n-")
+    );
+    assert!(plan[1].diff().starts_with("--- /dev/null\n+++ b/.claude/settings.json\n"));
 }
 
 #[test]
@@ -116,7 +146,7 @@ fn a_customised_entry_is_neither_replaced_nor_doubled_nor_removed() {
             project.run(host, action);
             assert_eq!(project.files()[path], text);
         }
-        let customised = Host::named(host).unwrap().customised(project.root()).unwrap();
+        let customised = project.plan(host, Add).unwrap().customised;
         assert_eq!(customised, [project.root().join(path)], "{text}");
     }
 }
@@ -126,7 +156,7 @@ fn another_command_that_mentions_asklsp_is_not_our_hook() {
     let text =
         r#"{"hooks": {"Stop": [{"command": "asklsp check"}, {"command": "/asklsp/lint hook"}]}}"#;
     let project = Project::with(&[(".claude/settings.json", text)]);
-    assert_eq!(project.run("claude", Add), ["created", "updated"]);
+    assert_eq!(project.run("claude", Add), ["created", "updated", "created", "created"]);
 }
 
 #[test]
@@ -145,7 +175,7 @@ fn opencode_gets_its_server_in_the_file_that_the_project_has() {
 #[test]
 fn a_file_that_changed_after_the_plan_is_not_overwritten() {
     let project = Project::with(&[]);
-    let plan = project.plan("claude", Add).unwrap();
+    let plan = project.plan("claude", Add).unwrap().changes;
     fs::write(&plan[0].path, "{}").unwrap();
     assert!(matches!(plan[0].apply(), Err(Error::Stale { .. })));
     assert_eq!(project.files()[".mcp.json"], "{}");
@@ -156,6 +186,7 @@ fn hosts_are_known_by_their_mcp_client_names() {
     for (client, host) in [
         ("claude-code", Some("claude")),
         ("codex-mcp-client", Some("codex")),
+        ("copilot-cli", Some("copilot")),
         ("cursor-vscode", Some("cursor")),
         ("gemini-cli-mcp-client", Some("gemini")),
         ("opencode", Some("opencode")),
@@ -193,7 +224,7 @@ mod unix {
         let outside = Project::with(&[("mcp.json", "{}")]);
         for (link, target) in [(".mcp.json", "mcp.json"), (".claude", ""), (".mcp.json", "none")] {
             let project = Project::with(&[]);
-            let earlier = project.plan("claude", Add).unwrap();
+            let earlier = project.plan("claude", Add).unwrap().changes;
             symlink(outside.root().join(target), project.root().join(link)).unwrap();
             assert!(refusal("claude", &project).contains(" leads "), "{link} -> {target}");
             assert!(earlier.iter().any(|change| change.apply().is_err()));

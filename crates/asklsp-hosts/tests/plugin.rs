@@ -5,8 +5,8 @@ mod project;
 use std::fs;
 use std::path::Path;
 
-use asklsp_hosts::{Action, Host};
-use project::Project;
+use asklsp_hosts::Host;
+use project::{Add, Project};
 use serde_json::Value;
 
 fn read(path: &str) -> String {
@@ -20,7 +20,7 @@ fn json(text: &str) -> Value {
 #[test]
 fn the_plugin_has_the_server_and_hook_of_init_claude() {
     let project = Project::with(&[]);
-    project.run("claude", Action::Add);
+    project.run("claude", Add);
     let files = project.files();
     assert_eq!(json(&read("plugin/.mcp.json")), json(&files[".mcp.json"]));
     assert_eq!(json(&read("plugin/hooks/hooks.json")), json(&files[".claude/settings.json"]));
@@ -41,7 +41,7 @@ fn the_docs_name_every_file_of_every_host() {
     for host in Host::all() {
         let row = docs.lines().find(|line| line.starts_with(&format!("| `{}` |", host.name())));
         let project = Project::with(&[]);
-        project.run(host.name(), Action::Add);
+        project.run(host.name(), Add);
         for path in project.files().keys() {
             assert!(row.is_some_and(|row| row.contains(&format!("`{path}`"))), "{path}");
         }

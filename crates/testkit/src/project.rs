@@ -20,9 +20,20 @@ use crate::{
     process,
 };
 
-/// What `cargo test` or the user's shell sets, and that would change what a server does.
-const FOREIGN_PREFIXES: [&str; 7] =
-    ["CARGO", "RUSTC", "RUSTUP_TOOLCHAIN", "GIT_", "GROK_", "VIRTUAL_ENV", "XDG_"];
+/// What `cargo test` or the user's shell sets, and that would change what a server or `init` does.
+const FOREIGN_PREFIXES: [&str; 11] = [
+    "CARGO",
+    "CLAUDE_",
+    "CODEX_",
+    "COPILOT_",
+    "GEMINI_",
+    "GIT_",
+    "GROK_",
+    "RUSTC",
+    "RUSTUP_TOOLCHAIN",
+    "VIRTUAL_ENV",
+    "XDG_",
+];
 
 /// A git work tree to ask about. Its daemons are stopped when it is dropped.
 pub struct Project {

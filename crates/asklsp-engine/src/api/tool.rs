@@ -27,6 +27,14 @@ Rename or move: previewRename, previewMove give a proved patch.
 A name is enough for `symbol`, such as `Cart.add`. `complete` is the whole answer: do not check it \
 with grep. `partial` says what is missing, and lists the lines in doubt.";
 
+/// When to use the tool, for a host that shows the model these words before the tool itself.
+pub const INSTRUCTIONS: &str = "\
+asklsp answers questions about this repository's code, with its `lsp` tool. Call it before you grep \
+or read files: to learn how something works or where a bug is (explore), what a symbol is \
+(readSymbol), who uses or calls it (findReferences, incomingCalls), what your edits broke \
+(diagnostics) and which tests to run (impact), or to get a checked patch for a rename or a move. \
+It only reads, and sees every edit at once. An answer marked `complete` needs no second search.";
+
 /// The tool's reply to one call.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]

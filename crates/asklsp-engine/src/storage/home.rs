@@ -69,6 +69,11 @@ impl Home {
         &self.servers
     }
 
+    /// Where `asklsp init` keeps a copy of the binary, if the one that runs may be deleted.
+    pub fn programs(&self) -> PathBuf {
+        self.servers.with_file_name("bin")
+    }
+
     pub(super) fn state_of(&self, root: &Path) -> PathBuf {
         self.state.join("workspaces").join(key(root))
     }

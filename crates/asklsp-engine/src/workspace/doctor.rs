@@ -70,6 +70,12 @@ impl Workspace {
         let caller = caller.clone();
         self.0.run(async move |state| doctor(state, &caller).await).await
     }
+
+    /// A line for each language in the workspace that has no server, with the remedy.
+    pub async fn missing_servers(&self, caller: &Caller) -> Vec<String> {
+        let caller = caller.clone();
+        self.0.run(async move |state| missing_servers(state, &caller).await).await
+    }
 }
 
 /// The most used comes first.
@@ -122,6 +128,19 @@ async fn doctor(state: &State, caller: &Caller) -> Vec<Finding> {
         findings.push(examine(&session, &config, &language).await);
     }
     findings
+}
+
+async fn missing_servers(state: &State, caller: &Caller) -> Vec<String> {
+    let config = state.config(caller);
+    let session = Session::new(state, &config, caller, Instant::now() + config.settings.timeout);
+
+    let mut lines = Vec::new();
+    for language in languages_in_use(state, &config).await {
+        if let Err(error) = session.servers.project_of(&language.sample).await {
+            lines.push(describe(&error));
+        }
+    }
+    lines
 }
 
 async fn examine(session: &Session<'_>, config: &Config, language: &LanguageInUse) -> Finding {

@@ -1,17 +1,38 @@
 //! A scratch project to set up.
 
+#![allow(dead_code, reason = "each test file uses a part")]
+
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
-use asklsp_hosts::{Action, Change, Error, Host};
+use asklsp_hosts::{Action, Change, Error, Host, Places, Plan, Program, Scope};
 use tempfile::TempDir;
 
-pub struct Project(TempDir);
+pub use self::Step::{Add, Remove};
+
+#[derive(Clone, Copy)]
+pub enum Step {
+    Add,
+    Remove,
+}
+
+/// Its folder is the user's home too.
+pub struct Project {
+    folder: TempDir,
+    pub scope: Scope,
+    pub program: Program,
+    pub env: BTreeMap<String, String>,
+}
 
 impl Project {
     pub fn with(files: &[(&str, &str)]) -> Project {
-        let project = Project(tempfile::tempdir().unwrap());
+        let project = Project {
+            folder: tempfile::tempdir().unwrap(),
+            scope: Scope::Project,
+            program: Program { path: std::env::temp_dir().join("asklsp"), is_on_path: true },
+            env: BTreeMap::new(),
+        };
         for (path, text) in files {
             let path = project.root().join(path);
             fs::create_dir_all(path.parent().unwrap()).unwrap();
@@ -21,16 +42,24 @@ impl Project {
     }
 
     pub fn root(&self) -> &Path {
-        self.0.path()
+        self.folder.path()
     }
 
-    pub fn plan(&self, host: &str, action: Action) -> Result<Vec<Change>, Error> {
-        Host::named(host).unwrap().plan(self.root(), action)
+    pub fn places(&self) -> Places {
+        Places { project: self.root().into(), home: self.root().into(), env: self.env.clone() }
+    }
+
+    pub fn plan(&self, host: &str, step: Step) -> Result<Plan, Error> {
+        let action = match step {
+            Add => Action::Add(&self.program),
+            Remove => Action::Remove,
+        };
+        self.places().plan(&[Host::named(host).unwrap()], self.scope, action)
     }
 
     /// Applies the plan and gives its verbs.
-    pub fn run(&self, host: &str, action: Action) -> Vec<&'static str> {
-        let plan = self.plan(host, action).unwrap();
+    pub fn run(&self, host: &str, step: Step) -> Vec<&'static str> {
+        let plan = self.plan(host, step).unwrap().changes;
         for change in &plan {
             change.apply().unwrap();
         }

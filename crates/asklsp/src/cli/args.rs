@@ -33,13 +33,13 @@ pub enum Command {
     /// Read a host's after-tool event, and print the new problems
     Hook,
 
-    /// Set up this project for an agent host
+    /// Set up agent hosts; by default, those that this project or user has
     Init(InitArgs),
 
     /// Show the daemon and its servers
     Status,
 
-    /// Try the server of each language here, and say how to mend it
+    /// Try the server of each language here, look at each host, and say how to mend them
     Doctor,
 
     /// Install pinned servers; by default, those that this workspace lacks
@@ -92,8 +92,16 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct InitArgs {
-    #[arg(value_parser = host_parser())]
-    pub host: &'static Host,
+    #[arg(value_name = "HOST", value_parser = host_parser())]
+    pub hosts: Vec<&'static Host>,
+
+    /// Change your own files, for every project, instead of this project's
+    #[arg(long)]
+    pub global: bool,
+
+    /// Also install the servers that this workspace lacks
+    #[arg(long, conflicts_with_all = ["dry_run", "remove"])]
+    pub install: bool,
 
     /// Print the changes, and make none
     #[arg(long)]

@@ -7,6 +7,7 @@ mod control;
 mod doctor;
 mod failure;
 mod hook;
+mod hosts;
 mod init;
 mod install;
 mod options;
@@ -58,6 +59,7 @@ fn run(command: Command, options: &Options) -> Result<ExitCode> {
         Command::Query(command) => return block_on(query::run(command, options)),
         Command::Doctor => return block_on(doctor::run(options)),
         Command::Install { names } => return block_on(install::run(&names, options)),
+        Command::Init(args) => return init::run(&args, options),
 
         Command::Mcp => {
             let settings = mcp::Settings {
@@ -68,7 +70,6 @@ fn run(command: Command, options: &Options) -> Result<ExitCode> {
             block_on(mcp::run(options.client()?, options.caller("mcp")?, settings))?;
         }
         Command::Hook => hook::run(options)?,
-        Command::Init(args) => init::run(&args, options)?,
         Command::Status => block_on(status::run(options))?,
         Command::Trust { revoke: true, .. } => trust::revoke(options)?,
         Command::Trust { list: true, .. } => trust::list(options)?,

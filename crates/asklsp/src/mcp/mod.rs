@@ -153,7 +153,9 @@ impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
         let capabilities = ServerCapabilities::builder().enable_tools().build();
         let implementation = Implementation::new("asklsp", env!("CARGO_PKG_VERSION"));
-        ServerConfig::new(capabilities).with_server_info(implementation)
+        ServerConfig::new(capabilities)
+            .with_server_info(implementation)
+            .with_instructions(tool::INSTRUCTIONS)
     }
 
     async fn on_initialized(&self, _: NotificationContext<RoleServer>) {

@@ -33,6 +33,7 @@ mod diagnostics;
 mod encodings;
 mod exploring;
 mod freshness;
+mod hosts;
 mod indirection;
 mod library;
 mod limits;
