@@ -15,6 +15,8 @@
 ; Declarations
 (class_specifier name: (_) @name (base_class_clause)? @base body: (_) @body) @class
 (struct_specifier name: (_) @name (base_class_clause)? @base body: (_) @body) @struct
+[(class_specifier !name (base_class_clause) @anonymous.base)
+ (struct_specifier !name (base_class_clause) @anonymous.base)]
 ((class_specifier name: (_) @name !body) @class @is.forward . ";")
 ; `Box::~Box() = default;` is the definition of a prototype in the class.
 (function_definition

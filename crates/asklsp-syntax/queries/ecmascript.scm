@@ -38,6 +38,7 @@
 (variable_declarator name: (_) @name value: (_)? @body) @variable
 [(function_expression name: (_) @name body: (_) @body) (generator_function name: (_) @name body: (_) @body)] @function
 (class name: (_) @name (class_heritage)? @base body: (_) @body) @class
+(class !name (class_heritage) @anonymous.base)
 
 ; A default export with no name of its own goes by `default`, or in CommonJS by `exports`.
 (export_statement

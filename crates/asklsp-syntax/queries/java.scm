@@ -22,6 +22,7 @@
 [(annotation) (marker_annotation)] @decorator
 [(block) (lambda_expression)] @scope
 (object_creation_expression (class_body (method_declaration)* @is.inline) @scope)
+(object_creation_expression type: (_) @anonymous.base (class_body))
 (record_declaration parameters: (formal_parameters (formal_parameter name: (_) @component)+))
 
 (field_declaration (modifiers "static" "final")) @is.constant

@@ -25,6 +25,7 @@
 (class_parameter ["val" "var"] (identifier) @component)
 (annotation) @decorator
 [(block) (lambda_literal) (object_literal)] @scope
+(object_literal (delegation_specifiers) @anonymous.base)
 
 ((property_declaration (modifiers (property_modifier) @_modifier)) @is.constant (#eq? @_modifier "const"))
 [(property_declaration) (function_declaration (function_body . "="))] @is.inferred

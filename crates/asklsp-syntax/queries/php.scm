@@ -38,6 +38,7 @@
 
 (attribute_list) @decorator
 [(anonymous_function) (arrow_function) (anonymous_class)] @scope
+(anonymous_class [(base_clause) (class_interface_clause)]+ @anonymous.base)
 
 [(function_definition !return_type) (method_declaration !return_type)
  (property_declaration !type) (const_declaration !type)] @is.inferred

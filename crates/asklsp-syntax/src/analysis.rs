@@ -3,7 +3,7 @@
 use asklsp_text::Span;
 
 use crate::{
-    Alias, Grammar, Syntax, damage, extent,
+    Alias, AnonymousBase, Grammar, Syntax, damage, extent,
     macros::Hidden,
     names, order, outline, prose,
     query::{Declaration, Role, Tagged},
@@ -27,6 +27,7 @@ pub(crate) fn analyse(tree: &Tagged, grammar: &Grammar, mut hidden: Hidden) -> S
         tree.declarations.iter().flat_map(|one| type_aliases(tree, one)).collect();
     syntax.package = spans_with(tree, Role::Package).next();
     syntax.derives = derives(tree);
+    syntax.anonymous_bases = compact(anonymous_bases(tree, &syntax));
     syntax.default_imports = compact(names_with(tree, Role::DefaultImport).collect());
     syntax.default_export = names_with(tree, Role::DefaultExport).next();
 
@@ -102,6 +103,22 @@ fn alias(tree: &Tagged, original: NodeId, local: NodeId) -> Option<Alias> {
 fn derives(tree: &Tagged) -> Vec<Span> {
     let is_last = |name: &Span| !tree.text[name.end as usize..].starts_with("::");
     spans_with(tree, Role::Derive).filter(is_last).collect()
+}
+
+/// A class that takes the name of its variable is a symbol, and has its bases there.
+fn anonymous_bases(tree: &Tagged, syntax: &Syntax) -> Vec<AnonymousBase> {
+    let is_of_a_symbol = |name: Span| {
+        let holder = syntax.enclosing(name.start);
+        holder.is_some_and(|index| syntax.symbols[index].bases.contains(&name))
+    };
+
+    let mut bases = Vec::new();
+    for id in tree.all(Role::AnonymousBase) {
+        let class = tree[tree.parent(id).unwrap_or(id)].span;
+        let names = names::last(tree, id).filter(|name| !is_of_a_symbol(*name));
+        bases.extend(names.map(|name| AnonymousBase { name, class }));
+    }
+    bases
 }
 
 /// Each of the declaration's names, with each type that it stands for.

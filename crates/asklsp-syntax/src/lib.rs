@@ -33,4 +33,4 @@ mod syntax;
 mod tree;
 
 pub use grammar::Grammar;
-pub use syntax::{Alias, Form, Symbol, Syntax};
+pub use syntax::{Alias, AnonymousBase, Form, Symbol, Syntax};

@@ -20,6 +20,8 @@ pub struct Syntax {
     pub package: Option<Span>,
     /// The last name of each trait in a Rust `derive`.
     pub derives: Vec<Span>,
+    /// The supertypes of the classes that have no name, and so are no symbols.
+    pub anonymous_bases: Vec<AnonymousBase>,
     /// The local name in `import name from ".."` and `const name = require("..")`.
     pub default_imports: Vec<Span>,
     /// The name in `export default name` or `module.exports = name`.
@@ -59,6 +61,15 @@ pub struct Alias {
     pub original: Span,
     /// The name that it is given.
     pub local: Span,
+}
+
+/// A supertype that an anonymous class names.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct AnonymousBase {
+    /// The supertype's last name.
+    pub name: Span,
+    /// The whole class.
+    pub class: Span,
 }
 
 /// How a symbol comes by its name.

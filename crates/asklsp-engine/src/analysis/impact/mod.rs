@@ -231,7 +231,8 @@ impl<'a> Walk<'a> {
         }
 
         let heirs = self.gaps.recover_found(subtypes(self.scope, &class, Depth::Direct).await)?;
-        Ok(heirs.into_iter().flatten().map(|heir| Node::of_site(heir.site)).collect())
+        let named = heirs.into_iter().flatten().filter(|heir| !heir.is_anonymous());
+        Ok(named.map(|heir| Node::of_site(heir.site)).collect())
     }
 }
 

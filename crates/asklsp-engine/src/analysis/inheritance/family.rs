@@ -6,12 +6,14 @@ use asklsp_text::Kind;
 use indexmap::IndexMap;
 
 use super::{
-    Depth, Subtype, bases_of, is_computed,
+    Depth, Subtype, anonymous, bases_of, is_computed,
     members::{Body, Wanted, assigned_member, body_of, inside_its_type, member_of},
     shape, subtypes,
 };
 use crate::{
-    analysis::{Scope, definitions::definitions},
+    analysis::{
+        Scope, definitions::definitions, overloads::can_be_overloaded, signatures::may_override,
+    },
     api::{Found, Gaps, Result},
     files::{Site, SiteKey},
     language::Overloads,
@@ -52,6 +54,7 @@ pub(crate) async fn override_family(scope: &Scope<'_>, member: &Site) -> Result<
 
         family.add_above(scope, &member, &mut gaps).await?;
         if let Some(owner) = owner_of(&member).filter(|owner| descended.insert(owner.key())) {
+            family.add_inherited(overriding(anonymous::members_of_constants(&owner), &member));
             let below = heirs(scope, &owner).await?.take(&mut gaps);
             for subtype in &below {
                 descended.insert(subtype.site.key());
@@ -90,6 +93,7 @@ pub(crate) async fn overrides(scope: &Scope<'_>, member: &Site) -> Result<Found<
     let mut found = Vec::new();
 
     if let Some(owner) = owner_of(member) {
+        found.extend(overriding(anonymous::members_of_constants(&owner), member));
         for subtype in heirs(scope, &owner).await?.take(&mut gaps) {
             let own = overrides_in(&subtype, member);
             if own.is_empty() && owner.is_interface() && subtype.site.bases().count() > 1 {
@@ -143,8 +147,7 @@ impl Family {
 
     async fn add_above(&mut self, scope: &Scope<'_>, member: &Site, gaps: &mut Gaps) -> Result<()> {
         if !member.file().language().has_impl_blocks {
-            let Some(owner) = owner_of(member) else { return Ok(()) };
-            return self.add_from_ancestry(scope, owner, member, gaps).await;
+            return self.add_from_its_type(scope, member, gaps).await;
         }
 
         // Only the block's own trait counts: a supertrait's namesake is another method.
@@ -159,6 +162,27 @@ impl Family {
             let body = body_of(scope, &base, &Wanted::OverriddenBy(member)).await?.take(gaps);
             // Every member of the block is one of the trait's, even if that cannot be outlined.
             self.add_inherited(if body.members.is_empty() { vec![base] } else { body.members });
+        }
+        Ok(())
+    }
+
+    async fn add_from_its_type(
+        &mut self,
+        scope: &Scope<'_>,
+        member: &Site,
+        gaps: &mut Gaps,
+    ) -> Result<()> {
+        let named = anonymous::bases_around(member);
+        let classes = if named.is_empty() {
+            Vec::from_iter(owner_of(member).or_else(|| anonymous::enum_around(member)))
+        } else {
+            let bases = bases_of(scope, named, gaps).await?;
+            self.missing_bases.extend(bases.unknown);
+            bases.declarations
+        };
+
+        for class in classes {
+            self.add_from_ancestry(scope, class, member, gaps).await?;
         }
         Ok(())
     }
@@ -194,8 +218,8 @@ impl Family {
         member: &Site,
         gaps: &mut Gaps,
     ) -> Result<()> {
-        if member.file().language().has_impl_blocks {
-            self.add_inherited(overrides_in(subtype, member));
+        self.add_inherited(overrides_in(subtype, member));
+        if member.file().language().has_impl_blocks || subtype.is_anonymous() {
             return Ok(());
         }
         self.add_from_ancestry(scope, subtype.site.clone(), member, gaps).await
@@ -263,13 +287,26 @@ async fn from_another_base(
 }
 
 fn overrides_in(subtype: &Subtype, member: &Site) -> Vec<Site> {
-    let source = &subtype.site.source;
-    let members = source.members(subtype.index).map(|(index, _)| source.symbol_site(index));
-    members.filter(|own| Wanted::OverriddenBy(own).fits(member)).collect()
+    overriding(subtype.members(), member)
+}
+
+/// Those of the candidates that override the member.
+fn overriding(mut candidates: Vec<Site>, member: &Site) -> Vec<Site> {
+    candidates.retain(|own| Wanted::OverriddenBy(own).fits(member));
+
+    // An overload that only says that it overrides something gives way to one whose types fit.
+    let fits_exactly = |own: &Site| may_override(own, member);
+    if can_be_overloaded(member) && candidates.iter().any(fits_exactly) {
+        candidates.retain(fits_exactly);
+    }
+    candidates
 }
 
 /// The type that declares a member, or whose method makes it by assigning to it.
 fn owner_of(member: &Site) -> Option<Site> {
+    if !anonymous::bases_around(member).is_empty() {
+        return None;
+    }
     if member.is_own_member() {
         return member.enclosing_type();
     }
@@ -303,7 +340,9 @@ fn can_be_overridden(member: &Site) -> bool {
     let language = member.file().language();
     let Some(symbol) = member.symbol() else { return member.is_own_member() };
 
-    let is_member = symbol.parent.is_some() || symbol.owner.is_some();
+    let is_member = symbol.parent.is_some()
+        || symbol.owner.is_some()
+        || !anonymous::bases_around(member).is_empty();
     let is_bound = language.overloads == Overloads::Distinct
         && (symbol.kind != Kind::Method || member.is_marked(&["static", "private"]));
     is_member && !is_bound && !language.is_constructor(symbol)

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use asklsp_text::Kind;
 
-use super::{ancestry, bases_of, impl_blocks};
+use super::{ancestry, anonymous, bases_of, impl_blocks};
 use crate::{
     analysis::{
         Scope,
@@ -131,12 +131,18 @@ async fn namesake_in_bases(scope: &Scope<'_>, method: &Site, gaps: &mut Gaps) ->
     let overrider = method.symbol().filter(|symbol| {
         matches!(symbol.kind, Kind::Method | Kind::Property) && !language.is_constructor(symbol)
     });
-    let Some(owner) = overrider.and_then(|symbol| symbol.parent).filter(|_| !only_hides) else {
-        return Ok(Member::Absent);
-    };
+    let Some(overrider) = overrider.filter(|_| !only_hides) else { return Ok(Member::Absent) };
 
-    let named = method.source.symbol(owner as usize).bases.iter();
-    let mut bases = bases_of(scope, named.map(|&base| method.source.site(base)), gaps).await?;
+    let mut named = anonymous::bases_around(method);
+    let mut own_enum = None;
+    if let Some(owner) = overrider.parent.filter(|_| named.is_empty()) {
+        let spans = method.source.symbol(owner as usize).bases.iter();
+        named.extend(spans.map(|&base| method.source.site(base)));
+        own_enum = anonymous::enum_around(method);
+    }
+
+    let mut bases = bases_of(scope, named, gaps).await?;
+    bases.declarations.extend(own_enum);
     for base in bases.declarations {
         match member_of(scope, base, &Wanted::OverriddenBy(method)).await?.take(gaps) {
             Member::At(site, others) if site.is_declaration() => {

@@ -1,12 +1,13 @@
 //! What a type inherits from, what inherits from it, and which members override which.
 
+mod anonymous;
 mod family;
 mod members;
 mod shape;
 
 use std::collections::{HashSet, VecDeque};
 
-use asklsp_text::Kind;
+use asklsp_text::{Kind, Span};
 
 pub(crate) use self::{
     family::{Family, family_above, override_family, overrides, type_of},
@@ -26,9 +27,32 @@ use crate::{
 
 /// A type, or an `impl` block, that names another as its supertype.
 pub(crate) struct Subtype {
+    /// Its name. An anonymous class goes by the place where it names the supertype.
     pub site: Site,
+    extent: Extent,
+}
+
+enum Extent {
     /// Its index among its file's symbols. The site alone would not find an `impl` block.
-    index: usize,
+    Symbol(usize),
+    Anonymous(Span),
+}
+
+impl Subtype {
+    pub fn is_anonymous(&self) -> bool {
+        matches!(self.extent, Extent::Anonymous(_))
+    }
+
+    fn members(&self) -> Vec<Site> {
+        let source = &self.site.source;
+        match self.extent {
+            Extent::Symbol(own) => {
+                let declared = source.members(own).map(|(index, _)| source.symbol_site(index));
+                declared.chain(anonymous::members_of_constants(&self.site)).collect()
+            }
+            Extent::Anonymous(class) => anonymous::members_of(source, class),
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -115,7 +139,7 @@ pub(crate) async fn subtypes(
 ) -> Result<Found<Vec<Subtype>>> {
     // Without a grammar, any match may be in a header.
     const IN_HEADERS: UseFilter = UseFilter {
-        must_be_checked: |site| subtype_at(site).is_some() || site.file().grammar.is_none(),
+        must_be_checked: |site| any_subtype_at(site).is_some() || site.file().grammar.is_none(),
         request_references: false,
         ..UseFilter::ALL
     };
@@ -128,7 +152,7 @@ pub(crate) async fn subtypes(
     for _ in 0..MAX_TREE_NODES {
         let Some(base) = queue.pop_front() else { break };
         let uses = uses_of(scope, &base.into(), IN_HEADERS).await?.take(&mut gaps);
-        for subtype in uses.references.iter().filter_map(subtype_at) {
+        for subtype in uses.references.iter().filter_map(any_subtype_at) {
             if !seen.insert(subtype.site.key()) {
                 continue;
             }
@@ -150,7 +174,15 @@ pub(crate) async fn subtypes(
 /// The symbol in whose list of supertypes a site stands.
 pub(crate) fn subtype_at(site: &Site) -> Option<Subtype> {
     let (index, _) = site.enclosing().find(|(_, symbol)| symbol.bases.contains(&site.span))?;
-    Some(Subtype { site: site.source.symbol_site(index), index })
+    Some(Subtype { site: site.source.symbol_site(index), extent: Extent::Symbol(index) })
+}
+
+/// The same, or an anonymous class.
+fn any_subtype_at(site: &Site) -> Option<Subtype> {
+    match anonymous::class_at(site) {
+        Some(class) => Some(Subtype { site: site.clone(), extent: Extent::Anonymous(class) }),
+        None => subtype_at(site),
+    }
 }
 
 /// What a type's header names, what it derives, and what its `impl` blocks implement.

@@ -86,7 +86,8 @@ pub(crate) async fn conforming_types(scope: &Scope<'_>, base: &Site) -> Result<F
             types.push(class);
         } else if class.declares(Kind::is_type) {
             for heir in subtypes(scope, &class, Depth::Any).await?.take(&mut gaps) {
-                if conforms(scope, &heir.site, base).await?.take(&mut gaps) {
+                if !heir.is_anonymous() && conforms(scope, &heir.site, base).await?.take(&mut gaps)
+                {
                     types.push(heir.site);
                 }
             }

@@ -109,7 +109,13 @@ fn add_proposal(edits: &mut Edits, proposal: Proposal, rename: &Rename<'_>, gaps
     let replaced = source.text.slice(span);
     let is_astray =
         text == rename.new_name && !replaced.is_empty() && !replaced.contains(rename.old_name());
-    if !is_astray {
+    // jdtls renames a field's getter and setter too, but not all of their calls.
+    let symbol = &rename.symbol;
+    let is_of_an_accessor = symbol.file().language().accessor_names.is_some()
+        && symbol.declares(|kind| matches!(kind, Kind::Field | Kind::Constant))
+        && source.name_at(span.start).name() != rename.old_name();
+
+    if !is_astray && !is_of_an_accessor {
         gaps.extend(edits.replace(&source, span, text));
     }
 }

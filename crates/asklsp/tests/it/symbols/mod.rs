@@ -1,5 +1,6 @@
 //! Every declaration is one symbol, under any name that a user would write.
 
+mod anonymous;
 mod calls;
 mod declarations;
 mod identity;

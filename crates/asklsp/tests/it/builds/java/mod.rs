@@ -4,6 +4,7 @@ mod edits;
 mod gradle;
 mod jdk;
 mod maven;
+mod renames;
 
 use std::{env, path::PathBuf};
 
