@@ -26,7 +26,7 @@ use crate::{
     connection::{Connection, EXITED},
     documents::Documents,
     idleness::Sample,
-    inbound::Inbound,
+    inbound::{Inbound, contains_any, excerpt},
     listing::parse_whole,
     process::Process,
     readiness::Barrier,
@@ -193,6 +193,12 @@ impl Client {
                 }
                 // It refuses every request from then on, and the next server will not.
                 Err(Error::Refused { .. }) if self.is_shutting_down.load(SeqCst) => {
+                    return Err(Error::Stopped(self.stopped().await));
+                }
+                Err(Error::Refused { message, .. })
+                    if contains_any(&message, &self.spec.fatal_logs) =>
+                {
+                    self.connection.close(excerpt(&message));
                     return Err(Error::Stopped(self.stopped().await));
                 }
                 Err(error) if is_retryable(&error) && total_pause < limit => {

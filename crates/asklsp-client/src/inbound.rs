@@ -220,12 +220,12 @@ fn on_status(signals: &mut Signals, when_ready: &Map<String, Value>, params: &Va
     }
 }
 
-fn contains_any(message: &str, texts: &[String]) -> bool {
+pub(crate) fn contains_any(message: &str, texts: &[String]) -> bool {
     texts.iter().any(|text| message.contains(text))
 }
 
 /// The start of a message, on one line.
-fn excerpt(message: &str) -> String {
+pub(crate) fn excerpt(message: &str) -> String {
     let words: Vec<_> = message.split_whitespace().collect();
     words.join(" ").chars().take(MAX_EXCERPT_CHARS).collect()
 }

@@ -143,7 +143,7 @@ pub(crate) struct SupervisionConfig {
     pub shutdown_timeout: Option<u64>,
     pub restart_on_crash: Option<bool>,
     pub max_restarts: Option<u32>,
-    /// Log texts that mean it is broken, though its process lives.
+    /// Texts in a log or an error reply that mean it is broken, though its process lives.
     pub fatal_logs: Vec<String>,
     /// Texts in its refusals, each with the remedy.
     pub refusals: BTreeMap<String, String>,

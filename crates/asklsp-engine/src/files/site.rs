@@ -223,6 +223,13 @@ impl Site {
         Some(self.source.symbol_site(self.symbol()?.parent? as usize))
     }
 
+    /// For a constructor that has the name of its class, the class. A server leads `new Pen()` to
+    /// the constructor, though the word names the class too.
+    pub fn class_of_constructor(&self) -> Option<Site> {
+        let class = self.parent().filter(|_| self.declares(|kind| kind == Kind::Constructor));
+        class.filter(|class| class.name() == self.name())
+    }
+
     /// The declarations that are directly inside this one.
     pub fn members(&self) -> impl Iterator<Item = Site> {
         let members = self.symbol_index().into_iter().flat_map(|index| self.source.members(index));

@@ -80,7 +80,7 @@ async fn bases_of(
     for base in named {
         let Some(found) = gaps.recover_found(definitions(scope, &base).await)? else { continue };
         match found.places.sites.into_iter().find(|site| !site.is_import()) {
-            Some(declaration) => bases.declarations.push(declaration),
+            Some(found) => bases.declarations.push(found.class_of_constructor().unwrap_or(found)),
             None => {
                 bases.is_missing |= found.places.opaque.is_empty();
                 bases.unknown.push(base);

@@ -76,6 +76,14 @@ impl<'a> Rename<'a> {
             }
         }
 
+        // A constructor that has its class's name can only change it with the class.
+        if let Some(class) = declaration.class_of_constructor()
+            && subject.site.name() == class.name()
+        {
+            declaration = class;
+            subject = declaration.clone().into();
+        }
+
         let site = &subject.site;
         let alias = site.source.alias_named(site.name());
         let alias =

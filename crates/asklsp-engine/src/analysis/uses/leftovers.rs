@@ -225,6 +225,12 @@ fn destination_of(
         let is_ours = accessors::has_no_namesake(symbol);
         return Ok(if is_ours { Destination::Site(symbol.key()) } else { Destination::Unknown });
     }
+    if file.name == symbol.file().name
+        && site.name() == symbol.name()
+        && symbol.source.site(word).class_of_constructor().is_some_and(|class| class.is_at(symbol))
+    {
+        return Ok(Destination::Site(symbol.key()));
+    }
     Ok(Destination::Site(SiteKey { file: file.name.clone(), offset: word.start }))
 }
 

@@ -61,6 +61,21 @@ fn an_override_with_no_named_class_is_of_the_family() {
 }
 
 #[test]
+fn an_anonymous_class_is_a_subtype_though_its_header_leads_to_a_constructor() {
+    let project = served_by(
+        "jdtls",
+        "//- Base.java\nclass Base<T> { Base() {} void run(T value) {} }\n\
+         //- Made.java\nclass Made { Object one = new Base<Long>() { void ‹run›run(Long n) {} }; }\n",
+    );
+
+    for start in ["Base.run".to_owned(), project.mark("run")] {
+        apply_rename(&project, &start);
+        assert_eq!(project.git("grep -l fresh"), "Base.java\nMade.java\n");
+        project.git("checkout -q .");
+    }
+}
+
+#[test]
 fn a_field_is_renamed_without_the_accessors_that_are_written_out() {
     let cart = "class Cart {
     private int size;
@@ -73,4 +88,18 @@ fn a_field_is_renamed_without_the_accessors_that_are_written_out() {
 
     apply_rename(&project, "Cart.size");
     assert_eq!(project.read("Cart.java"), cart.replace("size", "fresh"));
+}
+
+#[test]
+fn a_constructor_is_renamed_with_its_class() {
+    let project = served_by(
+        "jdtls",
+        "//- Cart.java\nclass Cart { Cart() {} }\n\
+         //- Shop.java\nclass Shop { Cart cart = new ‹new›Cart(); }\n\
+         //- Till.java\nclass Till { Cart cart; }\n",
+    );
+
+    apply_rename(&project, &project.mark("new"));
+    assert_eq!(project.read("fresh.java"), "class fresh { fresh() {} }\n");
+    assert_eq!(project.read("Till.java"), "class Till { fresh cart; }\n");
 }
