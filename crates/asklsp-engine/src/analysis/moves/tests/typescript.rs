@@ -45,6 +45,7 @@ async fn each_specifier_keeps_its_style() {
     src/cart/index.ts
       + import "../money/cost";
       + import "../money/cost.js";
+      + import "@/money/cost";
       + vi.mock('../money/cost');
     src/fee.ts
       + import "../cart";

@@ -100,8 +100,11 @@ impl Speller<'_> {
         };
         // A guess goes by the path's end, which a file keeps in any folder.
         let still_leads_there = leads_there(old) && !(found.is_guess && self.moved.moves(target));
-        if still_leads_there || !is_relative && exported.contains(target) && is_export(old, target)
-        {
+        let has_its_own_entry = !is_relative
+            && exported.contains(target)
+            && is_export(old, target)
+            && !self.before.is_by_alias_pattern(file, old);
+        if still_leads_there || has_its_own_entry {
             return Some(old.clone());
         }
 

@@ -73,6 +73,19 @@ impl<'a> Modules<'a> {
         })
     }
 
+    /// Whether a specifier goes through an alias such as `@/*`, and so spells a part of its path.
+    pub fn is_by_alias_pattern(&self, from: &str, specifier: &str) -> bool {
+        let tsconfig = self.tsconfig_of(from);
+        let paths = tsconfig.iter().flat_map(|tsconfig| &tsconfig.compiler_options.paths);
+        let aliases: Vec<_> = paths.flat_map(|paths| paths.keys()).collect();
+
+        let is_named = aliases.iter().any(|alias| *alias == specifier)
+            || self.file_system.packages.contains_key(packages::split_specifier(specifier).0);
+        let mut prefixes =
+            aliases.iter().filter_map(|alias| alias.strip_suffix('*')).chain(ALIAS_PREFIXES);
+        !is_named && prefixes.any(|prefix| specifier.starts_with(prefix))
+    }
+
     pub fn name_of(&self, path: &Path) -> Option<String> {
         self.file_system.name_of(path).filter(|name| !name.contains("node_modules/"))
     }
