@@ -16,44 +16,33 @@ jobs:
     strategy:
       matrix:
         # Each binary is built natively, since it prints its own man page and completions.
-        # An older Ubuntu keeps the glibc requirement low.
-        include:
-          - { os: ubuntu-22.04, target: x86_64-unknown-linux-gnu }
-          - { os: ubuntu-22.04-arm, target: aarch64-unknown-linux-gnu }
-          - { os: macos-15-intel, target: x86_64-apple-darwin }
-          - { os: macos-15, target: aarch64-apple-darwin }
-          - { os: windows-latest, target: x86_64-pc-windows-msvc, suffix: .exe }
+        os:
+          - ubuntu-24.04
+          - ubuntu-24.04-arm
+          - macos-15-intel
+          - macos-15
+          - windows-2025
+          - windows-11-arm
     runs-on: ${{ matrix.os }}
-    timeout-minutes: 45
-    env:
-      TARGET: ${{ matrix.target }}
-      PROGRAM: target/${{ matrix.target }}/release/asklsp${{ matrix.suffix }}
+    timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4
-      - run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
-      - run: cargo build --locked --release -p asklsp --target "$TARGET"
-      - name: Check that the binary has the tag's version, and answers
+      - uses: dtolnay/rust-toolchain@1.95
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.13"
+      - run: scripts/package dist
+      - name: Check that the wheel installs, has the tag's version, and answers
         run: |
-          test "$("$PROGRAM" --version)" = "asklsp ${GITHUB_REF_NAME#v}"
-          "$PROGRAM" show Answer.exit_code --no-daemon
-      - name: Pack
-        run: |
-          name="asklsp-$GITHUB_REF_NAME-$TARGET"
-          mkdir -p dist "$name/completions"
-          cp -R "$PROGRAM" README.md CHANGELOG.md LICENSE-APACHE LICENSE-MIT docs "$name/"
-          "$PROGRAM" man >"$name/asklsp.1"
-          "$PROGRAM" completions bash >"$name/completions/asklsp.bash"
-          "$PROGRAM" completions zsh >"$name/completions/_asklsp"
-          "$PROGRAM" completions fish >"$name/completions/asklsp.fish"
-          "$PROGRAM" completions powershell >"$name/completions/_asklsp.ps1"
-          if [[ $RUNNER_OS == Windows ]]; then
-            7z a "dist/$name.zip" "$name"
-          else
-            tar czf "dist/$name.tar.gz" "$name"
-          fi
+          python -m pip install --no-index dist/*.whl
+          test "$(asklsp --version)" = "asklsp ${GITHUB_REF_NAME#v}"
+          asklsp show Answer.exit_code --no-daemon
+      - name: Keep one of the six copies of npm's launcher
+        if: matrix.os != 'ubuntu-24.04'
+        run: rm "dist/asklsp-${GITHUB_REF_NAME#v}.tgz"
       - uses: actions/upload-artifact@v4
         with:
-          name: ${{ matrix.target }}
+          name: ${{ matrix.os }}
           path: dist/*
 
   publish:

@@ -42,6 +42,7 @@ mod logging;
 mod mcp;
 mod moves;
 mod news;
+mod packages;
 mod patches;
 mod processes;
 mod queries;
