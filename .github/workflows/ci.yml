@@ -24,6 +24,15 @@ jobs:
       - run: echo "$CONDA/condabin" >>"$GITHUB_PATH"
       - run: .ci/run
 
+  wine:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v4
+      - run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
+      - uses: Swatinem/rust-cache@v2
+      - run: scripts/test-windows
+
   type-check:
     strategy:
       fail-fast: false

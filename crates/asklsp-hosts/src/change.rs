@@ -4,7 +4,7 @@ use std::fs;
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
-use similar::TextDiff;
+use diffy::DiffOptions;
 
 use crate::error::{Error, TextError};
 
@@ -33,12 +33,12 @@ impl Change {
 
     /// The change as a unified diff.
     pub fn diff(&self) -> String {
-        let old_label = self.diff_label("a/", self.before.is_some());
-        let new_label = self.diff_label("b/", self.after.is_some());
+        let mut options = DiffOptions::new();
+        options.set_original_filename(self.diff_label("a/", self.before.is_some()));
+        options.set_modified_filename(self.diff_label("b/", self.after.is_some()));
 
         let old_text = self.before.as_deref().unwrap_or_default();
-        let diff = TextDiff::from_lines(old_text, self.text());
-        diff.unified_diff().header(&old_label, &new_label).to_string()
+        options.create_patch(old_text, self.text()).to_string()
     }
 
     /// `created`, `updated` or `removed`.

@@ -3,6 +3,7 @@
 
 mod charset;
 mod kind;
+pub mod path;
 mod span;
 mod text;
 pub mod uri;

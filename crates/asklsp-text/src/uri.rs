@@ -11,14 +11,18 @@ pub fn from_path(path: &Utf8Path) -> String {
     url.as_str().replace('[', "%5B").replace(']', "%5D").replace('|', "%7C").replace('^', "%5E")
 }
 
-/// The path of a `file:` URI, however it is spelled. `None` for other schemes and hosts,
-/// and for a path that is not UTF-8.
+/// The path of a `file:` URI, however it is spelled. `None` for other schemes, for a path that is
+/// not UTF-8, and for another host except on Windows, where that is a share.
 pub fn to_path(uri: &str) -> Option<Utf8PathBuf> {
     let url = Url::parse(uri).ok()?;
-    if url.scheme() != "file" || url.host().is_some() {
+    if url.scheme() != "file" {
         return None;
     }
 
-    let path = url.to_file_path().ok()?;
-    Utf8PathBuf::from_path_buf(path).ok()
+    let mut path = url.to_file_path().ok()?.into_os_string().into_string().ok()?;
+    // Many servers put the drive in lower case, and the system does not.
+    if cfg!(windows) && path.get(1..2) == Some(":") {
+        path[..1].make_ascii_uppercase();
+    }
+    Some(path.into())
 }

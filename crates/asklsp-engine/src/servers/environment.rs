@@ -10,7 +10,8 @@ use camino::{Utf8Path, Utf8PathBuf};
 use crate::api::Env;
 
 /// Where a checkout keeps the programs that it installs for itself.
-const LOCAL_BINS: [&str; 4] = ["node_modules/.bin", ".venv/bin", ".venv/Scripts", "venv/bin"];
+const LOCAL_BINS: [&str; 5] =
+    ["node_modules/.bin", ".venv/bin", ".venv/Scripts", "venv/bin", "venv/Scripts"];
 /// Where each installer puts programs, below the folder that it is given.
 const INSTALLED_BINS: [&str; 3] = ["bin", "Scripts", "node_modules/.bin"];
 /// An install writes this file last, so that one which was cut short is never used.
@@ -19,7 +20,7 @@ pub(crate) const INSTALLED_MARK: &str = "installed";
 /// Whether a path is in the checkout, or leads there through a symlink.
 pub(super) fn is_inside(path: impl AsRef<Path>, checkout: &Utf8Path) -> bool {
     path.as_ref().starts_with(checkout)
-        || dunce::canonicalize(path).is_ok_and(|real| real.starts_with(checkout))
+        || asklsp_text::path::canonicalize(path).is_ok_and(|real| real.starts_with(checkout))
 }
 
 /// `env` without whatever leads into the checkout: entries of PATH, PYTHONPATH and the like.
@@ -27,7 +28,8 @@ pub(crate) fn without_checkout(env: &Env, checkout: &Utf8Path) -> Env {
     let mut kept = Env::new();
     for (key, value) in env {
         let may_lead_there = key.ends_with("PATH") || value.contains(checkout.as_str());
-        if key == "HOME" || !may_lead_there {
+        // On Windows, `HOMEPATH` has no drive, and so would pass for a relative entry.
+        if ["HOME", "HOMEPATH"].contains(&key.as_str()) || !may_lead_there {
             kept.insert(key.clone(), value.clone());
         } else if let Some(entries) = entries_outside(value, checkout) {
             kept.insert(key.clone(), entries);

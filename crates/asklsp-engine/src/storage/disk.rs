@@ -21,7 +21,7 @@ pub(crate) fn utf8(path: impl Into<PathBuf>) -> io::Result<Utf8PathBuf> {
 
 /// The absolute path, with no symlink in it.
 pub(crate) fn real_path(path: impl AsRef<Path>) -> io::Result<Utf8PathBuf> {
-    utf8(dunce::canonicalize(path)?)
+    utf8(asklsp_text::path::canonicalize(path)?)
 }
 
 /// The same, and for a symlink whose target is gone, where that was.

@@ -40,7 +40,7 @@ impl Home {
     /// Everything under one absolute folder, which need not exist yet.
     pub fn at(folder: impl Into<PathBuf>) -> Home {
         let folder = folder.into();
-        let folder = dunce::canonicalize(&folder).unwrap_or(folder);
+        let folder = asklsp_text::path::canonicalize(&folder).unwrap_or(folder);
         Home {
             state: folder.join("state"),
             cache: folder.join("cache"),
@@ -102,7 +102,7 @@ pub(crate) fn user_home_and_above(env: &Env) -> Vec<PathBuf> {
     let of_caller = user_home(env).map(PathBuf::from);
     let mut folders = Vec::new();
     for home in of_caller.into_iter().chain(std::env::home_dir()) {
-        let real = dunce::canonicalize(&home).unwrap_or(home);
+        let real = asklsp_text::path::canonicalize(&home).unwrap_or(home);
         folders.extend(real.ancestors().map(Path::to_owned));
     }
     folders

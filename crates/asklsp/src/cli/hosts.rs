@@ -32,7 +32,8 @@ pub fn program(home: &Home) -> Result<Program> {
 
     // npm's launcher and pyenv's shim are other files, which would slow down each hook.
     let is_on_path = which::which(NAME).is_ok_and(|found| {
-        !is_in_an_environment(&found) && dunce::canonicalize(found).is_ok_and(|real| real == own)
+        !is_in_an_environment(&found)
+            && asklsp_text::path::canonicalize(found).is_ok_and(|real| real == own)
     });
     Ok(Program { path: own, is_on_path })
 }
@@ -47,7 +48,9 @@ pub fn provide(program: &Program) -> Result<()> {
 }
 
 fn own_path() -> Result<PathBuf> {
-    env::current_exe().and_then(dunce::canonicalize).context("the path of asklsp itself")
+    env::current_exe()
+        .and_then(asklsp_text::path::canonicalize)
+        .context("the path of asklsp itself")
 }
 
 /// As under `npx`, `pnpm dlx` or `uvx`.

@@ -102,7 +102,7 @@ impl Options {
     pub fn caller(&self, name: impl Into<String>) -> Result<Caller> {
         let mut caller = Caller::named(name);
         for root in &self.further_roots {
-            let real = dunce::canonicalize(root);
+            let real = asklsp_text::path::canonicalize(root);
             caller.roots.push(real.with_context(|| format!("--add-root {}", root.display()))?);
         }
         Ok(caller)
@@ -121,9 +121,8 @@ impl Options {
     /// The workspace is `--root`, else the one that encloses `folder`.
     pub fn client_from(&self, folder: &Path) -> Result<WorkspaceClient> {
         let root = match &self.root {
-            Some(root) => {
-                dunce::canonicalize(root).with_context(|| format!("--root {}", root.display()))?
-            }
+            Some(root) => asklsp_text::path::canonicalize(root)
+                .with_context(|| format!("--root {}", root.display()))?,
             None => enclosing_root(folder).context("the current folder")?,
         };
         ensure!(root.is_dir(), "--root {} is not a folder", root.display());

@@ -106,7 +106,7 @@ fn read_patch(path: &Path) -> Result<String> {
 /// The current folder, if it is below `root`. Otherwise paths are read from the root alone.
 fn current_subfolder(root: &Path) -> Option<PathBuf> {
     // It may have been deleted, which does not matter with `--root`.
-    let folder = dunce::canonicalize(".").ok()?;
+    let folder = asklsp_text::path::canonicalize(".").ok()?;
 
     let is_below_root = folder.starts_with(root) && folder != root;
     let fits_in_json = folder.to_str().is_some();

@@ -46,7 +46,9 @@ pub async fn call(
             Ok(reply) => return Ok(reply),
             Err(error) if error.kind() == io::ErrorKind::TimedOut => {
                 // Without its socket, a hung daemon that wakes up again will stop.
-                std::fs::remove_file(endpoint.socket_path())?;
+                if cfg!(unix) {
+                    std::fs::remove_file(endpoint.socket_path())?;
+                }
                 return Err(error);
             }
             Err(error) if error.kind() == io::ErrorKind::PermissionDenied => return Err(error),
@@ -88,11 +90,7 @@ async fn start(endpoint: &Endpoint, program: &Path, root: &Path) -> io::Result<S
     command.arg("daemon").arg("--root").arg(root);
     command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(log_file);
     #[cfg(windows)]
-    {
-        const DETACHED_PROCESS: u32 = 0x8;
-        const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
-        command.creation_flags(DETACHED_PROCESS | CREATE_NEW_PROCESS_GROUP);
-    }
+    super::windows::detach(&mut command);
 
     // The daemon writes one byte once it is listening.
     let mut daemon = command.spawn()?;

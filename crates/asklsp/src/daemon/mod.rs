@@ -7,6 +7,8 @@ mod connection;
 mod endpoint;
 mod log_file;
 mod server;
+#[cfg(windows)]
+mod windows;
 mod wire;
 
 pub use self::{

@@ -26,8 +26,8 @@ use crate::{
     files::{Boundary, File, Files, Reader, Site, SiteKey},
 };
 
-const ROOT: &str = "/workspace";
-const EXPORT_ROOT: &str = "/export";
+const ROOT: &str = if cfg!(windows) { r"C:\workspace" } else { "/workspace" };
+const EXPORT_ROOT: &str = if cfg!(windows) { r"C:\export" } else { "/export" };
 const TIMEOUT: Duration = Duration::from_secs(50);
 
 pub(crate) struct Fixture {

@@ -52,9 +52,8 @@ async fn what_a_patch_cannot_do_is_refused() {
     assert_snapshot!(moving("load.py", "run.sh", SHOP).await, @r#"
     Invalid("run.sh exists already")
     "#);
-    assert_snapshot!(moving("load.py", "../load.py", SHOP).await, @r#"
-    Invalid("../load.py is outside the workspace, /workspace")
-    "#);
+    let outside = moving("load.py", "../load.py", SHOP).await;
+    assert!(outside.starts_with("Invalid(\"../load.py is outside the workspace, "), "{outside}");
     assert_snapshot!(moving("load.py", ".git/", SHOP).await, @r#"
     Invalid(".git/ is git's own")
     "#);

@@ -105,7 +105,7 @@ impl FileSystem for TreeFileSystem {
     fn canonicalize(&self, path: &Path) -> io::Result<PathBuf> {
         match self.name_of(path) {
             Some(name) => Ok(self.tree.root().join(name).into()),
-            None => dunce::canonicalize(path),
+            None => asklsp_text::path::canonicalize(path),
         }
     }
 }
