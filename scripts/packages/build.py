@@ -24,7 +24,10 @@ def build(target: str) -> Path:
     options = ["--locked", "--release", "--package", "asklsp", "--target"]
 
     if PLATFORMS[target].os != "linux":
-        subprocess.run(["cargo", "build", *options, target], check=True, cwd=ROOT)
+        # Otherwise the binary needs a C runtime that Windows does not come with.
+        static_runtime = 'target."cfg(windows)".rustflags = ["-Ctarget-feature=+crt-static"]'
+        command = ["cargo", "build", "--config", static_runtime, *options, target]
+        subprocess.run(command, check=True, cwd=ROOT)
         return binary
 
     tools = _install_zig(target_folder / "zig")

@@ -51,7 +51,7 @@ impl Entry {
     /// Adds the entry, in place of any that is [`State::Ours`].
     pub fn write(&self, text: &str, command: &str) -> Result<String, TextError> {
         match self {
-            Entry::Json(entry) => entry.add(&entry.remove(text)?, command),
+            Entry::Json(entry) => entry.write(text, command),
             Entry::Toml(entry) => entry.write(text, command),
             Entry::Plugin(entry) => Ok(entry.source(command)),
             Entry::Instructions => instructions::write(text),
@@ -66,6 +66,17 @@ impl Entry {
             Entry::Plugin(_) => Ok(String::new()),
             Entry::Instructions => instructions::remove(text),
         }
+    }
+
+    /// The program in the entry of an MCP server, even one that is [`State::Customised`].
+    pub fn server_command(&self, text: &str) -> Result<Option<String>, TextError> {
+        let command = match self {
+            Entry::Json(entry) => entry.server_field(text, "command")?,
+            Entry::Toml(entry) => entry.field(text, "command")?,
+            Entry::Plugin(_) | Entry::Instructions => return Ok(None),
+        };
+        // opencode has the program and its arguments in one list.
+        Ok(command.as_str().or(command[0].as_str()).map(Into::into))
     }
 
     /// Whether the text holds nothing of the user's.

@@ -3,7 +3,7 @@
 
 use serde::Serialize;
 
-use crate::entry::{Entry, State};
+use crate::entry::State;
 use crate::error::Error;
 use crate::host::Host;
 use crate::places::{Places, Scope};
@@ -60,7 +60,9 @@ impl Places {
         let remedy = format!("Run `asklsp init {}{flag}`.", host.name);
         if let Some(command) = self.missing_command(host, &mut draft)? {
             health.is_broken = true;
-            health.notes.push(format!("It cannot start `{command}`. {remedy}"));
+            health.notes.push(format!(
+                "It cannot start `{command}`. {remedy} If you edited the entry, mend it yourself."
+            ));
             return Ok(());
         }
 
@@ -73,13 +75,22 @@ impl Places {
     }
 
     fn missing_command(&self, host: &Host, draft: &mut Draft) -> Result<Option<String>, Error> {
-        for file in host.files.iter().filter(|file| file.entry != Entry::Instructions) {
+        for file in host.files {
             for candidate in draft.candidates(file)? {
-                if let State::Ours(ours) = candidate.state
-                    && let Some(command) = ours.command
-                    && which::which_in(&command, self.env.get("PATH"), &self.project).is_err()
+                let command = match &candidate.state {
+                    State::Absent => None,
+                    State::Ours(ours) => ours.command.clone(),
+                    // Only the host knows what its variables stand for.
+                    State::Customised => draft
+                        .command_of(&file.entry, &candidate)?
+                        .filter(|command| !command.contains(['$', '{', '~'])),
+                };
+                let path = self.env.get("PATH");
+                if command
+                    .as_ref()
+                    .is_some_and(|own| which::which_in(own, path, &self.project).is_err())
                 {
-                    return Ok(Some(command));
+                    return Ok(command);
                 }
             }
         }

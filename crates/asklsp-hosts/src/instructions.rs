@@ -32,8 +32,13 @@ pub(crate) fn remove(text: &str) -> Result<String, TextError> {
         // A merge can leave two blocks.
         return remove(&remove_paragraph(text, range));
     }
-    let lines = text.split_inclusive('\n');
-    Ok(lines.filter(|line| !line.trim_end().ends_with(POINTER_MARK)).collect())
+
+    // Once the user has written in the file, it goes on hiding the other, so the pointer stays.
+    let is_pointer = |line: &str| line.trim_end().ends_with(POINTER_MARK);
+    if text.lines().all(|line| is_pointer(line) || line.trim().is_empty()) {
+        return Ok(text.split_inclusive('\n').filter(|line| !is_pointer(line)).collect());
+    }
+    Ok(text.replace(&format!(" {POINTER_MARK}"), ""))
 }
 
 /// The first line of a new file that would hide another from some hosts. Claude Code takes `@`
@@ -58,10 +63,15 @@ fn find_block(text: &str) -> Result<Option<Range<usize>>, TextError> {
     }
 }
 
-/// The offsets at which a marker is a line of its own, as it is not in a sentence about it.
+/// The offsets at which a marker is a line of its own, as it is not in a sentence or an example.
 fn lines_of<'a>(marker: &'a str, text: &'a str) -> impl Iterator<Item = usize> + 'a {
-    text.match_indices(marker).map(|(offset, _)| offset).filter(move |&offset| {
-        let starts_line = offset == 0 || text[..offset].ends_with('\n');
-        starts_line && ends_line(text, offset + marker.len())
+    let starts_line = |offset: &usize| *offset == 0 || text[..*offset].ends_with('\n');
+    let fences: Vec<_> = text.match_indices("```").map(|(at, _)| at).filter(starts_line).collect();
+
+    let offsets = text.match_indices(marker).map(|(offset, _)| offset).filter(starts_line);
+    offsets.filter(move |offset| {
+        let is_in_an_example =
+            fences.chunks_exact(2).any(|pair| (pair[0]..pair[1]).contains(offset));
+        !is_in_an_example && ends_line(text, offset + marker.len())
     })
 }

@@ -5,7 +5,7 @@ mod document;
 use jsonc_parser::ast::Value as Node;
 use serde_json::{Value, json};
 
-use self::document::{Document, Item, items};
+use self::document::{Document, Item, Source, items};
 use crate::entry::{NAME, Ours, State, newline};
 use crate::error::TextError;
 use crate::program::is_named_as_ours;
@@ -43,7 +43,8 @@ impl JsonEntry {
     }
 
     pub fn state(&self, text: &str) -> Result<State, TextError> {
-        let document = Document::parse(text)?;
+        let source = Source::new(text);
+        let document = source.parse()?;
         let containers = self.containers(&document)?;
         if let Some((_, ours)) = self.find_ours(&document, &containers) {
             return Ok(State::Ours(ours));
@@ -51,8 +52,29 @@ impl JsonEntry {
         Ok(if self.is_present(&containers) { State::Customised } else { State::Absent })
     }
 
-    pub fn add(&self, text: &str, command: &str) -> Result<String, TextError> {
-        let document = Document::parse(text)?;
+    /// Replaces our entry where it is, or else adds it.
+    pub fn write(&self, text: &str, command: &str) -> Result<String, TextError> {
+        let source = Source::new(text);
+        let document = source.parse()?;
+        let containers = self.containers(&document)?;
+        let Some((item, _)) = self.find_ours(&document, &containers) else {
+            return self.add(text, command);
+        };
+        Ok(document.replace(&item, &self.value.update(&to_value(item.value), command)))
+    }
+
+    /// Null if this is no server's entry, or that or its field is not there.
+    pub fn server_field(&self, text: &str, name: &str) -> Result<Value, TextError> {
+        let source = Source::new(text);
+        let document = source.parse()?;
+        let containers = self.containers(&document)?;
+        let entry = containers.get(self.keys.len()).and_then(|servers| property(servers, NAME));
+        Ok(entry.map_or(Value::Null, |entry| to_value(entry.value)[name].clone()))
+    }
+
+    fn add(&self, text: &str, command: &str) -> Result<String, TextError> {
+        let source = Source::new(text);
+        let document = source.parse()?;
         let containers = self.containers(&document)?;
         let Some(&innermost) = containers.last() else {
             return self.add(&with_empty_root(text), command);
@@ -79,7 +101,8 @@ impl JsonEntry {
     }
 
     pub fn remove(&self, text: &str) -> Result<String, TextError> {
-        let document = Document::parse(text)?;
+        let source = Source::new(text);
+        let document = source.parse()?;
         let containers = self.containers(&document)?;
         let Some((mut item, _)) = self.find_ours(&document, &containers) else {
             return Ok(text.to_owned());
@@ -99,7 +122,8 @@ impl JsonEntry {
     }
 
     pub fn is_blank(&self, text: &str) -> bool {
-        let Ok(document) = Document::parse(text) else { return false };
+        let source = Source::new(text);
+        let Ok(document) = source.parse() else { return false };
         if document.has_any_comments() {
             return false;
         }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use crate::host::Host;
+use crate::plan::Draft;
 
 /// Whose files are meant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,11 +43,14 @@ impl Paths {
 }
 
 impl Places {
-    /// The hosts that have left files in any of these scopes.
+    /// The hosts that have left files in any of these scopes, or are set up there.
     pub fn hosts_in_use(&self, scopes: &[Scope]) -> Vec<&'static Host> {
         let is_in_use = |host: &&Host| {
             let mut signs = scopes.iter().flat_map(|scope| host.signs.of(*scope));
             signs.any(|sign| self.expand(sign).exists())
+                || scopes
+                    .iter()
+                    .any(|scope| Draft::new(self, *scope).is_set_up(host).unwrap_or(false))
         };
         Host::all().iter().filter(is_in_use).collect()
     }

@@ -88,6 +88,17 @@ pub(crate) struct Candidate {
     pub state: State,
 }
 
+impl Candidate {
+    /// An entry that is outdated for this host may be another's, as Claude Code's is for Copilot.
+    fn serves_its_host(&self) -> bool {
+        match &self.state {
+            State::Absent => false,
+            State::Ours(ours) => ours.is_current,
+            State::Customised => true,
+        }
+    }
+}
+
 impl<'a> Draft<'a> {
     pub fn new(places: &'a Places, scope: Scope) -> Draft<'a> {
         Draft { places, scope, changes: Vec::new() }
@@ -166,7 +177,12 @@ impl<'a> Draft<'a> {
     ) -> Result<Vec<(PathBuf, &'static Host)>, Error> {
         let mut needed = Vec::new();
         for host in Host::all().iter().filter(|host| !hosts.contains(host)) {
-            needed.extend(self.files_needed_by(host).into_iter().map(|index| (index, host)));
+            // A host whose files cannot be read may well be set up.
+            if self.is_set_up(host).unwrap_or(true) {
+                needed.extend(
+                    self.files_with_entries_of(host).into_iter().map(|index| (index, host)),
+                );
+            }
         }
 
         let mut shared = Vec::new();
@@ -186,27 +202,31 @@ impl<'a> Draft<'a> {
         Ok(shared)
     }
 
-    /// The changes that hold a host's entries, unless it lacks its server or its hook.
-    fn files_needed_by(&mut self, host: &Host) -> Vec<usize> {
-        let mut needed = Vec::new();
-        for file in host.files {
-            // A file that cannot be read may well have the entry.
-            let Ok(mut candidates) = self.candidates(file) else { continue };
-
-            if file.entry != Entry::Instructions {
-                // An entry that is outdated for this host may be another's.
-                candidates.retain(|candidate| match &candidate.state {
-                    State::Absent => false,
-                    State::Ours(ours) => ours.is_current,
-                    State::Customised => true,
-                });
-                if candidates.is_empty() {
-                    return Vec::new();
-                }
+    /// Whether the host has its server and its hook.
+    pub fn is_set_up(&mut self, host: &Host) -> Result<bool, Error> {
+        for file in host.files.iter().filter(|file| file.entry != Entry::Instructions) {
+            if !self.candidates(file)?.iter().any(Candidate::serves_its_host) {
+                return Ok(false);
             }
-            needed.extend(candidates.iter().map(|candidate| candidate.index));
         }
-        needed
+        Ok(true)
+    }
+
+    /// The indices of their changes. Nothing is removed from a file that cannot be read anyway.
+    fn files_with_entries_of(&mut self, host: &Host) -> Vec<usize> {
+        let mut indices = Vec::new();
+        for file in host.files {
+            let candidates = self.candidates(file).unwrap_or_default().into_iter();
+            let own = candidates
+                .filter(|each| each.serves_its_host() || file.entry == Entry::Instructions);
+            indices.extend(own.map(|each| each.index));
+        }
+        indices
+    }
+
+    /// The program that a server's entry starts, whoever wrote that.
+    pub fn command_of(&self, entry: &Entry, server: &Candidate) -> Result<Option<String>, Error> {
+        self.changes[server.index].inspect(|text| entry.server_command(text))
     }
 }
 

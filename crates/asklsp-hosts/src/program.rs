@@ -21,19 +21,22 @@ pub struct Program {
 impl Program {
     /// What to write in a new entry, or in one that has `old`.
     pub(crate) fn command(&self, old: Option<&str>) -> Result<String, Error> {
-        let old_path = old.filter(|old| *old != NAME).and_then(|old| fs::canonicalize(old).ok());
-        if let Some(old) = old
-            && old_path.is_some()
-            && old_path == fs::canonicalize(&self.path).ok()
-        {
-            return Ok(old.to_owned());
+        let working_path = old.filter(|old| *old != NAME && Path::new(old).exists());
+        match working_path {
+            Some(old) if self.is_at(old) => Ok(old.to_owned()),
+            // That path may be there because the host has another PATH than this shell.
+            Some(_) => self.absolute_command(),
+            None if self.is_on_path => Ok(NAME.to_owned()),
+            None => self.absolute_command(),
         }
+    }
 
-        // A path that works may be there because the host has another PATH than this shell.
-        if self.is_on_path && old_path.is_none() {
-            return Ok(NAME.to_owned());
-        }
+    fn is_at(&self, path: &str) -> bool {
+        fs::canonicalize(path)
+            .is_ok_and(|real| fs::canonicalize(&self.path).is_ok_and(|own| own == real))
+    }
 
+    fn absolute_command(&self) -> Result<String, Error> {
         let path = self.path.to_str().filter(|path| !path.contains(EXPANDED));
         let path = path.ok_or_else(|| Error::UnfitProgram { path: self.path.clone() })?;
         Ok(if cfg!(windows) { path.replace('\\', "/") } else { path.to_owned() })

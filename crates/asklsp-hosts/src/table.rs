@@ -65,8 +65,10 @@ pub(crate) const HIDDEN_INSTRUCTIONS: [(&str, &str); 3] = [
     (OPENCODE_USER_INSTRUCTIONS, "~/.claude/CLAUDE.md"),
 ];
 
-/// The project's `AGENTS.md`, or else the host's own file for the user.
-const fn agents_md(user: &'static [&'static str]) -> File {
+/// For a host that has no such file for the user.
+const AGENTS_MD: File = agents_md_or_for_the_user(&[]);
+
+const fn agents_md_or_for_the_user(user: &'static [&'static str]) -> File {
     File { paths: Paths { project: &["AGENTS.md"], user }, entry: Instructions }
 }
 
@@ -106,7 +108,7 @@ pub(crate) static HOSTS: &[Host] = &[
                     },
                 )),
             },
-            agents_md(&[]),
+            AGENTS_MD,
             File {
                 paths: Paths {
                     project: &[".claude/CLAUDE.md", "CLAUDE.md"],
@@ -160,7 +162,7 @@ pub(crate) static HOSTS: &[Host] = &[
                     },
                 )),
             },
-            agents_md(&["${CODEX_HOME:-~/.codex}/AGENTS.md"]),
+            agents_md_or_for_the_user(&["${CODEX_HOME:-~/.codex}/AGENTS.md"]),
         ],
         hook_format: Some(HookFormat {
             events: &["PostToolUse"],
@@ -199,7 +201,7 @@ pub(crate) static HOSTS: &[Host] = &[
                 },
                 entry: GITHUB_HOOK,
             },
-            agents_md(&["${COPILOT_HOME:-~/.copilot}/copilot-instructions.md"]),
+            agents_md_or_for_the_user(&["${COPILOT_HOME:-~/.copilot}/copilot-instructions.md"]),
         ],
         hook_format: Some(HookFormat {
             events: &["PostToolUse"],
@@ -241,7 +243,7 @@ pub(crate) static HOSTS: &[Host] = &[
                         .with_header("version", "1"),
                 ),
             },
-            agents_md(&[]),
+            AGENTS_MD,
         ],
         hook_format: Some(HookFormat {
             events: &["postToolUse", "postToolUseFailure"],
@@ -278,7 +280,7 @@ pub(crate) static HOSTS: &[Host] = &[
                     },
                 )),
             },
-            agents_md(&[]),
+            AGENTS_MD,
             File {
                 paths: Paths {
                     project: &["GEMINI.md"],
@@ -310,7 +312,7 @@ pub(crate) static HOSTS: &[Host] = &[
                     Template { current: &[SERVER], outdated: &[] },
                 )),
             },
-            agents_md(&["~/.kiro/steering/AGENTS.md"]),
+            agents_md_or_for_the_user(&["~/.kiro/steering/AGENTS.md"]),
         ],
         // It drops what a hook prints after a tool call.
         hook_format: None,
@@ -356,7 +358,7 @@ pub(crate) static HOSTS: &[Host] = &[
                     outdated: &[include_str!("opencode-0.1.txt")],
                 }),
             },
-            agents_md(&[OPENCODE_USER_INSTRUCTIONS]),
+            agents_md_or_for_the_user(&[OPENCODE_USER_INSTRUCTIONS]),
         ],
         hook_format: Some(HookFormat {
             events: &["tool.execute.after"],
@@ -388,7 +390,7 @@ pub(crate) static HOSTS: &[Host] = &[
                 },
                 entry: GITHUB_HOOK,
             },
-            agents_md(&[]),
+            AGENTS_MD,
         ],
         hook_format: Some(HookFormat {
             events: &["PostToolUse"],

@@ -19,6 +19,13 @@ impl Template {
         fill(self.current[0], command)
     }
 
+    /// What replaces a value of ours. It keeps a form that is current, which another host may need.
+    pub fn update(&self, old: &Value, command: &str) -> Value {
+        let old_command = self.recognise(old).and_then(|ours| ours.command).unwrap_or_default();
+        let form = self.current.iter().find(|form| fill(form, &old_command) == *old);
+        fill(form.unwrap_or(&self.current[0]), command)
+    }
+
     /// `None` if the value is the user's own.
     pub fn recognise(&self, value: &Value) -> Option<Ours> {
         let words = strings_in(value).into_iter().map(|text| {

@@ -67,6 +67,13 @@ impl TomlEntry {
         Ok(format!("{head}{tail}"))
     }
 
+    /// Null if the entry or its field is not there.
+    pub fn field(&self, text: &str, name: &str) -> Result<Json, TextError> {
+        let document = self.parse(text)?;
+        let entry = document.get(self.table).and_then(|servers| servers.get(NAME));
+        Ok(to_json(entry.and_then(|entry| entry.get(name)?.as_value())))
+    }
+
     fn parse<'a>(&self, text: &'a str) -> Result<Document<&'a str>, TextError> {
         let document =
             Document::parse(text).map_err(|error| error_at(error.span(), error.message()))?;

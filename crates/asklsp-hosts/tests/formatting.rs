@@ -75,6 +75,7 @@ fn files_survive_as_windows_and_careless_editors_save_them() {
         (GEMINI, "{\n  // nothing yet\n}\n"),
         (GEMINI, "{\n  \"hooks\": {\n    \"AfterTool\": [{\n      \"hooks\": []\n    }]\n  }\n}\n"),
         (GEMINI, "{\n\"mcpServers\": {\"a\": 1},\n\"mcpServers\": {\"b\": 2}}\n"),
+        (GEMINI, "{\n  \"cut\": \"\\ud83d \\\\ud83d\"\n}\n"),
         (CODEX, "# only a comment\n"),
         (CODEX, "model = 'é'  # why\n\n[mcp_servers.a]\ncommand = 'a'\n\n[tui]\nx = 1\n\n\n"),
         (CODEX, "mcp_servers.a.command = 'a'\n"),

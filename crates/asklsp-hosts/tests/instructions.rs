@@ -10,7 +10,16 @@ const END: &str = "<!-- asklsp:end -->";
 #[test]
 fn the_block_comes_and_goes_without_a_trace() {
     let mention = format!("Keep `{START}` as it is.\n");
-    for text in ["# Ours\n", "# Ours", "# Ours\n\n\n", "\u{feff}# Ours\r\n\r\n- é\r\n", &mention] {
+    let example = format!("```md\n{START}\nmine\n{END}\n```\n");
+    for text in [
+        &example,
+        "```\nopen\n",
+        "# Ours\n",
+        "# Ours",
+        "# Ours\n\n\n",
+        "\u{feff}# Ours\r\n\r\n- é\r\n",
+        &mention,
+    ] {
         let project = Project::with(&[("AGENTS.md", text)]);
         project.run("codex", Add);
         let added = &project.files()["AGENTS.md"];
@@ -56,6 +65,17 @@ fn a_new_file_points_to_the_one_that_it_would_hide() {
         project.run("claude", Remove);
         assert_eq!(project.files(), before);
     }
+}
+
+#[test]
+fn the_pointer_stays_in_a_file_that_the_user_has_added_to() {
+    let project = Project::with(&[("AGENTS.md", "# Ours\n")]);
+    project.run("claude", Add);
+    let with_a_note = format!("{}\nMine.\n", project.files()["CLAUDE.md"]);
+    std::fs::write(project.root().join("CLAUDE.md"), with_a_note).unwrap();
+
+    project.run("claude", Remove);
+    assert_eq!(project.files()["CLAUDE.md"], "Also follow @AGENTS.md\n\nMine.\n");
 }
 
 #[cfg(unix)]

@@ -2,7 +2,7 @@
 
 mod project;
 
-use asklsp_hosts::{Error, Host, Program};
+use asklsp_hosts::{Error, Host, Program, Scope};
 use project::{Add, Project, Remove};
 
 /// The files that 0.1 wrote for a host. Each follows a line `== host: path`.
@@ -58,6 +58,29 @@ fn a_path_is_written_as_text_and_replaced_once_the_binary_moves() {
         project.run(host, Remove);
         assert_eq!(project.files(), Default::default(), "{host}");
     }
+}
+
+#[test]
+fn a_new_path_leaves_the_entry_in_its_place_and_its_form() {
+    let gone = std::env::temp_dir().join("gone/asklsp");
+    let servers = |command: serde_json::Value| {
+        let entry = format!(r#"{{"command":{command},"args":["mcp"],"deferTools":"never"}}"#);
+        format!("{{\"mcpServers\": {{ // ours\n\"asklsp\": {entry}, \"z\": {{}}}}}}")
+    };
+    let project = Project::with(&[(".mcp.json", &servers(gone.to_str().into()))]);
+
+    project.run("claude", Add);
+    assert_eq!(project.files()[".mcp.json"], servers("asklsp".into()));
+}
+
+#[test]
+fn a_host_that_is_set_up_only_in_shared_files_is_in_use() {
+    let project = Project::with(&[]);
+    project.run("claude", Add);
+    project.run("copilot", Add);
+
+    let in_use = project.places().hosts_in_use(&[Scope::Project]);
+    assert_eq!(Vec::from_iter(in_use.into_iter().map(Host::name)), ["claude", "copilot"]);
 }
 
 #[test]

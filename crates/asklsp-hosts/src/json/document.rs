@@ -1,11 +1,13 @@
 //! Adds an item to a JSON text or takes one out. Each undoes the other, to the byte.
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use jsonc_parser::ast::{ObjectProp, Value as Node};
 use jsonc_parser::common::Ranged;
 use jsonc_parser::tokens::{Token, TokenAndRange};
 use jsonc_parser::{CollectOptions, CommentCollectionStrategy, ParseOptions, parse_to_ast};
+use regex::{Captures, Regex};
 use serde::Serialize;
 use serde_json::Value;
 use serde_json::ser::{PrettyFormatter, Serializer};
@@ -64,15 +66,39 @@ pub(super) fn error_at(node: &Node, cause: String) -> TextError {
     TextError::at(node.start(), cause)
 }
 
-impl<'a> Document<'a> {
-    pub fn parse(text: &'a str) -> Result<Document<'a>, TextError> {
-        let collect =
-            CollectOptions { comments: CommentCollectionStrategy::AsTokens, tokens: true };
-        let parsed = parse_to_ast(text, &collect, &JSONC)
-            .map_err(|error| TextError::at(error.range().start, error.kind()))?;
-        Ok(Document { text, root: parsed.value, tokens: parsed.tokens.unwrap_or_default() })
+/// A text, ready to be parsed.
+pub(super) struct Source<'a> {
+    text: &'a str,
+    /// JavaScript writes half of a surrogate pair as an escape, which no Rust string can hold.
+    /// Here each such escape is another of the same length.
+    without_surrogates: String,
+}
+
+impl<'a> Source<'a> {
+    pub fn new(text: &'a str) -> Source<'a> {
+        // An escaped backslash is matched so that what follows it is not taken for an escape.
+        static ESCAPE: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r"(\\\\)|\\u[dD][89a-fA-F][0-9a-fA-F]{2}").expect("it is a valid regex")
+        });
+        let replacement =
+            |escape: &Captures| if escape.get(1).is_some() { r"\\" } else { r"\ufffd" };
+        Source { text, without_surrogates: ESCAPE.replace_all(text, replacement).into_owned() }
     }
 
+    pub fn parse(&self) -> Result<Document<'_>, TextError> {
+        let collect =
+            CollectOptions { comments: CommentCollectionStrategy::AsTokens, tokens: true };
+        let parsed = parse_to_ast(&self.without_surrogates, &collect, &JSONC)
+            .map_err(|error| TextError::at(error.range().start, error.kind()))?;
+        Ok(Document {
+            text: self.text,
+            root: parsed.value,
+            tokens: parsed.tokens.unwrap_or_default(),
+        })
+    }
+}
+
+impl<'a> Document<'a> {
     pub fn root(&self) -> Option<&Node<'a>> {
         self.root.as_ref()
     }
@@ -121,6 +147,18 @@ impl<'a> Document<'a> {
             text.insert(comma, ',');
         }
         text
+    }
+
+    /// The text with another value for `item`, on one line if the old one was.
+    pub fn replace(&self, item: &Item, value: &Value) -> String {
+        let old = item.value.start()..item.value.end();
+        let new = if self.text[old.clone()].contains('\n') {
+            let line_start = format!("{}{}", newline(self.text), self.indent_at(item.range.start));
+            pretty(value, self.indent_unit()).replace('\n', &line_start)
+        } else {
+            value.to_string()
+        };
+        [&self.text[..old.start], &new, &self.text[old.end..]].concat()
     }
 
     /// The text without `item`, the whitespace before it, and one comma.

@@ -41,7 +41,8 @@ pub fn program(home: &Home) -> Result<Program> {
 /// Makes the copy that [`program`] may have planned.
 pub fn provide(program: &Program) -> Result<()> {
     let own = own_path()?;
-    if program.path == own {
+    // Windows would refuse to replace a copy that is running.
+    if program.path == own || fs::read(&program.path).ok() == Some(fs::read(&own)?) {
         return Ok(());
     }
     copy(&own, &program.path).with_context(|| format!("copying to {}", program.path.display()))
@@ -55,7 +56,7 @@ fn own_path() -> Result<PathBuf> {
 
 /// As under `npx`, `pnpm dlx` or `uvx`.
 fn is_in_a_cache(binary: &Path) -> bool {
-    // The folder above the binary's own may be a virtual environment, which is tagged too.
+    // In `cache/env/bin/asklsp`, this starts at `cache`. A lasting `env` may have the tag too.
     binary.ancestors().skip(3).any(|folder| {
         folder.ends_with("_npx") || folder.ends_with("dlx") || folder.join("CACHEDIR.TAG").exists()
     })
@@ -63,7 +64,7 @@ fn is_in_a_cache(binary: &Path) -> bool {
 
 /// A Python or conda environment is on `PATH` only in a shell that has activated it.
 fn is_in_an_environment(binary: &Path) -> bool {
-    let top = binary.ancestors().nth(2);
+    let top = binary.parent().and_then(Path::parent);
     top.is_some_and(|top| top.join("pyvenv.cfg").exists() || top.join("conda-meta").exists())
 }
 

@@ -12,9 +12,12 @@ pub(super) fn class_at(site: &Site) -> Option<Span> {
 
 /// Where the member's anonymous class names its bases. Empty for any other member.
 pub(super) fn bases_around(member: &Site) -> Vec<Site> {
-    let source = &member.source;
-    let class = member.symbol_index().and_then(|index| class_of(source, index));
-    let own = source.syntax.anonymous_bases.iter().filter(|base| Some(base.class) == class);
+    let class = member.symbol_index().and_then(|index| class_of(&member.source, index));
+    class.map(|class| bases_of_class(&member.source, class)).unwrap_or_default()
+}
+
+pub(super) fn bases_of_class(source: &Source, class: Span) -> Vec<Site> {
+    let own = source.syntax.anonymous_bases.iter().filter(|base| base.class == class);
     own.map(|base| source.site(base.name)).collect()
 }
 

@@ -96,7 +96,7 @@ pub(crate) async fn overrides(scope: &Scope<'_>, member: &Site) -> Result<Found<
         found.extend(overriding(anonymous::members_of_constants(&owner), member));
         for subtype in heirs(scope, &owner).await?.take(&mut gaps) {
             let own = overrides_in(&subtype, member);
-            if own.is_empty() && owner.is_interface() && subtype.site.bases().count() > 1 {
+            if own.is_empty() && owner.is_interface() && subtype.bases().len() > 1 {
                 found.extend(from_another_base(scope, &subtype, member).await?.take(&mut gaps));
             }
             found.extend(own);
@@ -199,12 +199,14 @@ impl Family {
         };
         let mut below = heirs(scope, &owner).await?.take(gaps);
         self.types.extend(below.iter().map(|heir| (heir.site.key(), heir.site.clone())));
-        below.retain(|heir| heir.site.bases().count() > 1 && overrides_in(heir, member).is_empty());
+        below.retain(|heir| heir.bases().len() > 1 && overrides_in(heir, member).is_empty());
 
         let inherited_before = self.inherited.len();
         for heir in below {
             self.types.shift_remove(&heir.site.key());
-            self.add_from_ancestry(scope, heir.site, member, gaps).await?;
+            for class in heir.declarations(scope, gaps).await? {
+                self.add_from_ancestry(scope, class, member, gaps).await?;
+            }
         }
         self.joined = self.inherited.split_off(inherited_before);
         Ok(())
@@ -219,10 +221,13 @@ impl Family {
         gaps: &mut Gaps,
     ) -> Result<()> {
         self.add_inherited(overrides_in(subtype, member));
-        if member.file().language().has_impl_blocks || subtype.is_anonymous() {
+        if member.file().language().has_impl_blocks {
             return Ok(());
         }
-        self.add_from_ancestry(scope, subtype.site.clone(), member, gaps).await
+        for class in subtype.declarations(scope, gaps).await? {
+            self.add_from_ancestry(scope, class, member, gaps).await?;
+        }
+        Ok(())
     }
 
     /// Adds the member's namesakes in a type, and in all that it inherits from.
@@ -282,8 +287,13 @@ async fn from_another_base(
     heir: &Subtype,
     member: &Site,
 ) -> Result<Found<Vec<Site>>> {
-    let found = member_of(scope, heir.site.clone(), &Wanted::OverriddenBy(member)).await?;
-    Ok(found.map(|found| found.into_sites().into_iter().filter(Site::has_body).collect()))
+    let mut gaps = Gaps::new();
+    let mut methods = Vec::new();
+    for class in heir.declarations(scope, &mut gaps).await? {
+        let found = member_of(scope, class, &Wanted::OverriddenBy(member)).await?.take(&mut gaps);
+        methods.extend(found.into_sites().into_iter().filter(Site::has_body));
+    }
+    Ok(gaps.with(methods))
 }
 
 fn overrides_in(subtype: &Subtype, member: &Site) -> Vec<Site> {

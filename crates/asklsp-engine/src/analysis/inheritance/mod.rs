@@ -43,6 +43,24 @@ impl Subtype {
         matches!(self.extent, Extent::Anonymous(_))
     }
 
+    /// Where its header names its supertypes.
+    fn bases(&self) -> Vec<Site> {
+        match self.extent {
+            Extent::Symbol(_) => self.site.bases().collect(),
+            Extent::Anonymous(class) => anonymous::bases_of_class(&self.site.source, class),
+        }
+    }
+
+    /// The declarations from which to look for what it has: itself, or an anonymous one's bases.
+    async fn declarations(&self, scope: &Scope<'_>, gaps: &mut Gaps) -> Result<Vec<Site>> {
+        if !self.is_anonymous() {
+            return Ok(vec![self.site.clone()]);
+        }
+        // With one base, it has nothing that it was not found through.
+        let bases = Some(self.bases()).filter(|bases| bases.len() > 1).unwrap_or_default();
+        Ok(bases_of(scope, bases, gaps).await?.declarations)
+    }
+
     fn members(&self) -> Vec<Site> {
         let source = &self.site.source;
         match self.extent {

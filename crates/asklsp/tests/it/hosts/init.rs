@@ -124,6 +124,9 @@ fn doctor_says_how_each_host_stands() {
 
     project.remove("AGENTS.md");
     assert_mentions(&project.run("doctor").success().stdout, &["Out of date: AGENTS.md"]);
+
+    project.write(".codex/config.toml", "[mcp_servers.asklsp]\ncommand = '/gone/mine'\n");
+    assert_mentions(&project.text("doctor"), &["Host codex: broken", "/gone/mine"]);
 }
 
 #[test]

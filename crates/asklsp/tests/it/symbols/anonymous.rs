@@ -54,3 +54,21 @@ fn it_is_found_from_its_base(server: &str) {
     project.ask("subtypes Base").complete().at(&project.marked("class"));
     project.ask("impls Base.greet").complete().at(&project.marked("method"));
 }
+
+#[test]
+fn it_joins_the_method_of_one_base_to_that_of_another() {
+    let project = served_by(
+        "intelephense",
+        "//- a.php
+<?php
+interface Greets { function greet(); }
+class Base { function ‹own›greet() { return 1; } }
+function make() { return new class extends Base implements Greets {}; }
+function welcome(Greets $host) { return $host->greet(); }
+",
+    );
+
+    project.ask("impls Greets.greet").complete().at(&project.marked("own"));
+    let callers = project.ask("callers Base.greet").complete();
+    assert_eq!(testkit::names(&callers["results"]), ["welcome"]);
+}
