@@ -57,7 +57,7 @@ pub use self::{
         Answer, ArgumentKind, Caller, Checked, Gap, GapKind, Item, Mentions, Operation, Progress,
         Query, Role, SelectedTest, Selector, Severity, Status, Target, Tests, limits, tool,
     },
-    files::release_free_memory,
+    files::{release_free_memory, release_large_blocks_when_freed},
     render::{Style, printable},
     servers::{Event, EventKind, ServerState, ServerStatus},
     storage::{audit, cache, home, home::Home},

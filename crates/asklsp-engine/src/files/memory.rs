@@ -9,3 +9,16 @@ pub fn release_free_memory() {
         libc::malloc_trim(0);
     }
 }
+
+/// Has each large block given back as soon as it is freed, in the whole process. By itself, glibc
+/// stops doing so after the first one, which adds a fifth to the peak of a large answer.
+#[allow(unsafe_code, reason = "mallopt has no preconditions")]
+pub fn release_large_blocks_when_freed() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    unsafe {
+        const LARGE_BYTES: libc::c_int = 4 << 20;
+        libc::mallopt(libc::M_MMAP_THRESHOLD, LARGE_BYTES);
+        // That also stops this one from growing, and at its default the heap would shrink too often.
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 2 * LARGE_BYTES);
+    }
+}

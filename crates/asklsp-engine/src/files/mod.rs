@@ -33,7 +33,7 @@ use std::sync::Arc;
 use camino::{Utf8Path, Utf8PathBuf};
 use parking_lot::RwLock;
 
-pub use self::memory::release_free_memory;
+pub use self::memory::{release_free_memory, release_large_blocks_when_freed};
 pub(crate) use self::{
     boundary::{Boundary, absolute_path},
     checkouts::{Checkout, Checkouts},

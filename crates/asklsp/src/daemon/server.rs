@@ -7,7 +7,7 @@ use std::{
     time::{Duration, SystemTime},
 };
 
-use asklsp_engine::{Home, Workspace, release_free_memory};
+use asklsp_engine::{Home, Workspace, release_free_memory, release_large_blocks_when_freed};
 use interprocess::local_socket::tokio::{Listener, prelude::*};
 use tokio::{
     runtime::{self, Runtime},
@@ -54,6 +54,7 @@ enum StopReason {
 /// Serves until told to stop, idle, replaced, or left without a workspace.
 pub fn run(root: &Path, home: Home) -> io::Result<()> {
     detach(root)?;
+    release_large_blocks_when_freed();
 
     let endpoint = Endpoint::of(&home, root);
     log_file::init(endpoint.log_path());
