@@ -9,13 +9,24 @@ from bench.corpora import CORPORA
 from bench.errors import BenchError
 from bench.options import Options
 from bench.servers import SERVERS
-from bench.suites import declarations, edits, explore, impact, interfaces, peers, recall, scale
+from bench.suites import (
+    declarations,
+    edits,
+    explore,
+    impact,
+    interfaces,
+    large,
+    peers,
+    recall,
+    scale,
+)
 from bench.suites.explore import speed
 from bench.suites.patches import moves, renames
 
 SUITES = {
     "peers": peers.run,
     "interfaces": interfaces.run,
+    "large": large.run,
     "scale": scale.run,
     "recall": recall.run,
     "edits": edits.run,
@@ -43,7 +54,7 @@ def main() -> int:
     )
     add = parser.add_argument
     add("suites", nargs="*", metavar="SUITE", help=f"{', '.join(SUITES)}; by default, peers")
-    add("--corpus", choices=CORPORA)
+    add("--corpus", action="append", choices=CORPORA, help="may be repeated")
     add("--server", choices=SERVERS)
     add("--seed", type=int, default=1, metavar="N")
     add("--samples", type=positive, metavar="N", help="for each cell")
@@ -56,15 +67,16 @@ def main() -> int:
         action="append",
         type=Path,
         metavar="DIR",
-        help="declarations, renames, moves, impact, edits, explore: a project; may be repeated",
+        help="a project of your own, with its dependencies installed; may be repeated",
     )
+    add("--patience", type=positive, metavar="SECONDS", help="large: the deadline of slow rows")
     add("--no-bare", action="store_true", help="renames, moves: no bare server's patch, no timing")
-    add("--no-peer", action="store_true", help="explore, explore-speed: leave out CodeGraph")
+    add("--no-peer", action="store_true", help="large, explore, explore-speed: leave out CodeGraph")
     args = parser.parse_intermixed_args()
     if unknown := set(args.suites) - set(SUITES):
         parser.error(f"no such suite: {', '.join(sorted(unknown))}")
     options = Options(
-        corpus=args.corpus,
+        corpora=args.corpus or [],
         server=args.server,
         seed=args.seed,
         samples=args.samples,
@@ -73,6 +85,7 @@ def main() -> int:
         restart=args.restart,
         scales=args.scale or [1, 10],
         checkouts=[path.resolve() for path in args.checkout or []],
+        patience=args.patience,
         with_bare=not args.no_bare,
         with_peer=not args.no_peer,
     )

@@ -8,11 +8,14 @@ from typing import Self
 from bench.errors import BenchError
 from bench.mcp import Mcp
 from bench.options import BINARY
-from bench.process import megabytes, must, timed
+from bench.process import must, timed
 from bench.report import Sample, Verdict
 from bench.rpc import Json
 from bench.sandbox import Sandbox
 from bench.symbols import Place
+
+# Beyond any deadline that a suite sets.
+LONGEST_SECONDS = 1800
 
 
 def places(answer: Json, severity: str | None = None) -> set[Place]:
@@ -26,21 +29,26 @@ def places(answer: Json, severity: str | None = None) -> set[Place]:
 def verdict(answer: Json, right: bool = True) -> Verdict:
     if answer["status"] == "complete":
         return "right" if right else "wrong"
+    if any(gap["kind"] == "timeout" for gap in answer.get("gaps", [])):
+        return "timed out"
     return "partial" if answer["status"] == "partial" else "failed"
 
 
 class Asklsp:
-    """Trusts the workspace at once, and stops the daemon with the `with` block."""
+    """Stops the daemon with the `with` block. With no `server`, asklsp picks its own."""
 
-    def __init__(self, sandbox: Sandbox, server: str, framework: str = "") -> None:
+    def __init__(
+        self, sandbox: Sandbox, server: str | None, framework: str = "", *, is_trusted: bool = True
+    ) -> None:
         if not os.access(BINARY, os.X_OK):
             raise BenchError(f"no {BINARY}: run `cargo build --release`, or set ASKLSP_BIN")
         self.sandbox = sandbox
         if framework:
             must(BINARY, "install", framework, cwd=sandbox.root, env=sandbox.env)
-        else:
+        elif server:
             sandbox.configure("asklsp/config.toml", f'prefer = ["{server}"]\n')
-        sandbox.run(BINARY, "trust")
+        if is_trusted:
+            sandbox.run(BINARY, "trust")
 
     def __enter__(self) -> Self:
         return self
@@ -53,7 +61,7 @@ class Asklsp:
 
     def timed(self, *args: str) -> tuple[float, Json]:
         """The time of a whole process, and its JSON answer."""
-        ms, done = timed(lambda: self.sandbox.run(BINARY, *args, "--json"))
+        ms, done = timed(lambda: self.sandbox.run(BINARY, *args, "--json", seconds=LONGEST_SECONDS))
         if not done.stdout.startswith("{"):
             raise BenchError(f"asklsp {args[0]} exited with {done.returncode}: {done.stderr}")
         return ms, json.loads(done.stdout)
@@ -80,11 +88,11 @@ class Asklsp:
         right = broken in done.stdout if broken else not done.stdout.strip()
         return Sample(ms, "right" if right and not done.returncode else "wrong", done.stdout)
 
-    def mcp(self) -> Mcp:
-        return Mcp(self.sandbox, BINARY, "mcp")
+    def mcp(self, *flags: str) -> Mcp:
+        return Mcp(self.sandbox, BINARY, "mcp", *flags)
 
-    def daemon_megabytes(self) -> float:
-        return megabytes([self.ask("status")["daemon"]["pid"]])
+    def daemon_pid(self) -> int:
+        return int(self.ask("status")["daemon"]["pid"])
 
     def server_megabytes(self) -> float:
         return sum(server["rssBytes"] or 0 for server in self.ask("status")["servers"]) / 1e6

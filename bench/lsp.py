@@ -3,10 +3,12 @@
 import os
 import re
 import time
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from bench.components import is_component, scripts_of
+from bench.errors import FAILURES
 from bench.rpc import TIMEOUT_SECONDS, Connection, Json, RpcError
 from bench.sandbox import Sandbox
 from bench.servers import Server
@@ -32,6 +34,9 @@ CAPABILITIES = {
 }
 # Request cancelled, content modified, server cancelled.
 ASK_AGAIN = (-32800, -32801, -32802)
+# clangd compiles every file of a project before it is ready.
+LOADING_SECONDS = 900
+EXIT_SECONDS = 5
 
 
 class Lsp(Connection):
@@ -70,7 +75,14 @@ class Lsp(Connection):
         return None
 
     def wait_ready(self) -> None:
-        self.wait_until(lambda: self.server.ready in self._signals, "readiness")
+        self.wait_until(lambda: self.server.ready in self._signals, "readiness", LOADING_SECONDS)
+
+    def shut_down(self) -> None:
+        """Politely, so that the server saves what it keeps on disk."""
+        with suppress(*FAILURES):
+            self.request("shutdown", None)
+            self.notify("exit", None)
+            self.process.wait(EXIT_SECONDS)
 
     def document(self, path: str) -> Json:
         """The identifier of a file, which is opened if need be."""

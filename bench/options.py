@@ -13,7 +13,7 @@ CACHE = Path(os.environ.get("ASKLSP_BENCH_DIR", "~/.cache/asklsp-bench")).expand
 class Options:
     """A field that is None takes the suite's own default."""
 
-    corpus: str | None
+    corpora: list[str]
     server: str | None
     seed: int
     samples: int | None
@@ -22,5 +22,6 @@ class Options:
     restart: bool
     scales: list[float]
     checkouts: list[Path]
+    patience: int | None
     with_bare: bool
     with_peer: bool

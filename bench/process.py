@@ -1,10 +1,10 @@
-"""Running, timing, weighing and ending processes. Reads /proc, so Linux only."""
+"""Running, timing and ending processes. Reads /proc, so Linux only."""
 
 import os
 import signal
 import subprocess
 import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
@@ -43,7 +43,8 @@ def must(*command: str | Path, cwd: Path, env: Mapping[str, str] | None = None) 
         command, cwd=cwd, env=env, stdin=subprocess.DEVNULL, capture_output=True, text=True
     )
     if done.returncode:
-        raise BenchError(f"{command[0]} exited with {done.returncode}: {done.stderr[-400:]}")
+        reason = (done.stderr.strip() or done.stdout)[-400:]
+        raise BenchError(f"{command[0]} exited with {done.returncode}: {reason}")
     return done.stdout
 
 
@@ -72,10 +73,24 @@ def same_program(pid: int) -> list[int]:
     return found
 
 
-def megabytes(pids: Iterable[int]) -> float:
-    """The resident memory of these processes together."""
-    pages = sum(int(Path(f"/proc/{pid}/statm").read_text().split()[1]) for pid in set(pids))
-    return pages * os.sysconf("SC_PAGE_SIZE") / 1e6
+def wait_until_quiet(pid: int, seconds: float) -> None:
+    """Lets one process and its descendants finish their work, whatever else the machine does."""
+
+    def ticks() -> int:
+        total = 0
+        for member in family(pid):
+            with suppress(OSError):
+                fields = Path(f"/proc/{member}/stat").read_text().rpartition(")")[2].split()
+                # Its own time and that of the children that have ended, as user and in the kernel.
+                total += sum(map(int, fields[11:15]))
+        return total
+
+    deadline = time.monotonic() + seconds
+    while time.monotonic() < deadline:
+        before = ticks()
+        time.sleep(1)
+        if abs(ticks() - before) < 0.05 * os.sysconf("SC_CLK_TCK"):
+            return
 
 
 def end(process: subprocess.Popen[bytes]) -> None:
@@ -85,3 +100,12 @@ def end(process: subprocess.Popen[bytes]) -> None:
             with suppress(ProcessLookupError):
                 os.kill(pid, signal.SIGKILL)
     process.wait()
+
+
+def for_at_most(seconds: float, items: Iterable[T]) -> Iterator[T]:
+    """The first item, and more until the time is up, so that slow work has few samples."""
+    deadline = time.monotonic() + seconds
+    for item in items:
+        yield item
+        if time.monotonic() > deadline:
+            return

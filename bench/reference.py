@@ -9,6 +9,8 @@ from bench.servers import SERVERS
 from bench.symbols import Place, Symbol, Symbols
 
 LEFTOVERS_AT_MOST = 100
+# In a server that has an index of the whole project, and may take seconds to open each file.
+OPENED_AT_MOST = 60
 
 
 @dataclass(frozen=True)
@@ -26,7 +28,10 @@ class Reference:
     def references(self, symbol: Symbol) -> set[Place]:
         self.lsp.document(symbol.path)
         self.lsp.wait_ready()
-        for path in sorted({match.path for match in self.symbols.occurrences(symbol.name)}):
+
+        paths = sorted({match.path for match in self.symbols.occurrences(symbol.name)})
+        has_indexed_all = self.lsp.server.ready in ("status", "progress")
+        for path in paths[:OPENED_AT_MOST] if has_indexed_all else paths:
             self.lsp.parsed(path)
         return self.lsp.places(self.lsp.references(symbol))
 

@@ -16,7 +16,7 @@ from typing import Literal, Self
 from bench.errors import FAILURES, UnsupportedError, describe
 from bench.options import CACHE, Options
 
-Verdict = Literal["right", "partial", "wrong", "failed"]
+Verdict = Literal["right", "partial", "timed out", "wrong", "failed"]
 # "right" shows how many samples were right, and no value; "count" how many there are.
 Unit = Literal["ms", "bytes", "MB", "%", "right", "count", ""]
 
@@ -50,28 +50,46 @@ class Cell:
     def median(self) -> float:
         return statistics.median(self.right)
 
-    def render(self, row: Row) -> str:
+    @property
+    def answered(self) -> list[float]:
+        return [sample.value for sample in self.samples if sample.verdict != "failed"]
+
+    @property
+    def faults(self) -> str:
+        """Such as `1 partial, 2 wrong`."""
+        counts = Counter(sample.verdict for sample in self.samples if sample.verdict != "right")
+        return ", ".join(f"{count} {verdict}" for verdict, count in counts.items())
+
+    def render(self, row: Row, times_every_answer: bool = False) -> str:
         if row.unit == "count":
             return str(len(self.samples))
         if not self.samples:
             return "-"
         total = len(self.samples)
-        faults = Counter(sample.verdict for sample in self.samples if sample.verdict != "right")
-        why = ", ".join(f"{count} {verdict}" for verdict, count in faults.items())
+        why = self.faults
         if row.unit == "right":
             return f"{len(self.right)} of {total}" + (f" ({why})" if why else "")
-        if not self.right:
+
+        values = self.answered if times_every_answer else self.right
+        if not values:
             return f"{why} of {total}"
-        return _quantity(self.median, row.unit) + (f" ({why} of {total})" if why else "")
+        figure = quantity(statistics.median(values), row.unit)
+        return figure + (f" ({why} of {total})" if why else "")
 
 
-def _quantity(value: float, unit: str) -> str:
+def quantity(value: float, unit: str) -> str:
     if unit == "ms" and value >= 1000:
         value, unit = value / 1000, "s"
     if unit == "%":
         value = math.floor(value * 10) / 10  # 100% means that nothing was missed.
     number = f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
-    return f"{number}{unit}" if unit in ("%", "") else f"{number} {unit}"
+    return f"{number}{unit}" if unit in ("%", "x", "") else f"{number} {unit}"
+
+
+def markdown_table(lines: list[list[str]]) -> str:
+    """The first line is the header."""
+    header, *body = lines
+    return "\n".join(f"| {' | '.join(line)} |" for line in [header, ["---"] * len(header), *body])
 
 
 class Report:
@@ -84,13 +102,17 @@ class Report:
         self.columns: list[str] = []
         # For a table with many more columns than rows.
         self.is_transposed = False
+        # For times of partial and wrong answers too. Those are still counted.
+        self.times_every_answer = False
 
     def __enter__(self) -> Self:
         self.file.parent.mkdir(parents=True, exist_ok=True)
         return self
 
     def __exit__(self, *_: object) -> None:
-        print(f"\n{self.caption}\n\n{self.table()}\n", flush=True)
+        text = f"{self.caption}\n\n{self.table()}\n"
+        print(f"\n{text}", flush=True)
+        self.file.with_suffix(".md").write_text(text)
         print(f"every sample: {self.file}", file=sys.stderr)
 
     def add(self, row: Row, column: str, sample: Sample) -> None:
@@ -115,17 +137,22 @@ class Report:
         """A guard that then shows the cell, as progress."""
         with self.guard(row, column):
             yield
-        if cell := self.rows.get(row, {}).get(column):
-            print(f"{column}: {row.title}: {cell.render(row)}", file=sys.stderr, flush=True)
+        if self.at(row, column).samples:
+            print(f"{column}: {row.title}: {self._shown(row, column)}", file=sys.stderr, flush=True)
+
+    def at(self, row: Row, column: str) -> Cell:
+        return self.rows.get(row, {}).get(column, Cell())
 
     def table(self) -> str:
         lines = [["", *self.columns]]
-        for row, cells in self.rows.items():
-            lines.append([row.title, *(cells.get(c, Cell()).render(row) for c in self.columns)])
+        for row in self.rows:
+            lines.append([row.title, *(self._shown(row, column) for column in self.columns)])
         if self.is_transposed:
             lines = [list(line) for line in zip(*lines, strict=True)]
-        lines.insert(1, ["---"] * len(lines[0]))
-        return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+        return markdown_table(lines)
+
+    def _shown(self, row: Row, column: str) -> str:
+        return self.at(row, column).render(row, self.times_every_answer)
 
     def _save(self) -> None:
         content = {

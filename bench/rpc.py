@@ -37,10 +37,10 @@ class Connection:
         """The result for a request of the other side's; for a notification it is dropped."""
         return {}
 
-    def notify(self, method: str, params: Json) -> None:
+    def notify(self, method: str, params: Json | None) -> None:
         self._send({"method": method, "params": params})
 
-    def request(self, method: str, params: Json) -> Any:
+    def request(self, method: str, params: Json | None) -> Any:
         self._last_id += 1
         self._send({"id": self._last_id, "method": method, "params": params})
         deadline = time.monotonic() + TIMEOUT_SECONDS
@@ -51,8 +51,10 @@ class Connection:
                     raise RpcError(message["error"])
                 return message.get("result")
 
-    def wait_until(self, holds: Callable[[], bool], what: str) -> None:
-        deadline = time.monotonic() + TIMEOUT_SECONDS
+    def wait_until(
+        self, holds: Callable[[], bool], what: str, seconds: float = TIMEOUT_SECONDS
+    ) -> None:
+        deadline = time.monotonic() + seconds
         while not holds():
             self._receive(deadline, what)
 
@@ -60,7 +62,7 @@ class Connection:
         try:
             message = self._inbox.get(timeout=max(0, deadline - time.monotonic()))
         except queue.Empty:
-            raise BenchError(f"{what}: nothing in {TIMEOUT_SECONDS:g} s") from None
+            raise BenchError(f"{what}: no answer in time") from None
         if message is None:
             self._inbox.put(None)
             raise BenchError(f"{what}: the process ended")

@@ -36,6 +36,7 @@ class Sandbox:
         self.home.mkdir()
         self.env = _environment(self.home)
         self._content = content
+        self._ignored: list[str] = []
         self._started: list[subprocess.Popen[bytes]] = []
 
     def __enter__(self) -> Self:
@@ -49,6 +50,10 @@ class Sandbox:
         self.git("init", "-q", "-b", "main")
         self.write({".git/info/exclude": "\n".join(DEPENDENCY_FOLDERS)})
         self.commit()
+
+        # Such as installed packages and a configured build, which a reset must leave.
+        ignored = self.git("ls-files", "-z", "-oi", "--directory", "--exclude-standard")
+        self._ignored = ignored.split("\0")[:-1]
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -129,7 +134,7 @@ class Sandbox:
         self.end_processes()
         shutil.rmtree(self.home, ignore_errors=True)
         self.home.mkdir(exist_ok=True)
-        self.git("clean", "-fdxq")
+        self.git("clean", "-fdxq", *(f"--exclude=/{path}" for path in self._ignored))
 
     def end_processes(self) -> None:
         while self._started:

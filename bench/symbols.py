@@ -5,12 +5,15 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from bench.corpora import Corpus
 
 RARE_AT_MOST = 50
 COMMON_NAMES = 30
+# Keywords that a pattern would take for the name of a method.
+LIKE_MEMBERS = ("if", "for", "while", "switch", "catch", "function", "constructor", "super")
 
 
 class Place(NamedTuple):
@@ -62,8 +65,23 @@ class Symbols:
         ]
 
     def declarations(self, path: str) -> Iterator[Symbol]:
+        return self._matches(self.corpus.language.declaration, path)
+
+    def members(self, path: str) -> Iterator[Symbol]:
+        found = self._matches(self.corpus.language.member, path)
+        return (member for member in found if member.name not in LIKE_MEMBERS)
+
+    @cached_property
+    def members_by_name(self) -> dict[str, list[Symbol]]:
+        found: dict[str, list[Symbol]] = {}
+        for path in self.sources:
+            for member in self.members(path):
+                found.setdefault(member.name, []).append(member)
+        return found
+
+    def _matches(self, pattern: re.Pattern[str], path: str) -> Iterator[Symbol]:
         for number, line in enumerate(self.sources[path].split("\n"), 1):
-            if match := self.corpus.language.declaration.match(line):
+            if match := pattern.match(line):
                 yield Symbol(match["name"], path, number, match.start("name") + 1)
 
     def declared_in(self, path: str) -> list[Symbol]:

@@ -63,7 +63,7 @@ class Declarations:
 
         for _ in range(MOST_ATTEMPTS):
             path = chance.choices(self._paths, weights)[0]
-            left = [each for each in self._outline(path) if each not in drawn]
+            left = [each for each in self.outline(path) if each not in drawn]
             if left:
                 declaration = chance.choice(left)
                 drawn.add(declaration)
@@ -90,11 +90,7 @@ class Declarations:
                     return Declaration(defined, "local", defined.line)
         return None
 
-    def _weight(self, path: str) -> float:
-        size = (self._lsp.sandbox.root / path).stat().st_size
-        return size * TEST_WEIGHT if is_test(path) else size
-
-    def _outline(self, path: str) -> list[Declaration]:
+    def outline(self, path: str) -> list[Declaration]:
         if path not in self._outlines:
             document = self._lsp.document(path)
             self._lsp.wait_ready()
@@ -104,6 +100,10 @@ class Declarations:
             lines = self._lsp.sandbox.read(path).split("\n")
             self._outlines[path] = list(_declarations(reply or [], path, lines))
         return self._outlines[path]
+
+    def _weight(self, path: str) -> float:
+        size = (self._lsp.sandbox.root / path).stat().st_size
+        return size * TEST_WEIGHT if is_test(path) else size
 
 
 def _declarations(symbols: list[Json], path: str, lines: list[str]) -> Iterator[Declaration]:

@@ -1,7 +1,7 @@
 """asklsp's references from cold, against the same server once settled."""
 
 from bench.asklsp import Asklsp, places, verdict
-from bench.corpora import CORPORA, Corpus, chosen
+from bench.corpora import QUICK, Corpus, chosen
 from bench.options import Options
 from bench.reference import reference
 from bench.report import Report, Row, Sample
@@ -18,7 +18,7 @@ def run(options: Options) -> None:
     start = "a cold start for each symbol" if options.restart else "one cold start"
     with Report("recall", f"Random top-level names, seed {options.seed}, {start}.", options) as out:
         out.rows = {row: {} for row in (EXPECTED, RECALL, WHOLE, COMPLETE)}
-        for corpus, server in chosen(options, list(CORPORA)):
+        for corpus, server in chosen(options, QUICK):
             column = f"{corpus}, {server}"
             with out.cell(RECALL, column):
                 _measure(out, column, corpus, server, options)

@@ -4,7 +4,7 @@ import re
 
 from bench.asklsp import Asklsp, places
 from bench.languages import Language
-from bench.process import megabytes
+from bench.memory import Memory, memory_of
 from bench.sandbox import Sandbox
 from bench.symbols import Place, Symbol
 from bench.tools.base import Reply, Tool
@@ -40,8 +40,8 @@ class AsklspMcp(Tool):
         self.cli.stop()
         super().close()
 
-    def megabytes(self) -> float:
-        return megabytes([self.mcp.process.pid]) + self.cli.daemon_megabytes()
+    def memory(self) -> Memory:
+        return memory_of([self.mcp.process.pid, self.cli.daemon_pid()])
 
     def references_by_name(self, symbol: Symbol) -> Reply:
         result = self.mcp.request(

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from bench.errors import UnsupportedError
 from bench.languages import Language
 from bench.mcp import Mcp
-from bench.process import megabytes, same_program
+from bench.memory import Memory, memory_of
+from bench.process import same_program
 from bench.sandbox import Sandbox
 from bench.symbols import Place, Symbol
 
@@ -42,9 +43,9 @@ class Tool:
     def changed(self, path: str) -> None:
         """Only the bare server is told of a write. A shell tells no MCP server."""
 
-    def megabytes(self) -> float:
+    def memory(self) -> Memory:
         """Its own memory, without the language server's."""
-        return megabytes(same_program(self.mcp.process.pid))
+        return memory_of(same_program(self.mcp.process.pid))
 
     def references_by_name(self, symbol: Symbol) -> Reply:
         """A tool that needs the declaration's position is given it for free."""

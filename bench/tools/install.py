@@ -15,13 +15,6 @@ def from_pypi(package: str, version: str) -> Path:
     return cached(f"peers/{package}-{version}", build)
 
 
-def from_crates_io(crate: str, version: str) -> Path:
-    def build(folder: Path) -> None:
-        must("cargo", "install", f"{crate}@{version}", "--locked", "--root", folder, cwd=folder)
-
-    return cached(f"peers/{crate}-{version}", build)
-
-
 def from_npm(package: str, version: str) -> Path:
     def build(folder: Path) -> None:
         must("npm", "install", "--no-audit", "--prefix", folder, f"{package}@{version}", cwd=folder)

@@ -11,9 +11,8 @@ from bench.sandbox import Sandbox
 from bench.servers import SERVERS
 from bench.symbols import Place, Symbol
 from bench.tools.base import Reply, Tool
-from bench.tools.install import from_crates_io
+from bench.tools.mcpls_build import installed
 
-VERSION = "0.6.0"
 # The workspace is being indexed; the server is starting.
 ASK_AGAIN = (-32050, -32051)
 
@@ -21,7 +20,7 @@ ASK_AGAIN = (-32050, -32051)
 class Mcpls(Tool):
     def __init__(self, sandbox: Sandbox, language: Language, server: str) -> None:
         super().__init__(sandbox, language, server)
-        self.program = from_crates_io("mcpls", VERSION) / "bin" / "mcpls"
+        self.program = installed()
         command, *args = SERVERS[server].command
         row = {
             "language_id": language.id,

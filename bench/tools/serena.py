@@ -3,11 +3,15 @@
 import json
 import re
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
+from bench.cache import cached
+from bench.checkouts.compilers.java import MAVEN
 from bench.errors import BenchError, UnsupportedError
 from bench.languages import Language
 from bench.mcp import Mcp
+from bench.process import must
 from bench.sandbox import Sandbox
 from bench.servers import SERVERS
 from bench.symbols import Place, Symbol
@@ -17,6 +21,7 @@ from bench.tools.install import from_pypi
 VERSION = "2.1.0"
 # By default it withholds a long answer.
 NO_LIMIT = 10**9
+LOMBOK = "org.projectlombok:lombok:1.18.42"
 
 
 class Serena(Tool):
@@ -31,7 +36,7 @@ class Serena(Tool):
             "projects": [],
             "web_dashboard": False,
             "trusted_project_path_patterns": [str(sandbox.root)],
-            "ls_specific_settings": {key: {"ls_path": SERVERS[server].command[0]}},
+            "ls_specific_settings": {key: _installed_server(server)},
         }
         # JSON is YAML.
         sandbox.configure(".serena/serena_config.yml", json.dumps(config))
@@ -93,6 +98,21 @@ class Serena(Tool):
 
     def _call(self, tool: str, **arguments: str) -> str:
         return self.mcp.call(tool, max_answer_chars=NO_LIMIT, **arguments)
+
+
+def _installed_server(server: str) -> dict[str, str]:
+    """The settings that keep it from downloading a server of its own."""
+    program = SERVERS[server].command[0]
+    if server != "jdtls":
+        return {"ls_path": program}
+
+    # It starts jdtls by itself, and always with Lombok.
+    def download(folder: Path) -> None:
+        copy = f"{MAVEN} dependency:copy -Dartifact={LOMBOK} -DoutputDirectory=."
+        must("sh", "-c", copy, cwd=folder)
+
+    lombok = next(cached("peers/lombok", download).glob("*.jar"))
+    return {"jdtls_path": str(Path(program).resolve().parent.parent), "lombok_path": str(lombok)}
 
 
 def _bodies(symbols: list[Any]) -> set[Place]:

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from bench.checkouts.copies import shell
 from bench.sandbox import Sandbox
 
+FULL_RUN_SECONDS = 1200
+
 
 @dataclass(frozen=True)
 class Problem:
@@ -49,6 +51,14 @@ class Compiler(ABC):
         """Those of the build itself, in each of its configurations."""
         return self.problems(change)
 
+    def prepare(self) -> None:
+        """Does what `full_run` needs and is not to be timed with, such as building dependencies."""
+        return
+
+    def full_run(self) -> list[Problem]:
+        """Checks all of the project's own code on every core, with nothing kept from before."""
+        return self.build_problems(Change())
+
     def has_judged(self, path: str) -> bool:
         """Whether the build reaches the file in the present tree."""
         return self.reads(path)
@@ -59,7 +69,7 @@ class Compiler(ABC):
 
     def run(self, command: str, pattern: str) -> list[Problem]:
         """The groups of `pattern` are a problem's path, line and message."""
-        done = shell(self.sandbox, command)
+        done = shell(self.sandbox, command, FULL_RUN_SECONDS)
         self.last_output = done.stdout
         problems = [
             Problem(self.sandbox.relative(path).removeprefix("./"), int(line), message)

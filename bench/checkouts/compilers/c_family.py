@@ -4,7 +4,9 @@ import json
 import os
 import re
 import shlex
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 
 from bench.checkouts.compilers.base import Change, Compiler, Problem
@@ -42,7 +44,13 @@ class CompileDatabase(Compiler):
 
         self._was_cut_short = False
         self._build = databases[0].parent
-        self._units = [self._unit(entry) for entry in json.loads(databases[0].read_text())]
+        self._entries: list[Json] = json.loads(databases[0].read_text())
+        self._compiled: list[Unit] = []
+
+    def full_run(self) -> list[Problem]:
+        with ThreadPoolExecutor(os.cpu_count()) as cores:
+            self._compiled = list(cores.map(self._unit, self._entries, count()))
+        return [problem for unit in self._compiled for problem in unit.problems]
 
     def problems(self, change: Change) -> list[Problem]:
         problems = []
@@ -62,8 +70,14 @@ class CompileDatabase(Compiler):
     def reads(self, path: str) -> bool:
         return any(path in unit.files for unit in self._units)
 
-    def _unit(self, entry: Json) -> Unit:
-        rule = self.sandbox.configure("unit.d", "")
+    @property
+    def _units(self) -> list[Unit]:
+        if not self._compiled:
+            self.full_run()
+        return self._compiled
+
+    def _unit(self, entry: Json, number: int) -> Unit:
+        rule = self.sandbox.configure(f"units/{number}.d", "")
         problems = self._compile(entry, Change(), "-MMD", "-MF", str(rule))
 
         files = frozenset(self._relative(entry, word) for word in rule.read_text().split())

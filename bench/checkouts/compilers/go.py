@@ -1,9 +1,10 @@
 """Go's compiler and `go vet`."""
 
 import re
+import time
 from functools import cached_property
 
-from bench.checkouts.compilers.base import Change, Compiler, Problem
+from bench.checkouts.compilers.base import FULL_RUN_SECONDS, Change, Compiler, Problem
 from bench.checkouts.copies import shell
 
 # Compiles as `go build` does, and the tests too. `go vet` stops at a package's first error.
@@ -11,6 +12,10 @@ COMPILE = "go list -e -export -test -gcflags=-e -f '{{with .Error}}{{println .Er
 COMPILED = (
     "go list -e -export -test -f '{{if or .Export .Error}}"
     "{{range .GoFiles}}{{$.Dir}}/{{println .}}{{end}}{{end}}' ./..."
+)
+COMPILE_DEPENDENCIES = (
+    "go list -e -deps -test -f '{{if not (or .ForTest (and .Module .Module.Main))}}"
+    "{{.ImportPath}}{{end}}' ./... | xargs go list -e -export"
 )
 PROBLEM = r"^(?:vet: )?(\S+\.go):(\d+):\d+: (.*)"
 FOR_WINDOWS = re.compile(r"^//go:build .*\bwindows\b", re.MULTILINE)
@@ -27,6 +32,14 @@ class GoCompiler(Compiler):
         if self._has_windows_files:
             problems += self.run(f"GOOS=windows {COMPILE}", PROBLEM)
         return problems
+
+    def prepare(self) -> None:
+        shell(self.sandbox, COMPILE_DEPENDENCIES, seconds=FULL_RUN_SECONDS)
+
+    def full_run(self) -> list[Problem]:
+        # A flag that has no effect, but is new to the cache. It is not given to dependencies.
+        flags = f"-gcflags='-e -D /{time.time_ns()}'"
+        return self.run(COMPILE.replace("-gcflags=-e", flags), PROBLEM)
 
     def has_judged(self, path: str) -> bool:
         """A package that imports a broken one is not compiled."""

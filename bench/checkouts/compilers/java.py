@@ -4,16 +4,22 @@ import os
 import re
 import shlex
 from functools import cached_property
+from pathlib import Path
 
 from bench.checkouts.compilers.base import Change, Compiler, Problem
 from bench.checkouts.copies import shell
+from bench.checkouts.eclipse import write_eclipse_project
 from bench.errors import BenchError
 
 PROBLEM = r"^(.+?\.java):(\d+): error: (.*)"
 SYNTAX_ERROR = re.compile(r"expected|illegal start|reached end of file")
 SOURCE = re.compile(r"(.*/)?src/(main|test)/java/.*(?<!module-info)\.java")
+# conda's JDK ignores the system's certificates.
+CERTIFICATES = Path("/etc/ssl/certs/java/cacerts")
+TRUST_STORE = f"-Djavax.net.ssl.trustStore={CERTIFICATES}" if CERTIFICATES.exists() else ""
+MAVEN = f"mvn --batch-mode --quiet {TRUST_STORE}"
 LIST_LIBRARIES = (
-    "mvn --batch-mode --quiet -Denforcer.skip -Dmaven.main.skip test-compile "
+    f"{MAVEN} -Denforcer.skip -Dmaven.main.skip test-compile "
     "-Dmaven.compiler.proc=only -Dmaven.compiler.failOnError=false "
     "dependency:build-classpath -Dmdep.outputFile=target/libraries"
 )
@@ -37,6 +43,16 @@ class Javac(Compiler):
         problems = self.run(shlex.join(["javac", *GO_ON, *options, f"@{listing}"]), PROBLEM)
         self._has_syntax_errors = any(SYNTAX_ERROR.search(each.message) for each in problems)
         return problems
+
+    def prepare(self) -> None:
+        libraries, _ = self._from_maven
+
+        # The bare server needs them too.
+        if not (self.sandbox.root / ".classpath").exists():
+            jars = [jar for jar in libraries.split(os.pathsep) if jar]
+            write_eclipse_project(self.sandbox.root, jars)
+            self.sandbox.git("add", "--force", ".classpath", ".project")
+            self.sandbox.commit()
 
     def has_judged(self, path: str) -> bool:
         return self.reads(path) and not self._has_syntax_errors

@@ -1,10 +1,13 @@
 """`cargo check`, and the doc tests that it does not compile."""
 
+import hashlib
 import re
 import shlex
 from collections.abc import Iterator
 from functools import cached_property
+from pathlib import Path
 
+from bench.cache import cached
 from bench.checkouts.compilers.base import Change, Compiler, Problem
 from bench.checkouts.copies import shell
 
@@ -29,6 +32,25 @@ class CargoCheck(Compiler):
     def build_problems(self, change: Change) -> list[Problem]:
         commands = dict.fromkeys([CHECK, f"{CHECK} {self._features}".strip()])
         return [problem for command in commands for problem in self.run(command, PROBLEM)]
+
+    def prepare(self) -> None:
+        """Dependencies are built once for each lock file, and kept for later runs."""
+        target = self.sandbox.home / "target"
+
+        def build(folder: Path) -> None:
+            target.symlink_to(folder)
+            self.full_run()
+            target.unlink()
+
+        shell(self.sandbox, "test -f Cargo.lock || cargo generate-lockfile --offline")
+        digest = hashlib.sha256(self.sandbox.read("Cargo.lock").encode()).hexdigest()
+        target.symlink_to(cached(f"cargo-targets/{digest[:16]}", build))
+
+    def full_run(self) -> list[Problem]:
+        for path in self.sandbox.tracked():
+            if path.endswith(".rs"):
+                (self.sandbox.root / path).touch()
+        return self.run(f"CARGO_INCREMENTAL=0 {CHECK}", PROBLEM)
 
     def has_judged(self, path: str) -> bool:
         """Cargo does not reach what rests on a library that fails."""

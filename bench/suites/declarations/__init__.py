@@ -6,7 +6,7 @@ from pathlib import Path
 
 from bench.asklsp import Asklsp, places
 from bench.checkouts.copies import copy_of
-from bench.corpora import CORPORA, chosen
+from bench.corpora import QUICK, chosen
 from bench.errors import BenchError
 from bench.lsp import Lsp
 from bench.options import Options
@@ -43,7 +43,7 @@ def run(options: Options) -> None:
                     _measure(report, column, sandbox, options.server, options)
             return
 
-        for corpus, server in chosen(options, list(CORPORA)):
+        for corpus, server in chosen(options, QUICK):
             column = f"{corpus}, {server}"
             with report.cell(KNOWN, column), corpus.sandbox() as sandbox:
                 _measure(report, column, sandbox, server, options)

@@ -2,35 +2,31 @@
 
 import random
 import sys
-from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import cycle, islice
+from itertools import islice
 from pathlib import Path
 
 from bench.asklsp import Asklsp
 from bench.checkouts.compilers.base import Change, Compiler, Problem
 from bench.checkouts.copies import copy_of
-from bench.checkouts.declarations import Declaration, Declarations
+from bench.checkouts.declarations import Declarations
 from bench.checkouts.languages import Language, language_of, sources
 from bench.checkouts.mistakes import prove_it_can_fail
 from bench.checkouts.outcomes import record, why_not_complete
 from bench.errors import FAILURES, BenchError, describe
 from bench.lsp import Lsp
 from bench.options import Options
-from bench.process import timed
 from bench.report import Report, Row, Sample
 from bench.rpc import Json
 from bench.sandbox import Sandbox
 from bench.servers import SERVERS
-from bench.suites.edits.comparing import Comparison, Edit, compare
-from bench.suites.edits.kinds import KINDS, Target, add_statement
+from bench.suites.edits.comparing import Comparison, Edit, judged
+from bench.suites.edits.drawing import applied, edits_of, manifest_edits
+from bench.suites.edits.kinds import KINDS, add_statement
 from bench.symbols import Place
 
 SAMPLES = 50
-DECLARATIONS_FOR_A_KIND = 60
-MANIFEST_EDITS = 3
 PLACES_SHOWN = 4
-CONFIRMATIONS = 2
 # How long a server takes to load, or Cargo to build, is not what is measured here.
 PATIENCE = ("--timeout", "250")
 
@@ -91,7 +87,7 @@ def _measure(checkout: Path, sandbox: Sandbox, report: Report, options: Options)
     print(f"{checkout.name}: {len(paths)} files, {len(old_problems)} problems", file=sys.stderr)
 
     declarations = Declarations(Lsp(sandbox, SERVERS[server]), paths)
-    drawn = _edits(declarations.shuffled(random.Random(options.seed)), sandbox, language)
+    drawn = edits_of(declarations.shuffled(random.Random(options.seed)), sandbox, language, KINDS)
     edits = list(islice(drawn, options.samples or SAMPLES))
     sandbox.end_processes()
     sandbox.restore()
@@ -102,36 +98,8 @@ def _measure(checkout: Path, sandbox: Sandbox, report: Report, options: Options)
         for edit in edits:
             is_in_a_body = edit.description.startswith(add_statement.__name__)
             _try(trial, edit, IN_A_BODY if is_in_a_body else None)
-        for edit in _manifest_edits(sandbox, language):
+        for edit in manifest_edits(sandbox, language):
             _try(trial, edit, SEEN_BY_ALL)
-
-
-def _edits(drawn: Iterator[Declaration], sandbox: Sandbox, language: Language) -> Iterator[Edit]:
-    """Each kind in turn, on the next declaration that it fits."""
-    misfits = set()
-    for kind in cycle(KINDS):
-        if kind in misfits:
-            continue
-        for declaration in islice(drawn, DECLARATIONS_FOR_A_KIND):
-            path = declaration.symbol.path
-            old_text = sandbox.read(path)
-            text = kind(Target(declaration, old_text, language))
-            if text not in (None, old_text):
-                yield Edit(f"{kind.__name__} {declaration}", path, old_text, text or "")
-                break
-        else:
-            misfits.add(kind)
-            if len(misfits) == len(KINDS):
-                return
-
-
-def _manifest_edits(sandbox: Sandbox, language: Language) -> Iterator[Edit]:
-    """A blank line in the file that says how all the code is compiled."""
-    path = language.manifest
-    if path in sandbox.tracked():
-        text = sandbox.read(path)
-        for count in range(1, MANIFEST_EDITS + 1):
-            yield Edit(f"blank lines in {path}", path, text, text + "\n" * count)
 
 
 def _warm_up(trial: Trial, language: Language, paths: list[str]) -> None:
@@ -143,31 +111,14 @@ def _warm_up(trial: Trial, language: Language, paths: list[str]) -> None:
 
 
 def _try(trial: Trial, edit: Edit, timed_as: Row | None) -> None:
-    sandbox = trial.asklsp.sandbox
     record(trial.report, DRAWS, trial.name, edit)
     try:
-        if edit.text:
-            sandbox.write({edit.path: edit.text})
-        else:
-            (sandbox.root / edit.path).unlink()
-
-        our_ms, answer = trial.asklsp.timed("check", *PATIENCE)
-        change = Change(frozenset([edit.path]))
-        compiler_ms, now = timed(lambda: trial.compiler.build_problems(change))
-        old = edit.moved(trial.old_problems)
-        comparison = compare(answer, old, now, trial.compiler)
-
-        # ty has errors that come and go with the order of its threads.
-        for _ in range(CONFIRMATIONS):
-            if comparison.missed:
-                again = set(trial.compiler.build_problems(change))
-                now = [problem for problem in now if problem in again]
-                comparison = compare(answer, old, now, trial.compiler)
+        with applied(edit, trial.asklsp.sandbox):
+            our_ms, answer = trial.asklsp.timed("check", *PATIENCE)
+            compiler_ms, comparison = judged(answer, edit, trial.compiler, trial.old_problems)
     except FAILURES as error:
         record(trial.report, FAILED, trial.name, edit, describe(error))
         return
-    finally:
-        sandbox.restore()
 
     _record(trial, edit, answer, comparison)
     trial.report.add(COMPILER, trial.name, Sample(compiler_ms))

@@ -3,9 +3,12 @@
 import difflib
 from dataclasses import dataclass
 
-from bench.checkouts.compilers.base import Compiler, Problem
+from bench.checkouts.compilers.base import Change, Compiler, Problem
+from bench.process import timed
 from bench.rpc import Json
 from bench.symbols import Place
+
+CONFIRMATIONS = 2
 
 
 @dataclass(frozen=True)
@@ -43,7 +46,25 @@ class Comparison:
     false: list[Place]
 
 
-def compare(answer: Json, old: set[Problem], now: list[Problem], compiler: Compiler) -> Comparison:
+def judged(
+    answer: Json, edit: Edit, compiler: Compiler, old_problems: list[Problem]
+) -> tuple[float, Comparison]:
+    """The compiler's time on the edited tree, and how the answer differs from its own."""
+    change = Change(frozenset([edit.path]))
+    compiler_ms, now = timed(lambda: compiler.build_problems(change))
+    old = edit.moved(old_problems)
+    comparison = _compare(answer, old, now, compiler)
+
+    # ty has errors that come and go with the order of its threads.
+    for _ in range(CONFIRMATIONS):
+        if comparison.missed:
+            again = set(compiler.build_problems(change))
+            now = [problem for problem in now if problem in again]
+            comparison = _compare(answer, old, now, compiler)
+    return compiler_ms, comparison
+
+
+def _compare(answer: Json, old: set[Problem], now: list[Problem], compiler: Compiler) -> Comparison:
     def place(path: str, line: int) -> Place:
         return Place(path, line if compiler.shares_lines_with_server else 0)
 

@@ -8,8 +8,9 @@ from bench.errors import BenchError
 from bench.options import BINARY, Options
 from bench.report import Report, Row, Sample
 from bench.sandbox import Sandbox
-from bench.suites.explore import bm25, codegraph
+from bench.suites.explore import bm25
 from bench.suites.explore.commits import Commit, draw, is_product
+from bench.tools import codegraph
 
 SAMPLES = 20
 BUDGETS = (8000, 24000)

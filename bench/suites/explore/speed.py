@@ -4,25 +4,26 @@ import random
 from functools import partial
 
 from bench.asklsp import Asklsp
-from bench.corpora import CORPORA
+from bench.corpora import DJANGO, chosen
+from bench.memory import MemoryRows, memory_of
 from bench.options import BINARY, Options
 from bench.process import timed, wait_until_idle
 from bench.report import Report, Row, Sample
 from bench.sandbox import Sandbox
-from bench.suites.explore import codegraph
 from bench.suites.explore.bm25 import PART
 from bench.suites.explore.commits import is_product
+from bench.tools import codegraph
 
 SAMPLES = 15
 WORDS = 5
 FIRST = Row("The first answer, with any indexing")
 WARM = Row("A later answer")
 OVER_MCP = Row("A later answer, over MCP")
-MEMORY = Row("Memory of the daemon", "MB")
+MEMORY = MemoryRows("Memory of the daemon")
 
 
 def run(options: Options) -> None:
-    corpus = CORPORA[options.corpus or "django"]
+    corpus, _ = chosen(options, [DJANGO])[0]
     with Report("explore-speed", f"{corpus}.", options) as report, corpus.sandbox() as sandbox:
         questions = _questions(sandbox, options)
         with report.cell(WARM, "asklsp"):
@@ -64,7 +65,7 @@ def _of_asklsp(report: Report, sandbox: Sandbox, questions: list[str]) -> None:
         wait_until_idle()
         for question in questions[3:]:
             report.add(WARM, "asklsp", ask(question))
-        report.add(MEMORY, "asklsp", Sample(asklsp.daemon_megabytes()))
+        MEMORY.add(report, "asklsp", memory_of([asklsp.daemon_pid()]))
 
         mcp = asklsp.mcp()
         wait_until_idle()

@@ -2,13 +2,19 @@
 
 import re
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal
 
+from bench.report import Row
 from bench.rpc import Json
-from bench.symbols import Symbol, Symbols
+from bench.suites.interfaces.subjects import Subject, Subjects
 
 NEW_NAME = "benchRenamed"
-Takes = Literal["function", "type", "path", "name", "nothing"]
+NEW_FILE_NAME = "bench_moved"
+Takes = Literal["function", "type", "path", "name", "words", "nothing"]
+PLACEHOLDERS = {"path": " PATH", "name": " QUERY", "words": " WORDS", "nothing": ""}
+MCP_FIELDS = {"path": "filePath", "name": "query", "words": "query"}
+WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 
 
 @dataclass(frozen=True)
@@ -18,54 +24,73 @@ class Operation:
     takes: Takes
 
     @property
-    def title(self) -> str:
-        argument = {"path": " PATH", "name": " QUERY", "nothing": ""}.get(self.takes, " T")
-        return f"`{self.command}{argument}`"
+    def row(self) -> Row:
+        return Row(f"`{self.command}{PLACEHOLDERS.get(self.takes, ' T')}`")
 
-    def target(self, symbol: Symbol) -> str:
-        others = {"path": symbol.path, "name": symbol.name, "nothing": ""}
+    def subjects(self, subjects: Subjects) -> list[Subject]:
+        return subjects.types if self.takes == "type" else subjects.functions
+
+    def target(self, subject: Subject) -> str:
+        symbol = subject.symbol
+        if self.command == "trace":
+            return str(subject.user)
+
+        words = " ".join(WORD.findall(f"{Path(symbol.path).stem} {symbol.name}")).lower()
+        others = {"path": symbol.path, "name": symbol.name, "words": words, "nothing": ""}
         return others.get(self.takes, f"{symbol.path}:{symbol.name}")
 
-    def cli(self, symbol: Symbol) -> list[str]:
-        return [self.command, *filter(None, [self.target(symbol)]), *self._more.values()]
+    def cli(self, subject: Subject) -> list[str]:
+        arguments = [self.target(subject), self._second_argument(subject)]
+        return [self.command, *filter(None, arguments)]
 
-    def mcp(self, symbol: Symbol) -> Json:
-        field = {"path": "filePath", "name": "query"}.get(self.takes, "symbol")
-        target = {} if self.takes == "nothing" else {field: self.target(symbol)}
-        return {"operation": self.name, **target, **self._more}
+    def mcp(self, subject: Subject) -> Json:
+        fields = {
+            "operation": self.name,
+            MCP_FIELDS.get(self.takes, "symbol"): self.target(subject),
+            "to" if self.command == "trace" else "newName": self._second_argument(subject),
+        }
+        return {name: value for name, value in fields.items() if value}
 
-    def library(self, symbol: Symbol) -> Json:
-        return {"operation": self.name, "target": self.target(symbol), **self._more}
+    def library(self, subject: Subject) -> Json:
+        second = self._second_argument(subject)
+        return {"operation": self.name, "target": self.target(subject), "newName": second}
 
-    @property
-    def _more(self) -> dict[str, str]:
-        return {"newName": NEW_NAME} if self.command == "rename" else {}
+    def _second_argument(self, subject: Subject) -> str | None:
+        moved = Path(subject.symbol.path).with_stem(NEW_FILE_NAME)
+        arguments = {"rename": NEW_NAME, "move": str(moved), "trace": str(subject.symbol)}
+        return arguments.get(self.command)
 
 
-OPERATIONS = [
-    Operation("def", "goToDefinition", "function"),
-    Operation("refs", "findReferences", "function"),
-    Operation("hover", "hover", "function"),
-    Operation("impls", "goToImplementation", "type"),
+DEF = Operation("def", "goToDefinition", "function")
+REFS = Operation("refs", "findReferences", "function")
+HOVER = Operation("hover", "hover", "function")
+SUBTYPES = Operation("subtypes", "subtypes", "type")
+MAP = Operation("find", "workspaceSymbol", "nothing")
+
+QUESTIONS = [
+    DEF,
+    REFS,
+    HOVER,
+    Operation("typedef", "goToTypeDefinition", "type"),
+    Operation("show", "readSymbol", "function"),
     Operation("item", "prepareCallHierarchy", "function"),
     Operation("callers", "incomingCalls", "function"),
     Operation("callees", "outgoingCalls", "function"),
+    Operation("impls", "goToImplementation", "type"),
+    Operation("supertypes", "supertypes", "type"),
+    SUBTYPES,
     Operation("outline", "documentSymbol", "path"),
     Operation("find", "workspaceSymbol", "name"),
-    Operation("find", "workspaceSymbol", "nothing"),
+    MAP,
+    Operation("explore", "explore", "words"),
+    Operation("trace", "trace", "function"),
+]
+# These need an uncommitted change, or try one of their own.
+ON_CHANGES = [
     Operation("check", "diagnostics", "path"),
     Operation("check", "diagnostics", "nothing"),
-    Operation("show", "readSymbol", "function"),
-    Operation("typedef", "goToTypeDefinition", "type"),
-    Operation("supertypes", "supertypes", "type"),
-    Operation("subtypes", "subtypes", "type"),
-    Operation("rename", "previewRename", "function"),
     Operation("impact", "impact", "nothing"),
+    Operation("rename", "previewRename", "function"),
+    Operation("move", "previewMove", "path"),
 ]
-
-
-def subjects(symbols: Symbols, samples: int) -> dict[Operation, list[Symbol]]:
-    keyword = re.compile(r"\b(class|interface|struct|enum|trait|type) $")
-    types = [s for s in symbols.rare if keyword.search(symbols.line(s)[: s.column - 1])]
-    functions = [symbol for symbol in symbols.rare if symbol not in types]
-    return {op: (types if op.takes == "type" else functions)[:samples] for op in OPERATIONS}
+OPERATIONS = [*QUESTIONS, *ON_CHANGES]

@@ -1,14 +1,14 @@
 """asklsp, the bare servers, ripgrep and the peers, on the same questions."""
 
 from bench.chart import ratio_chart
-from bench.corpora import chosen
+from bench.corpora import DJANGO, Corpus, chosen
 from bench.options import Options
 from bench.report import Report
 from bench.suites.peers import rows
 from bench.suites.peers.trial import Trial
 from bench.suites.peers.work import draw
 from bench.symbols import Symbols
-from bench.tools import agent_lsp, mcpls, serena
+from bench.tools import agent_lsp, mcpls, mcpls_build, serena
 from bench.tools.asklsp_mcp import AsklspMcp
 from bench.tools.bare import Bare
 from bench.tools.base import Tool
@@ -25,13 +25,17 @@ TOOLS: dict[str, type[Tool]] = {
 }
 PEERS = {
     "serena": f"Serena {serena.VERSION}",
-    "mcpls": f"mcpls {mcpls.VERSION}",
+    "mcpls": f"mcpls {mcpls_build.VERSION}",
     "agent-lsp": f"agent-lsp {agent_lsp.VERSION}",
 }
 
 
 def run(options: Options) -> None:
-    corpus, server = chosen(options, ["django"])[0]
+    for corpus, server in chosen(options, [DJANGO]):
+        _compare(corpus, server, options)
+
+
+def _compare(corpus: Corpus, server: str, options: Options) -> None:
     servers = [server] if options.server else corpus.language.servers
     columns = {
         f"{tool}, {server}" if tool in ("asklsp", "bare") else PEERS.get(tool, tool): (tool, server)

@@ -1,5 +1,6 @@
 """The rows of the comparison, in the table's order."""
 
+from bench.memory import MemoryRows
 from bench.report import Row
 
 COLD = Row("Cold: from a name to its references")
@@ -17,9 +18,9 @@ FRESH = Row("Right just after an edit", "right")
 BYTES = Row("References, bytes (standing in for tokens)", "bytes")
 SCHEMA = Row("`tools/list`", "bytes")
 HANDSHAKE = Row("MCP handshake")
-MEMORY = Row("Own memory", "MB")
+MEMORY = MemoryRows("Own memory")
 
 ALL = [
     *(COLD, RECALL, RARE, COMMON, DEFINITION, HOVER, FIND_FIRST, FIND_LATER, OUTLINE, SECOND),
-    *(CLEAN, FRESH, BYTES, SCHEMA, HANDSHAKE, MEMORY),
+    *(CLEAN, FRESH, BYTES, SCHEMA, HANDSHAKE, MEMORY.private, MEMORY.resident),
 ]

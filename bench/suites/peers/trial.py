@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from bench.errors import FAILURES, UnsupportedError, describe
-from bench.process import timed, wait_until_idle
+from bench.process import for_at_most, timed, wait_until_idle
 from bench.reference import Truth
 from bench.report import Report, Row, Sample, Verdict
 from bench.sandbox import Sandbox
@@ -45,7 +45,8 @@ class Trial:
             if is_floor:
                 self._finds(questions["find"])
             wait_until_idle()
-            self._once(rows.MEMORY, self.tool.megabytes)
+            with self.report.cell(rows.MEMORY.private, self.column):
+                rows.MEMORY.add(self.report, self.column, self.tool.memory())
             self._once(rows.SCHEMA, lambda: self.tool.mcp.schema_bytes())
             self._each(rows.FRESH, questions["edit"], self._fresh)
             self._each(rows.CLEAN, questions["edit"], self._clean)
@@ -59,9 +60,8 @@ class Trial:
         self._each(rows.FIND_LATER, questions[1:], self._find)
 
     def _each(self, row: Row, questions: list[Question], ask: Callable[[Question], Sample]) -> None:
-        deadline = time.monotonic() + ROW_SECONDS
         with self.report.cell(row, self.column):
-            for question in questions:
+            for question in for_at_most(ROW_SECONDS, questions):
                 try:
                     sample = ask(question)
                 except UnsupportedError:
@@ -69,8 +69,6 @@ class Trial:
                 except FAILURES as error:
                     sample = Sample(0, "failed", f"{question.symbol}: {describe(error)}")
                 self.report.add(row, self.column, sample)
-                if time.monotonic() > deadline:
-                    break
 
     def _once(self, row: Row, measure: Callable[[], float]) -> None:
         with self.report.cell(row, self.column):

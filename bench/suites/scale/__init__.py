@@ -6,6 +6,7 @@ from functools import partial
 
 from bench.asklsp import Asklsp, places
 from bench.languages import PYTHON
+from bench.memory import MemoryRows, memory_of
 from bench.options import Options
 from bench.process import timed, wait_until_idle
 from bench.report import Report, Row, Sample, Unit
@@ -55,7 +56,8 @@ class Trial:
         self._row("Warm references, rare name", self._references, many)
         self._row("Warm definition", self._definition, many)
         self._row("Warm outline", self._outline, many)
-        self._row("Memory of the daemon", self._daemon, unit="MB")
+        self._memory("Memory of the daemon")
+        self._second_daemon()
         self._row("The hook, first", lambda _: asklsp.hook())
         self._row("The hook, nothing changed", lambda _: asklsp.hook(), many)
         self._row("Write an error, then `check`", self._check, many)
@@ -65,8 +67,10 @@ class Trial:
         self._row("Definition in the large file", partial(self._large, "def", target))
         self._row("References of the common symbol", self._common)
         wait_until_idle(60)
-        self._row("Memory of the daemon, at the end", self._daemon, unit="MB")
-        self._row("Memory of the server", lambda _: Sample(asklsp.server_megabytes()), unit="MB")
+        self._memory("Memory of the daemon at the end")
+        self._row(
+            "Memory of the server, resident", lambda _: Sample(asklsp.server_megabytes()), unit="MB"
+        )
 
     def _row(
         self, title: str, measure: Callable[[int], Sample], count: int = 1, unit: Unit = "ms"
@@ -77,8 +81,22 @@ class Trial:
                 n = self.random.randrange(self.generated.count - 1)
                 self.report.add(Row(title, unit), self.column, measure(n))
 
-    def _daemon(self, _: int) -> Sample:
-        return Sample(self.asklsp.daemon_megabytes())
+    def _second_daemon(self) -> None:
+        """The home is kept, so each new daemon may start from what the last one left on disk."""
+        self.asklsp.stop()
+        self._row("A new daemon: first find by name", self._find)
+        wait_until_idle(60)
+
+        self.asklsp.stop()
+        self._row("A new daemon: first references", self._references)
+        self._find(0)
+        wait_until_idle(60)
+        self._memory("A new daemon: memory")
+
+    def _memory(self, title: str) -> None:
+        rows = MemoryRows(title)
+        with self.report.cell(rows.private, self.column):
+            rows.add(self.report, self.column, memory_of([self.asklsp.daemon_pid()]))
 
     def _bare(self, server: str, n: int) -> Sample:
         bare = Bare(self.asklsp.sandbox, PYTHON, server)

@@ -1,12 +1,18 @@
-"""CodeGraph's command line, in a sandbox."""
+"""CodeGraph's command line and MCP server, in a sandbox."""
 
 from bench.errors import BenchError
+from bench.mcp import Mcp
 from bench.sandbox import Sandbox
 from bench.tools.install import from_npm
 
 VERSION = "1.6.1"
 NAME = f"CodeGraph {VERSION}"
 OFFLINE = ["CODEGRAPH_TELEMETRY=0", "CODEGRAPH_NO_UPDATE_CHECK=1", "CODEGRAPH_NO_DOWNLOAD=1"]
+# By default it lists only `explore`, and leaves a daemon running.
+AS_A_SERVER = [
+    "CODEGRAPH_MCP_TOOLS=search,callers,callees,impact,node,explore,files",
+    "CODEGRAPH_NO_DAEMON=1",
+]
 
 
 class CodeGraph:
@@ -21,6 +27,9 @@ class CodeGraph:
 
     def explore(self, question: str) -> str:
         return self._run("explore", "--", question)
+
+    def mcp(self) -> Mcp:
+        return Mcp(self.sandbox, "env", *OFFLINE, *AS_A_SERVER, self.program, "serve", "--mcp")
 
     def _run(self, *args: str) -> str:
         done = self.sandbox.run("env", *OFFLINE, self.program, *args, seconds=900)
