@@ -1,9 +1,10 @@
 //! The result of analysing a file, and look-ups in it.
 
 use asklsp_text::{Kind, Span};
+use serde::{Deserialize, Serialize};
 
 /// What is known about one file without a language server. It holds no tree and no text.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Syntax {
     /// Declarations, sorted by `span.start`, parents before children.
     pub symbols: Vec<Symbol>,
@@ -55,7 +56,7 @@ pub struct Syntax {
 }
 
 /// A second name for something.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Alias {
     /// The last name of what it stands for.
     pub original: Span,
@@ -64,7 +65,7 @@ pub struct Alias {
 }
 
 /// A supertype that an anonymous class names.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct AnonymousBase {
     /// The supertype's last name.
     pub name: Span,
@@ -73,7 +74,7 @@ pub struct AnonymousBase {
 }
 
 /// How a symbol comes by its name.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Form {
     /// In the usual way.
     Declared,
@@ -88,7 +89,7 @@ pub enum Form {
 }
 
 /// One declaration.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Symbol {
     /// The unqualified name.
     pub name: Box<str>,

@@ -1,9 +1,6 @@
 //! Finds symbols by name, across the workspace.
 
-use std::{
-    collections::{BTreeSet, HashMap, HashSet},
-    sync::Arc,
-};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use asklsp_client::{Resource, ServerSymbol};
 use asklsp_syntax::{Form, Symbol};
@@ -18,7 +15,7 @@ use super::{
 };
 use crate::{
     api::{Found, Gap, GapKind, Gaps, Item, QualifiedName, Result, if_supported},
-    files::{File, Source},
+    files::{File, Letters, Selection, Source},
     servers::Server,
 };
 
@@ -43,9 +40,10 @@ pub(crate) async fn sources_declaring(
     // Files are searched by words, and a name such as `~Gate` or `get-one` is more than one.
     let longest = words::all(typed).map(|word| &typed[word.range()]).max_by_key(|word| word.len());
     let longest = longest.unwrap_or_default().to_owned();
+    let letters = Letters::of(&longest);
     let fits = move |word: &str| longest.is_empty() || name_match::fit(&longest, word).is_some();
 
-    let candidates = candidate_sources(scope, fits.clone());
+    let candidates = candidate_sources(scope, letters, fits.clone());
     let (sources, without_grammar): (Vec<_>, Vec<_>) = candidates
         .await?
         .take(&mut gaps)
@@ -114,7 +112,8 @@ pub(crate) async fn assigned_fields(
 pub(crate) async fn near_names(scope: &Scope<'_>, name: &str) -> Result<Found<Option<String>>> {
     let misspelling = Misspelling::of(name);
     let is_near = misspelling.clone();
-    let sources = candidate_sources(scope, move |word| is_near.distance(word).is_some()).await?;
+    let fits = move |word: &str| is_near.distance(word).is_some();
+    let sources = candidate_sources(scope, Letters::default(), fits).await?;
 
     Ok(sources.map(|sources| {
         let mut near = BTreeSet::new();
@@ -135,17 +134,23 @@ pub(crate) async fn near_names(scope: &Scope<'_>, name: &str) -> Result<Found<Op
     }))
 }
 
-/// Parses only the files in which a word that `fits` looks like a declaration.
+/// Parses only the files in which a word that `fits` looks like a declaration. Any such word must
+/// have the `letters`.
 async fn candidate_sources(
     scope: &Scope<'_>,
+    letters: Letters,
     fits: impl Fn(&str) -> bool + Send + Sync + 'static,
 ) -> Result<Found<Vec<Source>>> {
-    let filter = scope.filter.clone();
-    let selected = scope.files.select_sources(scope.files.all(), move |file, config| {
-        if file.external || !file.is_source(config) || !filter.keeps_file(file) {
-            return Ok(None);
-        }
-        text_if_it_may_declare(file, &fits)
+    let Selection { mut likely, unindexed } = scope.files.that_may_declare(letters, &fits);
+    let likely_names: HashSet<_> = likely.iter().map(|file| file.name.clone()).collect();
+    likely.extend(unindexed.into_iter().filter(|file| file.is_source(scope.config)));
+    likely.retain(|file| scope.filter.keeps_file(file));
+    likely.sort_by(|a, b| a.name.cmp(&b.name));
+
+    let selected = scope.files.select_sources(likely.into(), move |file, _| {
+        let text = file.text()?;
+        let is_wanted = likely_names.contains(&file.name) || may_declare(file, &text, &fits);
+        Ok(is_wanted.then_some(text))
     });
 
     let mut gaps = Gaps::new();
@@ -154,28 +159,12 @@ async fn candidate_sources(
     Ok(gaps.with(sources))
 }
 
-fn text_if_it_may_declare(file: &File, fits: impl Fn(&str) -> bool) -> Result<Option<Arc<Text>>> {
-    if let Some(syntax) = file.grammar.and(file.parsed()) {
-        if syntax.symbols.iter().any(|symbol| fits(&symbol.name)) {
-            return file.text().map(Some);
-        }
-        let mut doubts = syntax.damaged.iter().chain(&syntax.macro_arguments).peekable();
-        if doubts.peek().is_none() {
-            return Ok(None);
-        }
-        let text = file.text()?;
-        let has_fitting_word = |code: &str| words::all(code).any(|word| fits(&code[word.range()]));
-        let is_in_doubt = doubts.any(|&span| has_fitting_word(text.slice(span)));
-        return Ok(is_in_doubt.then_some(text));
-    }
-
-    let text = file.text()?;
+fn may_declare(file: &File, text: &Text, fits: impl Fn(&str) -> bool) -> bool {
     let prefilter = file.grammar.filter(|grammar| !grammar.has_macros());
-    let may_declare = words::all(text.as_str()).any(|word| {
+    words::all(text.as_str()).any(|word| {
         fits(text.slice(word))
             && prefilter.is_none_or(|grammar| grammar.may_declare(text.as_str(), word))
-    });
-    Ok(may_declare.then_some(text))
+    })
 }
 
 async fn outline_with_servers(

@@ -146,6 +146,8 @@ pub(crate) struct Findings {
     pub source: Option<String>,
     pub symbol: Option<Item>,
     pub results: Vec<Item>,
+    /// Set if the results are only the first, which are all that the query can show.
+    pub totals: Option<Totals>,
     pub further: Vec<Item>,
     pub content: Option<Content>,
     pub new_name: Option<String>,
@@ -153,6 +155,12 @@ pub(crate) struct Findings {
     pub mentions: Option<Mentions>,
     pub checked: Option<Checked>,
     pub tests: Option<Tests>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Totals {
+    pub results: usize,
+    pub files: usize,
 }
 
 impl Findings {
@@ -243,6 +251,10 @@ impl Answer {
             notes: Vec::new(),
         };
         answer.set_results(findings.results);
+        if let Some(totals) = findings.totals {
+            answer.result_count = totals.results;
+            answer.file_count = totals.files;
+        }
         answer
     }
 

@@ -25,7 +25,7 @@ pub use self::{
     target::{Selector, Target},
 };
 pub(crate) use self::{
-    answer::{Content, Findings},
+    answer::{Content, Findings, Totals},
     caller::Env,
     error::{Error, Result, if_supported},
     found::{Found, Gaps, Notes},

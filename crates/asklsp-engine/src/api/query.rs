@@ -59,7 +59,7 @@ pub struct Query {
     /// Gives a Mermaid diagram as the answer's content.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub mermaid: bool,
-    /// The length of text that `explore` fills.
+    /// The length of text that `explore` fills, and past which a map lists no more symbols.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub max_chars: Option<usize>,
     /// The most results to give.
@@ -280,7 +280,7 @@ impl Query {
         Query { mermaid: true, ..self }
     }
 
-    /// Has `explore` fill this many characters. Print its answer in a style of the same length.
+    /// Has `explore` or a map fill this many characters. Print its answer in a style of the same length.
     pub fn max_chars(self, chars: usize) -> Query {
         Query { max_chars: Some(chars), ..self }
     }

@@ -1,11 +1,11 @@
-//! One version of one file, and what has been worked out from it.
+//! One version of one file, with its text and its syntax.
 
 use std::{
     fs::{self, Metadata},
     io::{self, Read},
     sync::{
         Arc, OnceLock, Weak,
-        atomic::{AtomicBool, Ordering::SeqCst},
+        atomic::{AtomicBool, AtomicU64, Ordering::SeqCst},
     },
     time::{Duration, Instant, SystemTime},
 };
@@ -17,16 +17,11 @@ use memchr::memmem::Finder;
 use parking_lot::Mutex;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{
-    Stamp, Stemmer, Terms, WorkspacePath, minified, stamp::has_other_links, word_filter::WordFilter,
-};
+use super::{Stamp, SyntaxCache, WorkspacePath, minified, stamp::has_other_links};
 use crate::{
     api::{Error, Gap, GapKind, Result, limits::MAX_FILE_BYTES},
     config::Config,
-    language::{
-        self, Language, Linkage,
-        imports::{Code, ImportRules, Written},
-    },
+    language::{self, Language, Linkage},
     storage::disk,
 };
 
@@ -49,15 +44,15 @@ pub(crate) struct File {
     /// Set once the table has a later version.
     pub superseded: Arc<AtomicBool>,
     pub(super) has_other_links: bool,
-    pub(super) words: OnceLock<WordFilter>,
-    /// Counted by the first `explore` that reads it.
-    terms: OnceLock<Terms>,
     is_minified: OnceLock<bool>,
     content: Content,
-    syntax: OnceLock<Arc<Syntax>>,
-    unfinished_syntax: Mutex<Option<(Instant, Arc<Syntax>)>>,
-    /// Its imports, with the family whose rules read them.
-    imports: OnceLock<(&'static str, Arc<Written>)>,
+    unfinished_syntax: Mutex<Option<Box<UnfinishedParse>>>,
+}
+
+/// A parse that ran out of time.
+struct UnfinishedParse {
+    ended: Instant,
+    syntax: Arc<Syntax>,
 }
 
 enum Content {
@@ -66,8 +61,14 @@ enum Content {
         racy_hash: Mutex<Option<u64>>,
         /// The text, for as long as anyone is using it.
         text: Mutex<Weak<Text>>,
+        cache: Arc<SyntaxCache>,
+        /// Tells it from every other version in the cache.
+        version: u64,
     },
-    InMemory(Arc<Text>),
+    InMemory {
+        text: Arc<Text>,
+        syntax: OnceLock<Arc<Syntax>>,
+    },
 }
 
 impl File {
@@ -76,10 +77,19 @@ impl File {
         name: WorkspacePath,
         metadata: &Metadata,
         external: bool,
+        cache: Arc<SyntaxCache>,
     ) -> File {
+        static VERSIONS: AtomicU64 = AtomicU64::new(0);
+
         let stamp = Stamp::of(metadata);
         let racy_hash = stamp.is_racy_at(SystemTime::now()).then(|| content_hash(&path));
-        let content = Content::OnDisk { racy_hash: racy_hash.into(), text: Mutex::default() };
+        let content = Content::OnDisk {
+            racy_hash: racy_hash.into(),
+            text: Mutex::default(),
+            cache,
+            version: VERSIONS.fetch_add(1, SeqCst),
+        };
+
         let has_other_links = has_other_links(metadata);
         let first_line = if name.extension().is_none() { first_line(&path) } else { String::new() };
         File { stamp, external, has_other_links, ..File::new(path, name, content, &first_line) }
@@ -89,7 +99,8 @@ impl File {
     pub fn in_memory(path: Utf8PathBuf, name: WorkspacePath, text: Text) -> File {
         let stamp = Stamp { size: text.as_str().len() as u64, ..Stamp::default() };
         let text = Arc::new(text);
-        File { stamp, ..File::new(path, name, Content::InMemory(text.clone()), text.as_str()) }
+        let content = Content::InMemory { text: text.clone(), syntax: OnceLock::new() };
+        File { stamp, ..File::new(path, name, content, text.as_str()) }
     }
 
     /// A version of it with no text.
@@ -111,13 +122,9 @@ impl File {
             external: false,
             superseded: Arc::default(),
             has_other_links: false,
-            words: OnceLock::new(),
-            terms: OnceLock::new(),
             is_minified: OnceLock::new(),
             content,
-            syntax: OnceLock::new(),
             unfinished_syntax: Mutex::default(),
-            imports: OnceLock::new(),
         }
     }
 }
@@ -242,6 +249,14 @@ impl File {
         is_same
     }
 
+    /// Whether any file that has its path and its stamp has its content too.
+    pub(super) fn is_told_by_its_stamp(&self) -> bool {
+        let Content::OnDisk { racy_hash, .. } = &self.content else { return false };
+        let is_racy = || racy_hash.lock().is_some();
+        // A look at the disk ends the doubt, if enough time has passed.
+        !is_racy() || self.is_current() && !is_racy()
+    }
+
     pub fn kept_changing(&self) -> Gap {
         let gap = Gap::new(GapKind::Changed, format!("{} kept changing.", self.name));
         gap.path(&self.name).remedy("Ask again.")
@@ -260,21 +275,10 @@ impl File {
             && *self.is_minified.get_or_init(|| minified::is_minified(&self.path, self.stamp.size))
     }
 
-    /// `None` until they have been counted.
-    pub fn terms(&self) -> Option<&Terms> {
-        self.terms.get()
-    }
-
-    pub(super) fn count_terms(&self, stemmer: &mut Stemmer) -> Result<()> {
-        let text = self.text()?;
-        self.terms.get_or_init(|| Terms::of(text.as_str(), stemmer));
-        Ok(())
-    }
-
     pub fn bytes(&self) -> Result<Vec<u8>> {
         let racy_hash = match &self.content {
             Content::OnDisk { racy_hash, .. } => *racy_hash.lock(),
-            Content::InMemory(text) => return Ok(text.as_str().into()),
+            Content::InMemory { text, .. } => return Ok(text.as_str().into()),
         };
 
         let (bytes, stamp) =
@@ -314,7 +318,17 @@ impl File {
     fn text_in_use(&self) -> Option<Arc<Text>> {
         match &self.content {
             Content::OnDisk { text, .. } => text.lock().upgrade(),
-            Content::InMemory(text) => Some(text.clone()),
+            Content::InMemory { text, .. } => Some(text.clone()),
+        }
+    }
+
+    /// Frees the little that is left of a text which nobody uses, for whoever reads every file.
+    pub(super) fn forget_unused_text(&self) {
+        if let Content::OnDisk { text, .. } = &self.content {
+            let mut text = text.lock();
+            if text.strong_count() == 0 {
+                *text = Weak::new();
+            }
         }
     }
 
@@ -330,47 +344,63 @@ impl File {
 
 /// Its syntax.
 impl File {
-    /// The syntax, if the whole file has been parsed already.
-    pub fn parsed(&self) -> Option<&Arc<Syntax>> {
-        self.syntax.get()
+    /// The syntax of the whole file, if it is in memory.
+    pub fn parsed(&self) -> Option<Arc<Syntax>> {
+        match &self.content {
+            Content::OnDisk { cache, version, .. } => cache.kept(*version),
+            Content::InMemory { syntax, .. } => syntax.get().cloned(),
+        }
     }
 
     /// Empty for a language with no grammar.
     pub fn syntax(&self, text: &Text) -> Arc<Syntax> {
-        if let Some(whole) = self.parsed() {
-            return whole.clone();
-        }
-        if let Some((parsed_at, unfinished)) = &*self.unfinished_syntax.lock()
-            && parsed_at.elapsed() < PARSE_RETRY_INTERVAL
-        {
-            return unfinished.clone();
+        if let Some(known) = self.parsed().or_else(|| self.unfinished_syntax()) {
+            return known;
         }
 
         let syntax = self.parse(text);
-        if syntax.truncated {
-            *self.unfinished_syntax.lock() = Some((Instant::now(), syntax.clone()));
+        match &self.content {
+            _ if syntax.truncated => self.keep_unfinished(&syntax),
+            Content::OnDisk { cache, version, .. } => cache.keep(*version, text, syntax.clone()),
+            Content::InMemory { syntax: own, .. } => _ = own.set(syntax.clone()),
         }
         syntax
     }
 
-    /// For the indexer, whose low priority is no reason for a query to get half a file.
-    pub(super) fn parse_ahead(&self) {
-        if self.grammar.is_some()
-            && self.parsed().is_none()
-            && !self.is_minified()
-            && let Ok(text) = self.text()
-        {
-            self.parse(&text);
-        }
+    /// The same, for whoever goes through every file and needs each only once.
+    pub(super) fn syntax_for_one_use(&self, text: &Text) -> Arc<Syntax> {
+        let known = self.parsed().or_else(|| self.unfinished_syntax());
+        known.unwrap_or_else(|| {
+            let syntax = self.parse(text);
+            if syntax.truncated {
+                self.keep_unfinished(&syntax);
+            }
+            syntax
+        })
     }
 
-    /// The parser runs outside the cell, so that no query waits for the indexer.
-    fn parse(&self, text: &Text) -> Arc<Syntax> {
-        let parsed = self
-            .grammar
-            .map(|grammar| minified::in_turn(self, || grammar.parse(&text.unambiguous())));
-        let syntax = Arc::new(parsed.unwrap_or_default());
-        if syntax.truncated { syntax } else { self.syntax.get_or_init(|| syntax).clone() }
+    /// A parse that runs out of time here leaves no trace. The indexer's low priority is no reason
+    /// for a query to get half a file.
+    pub(super) fn parse(&self, text: &Text) -> Arc<Syntax> {
+        let Some(grammar) = self.grammar else { return Arc::default() };
+        let parse = || minified::in_turn(self, || grammar.parse(&text.unambiguous()));
+
+        Arc::new(match &self.content {
+            Content::OnDisk { cache, .. } => cache.load(grammar, text, parse),
+            Content::InMemory { .. } => parse(),
+        })
+    }
+
+    /// What a recent parse got through before it ran out of time.
+    pub(super) fn unfinished_syntax(&self) -> Option<Arc<Syntax>> {
+        let mut unfinished = self.unfinished_syntax.lock();
+        unfinished.take_if(|unfinished| unfinished.ended.elapsed() >= PARSE_RETRY_INTERVAL);
+        unfinished.as_ref().map(|unfinished| unfinished.syntax.clone())
+    }
+
+    fn keep_unfinished(&self, syntax: &Arc<Syntax>) {
+        let unfinished = UnfinishedParse { ended: Instant::now(), syntax: syntax.clone() };
+        *self.unfinished_syntax.lock() = Some(unfinished.into());
     }
 
     /// As if a parse had just run out of time, with nothing to show.
@@ -378,24 +408,7 @@ impl File {
     pub fn run_out_of_time(&self) {
         let mut syntax = Syntax::default();
         syntax.truncated = true;
-        *self.unfinished_syntax.lock() = Some((Instant::now(), syntax.into()));
-    }
-}
-
-/// Its imports, as written.
-impl File {
-    /// What these rules have read from it already.
-    pub fn known_imports(&self, rules: &dyn ImportRules) -> Option<Arc<Written>> {
-        let (family, written) = self.imports.get()?;
-        (*family == rules.family()).then(|| written.clone())
-    }
-
-    pub fn read_imports(&self, rules: &dyn ImportRules, code: &Code) -> Arc<Written> {
-        let written = Arc::new(rules.read(code));
-        if !code.syntax.truncated {
-            self.imports.get_or_init(|| (rules.family(), written.clone()));
-        }
-        written
+        self.keep_unfinished(&syntax.into());
     }
 }
 
@@ -450,7 +463,7 @@ mod tests {
         assert!(file.syntax(&text).truncated);
         assert!(file.parsed().is_none());
 
-        file.unfinished_syntax.lock().as_mut().unwrap().0 -= PARSE_RETRY_INTERVAL;
+        file.unfinished_syntax.lock().as_mut().unwrap().ended -= PARSE_RETRY_INTERVAL;
         assert_eq!(file.syntax(&text).symbols.len(), 1);
     }
 }

@@ -11,7 +11,7 @@ use camino::Utf8Path;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::{File, WorkspacePath, release_free_memory};
-use crate::api::{Error, Gap, GapKind, limits::MAX_MINIFIED_BYTES};
+use crate::api::{Gap, GapKind, limits::MAX_MINIFIED_BYTES};
 
 /// A smaller file costs little, whatever its lines are like.
 const MIN_BYTES: u64 = 32_000;
@@ -40,7 +40,9 @@ pub(super) fn is_minified(path: &Utf8Path, size: u64) -> bool {
 
 /// The minified files among these that one query cannot afford. The smallest are read.
 pub(super) fn past_the_limit(files: &[Arc<File>]) -> HashSet<WorkspacePath> {
-    let mut minified: Vec<_> = files.iter().filter(|file| file.is_minified()).collect();
+    // One that is too large to be read at all has a gap of its own.
+    let readable = files.iter().filter(|file| !file.is_too_large());
+    let mut minified: Vec<_> = readable.filter(|file| file.is_minified()).collect();
     minified.sort_by_key(|file| (file.stamp.size, &file.name));
 
     let mut total = 0;
@@ -51,9 +53,16 @@ pub(super) fn past_the_limit(files: &[Arc<File>]) -> HashSet<WorkspacePath> {
     past.map(|file| file.name.clone()).collect()
 }
 
-pub(super) fn left_unread(file: &File) -> Error {
+/// Takes those files out, and gives a gap for each.
+pub(crate) fn drop_too_much_minified(files: &mut Vec<Arc<File>>) -> Vec<Gap> {
+    let too_much = past_the_limit(files);
+    let dropped = files.extract_if(.., |file| too_much.contains(&file.name));
+    dropped.map(|file| left_unread(&file)).collect()
+}
+
+pub(super) fn left_unread(file: &File) -> Gap {
     let gap = Gap::new(GapKind::Limit, "Some minified files were too much to read.");
-    gap.path(&file.name).remedy("Search them with grep, or have git ignore them.").into()
+    gap.path(&file.name).remedy("Search them with grep, or have git ignore them.")
 }
 
 /// Runs a file's parse. Dear ones share one thread, since each thread keeps the memory that it frees.

@@ -7,7 +7,7 @@ mod checkouts;
 mod dependency_folders;
 mod file;
 mod ignore_rules;
-mod indexer;
+mod index;
 mod memory;
 mod minified;
 mod path;
@@ -20,13 +20,12 @@ mod site;
 mod source;
 mod sparse;
 mod stamp;
+mod syntax_cache;
 mod table;
 mod tasks;
 mod terms;
 mod walk;
 mod watch;
-mod word_filter;
-mod word_index;
 
 use std::sync::Arc;
 
@@ -39,6 +38,8 @@ pub(crate) use self::{
     checkouts::{Checkout, Checkouts},
     dependency_folders::DependencyFolders,
     file::File,
+    index::{Extractor, Letters, Selection},
+    minified::drop_too_much_minified,
     path::WorkspacePath,
     project_root::{enclosing_root, is_listed_with},
     reader::Reader,
@@ -47,11 +48,16 @@ pub(crate) use self::{
     site::{Site, SiteKey, by_file},
     source::{Source, bare_item, excerpt, snap_to_name},
     stamp::{Stamp, file_clock, now},
+    syntax_cache::SyntaxCache,
     table::Change,
     tasks::blocking,
     terms::{Stemmer, Term, Terms, stem},
 };
-use self::{indexer::Indexer, scanner::Scanner, table::Table};
+use self::{
+    index::{Index, Indexer},
+    scanner::Scanner,
+    table::Table,
+};
 use crate::{
     api::{Gap, GapKind, Result},
     config::Config,
@@ -65,37 +71,53 @@ pub(crate) struct Files {
     pub roots: Vec<Utf8PathBuf>,
     table: Arc<RwLock<Table>>,
     scanner: Arc<tokio::sync::Mutex<Scanner>>,
+    cache: Arc<SyntaxCache>,
     indexer: Indexer,
 }
 
 impl Files {
-    /// Nothing is read until the first refresh. The `excluded` folders never are.
-    pub fn new(root: Utf8PathBuf, excluded: Vec<Utf8PathBuf>) -> Files {
-        Files::of_roots(root.clone(), vec![root], excluded)
-    }
-
-    /// The same of only some folders below `root`.
-    pub fn of_roots(
+    /// The files in some folders, which are `root` or below it. Nothing is read until the first
+    /// refresh. The `excluded` folders never are.
+    pub fn new(
         root: Utf8PathBuf,
         roots: Vec<Utf8PathBuf>,
         excluded: Vec<Utf8PathBuf>,
+        cache: Arc<SyntaxCache>,
     ) -> Files {
-        let scanner = Scanner::new(root.clone(), roots.clone(), excluded);
+        let scanner = Scanner::new(root.clone(), roots.clone(), excluded, cache.clone());
         Files {
             root,
             roots,
             table: Arc::new(RwLock::new(Table::new())),
             scanner: Arc::new(scanner.into()),
+            cache,
             indexer: Indexer::default(),
         }
     }
 
-    /// A state of a workspace that is not on disk, and so is never refreshed.
-    pub fn in_memory(root: &Utf8Path, mut contents: Vec<Arc<File>>) -> Files {
-        let files = Files::new(root.to_owned(), Vec::new());
+    /// Those of another folder, such as a copy of this one.
+    pub fn of_folder(&self, root: Utf8PathBuf) -> Files {
+        Files::new(root.clone(), vec![root], Vec::new(), self.cache.clone())
+    }
+
+    /// Another state of this workspace. It is not on disk, and so is never refreshed.
+    pub fn with_contents(&self, mut contents: Vec<Arc<File>>) -> Files {
         contents.sort_by(|a, b| a.name.cmp(&b.name));
+
+        let present = self.table.read();
+        let mut index = present.index.clone();
+        contents.iter().filter(|file| !present.holds(file)).for_each(|file| index.add(file));
+        drop(present);
+
+        let files = self.of_folder(self.root.clone());
         files.table.write().replace("", contents);
+        files.table.write().index = index;
         files
+    }
+
+    #[cfg(test)]
+    pub fn in_memory(root: &Utf8Path, contents: Vec<Arc<File>>) -> Files {
+        Files::new(root.into(), Vec::new(), Vec::new(), Arc::default()).with_contents(contents)
     }
 
     /// Takes in every write that has finished. The `suspects` are looked at regardless.
@@ -121,9 +143,44 @@ impl Files {
         self.scanner.lock().await.is_watching()
     }
 
-    /// Has the files indexed in the background, if any changed since the last time.
+    /// Has the index brought up to date in the background.
     pub fn index_later(&self) {
-        self.indexer.wake(&self.table);
+        self.indexer.wake_if_needed(&self.table, &self.cache);
+    }
+
+    /// Writes what has been worked out and is only in memory so far.
+    pub fn save_index(&self) {
+        self.cache.records.flush();
+    }
+
+    /// The files that are not ignored and may hold a word, in order of name.
+    fn that_may_hold(&self, word: &str) -> Vec<Arc<File>> {
+        let table = self.table.read();
+        let Selection { mut likely, unindexed } =
+            table.index.select_by_word(word, &self.cache.records);
+        likely.extend(unindexed);
+        table.present_among(likely)
+    }
+
+    /// The same for a declaration whose name `fits`. Any that does must have the `letters`.
+    pub fn that_may_declare(&self, letters: Letters, fits: impl Fn(&str) -> bool) -> Selection {
+        let table = self.table.read();
+        let Selection { likely, unindexed } =
+            table.index.select_by_name(letters, &fits, &self.cache.records);
+        Selection { likely: table.present_among(likely), unindexed: table.present_among(unindexed) }
+    }
+
+    /// Each file's fact, if a query has stored it. A [`Reader`] works out the others too.
+    pub fn stored_facts<E: Extractor>(
+        &self,
+        files: &[Arc<File>],
+        extractor: &E,
+    ) -> Vec<Option<E::Fact>> {
+        self.index().stored_facts(files, extractor, &self.cache.records)
+    }
+
+    fn index(&self) -> Index {
+        self.table.read().index.clone()
     }
 
     /// Grows with every change.
@@ -164,7 +221,8 @@ impl Files {
         let path = disk::real_path(path).ok().filter(|_| path.is_absolute())?;
         self.known_at(&path).or_else(|| {
             let metadata = path.metadata().ok().filter(|metadata| metadata.is_file())?;
-            let file = File::on_disk(path.clone(), self.name_of(&path), &metadata, true);
+            let name = self.name_of(&path);
+            let file = File::on_disk(path.clone(), name, &metadata, true, self.cache.clone());
             Some(self.table.write().unfollowed_files.entry(path).or_insert(file.into()).clone())
         })
     }

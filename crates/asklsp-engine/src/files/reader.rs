@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::{
-    File, Files, Hit, Site, Source, Stemmer, WorkspacePath, blocking, minified,
+    Extractor, File, Files, Hit, Site, Source, WorkspacePath, blocking, minified,
     search::{Attempt, search},
 };
 use crate::{
@@ -18,8 +18,6 @@ use crate::{
 
 /// Less than this is parsed on the spot, which is quicker than waking a thread.
 const MAX_INLINE_PARSE_BYTES: u64 = 20_000;
-/// A stemmer gets quicker with each file that it has seen.
-const FILES_PER_STEMMER: usize = 100;
 
 pub(crate) struct Reader {
     files: Arc<Files>,
@@ -139,7 +137,7 @@ impl Reader {
             let too_much = minified::past_the_limit(&files);
             let attempts = files.par_iter().filter_map(|file| match select(file, &config) {
                 Ok(Some(_)) if too_much.contains(&file.name) => {
-                    Some(Err((file.clone(), minified::left_unread(file))))
+                    Some(Err((file.clone(), minified::left_unread(file).into())))
                 }
                 Ok(text) => Some(Ok(Source::parse(file.clone(), text?))),
                 Err(error) => Some(Err((file.clone(), error))),
@@ -153,24 +151,31 @@ impl Reader {
         Ok(gaps.with(sources))
     }
 
-    /// Has the terms of each file counted, unless they are already.
-    pub async fn count_terms(&self, files: &[Arc<File>]) -> Result<Found<()>> {
-        let uncounted: Vec<_> =
-            files.iter().filter(|file| file.terms().is_none()).cloned().collect();
-        let attempts = blocking(move || {
-            let count = |stemmer: &mut Stemmer, file: Arc<File>| {
-                file.count_terms(stemmer).map_err(|error| (file, error))
-            };
-            uncounted
-                .into_par_iter()
-                .with_min_len(FILES_PER_STEMMER)
-                .map_init(Stemmer::default, count)
-                .collect::<Vec<_>>()
-        });
+    /// What `take` makes of a fact of each file, in their order. A fact is worked out only once.
+    pub async fn facts<E: Extractor, T: Send + 'static>(
+        &self,
+        files: Vec<Arc<File>>,
+        extractor: E,
+        take: impl Fn(&Arc<File>, E::Fact) -> T + Send + Sync + 'static,
+    ) -> Result<Found<Vec<T>>> {
+        let own = self.files.clone();
+        let (files, facts) = blocking(move || {
+            let facts = own.index().facts(&files, &extractor, take, &own.cache.records);
+            (files, facts)
+        })
+        .await;
+
+        let mut attempts = Vec::new();
+        for (file, fact) in files.into_iter().zip(facts) {
+            if E::PARSES && file.unfinished_syntax().is_some() {
+                self.half_parsed.borrow_mut().insert(file.name.clone());
+            }
+            attempts.push(fact.map_err(|error| (file, error)));
+        }
 
         let mut gaps = Gaps::new();
-        self.successes(attempts.await, &mut gaps)?;
-        Ok(gaps.with(()))
+        let taken = self.successes(attempts, &mut gaps)?;
+        Ok(gaps.with(taken))
     }
 
     /// The matches of a word in those source files that are `wanted`.

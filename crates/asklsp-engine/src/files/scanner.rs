@@ -12,7 +12,7 @@ use parking_lot::RwLock;
 use rayon::prelude::*;
 
 use super::{
-    Change, Checkout, GitIndex, Stamp, WorkspacePath,
+    Change, Checkout, GitIndex, Stamp, SyntaxCache, WorkspacePath,
     table::{Table, remove_subtree},
     walk::{Entry, Folder, Listing, Walk, governs_folder},
     watch::{Event, Watcher},
@@ -27,6 +27,7 @@ pub(super) struct Scanner {
     roots: Vec<Utf8PathBuf>,
     root_inode: Option<u64>,
     excluded: Vec<Utf8PathBuf>,
+    cache: Arc<SyntaxCache>,
     watcher: Option<Watcher>,
     folders: BTreeMap<WorkspacePath, Folder>,
     /// What to look at again.
@@ -34,12 +35,18 @@ pub(super) struct Scanner {
 }
 
 impl Scanner {
-    pub fn new(root: Utf8PathBuf, roots: Vec<Utf8PathBuf>, excluded: Vec<Utf8PathBuf>) -> Scanner {
+    pub fn new(
+        root: Utf8PathBuf,
+        roots: Vec<Utf8PathBuf>,
+        excluded: Vec<Utf8PathBuf>,
+        cache: Arc<SyntaxCache>,
+    ) -> Scanner {
         Scanner {
             root,
             roots,
             root_inode: None,
             excluded,
+            cache,
             watcher: None,
             folders: BTreeMap::new(),
             suspects: BTreeSet::new(),
@@ -119,7 +126,7 @@ impl Scanner {
         }
 
         let mut table = table.write();
-        table.was_swept = true;
+        table.finish_sweep();
         check_unfollowed_files(&mut table);
     }
 
@@ -187,6 +194,7 @@ impl Scanner {
             roots: &self.roots,
             watcher: self.watcher.as_ref(),
             excluded: &self.excluded,
+            cache: &self.cache,
             listing: Default::default(),
         };
 

@@ -6,7 +6,7 @@ use asklsp_text::{Span, Text, words};
 use memchr::memmem::Finder;
 use rayon::prelude::*;
 
-use super::{File, Files, WorkspacePath, blocking, minified, word_filter::Needle};
+use super::{File, Files, WorkspacePath, blocking, minified};
 use crate::api::{Error, Result};
 
 /// Up to this many indexed files are read on the spot, which is quicker than waking threads.
@@ -32,7 +32,7 @@ pub(super) async fn search(
     word: &str,
     wanted: impl Fn(&File) -> bool,
 ) -> Vec<Attempt<Hit>> {
-    let mut candidates = files.table.read().words.candidates(&Needle::new(word));
+    let mut candidates = files.that_may_hold(word);
     candidates.retain(|file| wanted(file));
 
     let bytes: u64 = candidates.iter().map(|file| file.stamp.size).sum();
@@ -63,7 +63,7 @@ impl Searcher {
         };
         if self.too_much.contains(&file.name) {
             words::occurrences(text.as_str(), &self.word).next()?;
-            let error = minified::left_unread(&file);
+            let error = minified::left_unread(&file).into();
             return Some(Err((file, error)));
         }
 

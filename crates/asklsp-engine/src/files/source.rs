@@ -6,7 +6,7 @@ use asklsp_syntax::{Symbol, Syntax};
 use asklsp_text::{Span, Text, Unit, words};
 
 use super::{File, Site};
-use crate::api::{Item, clip, limits::MAX_LINE_CHARS, one_line};
+use crate::api::{Item, Result, clip, limits::MAX_LINE_CHARS, one_line};
 
 #[derive(Clone)]
 pub(crate) struct Source {
@@ -19,6 +19,12 @@ impl Source {
     /// Other layers get a source from a `Reader`, which sees whether it was parsed whole.
     pub(super) fn parse(file: Arc<File>, text: Arc<Text>) -> Source {
         Source { syntax: file.syntax(&text), file, text }
+    }
+
+    /// For an `Extractor`, which needs each file only once. Its syntax is not kept in memory.
+    pub fn for_one_use(file: &Arc<File>) -> Result<Source> {
+        let text = file.text()?;
+        Ok(Source { syntax: file.syntax_for_one_use(&text), file: file.clone(), text })
     }
 
     pub fn symbol(&self, index: usize) -> &Symbol {

@@ -48,6 +48,11 @@ impl Stamp {
         Stamp { modified, changed: modified, size: metadata.len(), inode }
     }
 
+    pub fn to_bytes(self) -> [u8; 32] {
+        let fields = [self.modified as u64, self.changed as u64, self.size, self.inode];
+        std::array::from_fn(|at| fields[at / 8].to_le_bytes()[at % 8])
+    }
+
     /// Whether its time of modification was set back, so that a program which goes by that
     /// time may miss the write.
     pub fn is_backdated(self) -> bool {

@@ -9,7 +9,7 @@ use std::{
 use asklsp_client::FileChange;
 use camino::Utf8PathBuf;
 
-use super::{Checkouts, File, Stamp, WorkspacePath, walk::Unlisted, word_index::WordIndex};
+use super::{Checkouts, File, Stamp, WorkspacePath, index::Index, walk::Unlisted};
 
 /// A reader that falls further behind than this must start over.
 const MAX_JOURNAL_ENTRIES: usize = 50_000;
@@ -33,7 +33,7 @@ pub(super) struct Table {
     pub unfollowed_entries: BTreeMap<WorkspacePath, Stamp>,
     /// Where the walk could not go on.
     pub unlisted: BTreeMap<WorkspacePath, Unlisted>,
-    pub words: WordIndex,
+    pub index: Index,
 
     pub checkouts: Checkouts,
 
@@ -72,7 +72,7 @@ impl Table {
             unfollowed_files: BTreeMap::new(),
             unfollowed_entries: BTreeMap::new(),
             unlisted: BTreeMap::new(),
-            words: WordIndex::default(),
+            index: Index::default(),
             checkouts: Checkouts::new(),
             was_swept: false,
             listing: OnceLock::new(),
@@ -87,6 +87,25 @@ impl Table {
 
     pub fn listing(&self) -> Arc<[Arc<File>]> {
         self.listing.get_or_init(|| self.files.values().cloned().collect()).clone()
+    }
+
+    /// Whether this very version is in the table.
+    pub fn holds(&self, file: &Arc<File>) -> bool {
+        self.files.get(&file.name).is_some_and(|own| Arc::ptr_eq(own, file))
+    }
+
+    /// Those of these versions that are in the table, in order of name.
+    pub fn present_among(&self, mut versions: Vec<Arc<File>>) -> Vec<Arc<File>> {
+        versions.sort_by(|a, b| a.name.cmp(&b.name));
+        versions.retain(|file| self.holds(file));
+        versions.dedup_by_key(|file| Arc::as_ptr(file));
+        versions
+    }
+
+    pub fn finish_sweep(&mut self) {
+        if !std::mem::replace(&mut self.was_swept, true) {
+            self.index = Index::of(&self.listing());
+        }
     }
 
     pub fn changes_since(&self, generation: u64) -> Option<Vec<Change>> {
@@ -147,10 +166,10 @@ impl Table {
             let kept_mtime = old.is_some_and(|old| old.stamp.modified == file.stamp.modified);
             let has_old_mtime = kept_mtime || file.stamp.is_backdated();
             self.record(Change { has_old_mtime, ..Change::of(&file, kind) });
+            self.index.add(&file);
         }
 
         self.listing.take();
-        self.words.add(&file);
         if file.has_other_links {
             self.linked_files.insert(file.name.clone(), file);
         } else {

@@ -1,8 +1,14 @@
 //! A file's words, split and stemmed, so that `parse_errors` is found by "error parsing".
 
+use std::sync::Arc;
+
 use asklsp_text::words;
 use foldhash::HashMap;
 use rust_stemmers::Algorithm;
+use serde::{Deserialize, Serialize};
+
+use super::{Extractor, File};
+use crate::api::Result;
 
 /// An entry holds a count in these bits, and the top of a term's hash in the rest.
 const COUNT_BITS: u32 = 6;
@@ -40,7 +46,7 @@ impl Term {
 }
 
 /// Stemming is slow, and code repeats its words.
-#[derive(Default)]
+#[derive(Default, Clone)]
 pub(crate) struct Stemmer(HashMap<Box<str>, Term>);
 
 impl Stemmer {
@@ -55,14 +61,30 @@ impl Stemmer {
     }
 }
 
+impl Extractor for Stemmer {
+    type Fact = Terms;
+
+    const PARSES: bool = false;
+
+    fn kind(&self) -> String {
+        "terms".into()
+    }
+
+    fn extract(&mut self, file: &Arc<File>) -> Result<Terms> {
+        Ok(Terms::of(file.text()?.as_str(), self))
+    }
+}
+
 pub(crate) fn stem(part: &str) -> String {
     rust_stemmers::Stemmer::create(Algorithm::English).stem(&part.to_lowercase()).into_owned()
 }
 
 /// How often each term is in a text: each part of a word, and each two parts that are side by side.
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Terms {
-    /// Sorted.
-    entries: Box<[u32]>,
+    /// Sorted numbers of four bytes each. As bytes, they are loaded with one copy.
+    #[serde(with = "serde_bytes")]
+    entries: Box<[u8]>,
     /// In words.
     pub length: u32,
     pub says_it_is_generated: bool,
@@ -88,14 +110,18 @@ impl Terms {
 
         let entries =
             by_key.into_iter().map(|(key, count)| key << COUNT_BITS | count.min(MAX_COUNT));
-        let mut entries: Box<[u32]> = entries.collect();
+        let mut entries: Vec<_> = entries.collect();
         entries.sort_unstable();
+
+        let entries = entries.into_iter().flat_map(u32::to_le_bytes).collect();
         Terms { entries, length: by_word.values().sum(), says_it_is_generated: is_generated(text) }
     }
 
     pub fn count(&self, term: Term) -> u32 {
-        let found = self.entries.binary_search_by_key(&term.key(), |entry| entry >> COUNT_BITS);
-        found.map_or(0, |index| self.entries[index] & MAX_COUNT)
+        let (entries, _) = self.entries.as_chunks();
+        let key_of = |entry: &[u8; 4]| u32::from_le_bytes(*entry) >> COUNT_BITS;
+        let found = entries.binary_search_by_key(&term.key(), key_of);
+        found.map_or(0, |index| u32::from_le_bytes(entries[index]) & MAX_COUNT)
     }
 }
 

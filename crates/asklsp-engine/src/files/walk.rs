@@ -14,7 +14,7 @@ use parking_lot::Mutex;
 use rayon::prelude::*;
 
 use super::{
-    Checkout, Checkouts, File, Stamp, WorkspacePath, ignore_rules::IgnoreRules,
+    Checkout, Checkouts, File, Stamp, SyntaxCache, WorkspacePath, ignore_rules::IgnoreRules,
     project_root::is_beside_its_main_tree, watch::Watcher,
 };
 use crate::{
@@ -93,7 +93,7 @@ pub(super) struct Listing {
 }
 
 pub(super) struct Walk<'a> {
-    /// A file that has not changed keeps its version, with all that was worked out from it.
+    /// A file that has not changed keeps its version.
     pub known: &'a BTreeMap<WorkspacePath, Arc<File>>,
     pub checkouts: &'a Checkouts,
     pub root: &'a Utf8Path,
@@ -102,6 +102,7 @@ pub(super) struct Walk<'a> {
     pub watcher: Option<&'a Watcher>,
     /// Our own folders, in case they are inside the workspace.
     pub excluded: &'a [Utf8PathBuf],
+    pub cache: &'a Arc<SyntaxCache>,
     pub listing: Mutex<Listing>,
 }
 
@@ -134,7 +135,13 @@ impl Walk<'_> {
         let known = self.known.get(&entry.name).filter(|known| known.external == is_ignored);
         let file = match known.filter(|known| known.matches(Stamp::of(metadata))) {
             Some(known) => known.clone(),
-            None => Arc::new(File::on_disk(entry.path, entry.name, metadata, is_ignored)),
+            None => Arc::new(File::on_disk(
+                entry.path,
+                entry.name,
+                metadata,
+                is_ignored,
+                self.cache.clone(),
+            )),
         };
         self.listing.lock().files.push(file);
     }

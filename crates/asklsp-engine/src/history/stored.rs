@@ -137,7 +137,7 @@ impl StoredHistory<'_> {
     /// The table of a folder's files is `kept`, so that its servers can go on running.
     async fn files_in(&self, folder: Utf8PathBuf, kept: &Mutex<Option<Arc<Files>>>) -> Arc<Files> {
         let mut kept = kept.lock().await;
-        let files = kept.get_or_insert_with(|| Arc::new(Files::new(folder, Vec::new())));
+        let files = kept.get_or_insert_with(|| Arc::new(self.files.of_folder(folder)));
         files.refresh(self.config.settings.watch, &[]).await;
         files.clone()
     }

@@ -33,8 +33,8 @@ pub(super) async fn run(scope: &Scope<'_>, query: &Query) -> Result<Found<Findin
     let wanted = QualifiedName::parse(query.argument(0).trim());
     if wanted.name.is_empty() {
         let files = scope.boundary.sources_in(&scope.files.root)?.take(&mut gaps);
-        let symbols = most_used_symbols(scope, files, query.kind).await?.take(&mut gaps);
-        return Ok(gaps.with(Findings::map(symbols)));
+        let map = most_used_symbols(scope, files, query).await?.take(&mut gaps);
+        return Ok(gaps.with(map));
     }
 
     let mut ranked = Vec::new();

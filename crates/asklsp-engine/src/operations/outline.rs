@@ -26,8 +26,8 @@ pub(super) async fn run(scope: &Scope<'_>, query: &Query) -> Result<Found<Findin
     };
     if path.is_dir() {
         let files = scope.boundary.sources_in(&path)?.take(&mut gaps);
-        let symbols = most_used_symbols(scope, files, query.kind).await?.take(&mut gaps);
-        return Ok(gaps.with(Findings::map(symbols)));
+        let map = most_used_symbols(scope, files, query).await?.take(&mut gaps);
+        return Ok(gaps.with(map));
     }
 
     let source = scope.files.source(&scope.boundary.regular_file(&path)?).await?;

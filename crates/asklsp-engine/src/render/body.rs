@@ -21,7 +21,11 @@ pub(super) fn results(answer: &Answer, budget: usize) -> Page {
     } else if answer.operation == Operation::Trace && answer.status != Status::Ambiguous {
         paths(&answer.results, budget)
     } else if answer.is_map {
-        lists::map(&answer.results, budget, |shown| next_page(answer, shown))
+        let (page, shown) = lists::map(&answer.results, budget, |shown| next_page(answer, shown));
+        if shown < answer.results.len() {
+            return page;
+        }
+        page
     } else {
         let shape = if answer.status == Status::Ambiguous {
             Shape::Candidate

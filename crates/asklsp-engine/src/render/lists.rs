@@ -88,8 +88,12 @@ pub(super) fn counts_by_file(items: &[Item], budget: usize) -> Page {
     page
 }
 
-/// The first of `items` that fit, as names by file.
-pub(super) fn map(items: &[Item], budget: usize, how_to_go_on: impl Fn(usize) -> String) -> Page {
+/// The first of `items` that fit, as names by file, and how many that is.
+pub(super) fn map(
+    items: &[Item],
+    budget: usize,
+    how_to_go_on: impl Fn(usize) -> String,
+) -> (Page, usize) {
     let mut by_file = IndexMap::<&str, Vec<(u32, String)>>::new();
     let mut chars = HINT_CHARS;
     let mut shown = 0;
@@ -121,5 +125,5 @@ pub(super) fn map(items: &[Item], budget: usize, how_to_go_on: impl Fn(usize) ->
     if shown < items.len() {
         page.faint(format!("These are the {shown} most used; {}.", how_to_go_on(shown)));
     }
-    page
+    (page, shown)
 }

@@ -14,6 +14,8 @@ use crate::api::Env;
 
 /// The folder that all workspaces share.
 pub(super) const SHARED: &str = "shared";
+/// The folder of the index, which all workspaces share and no server may write in.
+pub(super) const INDEX: &str = "index";
 /// The extension of the file beside a workspace's cache that is locked while it is in use.
 pub(super) const LEASE: &str = "lease";
 /// The folder in a workspace's cache that holds an export of its earlier state.
@@ -57,8 +59,10 @@ pub fn trim(home: &Home, limit: u64) -> io::Result<u64> {
         }
     }
 
-    if !any_is_running && total > limit {
-        total = total.saturating_sub(remove_and_measure(&home.cache().join(SHARED))?);
+    for shared in [INDEX, SHARED] {
+        if !any_is_running && total > limit {
+            total = total.saturating_sub(remove_and_measure(&home.cache().join(shared))?);
+        }
     }
     Ok(total)
 }

@@ -21,6 +21,7 @@ pub(crate) struct WorkspaceFolders {
     pub cache: Utf8PathBuf,
     /// The cache that all workspaces share.
     pub shared_cache: Utf8PathBuf,
+    pub index: Utf8PathBuf,
     /// Where each workspace on the machine lists the memory of its servers.
     pub memory_ledger: Utf8PathBuf,
     /// Where `asklsp install` puts servers.
@@ -53,6 +54,7 @@ impl WorkspaceFolders {
             state: utf8(home.state_of(roots[0].as_std_path()))?,
             cache: caches.join(key),
             shared_cache: caches.join(cache::SHARED),
+            index: caches.join(cache::INDEX),
             memory_ledger: utf8(home.state().join("memory"))?,
             servers: utf8(home.servers())?,
             lease: Mutex::new(lease),
@@ -80,7 +82,9 @@ impl WorkspaceFolders {
     /// Marks the cache as not in use, and keeps all caches within their limit.
     pub fn release_cache(&self, megabytes: u64) -> io::Result<()> {
         if self.temporary_cache.is_some() {
-            return disk::remove(&self.cache).and(disk::remove(&self.shared_cache));
+            return [&self.cache, &self.shared_cache, &self.index]
+                .into_iter()
+                .try_for_each(disk::remove);
         }
         if let Some(lease) = self.lease.lock().take() {
             lease.unlock()?;

@@ -7,6 +7,7 @@ pub(crate) mod disk;
 mod folders;
 pub mod home;
 pub(crate) mod patterns;
+pub(crate) mod records;
 pub(crate) mod trust;
 
 pub(crate) use self::folders::WorkspaceFolders;

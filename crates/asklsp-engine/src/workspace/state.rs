@@ -13,10 +13,10 @@ use crate::{
     analysis::problems::OldProblems,
     api::Caller,
     config::{Config, ConfigCache},
-    files::{Files, blocking},
+    files::{Files, SyntaxCache, blocking},
     history::HistoryCache,
     servers::Pool,
-    storage::{WorkspaceFolders, checkout, disk, home::Home},
+    storage::{WorkspaceFolders, checkout, disk, home::Home, records::Records},
 };
 
 /// Each running query has a thread, and may need a second. Tokio's pool has 512.
@@ -58,10 +58,11 @@ impl State {
         let top = top.ok_or_else(|| io::Error::other("the roots are not on one drive"))?.to_owned();
 
         let folders = WorkspaceFolders::open(home.clone(), &roots)?;
+        let cache = SyntaxCache::new(Records::in_folder(folders.index.clone()));
         Ok(State {
             checkout: checkout::checkout_of(&origin).to_owned(),
             origin,
-            files: Arc::new(Files::of_roots(top, roots, folders.own_folders())),
+            files: Arc::new(Files::new(top, roots, folders.own_folders(), cache.into())),
             pool: Arc::new(Pool::new(folders.memory_ledger.clone())),
             folders: Arc::new(folders),
             history: HistoryCache::default(),
@@ -161,8 +162,10 @@ impl State {
         let Some(config) = self.last_config() else { return };
 
         let folders = self.folders.clone();
+        let files = self.files.clone();
         let released = blocking(move || {
             let _all_threads = all_threads;
+            files.save_index();
             folders.release_cache(config.settings.cache_megabytes)
         });
         if let Err(error) = released.await {

@@ -78,7 +78,8 @@ fn build_query(
     query.context = options.context;
     query.mentions = options.mentions;
     query.mermaid = options.mermaid;
-    query.max_chars = (operation == Operation::Explore).then(|| options.style().max_chars);
+    let is_fitted = operation == Operation::Explore || !options.json;
+    query.max_chars = is_fitted.then(|| options.style().max_chars);
     query.limit = options.limit;
     query.offset = options.offset;
     query.timeout = options.timeout;

@@ -12,9 +12,7 @@ use std::{
     time::{Duration, SystemTime},
 };
 
-use asklsp_engine::{
-    Caller, Conversation, Operation, Progress, Query, Style, enclosing_root, tool,
-};
+use asklsp_engine::{Caller, Conversation, Progress, Query, Style, enclosing_root, tool};
 use asklsp_hosts::Host;
 use parking_lot::Mutex;
 use rmcp::{
@@ -216,7 +214,7 @@ impl Server {
         context: &RequestContext<RoleServer>,
     ) -> tool::Reply {
         query.timeout = self.settings.timeout;
-        query.max_chars = (query.operation == Operation::Explore).then_some(style.max_chars);
+        query.max_chars = Some(style.max_chars);
 
         let client_name = context.client_info().map(|info| info.name.clone()).unwrap_or_default();
         let conversation = Conversation {

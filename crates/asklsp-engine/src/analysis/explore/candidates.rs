@@ -42,18 +42,39 @@ pub(super) struct Ranking {
     pub weights: Vec<f32>,
 }
 
-pub(super) fn rank(files: &[Arc<File>], question: &Question) -> Ranking {
-    let counted: Vec<_> = files.iter().filter_map(|file| Some((file, file.terms()?))).collect();
-    let total_length: f32 = counted.iter().map(|(_, terms)| terms.length as f32).sum();
-    let mean_length = (total_length / counted.len() as f32).max(1.0);
+/// What a file's terms say of one question.
+pub(super) struct Counted {
+    file: Arc<File>,
+    counts: Counts,
+    /// In words.
+    length: f32,
+    says_it_is_generated: bool,
+}
 
-    let candidates = counted.par_iter().map_init(
+impl Counted {
+    pub fn of(file: &Arc<File>, terms: &Terms, question: &Question) -> Counted {
+        let counts = question.keywords.iter().map(|keyword| terms.count(keyword.term) as f32);
+        Counted {
+            file: file.clone(),
+            counts: counts.collect(),
+            length: terms.length as f32,
+            says_it_is_generated: terms.says_it_is_generated,
+        }
+    }
+}
+
+pub(super) fn rank(files: Vec<Counted>, question: &Question) -> Ranking {
+    let file_count = files.len();
+    let total_length: f32 = files.iter().map(|counted| counted.length).sum();
+    let mean_length = (total_length / file_count as f32).max(1.0);
+
+    let candidates = files.into_par_iter().map_init(
         || Matcher::new(question),
-        |matcher, (file, terms)| candidate(file, terms, mean_length, question, matcher),
+        |matcher, counted| candidate(counted, mean_length, matcher),
     );
     let mut candidates: Vec<_> = candidates.flatten().collect();
 
-    let weights = weights(question, &candidates, counted.len());
+    let weights = weights(question, &candidates, file_count);
     for candidate in &mut candidates {
         candidate.score = candidate.standing.share() * score(candidate, &weights);
     }
@@ -63,25 +84,18 @@ pub(super) fn rank(files: &[Arc<File>], question: &Question) -> Ranking {
     Ranking { candidates, weights }
 }
 
-fn candidate(
-    file: &Arc<File>,
-    terms: &Terms,
-    mean_length: f32,
-    question: &Question,
-    matcher: &mut Matcher<'_>,
-) -> Option<Candidate> {
-    let counts: Counts =
-        question.keywords.iter().map(|keyword| terms.count(keyword.term) as f32).collect();
+fn candidate(counted: Counted, mean_length: f32, matcher: &mut Matcher<'_>) -> Option<Candidate> {
+    let Counted { file, counts, length, says_it_is_generated } = counted;
     let in_name = matcher.counts(file.module_name());
     let in_folder = matcher.counts(file.name.folder());
 
     counts.iter().chain(&in_name).chain(&in_folder).any(|&count| count > 0.0).then(|| Candidate {
-        file: file.clone(),
-        standing: Standing::of(file, terms),
+        standing: Standing::of(&file, says_it_is_generated),
+        file,
         counts,
         in_name,
         in_folder,
-        length: terms.length as f32 / mean_length,
+        length: length / mean_length,
         score: 0.0,
     })
 }
@@ -116,7 +130,7 @@ fn score(candidate: &Candidate, weights: &[f32]) -> f32 {
 }
 
 impl Standing {
-    fn of(file: &File, terms: &Terms) -> Standing {
+    fn of(file: &File, says_it_is_generated: bool) -> Standing {
         const ASIDE_FOLDERS: [&str; 12] = [
             "example",
             "examples",
@@ -133,7 +147,7 @@ impl Standing {
         ];
         let mut folders = file.name.folder().split('/');
 
-        if terms.says_it_is_generated || file.is_a_copy() {
+        if says_it_is_generated || file.is_a_copy() {
             Standing::Foreign
         } else if file.is_test() {
             Standing::Test

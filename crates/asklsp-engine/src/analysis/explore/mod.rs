@@ -20,14 +20,14 @@ use asklsp_text::words;
 use rayon::prelude::*;
 
 use self::{
-    candidates::{Candidate, Ranking, Standing},
+    candidates::{Candidate, Counted, Ranking, Standing},
     question::{Matcher, Question},
     reading::Reading,
 };
 use super::{Scope, resolve::may_declare};
 use crate::{
     api::{Found, Gaps, Item, Result},
-    files::{File, Source, bare_item, blocking},
+    files::{File, Source, Stemmer, Terms, bare_item, blocking},
 };
 
 /// One file is read for each so many characters of the answer, within these bounds.
@@ -87,10 +87,12 @@ async fn rank_files(scope: &Scope<'_>, question: &Arc<Question>) -> Result<Found
 
     let mut gaps = Gaps::new();
     gaps.extend(scope.files.listing_gaps("", scope.config));
-    scope.files.count_terms(&files).await?.take(&mut gaps);
+    let own_question = question.clone();
+    let count = move |file: &Arc<File>, terms: Terms| Counted::of(file, &terms, &own_question);
+    let counted = scope.files.facts(files, Stemmer::default(), count).await?.take(&mut gaps);
 
     let question = question.clone();
-    Ok(gaps.with(blocking(move || candidates::rank(&files, &question)).await))
+    Ok(gaps.with(blocking(move || candidates::rank(counted, &question)).await))
 }
 
 fn worth_reading(ranking: &Ranking, question: &Question, wanted: usize) -> Vec<Arc<File>> {

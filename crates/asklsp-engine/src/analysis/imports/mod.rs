@@ -6,6 +6,7 @@
 #[cfg(test)]
 mod tests;
 mod tree;
+mod written;
 
 use std::sync::Arc;
 
@@ -18,7 +19,7 @@ use super::Scope;
 use crate::{
     api::{Found, Gaps, Result},
     files::{File, WorkspacePath, blocking},
-    language::imports::{Code, ImportForm, Resolver, Tree, Visibility, WrittenImport},
+    language::imports::{ImportForm, Resolver, Tree, Visibility, WrittenImport},
 };
 
 pub(crate) struct Import {
@@ -40,6 +41,7 @@ pub(crate) struct Import {
 pub(crate) struct ImportGraph {
     is_known: bool,
     imports: HashMap<WorkspacePath, Vec<Import>>,
+    declaring_globals: HashSet<WorkspacePath>,
     /// Sets of files that see something. A crate's or a package's is kept once, not for each file.
     viewers: Vec<Vec<Arc<File>>>,
     /// For each file, the indices of the sets that see it.
@@ -61,21 +63,10 @@ impl ImportGraph {
         let mut gaps = Gaps::new();
         gaps.extend(scope.files.listing_gaps("", scope.config));
 
-        let unread = tree.members().iter();
-        let unread =
-            unread.filter(|file| !file.external && tree.imports_without_parsing(file).is_none());
-        let parsing =
-            scope.files.select_sources(unread.cloned().collect(), |file, _| file.text().map(Some));
-        let sources = parsing.await?.take(&mut gaps);
+        tree.read_all_imports(scope).await?.take(&mut gaps);
 
         let own_tree = tree.clone();
-        let graph = blocking(move || {
-            sources.into_par_iter().for_each(|source| {
-                source.file.read_imports(own_tree.rules, &Code::new(source.text, source.syntax));
-            });
-            ImportGraph::build(&own_tree)
-        });
-        let graph = graph.await;
+        let graph = blocking(move || ImportGraph::build(&own_tree)).await;
 
         tree.report_failures(scope, &mut gaps)?;
         Ok(gaps.with(graph))
@@ -107,6 +98,9 @@ impl ImportGraph {
                 unresolved.par_iter().map(|file| resolve_all(tree, &*resolver, file)).collect();
             for (file, imports) in unresolved.into_iter().zip(resolved) {
                 graph.add_imports(file, imports);
+                if tree.written(file.name.as_str()).is_some_and(|all| all.declares_globals) {
+                    graph.declaring_globals.insert(file.name.clone());
+                }
             }
         }
     }
@@ -140,6 +134,11 @@ impl ImportGraph {
     /// Whether the language has rules for imports. If not, the graph is empty and says nothing.
     pub fn is_known(&self) -> bool {
         self.is_known
+    }
+
+    /// Whether the file declares names that other files see with no import.
+    pub fn declares_globals(&self, file: &File) -> bool {
+        self.declaring_globals.contains(&file.name)
     }
 
     /// In order of position.

@@ -2,30 +2,32 @@
 
 use std::{
     collections::BTreeMap,
-    sync::{Arc, LazyLock},
+    sync::{Arc, OnceLock},
 };
 
 use asklsp_text::Text;
-use camino::{Utf8Path, Utf8PathBuf};
+use camino::Utf8Path;
 use foldhash::HashSet;
 use parking_lot::Mutex;
-use regex::Regex;
 
+use super::written::{ImportReader, is_a_closed_bundle};
 use crate::{
     analysis::Scope,
-    api::{Error, Gap, GapKind, Gaps, Result},
-    files::{File, WorkspacePath},
+    api::{Error, Found, Gap, GapKind, Gaps, Result},
+    files::{Extractor, File, Files, WorkspacePath, drop_too_much_minified},
     language::imports::{Code, ImportRules, Tree, Written, paths},
     storage::disk,
 };
 
 pub(crate) struct FileTree {
     pub rules: &'static dyn ImportRules,
-    root: Utf8PathBuf,
+    workspace: Arc<Files>,
     /// In order of name.
     files: Arc<[Arc<File>]>,
     /// The files whose imports the rules read, ignored ones included.
     members: Vec<Arc<File>>,
+    /// The imports of each of those.
+    written: OnceLock<Vec<OnceLock<Arc<Written>>>>,
     unlisted: HashSet<WorkspacePath>,
     failures: Mutex<BTreeMap<String, Error>>,
 }
@@ -44,7 +46,8 @@ impl FileTree {
         let members = files.iter().filter(|file| is_member(scope, rules, file));
         FileTree {
             rules,
-            root: scope.files.root.clone(),
+            workspace: Arc::clone(scope.files),
+            written: OnceLock::new(),
             members: members.cloned().collect(),
             files,
             unlisted: scope.files.unfollowed_entries().into_iter().collect(),
@@ -64,21 +67,35 @@ impl FileTree {
         find(&self.members, name).is_some()
     }
 
-    /// What was read before. A minified bundle with no relative path in it imports nothing of ours.
-    pub fn imports_without_parsing(&self, file: &File) -> Option<Arc<Written>> {
-        static RELATIVE_IMPORT: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r#"(?:from|import|require)\s*\(?\s*["'`]\."#).expect("it is valid")
-        });
+    /// Reads those of all members at once, but for ignored ones.
+    pub(super) async fn read_all_imports(&self, scope: &Scope<'_>) -> Result<Found<()>> {
+        let mut gaps = Gaps::new();
+        let members = self.members.iter().zip(self.written_so_far());
+        let unread = members.filter(|(file, written)| !file.external && written.get().is_none());
 
-        file.known_imports(self.rules).or_else(|| {
-            let is_a_bundle = file.is_minified() && file.name.as_str().ends_with("js");
-            if !is_a_bundle || RELATIVE_IMPORT.is_match(file.text().ok()?.as_str()) {
-                return None;
+        let (bundles, mut unread): (Vec<_>, Vec<_>) =
+            unread.map(|(file, _)| file.clone()).partition(|file| is_a_closed_bundle(file));
+        gaps.extend(drop_too_much_minified(&mut unread));
+        unread.extend(bundles);
+        if unread.is_empty() {
+            return Ok(gaps.with(()));
+        }
+
+        let with_name = |file: &Arc<File>, written| (file.name.clone(), written);
+        let reading = scope.files.facts(unread, ImportReader(self.rules), with_name);
+        for (name, written) in reading.await?.take(&mut gaps) {
+            if let Some(place) = position(&self.members, name.as_str()) {
+                self.written_so_far()[place].get_or_init(|| written.into());
             }
-            Some(file.read_imports(
-                self.rules,
-                &Code::new(Arc::new(String::new().into()), Arc::default()),
-            ))
+        }
+        Ok(gaps.with(()))
+    }
+
+    fn written_so_far(&self) -> &[OnceLock<Arc<Written>>] {
+        self.written.get_or_init(|| {
+            let stored = self.workspace.stored_facts(&self.members, &ImportReader(self.rules));
+            let cells = stored.into_iter().map(|written| written.map(|own| Arc::new(own).into()));
+            cells.map(Option::unwrap_or_default).collect()
         })
     }
 
@@ -95,8 +112,11 @@ impl FileTree {
 }
 
 fn find<'a>(files: &'a [Arc<File>], name: &str) -> Option<&'a Arc<File>> {
-    let index = files.binary_search_by(|file| file.name.as_str().cmp(name)).ok()?;
-    Some(&files[index])
+    Some(&files[position(files, name)?])
+}
+
+fn position(files: &[Arc<File>], name: &str) -> Option<usize> {
+    files.binary_search_by(|file| file.name.as_str().cmp(name)).ok()
 }
 
 fn is_member(scope: &Scope<'_>, rules: &dyn ImportRules, file: &File) -> bool {
@@ -112,7 +132,7 @@ fn is_member(scope: &Scope<'_>, rules: &dyn ImportRules, file: &File) -> bool {
 
 impl Tree for FileTree {
     fn root(&self) -> &Utf8Path {
-        &self.root
+        &self.workspace.root
     }
 
     fn has_file(&self, name: &str) -> bool {
@@ -154,9 +174,16 @@ impl Tree for FileTree {
     }
 
     fn written(&self, name: &str) -> Option<Arc<Written>> {
-        let file = find(&self.members, name)?;
-        self.imports_without_parsing(file)
-            .or_else(|| Some(file.read_imports(self.rules, &self.code(name)?)))
+        let place = position(&self.members, name)?;
+        let known = &self.written_so_far()[place];
+        if let Some(known) = known.get() {
+            return Some(known.clone());
+        }
+
+        let read = ImportReader(self.rules).extract(&self.members[place]);
+        let read =
+            read.map_err(|error| self.failures.lock().insert(name.to_owned(), error)).ok()?;
+        Some(known.get_or_init(|| read.into()).clone())
     }
 
     fn report_malformed(&self, name: &str, cause: &str) {
@@ -173,12 +200,15 @@ impl Tree for FileTree {
         // The path's end may exist only in this tree, or not at all.
         let mut starts = std::iter::once(name).chain(paths::ancestors(name));
         let (start, real) = starts.find_map(|start| {
-            Some((start, disk::real_or_former_path(&self.root.join(start)).ok()?))
+            Some((start, disk::real_or_former_path(&self.workspace.root.join(start)).ok()?))
         })?;
-        if !real.starts_with(&self.root) {
+        if !real.starts_with(&self.workspace.root) {
             return None;
         }
-        let real = paths::join(&disk::printed_path(&real, &self.root), paths::inside(name, start)?);
+        let real = paths::join(
+            &disk::printed_path(&real, &self.workspace.root),
+            paths::inside(name, start)?,
+        );
         real.filter(|real| real != name)
     }
 }

@@ -200,11 +200,7 @@ impl<'a> Search<'a> {
         self.follow(file, surface);
     }
 
-    fn follow(&mut self, file: &Arc<File>, mut surface: Surface) {
-        if !surface.is_unchanged() && globals::are_declared_by(file) {
-            surface = Surface::Whole;
-        }
-
+    fn follow(&mut self, file: &Arc<File>, surface: Surface) {
         let new_part = self.surfaces.entry(file.name.clone()).or_default().add(surface);
         if !new_part.is_unchanged() {
             let entry = self.unfollowed.entry(file.name.clone());
@@ -237,7 +233,6 @@ impl<'a> Search<'a> {
 
         let (old, new) =
             gaps.recover(difference.sources(self.scope.files).await)?.unwrap_or_default();
-        new.iter().for_each(|new| _ = globals::imports_of(new));
         let surface = match (&old, &new) {
             (Some(old), Some(new)) => changed_by(old, new, self.returns),
             _ => Surface::Whole,
@@ -247,7 +242,8 @@ impl<'a> Search<'a> {
         let is_seen_by_all =
             globals::may_have_changed(self.scope, &versions, &surface, all).await?.take(&mut gaps);
 
-        self.add(file, surface);
+        let declares_globals = || new.as_ref().is_some_and(globals::are_declared_by);
+        self.add(file, widened(surface, declares_globals));
         if is_seen_by_all {
             self.is_seen_by_all = true;
             for member in self.possible_dependents_below("") {
@@ -359,13 +355,19 @@ impl<'a> Search<'a> {
         }
 
         let effect = effect_on(viewer, &Seen { file, surface, imports }, self.returns);
+        let own = widened(effect.surface, || graph.declares_globals(&viewer.file));
         if effect.may_break {
             self.crossings.extend(path.map(|path| Crossing { path, to: file.clone() }));
-            self.add(&viewer.file, effect.surface);
+            self.add(&viewer.file, own);
         } else {
-            self.follow(&viewer.file, effect.surface);
+            self.follow(&viewer.file, own);
         }
     }
+}
+
+/// A file that declares globals can add to a type that others have by any name.
+fn widened(surface: Surface, declares_globals: impl FnOnce() -> bool) -> Surface {
+    if !surface.is_unchanged() && declares_globals() { Surface::Whole } else { surface }
 }
 
 /// Where every file sees every other, it does not matter which has which name.

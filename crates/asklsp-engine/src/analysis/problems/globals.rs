@@ -1,6 +1,6 @@
 //! Notices a change to the names that every file has, which the import graph does not show.
 
-use std::{collections::BTreeSet, sync::Arc};
+use std::collections::BTreeSet;
 
 use super::{find_difference, surface::Surface};
 use crate::{
@@ -31,10 +31,7 @@ pub(super) async fn may_have_changed(
     let Versions { file, old, new } = *versions;
     let rules = &file.language().surface;
 
-    let declares = |source: Option<&Source>| {
-        source.and_then(imports_of).is_some_and(|all| all.declares_globals)
-    };
-    if declares(old) && new.is_some() && !declares(new)
+    if old.is_some_and(are_declared_by) && new.is_some_and(|new| !are_declared_by(new))
         || rules.global_modules.contains(&file.module_name()) && !surface.is_unchanged()
         || directives(old) != directives(new)
     {
@@ -51,20 +48,13 @@ pub(super) async fn may_have_changed(
     Ok(gaps.with(false))
 }
 
-/// Such a file can add to a type that others have by any name.
-pub(super) fn are_declared_by(file: &File) -> bool {
-    let written = file.language().import_rules.and_then(|rules| file.known_imports(rules));
-    written.is_some_and(|written| written.declares_globals)
+pub(super) fn are_declared_by(source: &Source) -> bool {
+    imports_of(source).is_some_and(|written| written.declares_globals)
 }
 
-/// The file then knows them too.
-pub(super) fn imports_of(source: &Source) -> Option<Arc<Written>> {
+fn imports_of(source: &Source) -> Option<Written> {
     let rules = source.file.language().import_rules?;
-    source.file.known_imports(rules).or_else(|| {
-        Some(
-            source.file.read_imports(rules, &Code::new(source.text.clone(), source.syntax.clone())),
-        )
-    })
+    Some(rules.read(&Code::new(source.text.clone(), source.syntax.clone())))
 }
 
 fn modules_of(source: Option<&Source>) -> BTreeSet<String> {
@@ -92,9 +82,7 @@ async fn may_bring_globals(
         targets.retain(|file| file.name.as_str().starts_with(stem) && file.grammar.is_some());
 
         let sources = scope.files.select_sources(targets.into(), |file, _| file.text().map(Some));
-        return Ok(sources.await?.map(|sources| {
-            sources.iter().filter_map(imports_of).any(|written| written.declares_globals)
-        }));
+        return Ok(sources.await?.map(|sources| sources.iter().any(are_declared_by)));
     }
 
     let package_of = |file: &File| manifest_of(scope, file).map(|manifest| manifest.name.clone());

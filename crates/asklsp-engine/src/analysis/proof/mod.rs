@@ -9,7 +9,7 @@ use super::{Scope, edits::Edits, imports::ImportGraph};
 use crate::{
     api::{Found, Gaps, Result},
     config::IndexScope,
-    files::{File, Files, Reader},
+    files::{File, Reader},
     history::{Difference, Export, History},
     servers::Semantics,
 };
@@ -91,7 +91,7 @@ impl Trial {
         }
 
         // An overlay cannot take a file away, but it can put a stand-in there.
-        let files = Files::in_memory(&scope.files.root, contents);
+        let files = scope.files.with_contents(contents);
         let gone = replaced.iter().filter(|file| files.named(file.name.as_str()).is_none());
         patched.extend(gone.map(|file| Arc::new(stand_in(file))));
 

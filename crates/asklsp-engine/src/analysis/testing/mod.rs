@@ -88,8 +88,13 @@ impl Fixture {
         sparse.as_file().set_len(MAX_FILE_BYTES + 1).unwrap();
         let path = Utf8Path::from_path(sparse.path()).unwrap().to_owned();
 
-        let mut file =
-            File::on_disk(path, name.into(), &sparse.as_file().metadata().unwrap(), false);
+        let mut file = File::on_disk(
+            path,
+            name.into(),
+            &sparse.as_file().metadata().unwrap(),
+            false,
+            Arc::default(),
+        );
         file.grammar = asklsp_syntax::Grammar::for_path(name.as_ref());
         let file = Arc::new(file);
         self.contents.push(file.clone());

@@ -16,6 +16,7 @@ use std::sync::Arc;
 use asklsp_text::Span;
 use camino::Utf8Path;
 use regex::Regex;
+use serde::{Deserialize, Serialize};
 
 pub(crate) use self::{
     code::Code,
@@ -83,7 +84,7 @@ pub(crate) trait Resolver: Sync {
 }
 
 /// What one file says of its place among the others.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Written {
     pub imports: Vec<WrittenImport>,
     /// The package that it declares itself part of.
@@ -92,7 +93,7 @@ pub(crate) struct Written {
     pub declares_globals: bool,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct WrittenImport {
     /// The module's path, without quotes.
     pub span: Span,
@@ -102,7 +103,7 @@ pub(crate) struct WrittenImport {
     pub members: Vec<String>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum ImportForm {
     /// The language's usual import.
     Static,

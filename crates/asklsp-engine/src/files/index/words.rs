@@ -1,12 +1,17 @@
 //! A Bloom filter of a file's words, so that a search reads only the files that may match.
 
 use asklsp_text::words;
+use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-/// About one file in 5,000 is read in vain.
-const BITS_PER_WORD: usize = 20;
+/// About one file in 2,000 is read in vain, of those in the shards that may match.
+pub(super) const BITS_IN_A_FILE: usize = 16;
+/// About one shard in 100 is opened in vain.
+pub(super) const BITS_IN_A_SHARD: usize = 10;
+const BLOCK_BYTES: usize = size_of::<u64>();
 
-pub(super) struct WordFilter(Box<[u64]>);
+#[derive(Serialize, Deserialize)]
+pub(super) struct WordFilter(#[serde(with = "serde_bytes")] Box<[u8]>);
 
 /// The hashes of distinct words.
 pub(super) type Words = foldhash::HashSet<u64>;
@@ -25,19 +30,20 @@ pub(super) fn hashes(text: &str) -> impl Iterator<Item = u64> {
 }
 
 impl WordFilter {
-    pub(super) fn new(distinct: &Words) -> WordFilter {
-        let mut blocks = vec![0; (distinct.len() * BITS_PER_WORD).div_ceil(64).max(1)];
+    pub fn new(distinct: &Words, bits_per_word: usize) -> WordFilter {
+        let mut blocks = vec![0; (distinct.len() * bits_per_word).div_ceil(64).max(1)];
         for &hash in distinct {
             for (block, bits) in probes(hash, blocks.len()) {
                 blocks[block] |= bits;
             }
         }
-        WordFilter(blocks.into())
+        WordFilter(blocks.into_iter().flat_map(u64::to_le_bytes).collect())
     }
 
     pub fn may_hold(&self, needle: &Needle) -> bool {
-        let mut probes = needle.0.iter().flat_map(|&hash| probes(hash, self.0.len()));
-        probes.all(|(block, bits)| self.0[block] & bits == bits)
+        let (blocks, _) = self.0.as_chunks::<BLOCK_BYTES>();
+        let mut probes = needle.0.iter().flat_map(|&hash| probes(hash, blocks.len()));
+        probes.all(|(block, bits)| u64::from_le_bytes(blocks[block]) & bits == bits)
     }
 }
 
@@ -58,7 +64,7 @@ mod tests {
     #[test]
     fn it_holds_every_word_and_few_others() {
         let text: String = (0..500).map(|n| format!("word{n}(")).collect();
-        let filter = WordFilter::new(&hashes(&text).collect());
+        let filter = WordFilter::new(&hashes(&text).collect(), BITS_IN_A_FILE);
         let holds = |n: &u32| filter.may_hold(&Needle::new(&format!("word{n}")));
         assert_eq!((0..500).filter(holds).count(), 500);
         assert!((500..20_500).filter(holds).count() < 30);
