@@ -99,6 +99,14 @@ impl Client {
         }
     }
 
+    /// Shows the server other text for a file that is never asked about, such as its project's
+    /// settings. It stays open, and is none of the documents here.
+    pub fn open_for_good(&self, path: &Utf8Path, language: &str, text: &str) {
+        let item =
+            json!({"uri": self.uri_of(path), "languageId": language, "version": 1, "text": text});
+        self.connection.notify("textDocument/didOpen", json!({"textDocument": item}));
+    }
+
     /// Closes a document, if it is open.
     pub fn close(&self, path: &Utf8Path) {
         self.close_locked(&mut self.documents.lock(), path);

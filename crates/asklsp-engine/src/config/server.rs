@@ -195,6 +195,7 @@ pub(crate) enum BuildTool {
     None,
     Cargo,
     Java,
+    TypeScript,
 }
 
 /// When its answers can be believed.

@@ -24,7 +24,7 @@ pub(crate) mod strings;
 pub(crate) mod surface;
 mod swift;
 mod test_paths;
-mod typescript;
+pub(crate) mod typescript;
 pub(crate) mod unspelled;
 
 use std::sync::LazyLock;

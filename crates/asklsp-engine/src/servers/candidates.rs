@@ -1,12 +1,17 @@
 //! Which servers could take a file, where each would be rooted, and which is the best.
 
+use std::{cell::RefCell, collections::HashMap};
+
 use asklsp_syntax::Grammar;
 use camino::{Utf8Path, Utf8PathBuf};
 
 use super::Project;
 use crate::{
-    config::{Config, Origin, ServerConfig},
-    language::Language,
+    config::{BuildTool, Config, Origin, ServerConfig},
+    language::{
+        Language,
+        typescript::tsconfig::{self, Tsconfig},
+    },
     storage::{
         disk,
         patterns::{self, up_to},
@@ -30,6 +35,8 @@ pub(crate) enum Reason {
     /// The project's file that picks it.
     ChosenBy(String),
     Default,
+    /// Only the project's own compiler can read its settings, which another server would run.
+    Approximate,
     Plugin,
 }
 
@@ -78,6 +85,37 @@ pub(super) fn rank(
     candidates.retain(|candidate| !candidate.is_linter() || candidate.was_asked_for());
     candidates.sort_by(|a, b| a.reason.cmp(&b.reason));
     candidates
+}
+
+/// Whether each `tsconfig.json` needs the project's own compiler, as far as one query has asked.
+#[derive(Default, Clone)]
+pub(super) struct OwnCompilers(RefCell<HashMap<Utf8PathBuf, bool>>);
+
+impl OwnCompilers {
+    pub fn put_the_approximate_last(
+        &self,
+        ranked: &mut [Candidate],
+        folder: &Utf8Path,
+        top: &Utf8Path,
+    ) {
+        for Candidate { project, reason } in ranked.iter_mut() {
+            if *reason == Reason::Default
+                && project.config.project.build_tool == BuildTool::TypeScript
+                && self.is_needed_in(folder, &project.root, top)
+            {
+                *reason = Reason::Approximate;
+            }
+        }
+        ranked.sort_by(|a, b| a.reason.cmp(&b.reason));
+    }
+
+    fn is_needed_in(&self, folder: &Utf8Path, root: &Utf8Path, top: &Utf8Path) -> bool {
+        let Some(path) = Tsconfig::nearest_path(folder, top) else { return false };
+        *self.0.borrow_mut().entry(path).or_insert_with_key(|path| {
+            Tsconfig::with_references(path, top).iter().any(Tsconfig::needs_its_own_compiler)
+                && tsconfig::is_installed_for(root, top)
+        })
+    }
 }
 
 fn manifest_that_calls_for(

@@ -55,7 +55,7 @@ struct NetChange {
     has_old_mtime: bool,
 }
 
-pub(super) fn document(plan: &Plan, file: &File, mut text: Arc<Text>) -> Document {
+fn document(plan: &Plan, file: &File, mut text: Arc<Text>) -> Document {
     if let Some(offset) = preamble::place_of_comment(text.as_str(), &plan.build) {
         let (before, after) = text.as_str().split_at(offset);
         text = Arc::new([before, preamble::COMMENT, after].concat().into());
@@ -86,6 +86,12 @@ impl Instance {
             copied_classes: Mutex::default(),
             synced: Synced { generation, kept_open: HashMap::new() }.into(),
         }
+    }
+
+    /// A text of a file, which the server is now ready to be shown.
+    pub fn document(&self, plan: &Plan, file: &File, text: Arc<Text>) -> Document {
+        self.loaded.prepare_for(&file.path, &self.client);
+        document(plan, file, text)
     }
 
     /// Tells the server of every change that it has not heard of. If this is cut short,
@@ -122,9 +128,8 @@ impl Instance {
     }
 
     fn keeps_its_project(&self, changes: &NetChanges, plan: &Plan, files: &Files) -> bool {
-        !changes
-            .iter()
-            .any(|(path, change)| self.loaded.is_outdated_by(path, change.kind, plan, files))
+        let changes = changes.iter().map(|(path, change)| (path.as_path(), change.kind));
+        !self.loaded.is_outdated_by(changes, plan, files)
     }
 
     /// Gives the server the present text of what has changed, or was overlaid.
@@ -222,7 +227,7 @@ impl Instance {
         let mut sent = HashMap::new();
         for path in paths {
             let file = files.at(path).filter(|file| file.path == *path);
-            let present = file.and_then(|file| Some(document(plan, &file, file.text().ok()?)));
+            let present = file.and_then(|file| Some(self.document(plan, &file, file.text().ok()?)));
             match present.filter(|present| self.client.open(present).is_ok()) {
                 Some(present) => _ = sent.insert(path.clone(), present),
                 None => self.client.close(path),

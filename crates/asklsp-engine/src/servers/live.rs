@@ -10,7 +10,7 @@ use tokio::time::Instant;
 
 use super::{
     Checker, Job, Planner, Project, Reason, Semantics, Server,
-    candidates::{self, Bounds, Candidate},
+    candidates::{self, Bounds, Candidate, OwnCompilers},
     cargo_checker::CargoChecker,
     lsp_checker::LspChecker,
     lsp_server::{Launcher, LspServer},
@@ -37,8 +37,9 @@ pub(crate) struct LiveServers {
     planners: Rc<Planners>,
     launcher: Rc<Launcher>,
     notes: Rc<Notes>,
-    /// Both of these look at the disk, so each query works them out once.
+    /// These look at the disk, so each query works them out once.
     candidates: RefCell<HashMap<CandidatesKey, Rc<[Candidate]>>>,
+    compilers: OwnCompilers,
     plans: tokio::sync::Mutex<HashMap<PlanKey, Result<Arc<Plan>, Obstacle>>>,
 }
 
@@ -62,6 +63,7 @@ impl LiveServers {
             launcher: Rc::new(launcher),
             notes,
             candidates: RefCell::default(),
+            compilers: OwnCompilers::default(),
             plans: Default::default(),
         }
     }
@@ -101,6 +103,11 @@ impl LiveServers {
                     None => project.root.clone_from(&checkout),
                 }
             }
+        }
+
+        // A checkout's own compiler runs only with trust.
+        if planner.config.trusted {
+            self.compilers.put_the_approximate_last(&mut ranked, folder, bounds.top);
         }
         ranked
     }
@@ -354,6 +361,7 @@ impl Semantics for LiveServers {
             launcher: self.launcher.clone(),
             notes: self.notes.clone(),
             candidates: self.candidates.clone(),
+            compilers: self.compilers.clone(),
             plans: Default::default(),
         })
     }
@@ -376,6 +384,7 @@ impl Semantics for LiveServers {
             launcher: self.launcher.under(Overlay::new(overlay, OVERLAY_PATIENCE)),
             notes: self.notes.clone(),
             candidates: self.candidates.clone(),
+            compilers: self.compilers.clone(),
             plans: plans.into(),
         })
     }

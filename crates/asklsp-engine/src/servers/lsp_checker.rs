@@ -15,7 +15,6 @@ use indexmap::IndexMap;
 
 use super::{
     Checker, FileDiagnostics, Project, Report, Server,
-    instance::document,
     lsp_server::{Launcher, LspServer},
     overlay::Overlay,
     pipeline,
@@ -76,7 +75,7 @@ impl Checker for LspChecker {
         }
 
         let server = self.launcher.start(self.plan.clone()).await?;
-        let document = document(&self.plan, &source.file, source.text.clone());
+        let document = server.instance.document(&self.plan, &source.file, source.text.clone());
         let lines = server.ask(server.client().inactive_lines(&document)).await?;
         Ok(lines.into_iter().map(|line| source.text.line_span(line)).collect())
     }
@@ -207,7 +206,7 @@ async fn verdict(server: &LspServer, file: &File, stay_closed: bool) -> Verdict 
         Ok(text) => text,
         Err(error) => return Verdict::Failed(error, Vec::new()),
     };
-    let document = document(server.plan(), file, text.clone());
+    let document = server.instance.document(server.plan(), file, text.clone());
     let reply = if stay_closed {
         server.ask(server.client().diagnostics_unopened(&document)).await
     } else {
@@ -215,8 +214,7 @@ async fn verdict(server: &LspServer, file: &File, stay_closed: bool) -> Verdict 
     };
     match reply {
         Ok(mut listing) => {
-            let ignored = &server.plan().config().checks.ignored_codes;
-            listing.items.retain(|found| !found.code.iter().any(|code| ignored.contains(code)));
+            listing.items.retain(|found| !is_ignored(found, file, server));
             if let Some(offset) = preamble::place_of_comment(text.as_str(), &server.plan().build) {
                 move_back(&mut listing.items, &document.text, &text, offset as u32);
             }
@@ -226,6 +224,13 @@ async fn verdict(server: &LspServer, file: &File, stay_closed: bool) -> Verdict 
         Err(_) if is_in_no_build(file, &text) => Verdict::InNoBuild,
         Err(error) => Verdict::Failed(error, server.client().last_push(&document)),
     }
+}
+
+fn is_ignored(diagnostic: &Diagnostic, file: &File, server: &LspServer) -> bool {
+    diagnostic.code.as_ref().is_some_and(|code| {
+        server.plan().config().checks.ignored_codes.contains(code)
+            || server.instance.loaded.false_errors(&file.path).contains(&code.as_str())
+    })
 }
 
 /// From the text that the server was `shown`, which has a comment at `offset`, to the file's own.

@@ -6,14 +6,16 @@ use std::{
     sync::{Arc, atomic::Ordering::Relaxed},
 };
 
-use asklsp_client::{Client, Document, Listing, Location, Method, ServerSymbol, WorkspaceEdit};
+use asklsp_client::{
+    Client, Document, Listing, Location, Method, Resource, ServerSymbol, WorkspaceEdit,
+};
 use async_trait::async_trait;
 use camino::Utf8Path;
 use tokio::time::{Instant, timeout_at};
 
 use super::{
     Pool, Project, Request, Server,
-    instance::{Instance, document},
+    instance::Instance,
     loading::Loaded,
     overlay::Overlay,
     pipeline,
@@ -92,7 +94,7 @@ impl LspServer {
 
     fn document(&self, source: &Source) -> Document {
         self.recall_class_of(&source.file);
-        document(self.plan(), &source.file, source.text.clone())
+        self.instance.document(self.plan(), &source.file, source.text.clone())
     }
 
     /// Runs a request of [`LspServer::client`], once the server has heard of every change.
@@ -305,6 +307,13 @@ impl Server for LspServer {
     }
 
     async fn will_move(&self, from: &Utf8Path, to: &Utf8Path) -> Result<WorkspaceEdit> {
-        self.ask(self.client().will_move(from, to)).await
+        self.instance.loaded.prepare_for(from, self.client());
+        let mut edit = self.ask(self.client().will_move(from, to)).await?;
+
+        // Its positions are in another text. The paths in settings are mended without a server.
+        edit.edits.retain(|edit| {
+            !matches!(&edit.location.resource, Resource::File(path) if self.instance.loaded.stands_in_for(path))
+        });
+        Ok(edit)
     }
 }

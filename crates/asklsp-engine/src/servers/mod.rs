@@ -33,6 +33,7 @@ mod semantics;
 mod shims;
 mod status;
 mod supervisor;
+mod typescript_projects;
 mod variables;
 mod watchdog;
 

@@ -8,11 +8,7 @@ use tokio::{
     time::timeout,
 };
 
-use super::{
-    Server,
-    instance::{Instance, document},
-    lsp_server::LspServer,
-};
+use super::{Server, instance::Instance, lsp_server::LspServer};
 use crate::{
     api::{Gap, GapKind, Result},
     config::Config,
@@ -77,7 +73,7 @@ impl Overlay {
             let is_header = !server.plan().config().project.takes(file.routing_name())
                 || file.is_pasted_into(self.files.iter().cloned(), config);
             let documents = if is_header { &mut headers } else { &mut others };
-            documents.push(document(server.plan(), file, file.text()?));
+            documents.push(server.instance.document(server.plan(), file, file.text()?));
         }
 
         let paths = headers.iter().chain(&others).map(|document| document.path.clone());

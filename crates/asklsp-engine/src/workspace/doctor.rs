@@ -234,6 +234,7 @@ fn why_chosen(session: &Session<'_>, file: &File, project: &Project) -> Option<S
         Reason::ForComponents(file) => format!("it reads the components that {file} calls for"),
         Reason::ChosenBy(file) => format!("the project's choice, in {file}"),
         Reason::Default => "the best one installed".into(),
+        Reason::Approximate => "no server that runs the project's own compiler is installed".into(),
         Reason::Plugin => "from a plugin".into(),
     })
 }

@@ -301,12 +301,9 @@ fn tsx_and_jsx_are_opened_as_what_they_are() {
 
 #[test]
 fn the_projects_own_choice_of_server_comes_first() {
-    let project = project("//- a.py\ndef f(): ...\n//- a.ts\nexport function f() {}\n");
+    let project = project("//- a.py\ndef f(): ...\n");
     project.ask("refs a.py:f").from("ty");
-    project.ask("refs a.ts:f").from("typescript-native");
 
     project.write("pyrightconfig.json", "{}");
-    project.write("package.json", r#"{"devDependencies": {"typescript": "^6.0.0"}}"#);
     project.ask("refs a.py:f").from("pyright");
-    project.ask("refs a.ts:f").from("typescript-language-server");
 }

@@ -5,6 +5,7 @@ mod imports;
 mod packages;
 mod runner;
 mod strings;
+pub(crate) mod tsconfig;
 mod unspelled;
 
 use std::sync::LazyLock;

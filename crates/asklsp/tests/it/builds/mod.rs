@@ -6,3 +6,4 @@ mod doubts;
 mod go;
 mod java;
 mod shims;
+mod typescript;
