@@ -9,7 +9,7 @@ from typing import Any
 
 from bench.components import is_component, scripts_of
 from bench.errors import FAILURES
-from bench.rpc import TIMEOUT_SECONDS, Connection, Json, RpcError
+from bench.rpc import EXIT_SECONDS, TIMEOUT_SECONDS, Connection, Json, RpcError
 from bench.sandbox import Sandbox
 from bench.servers import Server
 from bench.symbols import Place, Symbol
@@ -36,7 +36,6 @@ CAPABILITIES = {
 ASK_AGAIN = (-32800, -32801, -32802)
 # clangd compiles every file of a project before it is ready.
 LOADING_SECONDS = 900
-EXIT_SECONDS = 5
 
 
 class Lsp(Connection):

@@ -1,12 +1,14 @@
 """An MCP client over stdio."""
 
 import json
+import subprocess
 import time
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from bench.errors import BenchError
-from bench.rpc import Connection
+from bench.rpc import EXIT_SECONDS, Connection
 from bench.sandbox import Sandbox
 
 
@@ -30,6 +32,12 @@ class Mcp(Connection):
 
     def call(self, tool: str, **arguments: Any) -> str:
         return "\n".join(self.blocks(tool, **arguments))
+
+    def close(self) -> None:
+        """As a host does it, so that the server can give up its locks."""
+        self._input.close()
+        with suppress(subprocess.TimeoutExpired):
+            self.process.wait(EXIT_SECONDS)
 
     def schema_bytes(self) -> int:
         return len(json.dumps(self.request("tools/list", {}), separators=(",", ":")))

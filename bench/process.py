@@ -88,8 +88,8 @@ def wait_until_quiet(pid: int, seconds: float) -> None:
     deadline = time.monotonic() + seconds
     while time.monotonic() < deadline:
         before = ticks()
-        time.sleep(1)
-        if abs(ticks() - before) < 0.05 * os.sysconf("SC_CLK_TCK"):
+        time.sleep(0.5)
+        if abs(ticks() - before) < 0.03 * os.sysconf("SC_CLK_TCK"):
             return
 
 

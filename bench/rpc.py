@@ -12,6 +12,7 @@ from bench.errors import BenchError
 
 Json = dict[str, Any]
 TIMEOUT_SECONDS = 120.0
+EXIT_SECONDS = 5
 
 
 class RpcError(BenchError):

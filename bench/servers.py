@@ -39,6 +39,8 @@ TYPESCRIPT = {
 }
 C_FAMILY = {".c": "c", ".h": "c", ".cc": "cpp", ".cpp": "cpp", ".hpp": "cpp"}
 NO_BUILD_IMPORT = {"gradle": {"enabled": False}, "maven": {"enabled": False}}
+# As asklsp starts it, for a quick first answer. Else the floor would be too high.
+JVM_FLAGS = ("--jvm-arg=-XX:+UseSerialGC", "--jvm-arg=-XX:TieredStopAtLevel=1")
 
 SERVERS = {
     "pyright": Server("pyright-langserver", PYTHON, ("--stdio",), ready="log"),
@@ -65,7 +67,8 @@ SERVERS = {
     "jdtls": Server(
         "jdtls",
         {".java": "java"},
-        options={"settings": {"java": {"import": NO_BUILD_IMPORT}}},
+        JVM_FLAGS,
+        {"settings": {"java": {"import": NO_BUILD_IMPORT, "autobuild": {"enabled": False}}}},
         ready="status",
     ),
     "intelephense": Server("intelephense", {".php": "php"}, ("--stdio",), ready="log"),

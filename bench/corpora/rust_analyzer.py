@@ -12,7 +12,7 @@ from bench.process import must
 PREFIX = "ra_ap_"
 # Publishing drops the dependencies of tests. They are the workspace's own crates, and these.
 TEST_LIBRARIES = {
-    "arbitrary": '"1.4.1"',
+    "arbitrary": '{ version = "1.4.1", features = ["derive"] }',
     "derive_arbitrary": '"1.4.1"',
     "expect-test": '"1.5.1"',
     "itertools": '"0.14.0"',
@@ -42,6 +42,7 @@ def _fetch(folder: Path, version: str, root: Path) -> None:
         (crate / "Cargo.lock").unlink(missing_ok=True)
         _restore_manifest(crate, packages)
 
+    _mend_renamed(root)
     (root / "Cargo.toml").write_text('[workspace]\nmembers = ["crates/*"]\nresolver = "2"\n')
     (root / ".gitignore").write_text("/target\n")
     must("cargo", "fetch", cwd=root)
@@ -56,6 +57,9 @@ def _restore_manifest(crate: Path, packages: dict[str, str]) -> None:
         text = text.replace(f'package = "{package}"', f'package = "{package}"\npath = "../{name}"')
         libraries[name] = f'{{ package = "{package}", path = "../{name}" }}'
 
+    # Elsewhere, `rust_analyzer::` starts the name of an attribute.
+    del libraries["rust-analyzer"]
+
     declared = {crate.name, *re.findall(r"dependencies\.([\w-]+)\]", text)}
     code = "".join(file.read_text() for file in crate.glob("*/**/*.rs"))
     text += "\n[dev-dependencies]\n"
@@ -63,6 +67,17 @@ def _restore_manifest(crate: Path, packages: dict[str, str]) -> None:
         if name not in declared and re.search(rf"(?<![\w:]){name.replace('-', '_')}::", code):
             text += f"{name} = {requirement}\n"
     manifest.write_text(text)
+
+
+def _mend_renamed(root: Path) -> None:
+    # Publishing renames the program's library, and by mistake that attribute too.
+    for file in root.glob("crates/rust-analyzer/**/*.rs"):
+        file.write_text(file.read_text().replace(f"#[{PREFIX}rust_analyzer::", "#[rust_analyzer::"))
+
+    # These tests know their crate by its old name.
+    shutil.rmtree(root / "crates/query-group-macro/tests")
+    macros = root / "crates/query-group-macro/Cargo.toml"
+    macros.write_text(re.sub(r"\[\[test\]\]\n(.+\n)+", "", macros.read_text()))
 
 
 RUST_ANALYZER = Corpus(

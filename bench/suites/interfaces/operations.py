@@ -66,6 +66,7 @@ REFS = Operation("refs", "findReferences", "function")
 HOVER = Operation("hover", "hover", "function")
 SUBTYPES = Operation("subtypes", "subtypes", "type")
 MAP = Operation("find", "workspaceSymbol", "nothing")
+CHECK = Operation("check", "diagnostics", "nothing")
 
 QUESTIONS = [
     DEF,
@@ -88,7 +89,7 @@ QUESTIONS = [
 # These need an uncommitted change, or try one of their own.
 ON_CHANGES = [
     Operation("check", "diagnostics", "path"),
-    Operation("check", "diagnostics", "nothing"),
+    CHECK,
     Operation("impact", "impact", "nothing"),
     Operation("rename", "previewRename", "function"),
     Operation("move", "previewMove", "path"),

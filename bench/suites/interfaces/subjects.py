@@ -41,7 +41,9 @@ def draw_subjects(
         return list(islice(filter(None, subjects), count))
 
     types = first_of(filter(is_type, symbols.rare), "")
-    functions = first_of((each for each in symbols.rare if not is_type(each)), "(")
+    # A call of a method with the same name would pass for a use.
+    alone = (each for each in symbols.rare if each.name not in symbols.members_by_name)
+    functions = first_of((each for each in alone if not is_type(each)), "(")
     if len(functions) < count:
         # As in Java, which has no functions at the top level.
         functions = first_of(_rare_members(symbols, seed), "(")

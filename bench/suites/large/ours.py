@@ -7,7 +7,15 @@ from bench.memory import memory_of
 from bench.process import timed, wait_until_quiet
 from bench.report import Sample
 from bench.suites.edits.drawing import applied
-from bench.suites.interfaces.operations import DEF, MAP, ON_CHANGES, OPERATIONS, QUESTIONS, REFS
+from bench.suites.interfaces.operations import (
+    CHECK,
+    DEF,
+    MAP,
+    ON_CHANGES,
+    OPERATIONS,
+    QUESTIONS,
+    REFS,
+)
 from bench.suites.interfaces.subjects import Subject
 from bench.suites.interfaces.warm import time_warm, touch
 from bench.suites.interfaces.ways import Cli, Library, OverMcp
@@ -138,7 +146,7 @@ class OurTrial:
         touch(self.sandbox, subjects.functions[0].symbol)
 
         library = Library(self.sandbox)
-        for operation in (REFS, MAP):
+        for operation in (REFS, MAP, CHECK):
             library.ask(operation, self.trial.opener)
         wait_until_quiet(library.process.pid, SETTLE_SECONDS)
         time_warm(self.report, [library], OPERATIONS, subjects)

@@ -1,5 +1,6 @@
 """The columns of ripgrep and CodeGraph. Their answers are timed, and not judged."""
 
+from contextlib import closing
 from functools import partial
 
 from bench.errors import UnsupportedError
@@ -85,14 +86,13 @@ def time_codegraph(trial: Trial) -> None:
     indexing, _ = timed(peer.index)
 
     def first_answer(before: float, tool: str, symbol: Symbol) -> Sample:
-        trial.sandbox.end_processes()
-        way = CodeGraphMcp(peer.mcp())
-        return Sample(before + way.client.handshake_ms + way.about(tool, symbol).value)
+        with closing(peer.mcp()) as client:
+            answering = CodeGraphMcp(client).about(tool, symbol).value
+        return Sample(before + client.handshake_ms + answering)
 
     trial.once(rows.COLD_REFS, column, partial(first_answer, indexing, "callers", trial.member))
     trial.once(rows.COLD_IMPACT, column, partial(first_answer, indexing, "impact", trial.member))
     trial.once(rows.RESTARTED, column, partial(first_answer, 0, "callers", trial.opener.symbol))
-    trial.sandbox.end_processes()
 
     way = CodeGraphMcp(peer.mcp())
     way.ask(DEF, trial.opener)
