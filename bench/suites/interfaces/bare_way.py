@@ -12,7 +12,8 @@ from bench.suites.interfaces.subjects import Subject
 from bench.suites.interfaces.ways import Way
 from bench.symbols import Symbol
 
-NO_SUCH_METHOD = -32601
+# Method not found, and the invalid request that some servers call it.
+NO_SUCH_METHOD = (-32601, -32600)
 AT_A_POSITION = {
     "def": "definition",
     "hover": "hover",
@@ -40,7 +41,7 @@ class BareServer(Way):
         try:
             return Sample(timed(lambda: self._request(operation, subject.symbol))[0])
         except RpcError as error:
-            if error.code == NO_SUCH_METHOD:
+            if error.code in NO_SUCH_METHOD:
                 raise UnsupportedError from error
             raise
 

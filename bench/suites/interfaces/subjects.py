@@ -66,12 +66,13 @@ def _subject(
     for use in symbols.occurrences(symbol.name):
         line = symbols.line(use)
         is_in_code = IN_A_BODY.match(line) and line[use.column - 1 :].startswith(use.name + suffix)
-        if not is_in_code or use.path == symbol.path or not is_built(use.path):
+        is_in_product = is_built(use.path) and not is_test(use.path) and not use.path.endswith(".h")
+        if not is_in_code or not is_in_product or use.path == symbol.path:
             continue
 
         declared = [*symbols.declarations(use.path), *symbols.members(use.path)]
         above = [each for each in declared if each.line <= use.line]
         user = max(above, key=lambda each: each.line, default=None)
-        if user and user.line < use.line and not use.path.endswith(".h"):
+        if user and user.line < use.line:
             return Subject(symbol, use, user)
     return None
