@@ -85,6 +85,9 @@ class Asklsp:
             "tool_response": {},
         }
         ms, done = timed(lambda: self.sandbox.run(BINARY, "hook", stdin=json.dumps(event)))
+        if "still running" in done.stdout:
+            return Sample(ms, "timed out", done.stdout)
+
         right = broken in done.stdout if broken else not done.stdout.strip()
         return Sample(ms, "right" if right and not done.returncode else "wrong", done.stdout)
 

@@ -7,7 +7,7 @@ from bench.lsp import Lsp
 from bench.process import timed
 from bench.report import Sample
 from bench.rpc import RpcError
-from bench.suites.interfaces.operations import NEW_NAME, Operation
+from bench.suites.interfaces.operations import Operation, new_name
 from bench.suites.interfaces.subjects import Subject
 from bench.suites.interfaces.ways import Way
 from bench.symbols import Symbol
@@ -56,7 +56,7 @@ class BareServer(Way):
             case "refs", _:
                 return lsp.references(symbol)
             case "rename", _:
-                return lsp.at("rename", symbol, newName=NEW_NAME)
+                return lsp.at("rename", symbol, newName=new_name(symbol))
             case "outline", _:
                 document = lsp.document(symbol.path)
                 return lsp.ask("textDocument/documentSymbol", textDocument=document)

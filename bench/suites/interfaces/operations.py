@@ -8,8 +8,8 @@ from typing import Literal
 from bench.report import Row
 from bench.rpc import Json
 from bench.suites.interfaces.subjects import Subject, Subjects
+from bench.symbols import Symbol
 
-NEW_NAME = "benchRenamed"
 NEW_FILE_NAME = "bench_moved"
 Takes = Literal["function", "type", "path", "name", "words", "nothing"]
 PLACEHOLDERS = {"path": " PATH", "name": " QUERY", "words": " WORDS", "nothing": ""}
@@ -57,8 +57,13 @@ class Operation:
 
     def _second_argument(self, subject: Subject) -> str | None:
         moved = Path(subject.symbol.path).with_stem(NEW_FILE_NAME)
-        arguments = {"rename": NEW_NAME, "move": str(moved), "trace": str(subject.symbol)}
-        return arguments.get(self.command)
+        arguments = {"rename": new_name(subject.symbol), "move": moved, "trace": subject.symbol}
+        return str(arguments[self.command]) if self.command in arguments else None
+
+
+def new_name(symbol: Symbol) -> str:
+    """It starts as the old one does, which in Go decides whether it is exported."""
+    return f"{symbol.name}Renamed"
 
 
 DEF = Operation("def", "goToDefinition", "function")

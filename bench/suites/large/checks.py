@@ -12,11 +12,12 @@ from bench.suites.edits.drawing import applied
 from bench.suites.interfaces.subjects import Subject
 from bench.suites.interfaces.ways import Cli
 from bench.suites.large import rows
-from bench.suites.large.trial import ROW_SECONDS, SETTLE_SECONDS, Trial
+from bench.suites.large.trial import ROW_SECONDS, SETTLE_SECONDS, WARM_DEADLINE, Trial
 
 # Cargo first has to build every dependency.
 FIRST_DEADLINE = ("--timeout", "900")
 RANDOM_EDITS_SECONDS = 25
+BETWEEN_EDITS_SECONDS = 15
 # A slower compiler is not run again for each edit.
 QUICK_COMPILER_SECONDS = 3
 
@@ -34,7 +35,7 @@ class Checks:
         trial.fill(
             rows.MISTAKE,
             Cli.column,
-            lambda subject: self._check_mistake(*trial.deadline, subject=subject),
+            lambda subject: self._check_mistake(*WARM_DEADLINE, subject=subject),
             functions,
         )
         trial.fill(rows.UNCHANGED, Cli.column, lambda _: self.asklsp.sample("check"), functions)
@@ -65,7 +66,7 @@ class Checks:
 
     def _check_edit(self, row: Row, edit: Edit) -> Sample:
         # What is left to do for the last edit is no cost of this one.
-        wait_until_quiet(self.asklsp.daemon_pid(), self.trial.patience)
+        wait_until_quiet(self.asklsp.daemon_pid(), BETWEEN_EDITS_SECONDS)
 
         with applied(edit, self.trial.sandbox):
             ms, answer = self.asklsp.timed("check", *self.trial.deadline)
