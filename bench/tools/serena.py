@@ -56,9 +56,12 @@ class Serena(Tool):
         try:
             text = ask(f"/{symbol.name}")
         except BenchError as error:
-            if f"{symbol.name}[0]" not in str(error):
+            if f"{symbol.name}[0]" in str(error):
+                text = ask(f"/{symbol.name}[0]")  # It wants one of the overloads named.
+            elif generic := self._with_type_parameters(symbol):
+                text = ask(f"/{generic}")
+            else:
                 raise
-            text = ask(f"/{symbol.name}[0]")  # It wants one of the overloads named.
         return Reply(
             text,
             lambda: {
@@ -87,6 +90,11 @@ class Serena(Tool):
         return Reply(
             text, lambda: {Place(path, at["line"] + 1) for at in _values(json.loads(text), "start")}
         )
+
+    def _with_type_parameters(self, symbol: Symbol) -> str | None:
+        """In Java they are part of a type's name, as an agent would see in the file's outline."""
+        generic = re.search(rf'"({symbol.name}<[^"]*>)"', self.outline(symbol.path).text)
+        return generic[1] if generic else None
 
     def _declaration(self, use: Symbol, *, include_info: bool) -> Reply:
         # It takes a pattern, not a position.
