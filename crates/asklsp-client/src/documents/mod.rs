@@ -16,7 +16,7 @@ use parking_lot::Mutex;
 use serde_json::{Value, json};
 
 pub(crate) use self::table::Documents;
-use self::table::Entry;
+use self::table::{Entry, SentText};
 use crate::{Client, DiagnosticsMode, Error, Method, capabilities::SyncKind, location::Range};
 
 /// Past this many, the least recently used document is closed, unless it is kept open.
@@ -39,10 +39,6 @@ pub struct Document {
 impl Document {
     pub(crate) fn ensure_current(&self) -> Result<(), Error> {
         if self.superseded.load(SeqCst) { Err(Error::Superseded) } else { Ok(()) }
-    }
-
-    fn has_text(&self, text: &Arc<Text>) -> bool {
-        Arc::ptr_eq(&self.text, text) || self.text.as_str() == text.as_str()
     }
 }
 
@@ -145,12 +141,17 @@ impl Client {
         document.ensure_current()?;
 
         let uri = self.uri_of(&document.path);
-        let version = match documents.get(&document.path).cloned() {
+        let known = documents.get(&document.path).cloned();
+        let text = SentText::of(&document.text, known.as_ref(), self.capabilities.unit());
+        let version = match known {
             None => self.open_new(&mut documents, document, &uri),
-            Some(entry) => self.update(&mut documents, &entry, document, &uri, resend),
+            Some(entry) => {
+                let is_edited = text.hash != entry.text.hash;
+                self.update(&mut documents, &entry, is_edited, document, &uri, resend)
+            }
         };
 
-        let entry = Entry { text: document.text.clone(), version, last_used: documents.tick() };
+        let entry = Entry { text, version, last_used: documents.tick() };
         documents.insert_pinned(&document.path, entry);
 
         let path = document.path.clone();
@@ -173,11 +174,11 @@ impl Client {
         &self,
         documents: &mut Documents,
         entry: &Entry,
+        is_edited: bool,
         document: &Document,
         uri: &str,
         resend: Resend,
     ) -> i64 {
-        let is_edited = !document.has_text(&entry.text);
         let needs_recheck =
             resend == Resend::IfAnyFileChanged && documents.changed_since(entry.version);
         if !is_edited && !needs_recheck {
@@ -188,7 +189,7 @@ impl Client {
             documents.record_file_change();
         }
         let version = documents.tick();
-        self.send_change(&entry.text, document, uri, version);
+        self.send_change(entry.text.whole, document, uri, version);
 
         if is_edited {
             self.expect_reload();
@@ -226,7 +227,7 @@ impl Client {
         self.send_save(document, uri);
     }
 
-    fn send_change(&self, old_text: &Text, document: &Document, uri: &str, version: i64) {
+    fn send_change(&self, old_text: Range, document: &Document, uri: &str, version: i64) {
         let replaced_range = match self.capabilities.sync_kind() {
             SyncKind::None => {
                 self.forget_unversioned_push(&document.path);
@@ -235,7 +236,7 @@ impl Client {
                 return;
             }
             SyncKind::Full => None,
-            SyncKind::Incremental => Some(Range::whole(old_text, self.capabilities.unit())),
+            SyncKind::Incremental => Some(old_text),
         };
 
         self.forget_unversioned_push(&document.path);

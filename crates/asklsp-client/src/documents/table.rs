@@ -2,11 +2,14 @@
 
 use std::{
     collections::{BTreeMap, HashMap},
-    sync::Arc,
+    sync::{Arc, Weak},
 };
 
-use asklsp_text::Text;
+use asklsp_text::{Text, Unit};
 use camino::{Utf8Path, Utf8PathBuf};
+use xxhash_rust::xxh3::xxh3_128;
+
+use crate::location::Range;
 
 #[derive(Default)]
 pub(crate) struct Documents {
@@ -25,9 +28,30 @@ pub(crate) struct Documents {
 /// The server's copy of a document.
 #[derive(Clone)]
 pub(super) struct Entry {
-    pub text: Arc<Text>,
+    pub text: SentText,
     pub version: i64,
     pub last_used: i64,
+}
+
+/// Enough of a text to tell it from another and to replace it, so that it need not stay in memory.
+#[derive(Clone)]
+pub(super) struct SentText {
+    pub hash: u128,
+    pub whole: Range,
+    original: Weak<Text>,
+}
+
+impl SentText {
+    pub fn of(text: &Arc<Text>, known: Option<&Entry>, unit: Unit) -> SentText {
+        let original = Arc::downgrade(text);
+        match known.filter(|known| known.text.original.ptr_eq(&original)) {
+            Some(known) => known.text.clone(),
+            None => {
+                let hash = xxh3_128(text.as_str().as_bytes());
+                SentText { hash, whole: Range::whole(text, unit), original }
+            }
+        }
+    }
 }
 
 impl Documents {

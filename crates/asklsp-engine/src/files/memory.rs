@@ -18,7 +18,7 @@ pub fn release_large_blocks_when_freed() {
     unsafe {
         const LARGE_BYTES: libc::c_int = 4 << 20;
         libc::mallopt(libc::M_MMAP_THRESHOLD, LARGE_BYTES);
-        // That also stops this one from growing, and at its default the heap would shrink too often.
-        libc::mallopt(libc::M_TRIM_THRESHOLD, 2 * LARGE_BYTES);
+        // Each thread's heap keeps this much. At the default it would shrink too often.
+        libc::mallopt(libc::M_TRIM_THRESHOLD, LARGE_BYTES / 8);
     }
 }

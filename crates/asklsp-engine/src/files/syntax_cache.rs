@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 use crate::storage::records::{Key, Records};
 
 /// Between queries, the syntax of this much text stays in memory.
-const KEPT_TEXT_BYTES: usize = 1_500_000;
+const KEPT_TEXT_BYTES: usize = 600_000;
 
 #[derive(Default)]
 pub(crate) struct SyntaxCache {
