@@ -241,6 +241,21 @@ impl Files {
         WorkspacePath::from(&*disk::printed_path(path, &self.root))
     }
 
+    /// Whether a folder was listed, and has no entry of this name but perhaps an empty folder.
+    pub fn is_known_to_lack(&self, folder: &Utf8Path, entry: &str) -> bool {
+        // Other systems may ignore the case of a name.
+        let is_listed = cfg!(target_os = "linux") && entry != ".git" && self.is_whole();
+        let table = self.table.read();
+        let folder = self.name_of(folder);
+        let name = folder.child(entry);
+
+        is_listed
+            && table::subtree(&table.files, folder.as_str()).next().is_some()
+            && table.unlisted.is_empty()
+            && table::subtree(&table.files, name.as_str()).next().is_none()
+            && table::subtree(&table.unfollowed_entries, name.as_str()).next().is_none()
+    }
+
     /// The folders and symlinks that are not followed.
     pub fn unfollowed_entries(&self) -> Vec<WorkspacePath> {
         self.table.read().unfollowed_entries.keys().cloned().collect()

@@ -8,6 +8,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use super::Project;
 use crate::{
     config::{BuildTool, Config, Origin, ServerConfig},
+    files::Files,
     language::{
         Language,
         typescript::tsconfig::{self, Tsconfig},
@@ -58,6 +59,7 @@ pub(super) struct Bounds<'a> {
     pub checkout: &'a Utf8Path,
     /// No marker is looked for above this.
     pub top: &'a Utf8Path,
+    pub files: &'a Files,
 }
 
 /// The servers for files of this name in `folder`, the best first. A linter is among them only
@@ -132,7 +134,7 @@ fn manifest_that_calls_for(
 }
 
 fn root_of(server: &ServerConfig, folder: &Utf8Path, bounds: Bounds<'_>) -> Utf8PathBuf {
-    let Bounds { checkout, top } = bounds;
+    let Bounds { checkout, top, files } = bounds;
     let markers = &server.project;
     if let Some(fixed) = &markers.workspace_folder {
         let fixed = checkout.join(fixed.replace("${CLAUDE_PROJECT_DIR}", "."));
@@ -141,19 +143,27 @@ fn root_of(server: &ServerConfig, folder: &Utf8Path, bounds: Bounds<'_>) -> Utf8
 
     let nearest = up_to(folder, top).find(|folder| {
         let mut present = markers.root_markers.iter();
-        present.any(|marker| {
-            !patterns::expand(folder, marker).is_empty() && !is_module(folder, marker)
-        })
+        present
+            .any(|marker| !entries(folder, marker, files).is_empty() && !is_module(folder, marker))
     });
     let nearest = nearest.unwrap_or(checkout);
 
     let enclosing = up_to(nearest, top).find(|folder| {
         let mut markers = markers.workspace_markers.iter();
         markers.any(|(name, regex)| {
-            patterns::expand(folder, name).iter().any(|path| patterns::file_matches(path, regex))
+            entries(folder, name, files).iter().any(|path| patterns::file_matches(path, regex))
         })
     });
     enclosing.unwrap_or(nearest).to_owned()
+}
+
+/// Most markers are absent from most folders, which the table of files tells with no look at the disk.
+fn entries(folder: &Utf8Path, pattern: &str, files: &Files) -> Vec<Utf8PathBuf> {
+    let is_a_name = !pattern.contains(['*', '/']);
+    if is_a_name && files.is_known_to_lack(folder, pattern) {
+        return Vec::new();
+    }
+    patterns::expand(folder, pattern)
 }
 
 /// Inside a package, a `setup.py` is a module like any other.

@@ -3,6 +3,7 @@
 use std::{
     env::{join_paths, split_paths},
     path::Path,
+    sync::Arc,
 };
 
 use camino::{Utf8Path, Utf8PathBuf};
@@ -16,6 +17,13 @@ const LOCAL_BINS: [&str; 5] =
 const INSTALLED_BINS: [&str; 3] = ["bin", "Scripts", "node_modules/.bin"];
 /// An install writes this file last, so that one which was cut short is never used.
 pub(crate) const INSTALLED_MARK: &str = "installed";
+
+/// A caller's environment, and what a server gets of it.
+#[derive(Clone)]
+pub(super) struct CleanEnv {
+    pub of_caller: Arc<Env>,
+    pub for_server: Arc<Env>,
+}
 
 /// Whether a path is in the checkout, or leads there through a symlink.
 pub(super) fn is_inside(path: impl AsRef<Path>, checkout: &Utf8Path) -> bool {

@@ -91,7 +91,7 @@ impl LiveServers {
         let files = &self.launcher.files;
         let planner = self.planner_of(folder);
         let checkout = files.path_of(&planner.folder);
-        let bounds = Bounds { checkout: &checkout, top: &planner.top_in(files) };
+        let bounds = Bounds { checkout: &checkout, top: &planner.top_in(files), files };
 
         let mut ranked = candidates::rank(file.routing_name(), folder, bounds, &planner.config);
         for Candidate { project, .. } in &mut ranked {

@@ -5,7 +5,7 @@ use std::{fs, io, sync::Arc};
 use asklsp_client::{Spec, process::Launch};
 use camino::{Utf8Path, Utf8PathBuf};
 
-use super::{Project, missing_packages::AwaitedPaths};
+use super::{Project, environment::CleanEnv, missing_packages::AwaitedPaths};
 use crate::{
     api::{Gap, GapKind},
     config::ServerConfig,
@@ -18,6 +18,7 @@ pub(crate) struct Plan {
     pub spec: Spec,
     /// The process; for a server behind a socket, only its surroundings.
     pub launch: Launch,
+    pub(super) env: CleanEnv,
     /// The server's own writable folder.
     pub data: Utf8PathBuf,
     /// The same for build output, which the workspace and its copies share.

@@ -11,7 +11,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 
 use super::{
     Pool, Project,
-    environment::{self, SearchPath},
+    environment::{self, CleanEnv, SearchPath},
     plan::{Obstacle, Plan},
     program, safety, shims,
     variables::Variables,
@@ -57,6 +57,34 @@ impl Planner {
     /// `files` is the tree to serve: the workspace, or an export of it.
     #[tracing::instrument(level = "debug", skip_all, fields(server = project.config.name))]
     pub(super) async fn plan(&self, project: &Project, files: &Files) -> Result<Plan, Obstacle> {
+        // Cleaning an environment follows every link in it, which a running server has had done.
+        if let Some(running) = self.pool.running_plan(project, &self.build)
+            && running.is_trusted == self.config.trusted
+            && running.env.of_caller == self.env
+            && let Ok(plan) = self.plan_in(running.env.clone(), project, files).await
+            && plan.fingerprint == running.fingerprint
+        {
+            return Ok(plan);
+        }
+        self.plan_in(self.clean_env(), project, files).await
+    }
+
+    fn clean_env(&self) -> CleanEnv {
+        let mut for_server = self.env.clone();
+        if !self.config.trusted {
+            let mut env = environment::without_checkout(&self.env, &self.checkout);
+            env.extend(shims::NO_INSTALLS.map(|(name, value)| (name.into(), value.into())));
+            for_server = env.into();
+        }
+        CleanEnv { of_caller: self.env.clone(), for_server }
+    }
+
+    async fn plan_in(
+        &self,
+        env: CleanEnv,
+        project: &Project,
+        files: &Files,
+    ) -> Result<Plan, Obstacle> {
         let server = &*project.config;
         if server.provenance.awaits_trust {
             let why = format!("{} is new or changed in this checkout's own config", server.name);
@@ -66,7 +94,7 @@ impl Planner {
         let top = self.top_in(files);
         let bases: Vec<_> = up_to(&project.root, &top).collect();
         let writable = self.writable_folders(project, files);
-        let mut launch = self.surroundings(project, files, &writable);
+        let mut launch = self.surroundings(project, files, &writable, &env.for_server);
         let search_path = self.search_path(server, &launch.env, &bases);
         let mut variables = self.built_in_variables(project, files, &writable, &launch.env);
 
@@ -123,6 +151,7 @@ impl Planner {
             awaited: self.pool.missing_packages.awaited_by(project),
             build: self.build.clone(),
             launch,
+            env,
         })
     }
 
@@ -195,16 +224,14 @@ impl Planner {
     }
 
     /// All of a launch but the program and its arguments. Probes run in it too.
-    fn surroundings(&self, project: &Project, files: &Files, writable: &Writable) -> Launch {
+    fn surroundings(
+        &self,
+        project: &Project,
+        files: &Files,
+        writable: &Writable,
+        env: &Env,
+    ) -> Launch {
         let trusted = self.config.trusted;
-        let env = if trusted {
-            Env::clone(&self.env)
-        } else {
-            let mut env = environment::without_checkout(&self.env, &self.checkout);
-            env.extend(shims::NO_INSTALLS.map(|(name, value)| (name.into(), value.into())));
-            env
-        };
-
         let mut read_only = files.roots.clone();
         for checkout in self.workspace.roots.iter().map(|root| checkout::checkout_of(root)) {
             read_only.push(checkout.to_owned());
@@ -214,7 +241,7 @@ impl Planner {
         Launch {
             program: Utf8PathBuf::new(),
             args: Vec::new(),
-            env,
+            env: env.clone(),
             // A launcher reads the folder that it starts in for a toolchain to run.
             cwd: project.root.ancestors().last().unwrap_or(&project.root).to_owned(),
             read_only,

@@ -8,12 +8,13 @@ use parking_lot::Mutex;
 use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
 
 use super::{
-    ServerStatus, events::Events, memory_budget, missing_packages::MissingPackages, plan::Plan,
-    probes::Probes, supervisor::Supervisor,
+    Project, ServerStatus, events::Events, memory_budget, missing_packages::MissingPackages,
+    plan::Plan, probes::Probes, supervisor::Supervisor,
 };
 use crate::{
     config::Settings,
     files::{DependencyFolders, Files},
+    language::builds::BuildEnv,
 };
 
 #[derive(Default)]
@@ -55,7 +56,7 @@ impl Pool {
         });
 
         let mut supervisors = self.supervisors.lock();
-        for known in supervisors.iter().filter(|known| known.serves(&plan)) {
+        for known in supervisors.iter().filter(|known| known.serves(&plan.project, &plan.build)) {
             if known.plan.fingerprint != plan.fingerprint
                 || !Arc::ptr_eq(&known.files, files)
                 || known.deserves_another_try()
@@ -91,6 +92,17 @@ impl Pool {
     /// What the server that was last asked is doing.
     pub fn activity(&self) -> Option<String> {
         self.live().into_iter().max_by_key(|live| live.last_used()).map(|last| last.activity())
+    }
+
+    pub fn has_servers(&self) -> bool {
+        !self.live().is_empty()
+    }
+
+    /// The plan of the server that is running for a project, if one is.
+    pub(super) fn running_plan(&self, project: &Project, build: &BuildEnv) -> Option<Arc<Plan>> {
+        let mut live = self.live().into_iter();
+        let running = live.find(|live| live.serves(project, build) && live.is_running())?;
+        Some(running.plan.clone())
     }
 
     pub fn statuses(&self) -> Vec<ServerStatus> {

@@ -23,6 +23,7 @@ use super::{
 use crate::{
     api::{Error, Gap, GapKind, Result},
     files::{Files, blocking},
+    language::builds::BuildEnv,
 };
 
 const MAX_RESTARTS: u32 = 3;
@@ -232,10 +233,10 @@ impl Supervisor {
         }
     }
 
-    pub fn serves(&self, plan: &Plan) -> bool {
-        self.plan.config().name == plan.config().name
-            && self.plan.project.root == plan.project.root
-            && self.plan.build == plan.build
+    pub fn serves(&self, project: &Project, build: &BuildEnv) -> bool {
+        self.plan.config().name == project.config.name
+            && self.plan.project.root == project.root
+            && self.plan.build == *build
     }
 
     pub fn touch(&self, idle_timeout: Duration) {
@@ -266,6 +267,10 @@ impl Supervisor {
     /// Whether it has failed, and the cause may have passed since.
     pub fn deserves_another_try(&self) -> bool {
         matches!(*self.state.borrow(), State::Failed { since, .. } if since.elapsed() > REST_AFTER_FAILURE)
+    }
+
+    pub fn is_running(&self) -> bool {
+        matches!(*self.state.borrow(), State::Running { .. })
     }
 
     pub fn is_starting(&self) -> bool {

@@ -26,7 +26,7 @@ pub(crate) fn holds_the_home_folder(folder: &Utf8Path) -> bool {
 
 pub(crate) fn is_work_tree(folder: &Utf8Path) -> bool {
     let git = folder.join(".git");
-    git.is_file() || git.join("HEAD").is_file()
+    git.metadata().is_ok_and(|entry| entry.is_file() || git.join("HEAD").is_file())
 }
 
 /// The repository of a work tree, if the repository itself lists that tree. Any folder

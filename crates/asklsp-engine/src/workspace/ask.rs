@@ -31,20 +31,25 @@ pub(super) async fn ask_with_further_roots(
     query: &Query,
     caller: &Caller,
 ) -> Answer {
-    match widened(state, caller, Some(query)) {
-        Ok(state) => ask(&state, query, caller).await,
+    let config = state.config(caller);
+    match widened(state, &config, caller, Some(query)) {
+        Ok(state) => ask(&state, &config, query, caller).await,
         Err(error) => Answer::error(query.operation, error.to_string()),
     }
 }
 
-pub(super) async fn ask(state: &State, query: &Query, caller: &Caller) -> Answer {
+pub(super) async fn ask(
+    state: &State,
+    config: &Arc<Config>,
+    query: &Query,
+    caller: &Caller,
+) -> Answer {
     let started = Instant::now();
-    let config = state.config(caller);
     let mut auditor = Auditor { state, query, caller, started, is_due: config.settings.audit };
 
     let (mut answer, replies) = tokio::select! {
         biased;
-        recorded = asklsp_client::recorded(ask_unaudited(state, &config, query, caller)) => recorded,
+        recorded = asklsp_client::recorded(ask_unaudited(state, config, query, caller)) => recorded,
         never = report_progress(state, caller) => never,
     };
 

@@ -58,7 +58,9 @@ impl Workspace {
         let caller = caller.clone();
         let warming = async move |state: &Arc<State>| {
             // The first query says what is wrong with a root.
-            if let Ok(state) = widened(state, &caller, None) {
+            if let Ok(state) = widened(state, &state.config(&caller), &caller, None)
+                && !state.pool.has_servers()
+            {
                 warm_up(&state, &caller).await;
             }
         };

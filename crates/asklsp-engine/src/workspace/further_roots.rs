@@ -14,20 +14,21 @@ use crate::{
     storage::{checkout::work_tree_of, disk},
 };
 
-/// The workspace that is to answer: this one, with any further roots that apply.
+/// The workspace that is to answer: this one, with any further roots that apply. Those have no
+/// say in the configuration.
 pub(super) fn widened(
     state: &Arc<State>,
+    config: &Config,
     caller: &Caller,
     query: Option<&Query>,
 ) -> io::Result<Arc<State>> {
-    let config = state.config(caller);
     // One that is absent is a gap in each search.
     let mut further = config.further_roots.clone();
     further.retain(|root| root.is_dir());
     for root in &caller.roots {
         further.push(disk::real_path(root).map_err(|error| about(root.display(), &error))?);
     }
-    further.extend(query.and_then(|query| allowed_tree_named_by(query, state, &config)));
+    further.extend(query.and_then(|query| allowed_tree_named_by(query, state, config)));
 
     further.retain(|root| *root != state.origin);
     further.sort();

@@ -110,7 +110,9 @@ fn other_tree(
     home: &Home,
     caller: &Caller,
 ) -> Option<Utf8PathBuf> {
-    let tree = nested_tree(root, path).or_else(|| related_tree(root, path))?;
+    let folder = if path.is_dir() { path } else { path.parent()? };
+    let work_tree = work_tree_of(folder);
+    let tree = nested_tree(root, folder, work_tree).or_else(|| related_tree(root, work_tree?))?;
 
     // This is rare enough that the configuration can be read for it.
     let mut further = Config::load(home, root, &caller.env).further_roots;
@@ -119,10 +121,14 @@ fn other_tree(
 }
 
 /// A repository or a project below the root that is no part of its workspace.
-fn nested_tree<'a>(root: &Utf8Path, path: &'a Utf8Path) -> Option<&'a Utf8Path> {
+fn nested_tree<'a>(
+    root: &Utf8Path,
+    path: &'a Utf8Path,
+    work_tree: Option<&'a Utf8Path>,
+) -> Option<&'a Utf8Path> {
     let below_root =
         || path.ancestors().take_while(|above| above.starts_with(root) && *above != root);
-    if let Some(tree) = work_tree_of(path).filter(|tree| below_root().any(|above| above == *tree)) {
+    if let Some(tree) = work_tree.filter(|tree| below_root().any(|above| above == *tree)) {
         return Some(tree).filter(|tree| !is_listed_with(root, tree));
     }
 
@@ -132,10 +138,9 @@ fn nested_tree<'a>(root: &Utf8Path, path: &'a Utf8Path) -> Option<&'a Utf8Path> 
     (may_stand_apart && enclosing_root(project) == project).then_some(project)
 }
 
-/// Another work tree of the root's repository.
-fn related_tree<'a>(root: &Utf8Path, path: &'a Utf8Path) -> Option<&'a Utf8Path> {
-    let own = work_tree_of(root)?;
-    let tree = work_tree_of(path).filter(|tree| *tree != own)?;
+/// The work tree, if it is another one of the root's repository.
+fn related_tree<'a>(root: &Utf8Path, tree: &'a Utf8Path) -> Option<&'a Utf8Path> {
+    let own = work_tree_of(root).filter(|own| *own != tree)?;
     (repository_of(tree)? == repository_of(own)?).then_some(tree)
 }
 

@@ -48,16 +48,20 @@ impl State {
             return Err(io::ErrorKind::NotADirectory.into());
         }
 
-        State::of_roots(vec![root], home)
+        State::of_roots(vec![root], home.clone(), ConfigCache::new(home).into())
     }
 
     /// The first is the origin.
-    fn of_roots(roots: Vec<Utf8PathBuf>, home: Home) -> io::Result<State> {
+    fn of_roots(
+        roots: Vec<Utf8PathBuf>,
+        home: Home,
+        configs: Arc<ConfigCache>,
+    ) -> io::Result<State> {
         let origin = roots[0].clone();
         let top = origin.ancestors().find(|above| roots.iter().all(|root| root.starts_with(above)));
         let top = top.ok_or_else(|| io::Error::other("the roots are not on one drive"))?.to_owned();
 
-        let folders = WorkspaceFolders::open(home.clone(), &roots)?;
+        let folders = WorkspaceFolders::open(home, &roots)?;
         let cache = SyntaxCache::new(Records::in_folder(folders.index.clone()));
         Ok(State {
             checkout: checkout::checkout_of(&origin).to_owned(),
@@ -68,7 +72,7 @@ impl State {
             history: HistoryCache::default(),
             old_problems: OldProblems::default(),
             new_problems: Tracker::default(),
-            configs: Arc::new(ConfigCache::new(home)),
+            configs,
             neighbours: Mutex::default(),
             threads: Arc::new(Semaphore::new(MAX_RUNNING_QUERIES as usize)),
         })
@@ -126,7 +130,11 @@ impl State {
         let neighbour = match known {
             Some(known) => known,
             None => {
-                let opened = State::of_roots(roots.clone(), self.folders.home.clone())?;
+                let opened = State::of_roots(
+                    roots.clone(),
+                    self.folders.home.clone(),
+                    self.configs.clone(),
+                )?;
                 self.neighbours.lock().entry(roots).or_insert(opened.into()).clone()
             }
         };

@@ -175,11 +175,14 @@ fn still_checking() -> Arc<Answer> {
 
 /// What `check` says of the present state, if that is known in time.
 async fn latest_check(state: &Arc<State>, caller: &Caller, waiter: Waiter) -> Option<Arc<Answer>> {
-    let state = &match widened(state, caller, None) {
+    // An answer has only just looked at the configuration's files.
+    let config = state.last_config().filter(|_| waiter == Waiter::Answer);
+    let config = config.unwrap_or_else(|| state.config(caller));
+    let state = &match widened(state, &config, caller, None) {
         Ok(state) => state,
         Err(error) => return Some(without_a_root(&error)),
     };
-    let config = state.config(caller);
+
     let mut deadline = Instant::now()
         + match waiter {
             Waiter::Hook(wait) => wait.unwrap_or(config.settings.hook_timeout),
@@ -236,9 +239,12 @@ fn start_check(
     let (sender, receiver) = watch::channel(None);
 
     let task = async move {
-        let checking = state.run(async move |state| match waiter {
-            Waiter::Hook(_) => ask::ask(state, &query, &caller).await,
-            _ => ask::ask_unaudited(state, &state.config(&caller), &query, &caller).await,
+        let checking = state.run(async move |state| {
+            let config = state.config(&caller);
+            match waiter {
+                Waiter::Hook(_) => ask::ask(state, &config, &query, &caller).await,
+                _ => ask::ask_unaudited(state, &config, &query, &caller).await,
+            }
         });
         sender.send_replace(Some(Arc::new(checking.await)));
     };

@@ -129,3 +129,27 @@ fn one_budget_of_memory_holds_for_all_daemons() {
     assert!(is_alive(newer));
     answers(&first);
 }
+
+#[test]
+fn an_index_that_is_damaged_between_two_runs_changes_no_answer() {
+    let project = crate::shop("ty");
+    let ask_all = || {
+        ["find total", "find", "refs total", "explore total"]
+            .map(|words| project.text(&format!("--no-daemon {words}")))
+    };
+    let right = ask_all();
+    let database = project.home.join("cache/index/records.sqlite");
+
+    let damages: [fn(&mut Vec<u8>); 3] = [
+        |bytes| bytes.fill(7),
+        |bytes| bytes.truncate(bytes.len() / 2),
+        |bytes| bytes.iter_mut().skip(8192).step_by(97).for_each(|byte| *byte ^= 1),
+    ];
+    for damage in damages {
+        let mut bytes = std::fs::read(&database).unwrap();
+        damage(&mut bytes);
+        std::fs::write(&database, bytes).unwrap();
+
+        assert_eq!(ask_all(), right);
+    }
+}
