@@ -16,7 +16,7 @@ use super::{Error, Gap, GapKind, Item, Result, count};
 const MAX_GAPS_OF_A_KIND: usize = 5;
 
 /// A value, and the reasons why it may not be whole.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 #[must_use = "its gaps must reach the answer"]
 pub(crate) struct Found<T> {
     value: T,
@@ -69,7 +69,7 @@ impl<T> Found<T> {
 }
 
 /// The gaps that one step has come across so far.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Clone)]
 #[must_use = "attach these to a value with `with`"]
 pub(crate) struct Gaps {
     /// Gaps that say the same are one, with the paths of all.

@@ -20,6 +20,8 @@ pub const MAX_TIMEOUT_SECONDS: f64 = 86_400.0;
 pub const MAX_DEPTH: usize = 10;
 /// The most functions whose calls one tree looks up.
 pub const MAX_TREE_NODES: usize = 200;
+/// Once `impact` has reached tests in more files than this, it goes on by imports alone.
+pub const MAX_TRACED_TEST_FILES: usize = 100;
 /// How many matches of a name are checked one by one, when none turns out to be a reference.
 pub const MAX_FRUITLESS_CHECKS: usize = 1000;
 /// How many files those matches may be in.

@@ -1,7 +1,14 @@
 //! How one query reads files. It remembers what the answer rests on, so that the query can be
 //! run again if any of that changed, and so that no half-parsed file goes unreported.
 
-use std::{cell::RefCell, collections::BTreeSet, ops::Deref, rc::Rc, sync::Arc};
+use std::{
+    any::{Any, TypeId},
+    cell::RefCell,
+    collections::BTreeSet,
+    ops::Deref,
+    rc::Rc,
+    sync::Arc,
+};
 
 use asklsp_text::{Span, Text};
 use foldhash::HashMap;
@@ -26,6 +33,7 @@ pub(crate) struct Reader {
     half_parsed: RefCell<BTreeSet<WorkspacePath>>,
     /// Resolving a name and finding its uses both search for it.
     last_search: RefCell<Option<Search>>,
+    memos: RefCell<HashMap<TypeId, Rc<dyn Any>>>,
 }
 
 struct Search {
@@ -50,12 +58,20 @@ impl Reader {
             relied_on: RefCell::default(),
             half_parsed: RefCell::default(),
             last_search: RefCell::default(),
+            memos: RefCell::default(),
         }
     }
 
     /// A reader of another tree.
     pub fn over(&self, files: Arc<Files>) -> Reader {
         Reader::new(files, self.config.clone())
+    }
+
+    /// Where the steps of this query keep what they have worked out from these files, by its type.
+    pub fn memo<T: Default + 'static>(&self) -> Rc<T> {
+        let mut memos = self.memos.borrow_mut();
+        let memo = memos.entry(TypeId::of::<T>()).or_insert_with(|| Rc::new(T::default()));
+        memo.clone().downcast().expect("it is kept under its type")
     }
 
     /// The files that changed while the query was using them, and the gaps in what it parsed.

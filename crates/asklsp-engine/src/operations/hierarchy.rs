@@ -65,6 +65,13 @@ async fn related(
 ) -> Result<Found<Places>> {
     let mut gaps = Gaps::new();
     let mut found = by_references(scope, declaration, origin, request).await?.take(&mut gaps);
+    if request == Request::Subtypes
+        && gaps.is_empty()
+        && is_always_named_as_a_base(scope, declaration).await?.take(&mut gaps)
+    {
+        return Ok(gaps.with(found));
+    }
+
     if let Some(mut said) =
         gaps.recover_found(by_server(scope, declaration, origin, request).await)?
     {
@@ -75,6 +82,29 @@ async fn related(
         found.append(said);
     }
     Ok(gaps.with(found))
+}
+
+/// Whether no subtype can have it by a variable, a macro or its shape, which only a server would
+/// know. A server searches the whole workspace for that.
+async fn is_always_named_as_a_base(scope: &Scope<'_>, class: &Site) -> Result<Found<bool>> {
+    let mut gaps = Gaps::new();
+    let file = class.file();
+    if !file.language().is_dynamic || file.grammar.is_none() || file.external {
+        return Ok(gaps.with(false));
+    }
+
+    let family = file.family(scope.config);
+    let search =
+        scope.files.search_code(class.name(), |other| other.family(scope.config) == family);
+    let sites = scope.files.sites(search.await?.take(&mut gaps)).await;
+    Ok(gaps.with(!sites.iter().any(may_be_given_another_name)))
+}
+
+fn may_be_given_another_name(site: &Site) -> bool {
+    let is_only_used = site.is_call() || site.text_after().starts_with('.');
+    let is_only_named = site.is_prose() || site.is_import() || site.is_declaration();
+    let is_a_base = inheritance::subtype_at(site).is_some();
+    !(is_only_used || is_only_named || is_a_base) || site.source.syntax.is_damaged(site.span)
 }
 
 /// Whether the target points at one signature of a function, and so led to its implementation.

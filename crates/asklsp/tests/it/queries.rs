@@ -311,3 +311,27 @@ fn ruff_adds_diagnostics_and_leaves_navigation_to_the_type_checker() {
     assert!(codes.contains(&&"F401".into()) && codes.contains(&&"invalid-assignment".into()));
     about(&project, "refs", "def").from("ty");
 }
+
+#[test]
+fn a_subtype_is_found_through_a_variable_that_holds_its_base() {
+    let project = crate::served_by(
+        "ty",
+        "//- a.py\nclass Base: ...\nclass ‹sub›Plain(Base): ...\nHeld = Base\nclass ‹sub›Other(Held): ...\n",
+    );
+
+    project.ask("subtypes Base").complete().at(&project.marked("sub"));
+}
+
+#[test]
+fn a_map_that_is_cut_to_fit_keeps_its_totals_and_its_order() {
+    let functions: String = (0..2000).map(|n| format!("def function_{n}(): ...\n")).collect();
+    let project = crate::project(&format!(
+        "//- a.py\n{functions}//- b.py\nfunction_1999()\n//- c.py\nfunction_1999()\n"
+    ));
+
+    let text = project.text("find");
+
+    assert_eq!(project.ask("find").results().len(), 2000);
+    assert!(text.contains("2000 symbols in 1 file") && text.contains(" function_1999()"), "{text}");
+    assert!(text.contains("most used; ask with offset") && !text.contains("This page"), "{text}");
+}

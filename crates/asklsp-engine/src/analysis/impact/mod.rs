@@ -28,7 +28,7 @@ use super::{
 use crate::{
     api::{
         Found, Gap, GapKind, Gaps, Item, Result, Tests,
-        limits::{MAX_DEPTH, MAX_TREE_NODES},
+        limits::{MAX_DEPTH, MAX_TRACED_TEST_FILES, MAX_TREE_NODES},
     },
     files::{File, Site, SiteKey, Source, WorkspacePath},
     language::unspelled::ImplicitCall,
@@ -68,6 +68,9 @@ pub(crate) async fn impact_of(
             None => walk.visit(node, *level, may_go_on).await?,
         };
 
+        let tests = children.iter().filter(|child| child.item.test);
+        walk.test_files.extend(tests.map(|test| test.item.path.clone()));
+
         let level = level + 1;
         nodes.extend(children.into_iter().map(|node| Placed { node, parent: Some(index), level }));
     }
@@ -87,8 +90,8 @@ struct Walk<'a> {
     look_ups: usize,
     /// The files whose importers were taken.
     followed_files: HashSet<WorkspacePath>,
-    /// By family of languages.
-    graphs: HashMap<Option<&'a str>, ImportGraph>,
+    /// The files of the tests in the tree so far.
+    test_files: HashSet<String>,
     /// The symbols past the limits, in languages whose imports do not show who can run them.
     cut_off: Vec<Site>,
 }
@@ -102,7 +105,7 @@ impl<'a> Walk<'a> {
             visited: HashSet::new(),
             look_ups: 0,
             followed_files: HashSet::new(),
-            graphs: HashMap::new(),
+            test_files: HashSet::new(),
             cut_off: Vec::new(),
         }
     }
@@ -123,6 +126,10 @@ impl<'a> Walk<'a> {
             return Ok(Vec::new());
         }
 
+        if level > 0 && self.is_better_told_by_imports(site.file()) {
+            return self.tests_importing(site.file()).await;
+        }
+
         self.look_ups += 1;
         let is_past_limits = self.look_ups > MAX_TREE_NODES
             || level >= MAX_DEPTH
@@ -140,6 +147,11 @@ impl<'a> Walk<'a> {
             return Ok(Vec::new());
         }
         self.tests_importing(site.file()).await
+    }
+
+    /// With so many tests to run anyway, it is not worth the wait to rule out a few more.
+    fn is_better_told_by_imports(&self, file: &File) -> bool {
+        imports_show_all_users(file) && self.test_files.len() > MAX_TRACED_TEST_FILES
     }
 
     /// Code outside any function runs for whoever imports its file.
@@ -164,13 +176,7 @@ impl<'a> Walk<'a> {
             let gap = Gap::new(GapKind::Unresolved, message).path(&file.name);
             self.gaps.add(gap.remedy("Run every test that is built with that file."));
         }
-        let is_program = file.language().is_program(file.name.as_str(), source.text.as_str());
-        let is_first_time = !self.followed_files.contains(&file.name);
-        let mut nodes = self.tests_importing(&file).await?;
-        if is_program && is_first_time && !file.is_test() {
-            nodes.extend(self.tests_running_programs(&file).await?);
-        }
-        Ok(nodes)
+        self.tests_importing(&file).await
     }
 
     /// A test can start a program as a process, with no import of it.
@@ -196,11 +202,8 @@ impl<'a> Walk<'a> {
         }
 
         let family = file.family(scope.config);
-        if !self.graphs.contains_key(&family) {
-            let graph = ImportGraph::of(scope, file).await?.take(&mut self.gaps);
-            self.graphs.insert(family, graph);
-        }
-        let mut dependents = self.graphs[&family].dependents(std::slice::from_ref(file));
+        let graph = ImportGraph::of(scope, file).await?.take(&mut self.gaps);
+        let mut dependents = graph.dependents(std::slice::from_ref(file));
         if dependents.iter().any(|file| self.selection.is_setup_file(scope, file)) {
             dependents = scope.files.below("");
         }
@@ -211,11 +214,16 @@ impl<'a> Walk<'a> {
 
         let reading =
             scope.files.select_sources(dependents.into(), |file, _| file.text().map(Some));
+        let sources = reading.await?.take(&mut self.gaps);
+
         let mut nodes = Vec::new();
-        for source in reading.await?.take(&mut self.gaps) {
-            if self.selection.add_if_test_file(scope, &source) && source.file.name != file.name {
-                nodes.push(file_node(&source));
+        for source in &sources {
+            if self.selection.add_if_test_file(scope, source) && source.file.name != file.name {
+                nodes.push(file_node(source));
             }
+        }
+        if let Some(program) = sources.iter().find(|source| is_a_program(source)) {
+            nodes.extend(self.tests_running_programs(&program.file).await?);
         }
         Ok(nodes)
     }
@@ -234,6 +242,11 @@ impl<'a> Walk<'a> {
         let named = heirs.into_iter().flatten().filter(|heir| !heir.is_anonymous());
         Ok(named.map(|heir| Node::of_site(heir.site)).collect())
     }
+}
+
+fn is_a_program(source: &Source) -> bool {
+    let file = &source.file;
+    !file.is_test() && file.language().is_program(file.name.as_str(), source.text.as_str())
 }
 
 fn file_node(source: &Source) -> Node {

@@ -8,7 +8,7 @@ mod tests;
 mod tree;
 mod written;
 
-use std::sync::Arc;
+use std::{cell::RefCell, rc::Rc, sync::Arc};
 
 use asklsp_text::Span;
 use foldhash::{HashMap, HashSet};
@@ -48,13 +48,25 @@ pub(crate) struct ImportGraph {
     seen_by: HashMap<WorkspacePath, Vec<usize>>,
 }
 
+/// The graphs that one query has built, by family of languages.
+#[derive(Default)]
+struct Graphs(RefCell<HashMap<&'static str, Found<Rc<ImportGraph>>>>);
+
 impl ImportGraph {
     /// The graph of the family of languages that `like` is in.
-    pub async fn of(scope: &Scope<'_>, like: &File) -> Result<Found<ImportGraph>> {
-        match like.language().import_rules {
-            Some(rules) => ImportGraph::of_tree(scope, &FileTree::new(scope, rules).into()).await,
-            None => Ok(Gaps::new().with(ImportGraph::default())),
+    pub async fn of(scope: &Scope<'_>, like: &File) -> Result<Found<Rc<ImportGraph>>> {
+        let Some(rules) = like.language().import_rules else {
+            return Ok(Gaps::new().with(Rc::default()));
+        };
+        let graphs = scope.files.memo::<Graphs>();
+        if let Some(known) = graphs.0.borrow().get(rules.family()) {
+            return Ok(known.clone());
         }
+
+        let tree = FileTree::new(scope, rules).into();
+        let graph = ImportGraph::of_tree(scope, &tree).await?.map(Rc::new);
+        graphs.0.borrow_mut().insert(rules.family(), graph.clone());
+        Ok(graph)
     }
 
     /// The same of any tree, such as a patched one.

@@ -12,7 +12,7 @@ impl Project {
         Project(Fixture::new(fixture))
     }
 
-    async fn graph(&self, like: &str) -> ImportGraph {
+    async fn graph(&self, like: &str) -> std::rc::Rc<ImportGraph> {
         self.0.run(async |scope, _| ImportGraph::of(scope, self.0.file(like)).await).await.whole()
     }
 

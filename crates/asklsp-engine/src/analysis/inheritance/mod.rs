@@ -5,7 +5,10 @@ mod family;
 mod members;
 mod shape;
 
-use std::collections::{HashSet, VecDeque};
+use std::{
+    cell::RefCell,
+    collections::{HashMap, HashSet, VecDeque},
+};
 
 use asklsp_text::{Kind, Span};
 
@@ -22,16 +25,18 @@ use super::{
 };
 use crate::{
     api::{Found, Gap, GapKind, Gaps, Item, Result, limits::MAX_TREE_NODES},
-    files::{Site, Source},
+    files::{Site, SiteKey, Source},
 };
 
 /// A type, or an `impl` block, that names another as its supertype.
+#[derive(Clone)]
 pub(crate) struct Subtype {
     /// Its name. An anonymous class goes by the place where it names the supertype.
     pub site: Site,
     extent: Extent,
 }
 
+#[derive(Clone, Copy)]
 enum Extent {
     /// Its index among its file's symbols. The site alone would not find an `impl` block.
     Symbol(usize),
@@ -155,13 +160,6 @@ pub(crate) async fn subtypes(
     base: &Site,
     depth: Depth,
 ) -> Result<Found<Vec<Subtype>>> {
-    // Without a grammar, any match may be in a header.
-    const IN_HEADERS: UseFilter = UseFilter {
-        must_be_checked: |site| any_subtype_at(site).is_some() || site.file().grammar.is_none(),
-        request_references: false,
-        ..UseFilter::ALL
-    };
-
     let mut gaps = Gaps::new();
     let mut found = Vec::new();
     let mut seen = HashSet::new();
@@ -169,8 +167,7 @@ pub(crate) async fn subtypes(
 
     for _ in 0..MAX_TREE_NODES {
         let Some(base) = queue.pop_front() else { break };
-        let uses = uses_of(scope, &base.into(), IN_HEADERS).await?.take(&mut gaps);
-        for subtype in uses.references.iter().filter_map(any_subtype_at) {
+        for subtype in direct_subtypes(scope, base).await?.take(&mut gaps) {
             if !seen.insert(subtype.site.key()) {
                 continue;
             }
@@ -187,6 +184,30 @@ pub(crate) async fn subtypes(
         gaps.add(gap.paths(queue.iter().map(|site| &site.file().name)));
     }
     Ok(gaps.with(found))
+}
+
+/// Those that one query has found, by their base. The methods of one type all ask for them.
+#[derive(Default)]
+struct KnownSubtypes(RefCell<HashMap<SiteKey, Found<Vec<Subtype>>>>);
+
+async fn direct_subtypes(scope: &Scope<'_>, base: Site) -> Result<Found<Vec<Subtype>>> {
+    // Without a grammar, any match may be in a header.
+    const IN_HEADERS: UseFilter = UseFilter {
+        must_be_checked: |site| any_subtype_at(site).is_some() || site.file().grammar.is_none(),
+        request_references: false,
+        ..UseFilter::ALL
+    };
+
+    let key = base.key();
+    let known = scope.files.memo::<KnownSubtypes>();
+    if let Some(known) = known.0.borrow().get(&key) {
+        return Ok(known.clone());
+    }
+
+    let uses = uses_of(scope, &base.into(), IN_HEADERS).await?;
+    let found = uses.map(|uses| uses.references.iter().filter_map(any_subtype_at).collect());
+    known.0.borrow_mut().insert(key, found.clone());
+    Ok(found)
 }
 
 /// The symbol in whose list of supertypes a site stands.

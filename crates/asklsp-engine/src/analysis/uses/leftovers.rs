@@ -163,7 +163,11 @@ async fn look_up_all(
     Ok(lookups)
 }
 
-async fn look_up(scope: &Scope<'_>, site: &Site, symbol: &Site) -> Result<Found<Vec<Destination>>> {
+pub(super) async fn look_up(
+    scope: &Scope<'_>,
+    site: &Site,
+    symbol: &Site,
+) -> Result<Found<Vec<Destination>>> {
     // A file with no server of its own is no reason to stop.
     if let Err(error) = scope.servers.project_of(site.file()).await {
         return Err(Error::Refused(error.into_gap()?));

@@ -16,6 +16,7 @@ mod likelihood;
 mod macros;
 mod matches;
 mod mentions;
+mod namesakes;
 mod references;
 mod roles;
 mod scoping;
@@ -320,7 +321,11 @@ async fn check_remaining_matches(
 
     let accounting = async {
         if table.wanted.request_references {
-            references::open_unread_files(scope, origin, table, gaps).await?;
+            let is_owed = namesakes::rule_out(scope, origin, table).await?;
+            let has_asked = references::open_unread_files(scope, origin, table, gaps).await?;
+            if is_owed && !has_asked {
+                table.add(origin.references(scope).await?.take(gaps));
+            }
             macros::follow(scope, origin, table, gaps).await?;
         }
         aliases::add_those_of_the_same_name(table);

@@ -51,13 +51,14 @@ impl Origin {
     }
 }
 
-/// Opens the files with leftovers that the server may not have read, and asks again.
+/// Opens the files with leftovers that the server may not have read, and asks again. Says
+/// whether there were any.
 pub(super) async fn open_unread_files(
     scope: &Scope<'_>,
     origin: &Origin,
     table: &mut MatchTable,
     gaps: &mut Gaps,
-) -> Result<()> {
+) -> Result<bool> {
     let sources = not_read_by(&*origin.server, table.leftovers(scope.filter).iter());
     open_and_ask_again(scope, origin, &sources, Batches::UntilFruitless, table, gaps).await
 }
@@ -76,7 +77,7 @@ pub(super) async fn open_and_ask_again(
     batches: Batches,
     table: &mut MatchTable,
     gaps: &mut Gaps,
-) -> Result<()> {
+) -> Result<bool> {
     let own_root = Some(&origin.server.project().root);
     let mut unseen = Vec::new();
     for source in sources.iter().filter(|source| !origin.server.is_open(&source.file)) {
@@ -92,5 +93,5 @@ pub(super) async fn open_and_ask_again(
             break;
         }
     }
-    Ok(())
+    Ok(!unseen.is_empty())
 }

@@ -1,7 +1,7 @@
 use super::{UseFilter, Uses, uses_of};
 use crate::{
     analysis::testing::{Fixture, Outcome, Reply},
-    api::{Error, GapKind, Item, Result},
+    api::{Error, GapKind, Item, Result, limits::MAX_FRUITLESS_CHECKS},
     files::{Site, SiteKey},
     servers::Request::{Definition, References},
 };
@@ -225,4 +225,36 @@ async fn what_a_server_recalls_of_a_file_that_it_has_not_open_is_checked_again()
     fixture.script.on(References, "symbol", Reply::At(&["symbol", "stale"]));
 
     assert_eq!(references(&uses(&fixture).await.whole()), fixture.keys(&["symbol"]));
+}
+
+/// More calls of the other `area` than are ever looked up one by one, and one that may be either.
+fn with_a_common_namesake() -> Fixture {
+    let calls = "land.‹land›area()\n".repeat(MAX_FRUITLESS_CHECKS + 1);
+    let fixture = Fixture::new(&format!("{SHAPES}//- survey.py\n{calls}"));
+    fixture.script.on(Definition, "land", Reply::At(&["other"]));
+    fixture.script.on(References, "symbol", Reply::At(&["symbol", "use"]));
+    fixture
+}
+
+#[tokio::test]
+async fn the_references_of_a_common_namesake_account_for_all_its_matches() {
+    let fixture = with_a_common_namesake();
+    fixture.script.on(References, "other", Reply::At(&["other", "land"]));
+    fixture.script.on(Definition, "maybe", Reply::At(&["symbol"]));
+
+    let uses = uses(&fixture).await.whole();
+
+    assert_eq!(references(&uses), fixture.keys(&["symbol", "use", "maybe"]));
+    assert_eq!(uses.mentions.other_symbols["survey.py"], MAX_FRUITLESS_CHECKS + 1);
+}
+
+#[tokio::test]
+async fn those_of_a_namesake_that_shares_a_use_with_the_symbol_rule_nothing_out() {
+    let fixture = with_a_common_namesake();
+    fixture.script.on(References, "other", Reply::At(&["other", "land", "use", "maybe"]));
+    fixture.script.on(Definition, "maybe", Reply::At(&["symbol"]));
+
+    let uses = uses(&fixture).await.whole();
+
+    assert_eq!(references(&uses), fixture.keys(&["symbol", "use", "maybe"]));
 }

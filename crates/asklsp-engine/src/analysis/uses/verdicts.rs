@@ -41,6 +41,10 @@ pub(super) fn record(
     }
 }
 
+pub(super) fn is_another_symbol(scope: &Scope<'_>, table: &MatchTable, lookup: &Lookup) -> bool {
+    Classifier::new(scope, &table.matches, &table.symbol).verdict(lookup) == Verdict::OtherSymbol
+}
+
 /// Some servers have no definition for a declaration. It is then known by a use that leads to it.
 fn name_declarations(lookups: &mut [Lookup]) {
     let destinations = lookups.iter().flat_map(|lookup| &lookup.destinations);

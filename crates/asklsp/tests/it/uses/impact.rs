@@ -328,3 +328,37 @@ describe("other", () => { it("needs no fee", () => {}); });
     assert_eq!(answer["tests"]["count"], 1);
     assert_eq!(answer["tests"]["selected"][0]["name"], "cheap");
 }
+
+#[test]
+fn a_change_that_reaches_many_tests_goes_on_by_imports_and_misses_none() {
+    let direct =
+        (0..=100).map(|n| format!("//- test_{n}.py\nfrom core import hub\ndef test_it(): hub()\n"));
+    let others = r#"
+//- core.py
+def hub(): return 1
+//- front.py
+from core import hub
+def front(): return hub()
+//- tool.py
+from front import front
+if __name__ == "__main__":
+    front()
+//- test_front.py
+from front import front
+def test_front(): front()
+//- test_tool.py
+import subprocess
+def test_tool(): subprocess.run(["python", "-m", "tool"])
+//- test_apart.py
+def test_apart(): ...
+"#;
+    let project = served_by("ty", &(direct.collect::<String>() + others));
+    project.commit();
+
+    let answer = impact_of(&project, "core.py", "return 1", "return 2");
+
+    let selected = answer["tests"]["selected"].as_array().unwrap();
+    let has = |path: &str| selected.iter().any(|test| test["path"] == path);
+    assert!(has("test_100.py") && has("test_front.py") && has("test_tool.py"));
+    assert!(!has("test_apart.py"));
+}

@@ -103,6 +103,10 @@ impl<'a> Modules<'a> {
     }
 
     pub fn resolve_specifier(&self, from: &str, specifier: &str) -> Resolution {
+        if let Some(only) = self.only_file_of_its_name(from, specifier) {
+            return Resolution::of([only]);
+        }
+
         let folder = self.tree.root().join(paths::folder(from));
         let tsconfig = self.tsconfig_of(from);
         let mut resolvers: Vec<_> = self.resolvers.iter().collect();
@@ -131,6 +135,25 @@ impl<'a> Modules<'a> {
             }
         }
         if files.is_empty() { self.guess(from, specifier) } else { Resolution::of(files) }
+    }
+
+    /// Most imports are relative, and of a file with no namesake. Every resolver would find that.
+    fn only_file_of_its_name(&self, from: &str, specifier: &str) -> Option<&str> {
+        if !specifier.starts_with("./") && !specifier.starts_with("../") || specifier.ends_with('/')
+        {
+            return None;
+        }
+        let path = paths::join(paths::folder(from), specifier)?;
+        let stem = path.strip_suffix(".js").unwrap_or(&path);
+
+        let alike = self.tree.starting_with(stem).map(|name| (name, &name[stem.len()..]));
+        let mut namesakes =
+            alike.filter(|(_, rest)| rest.is_empty() || rest.starts_with(['.', '/']));
+        let (name, suffix) = namesakes.next()?;
+
+        let is_plain_source = matches!(suffix, ".ts" | ".tsx") && !self.tree.is_ignored(name);
+        let names_a_folder = specifier.ends_with('.') || self.tree.is_unlisted(stem);
+        (is_plain_source && !names_a_folder && namesakes.next().is_none()).then_some(name)
     }
 
     /// A file, and if it was built, the one that it was built from.
