@@ -1,6 +1,7 @@
 """Every operation on large corpora, beside the compiler, the bare server, rg and CodeGraph."""
 
 import math
+import shutil
 import statistics
 import sys
 import time
@@ -35,6 +36,8 @@ COLUMNS = [Cli.column, OverMcp.column, Library.column, rows.HOOK, BareServer.col
 def run(options: Options) -> None:
     if options.server:
         raise BenchError("asklsp picks its own servers here, so --server does not apply")
+    if not shutil.which("rg"):
+        raise BenchError("ripgrep is not on PATH")
 
     summary = CACHE / "results" / f"large-{time.strftime('%Y%m%d-%H%M%S')}.md"
     reports: dict[str, Report] = {}
