@@ -1,11 +1,15 @@
 """What processes hold in memory, measured alike for every tool."""
 
 import re
+import time
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 from bench.report import Report, Row, Sample
+
+# So that what a tool gives back when idle is not counted.
+REST_SECONDS = 2.5
 
 
 @dataclass(frozen=True)
@@ -18,6 +22,7 @@ class Memory:
 
 
 def memory_of(pids: Iterable[int]) -> Memory:
+    time.sleep(REST_SECONDS)
     statuses = "".join(Path(f"/proc/{pid}/status").read_text() for pid in set(pids))
 
     def total(field: str) -> float:

@@ -56,9 +56,16 @@ class Operation:
         return {"operation": self.name, "target": self.target(subject), "newName": second}
 
     def _second_argument(self, subject: Subject) -> str | None:
-        moved = Path(subject.symbol.path).with_stem(NEW_FILE_NAME)
+        moved = _new_path(Path(subject.symbol.path))
         arguments = {"rename": new_name(subject.symbol), "move": moved, "trace": subject.symbol}
         return str(arguments[self.command]) if self.command in arguments else None
+
+
+def _new_path(path: Path) -> Path:
+    """A Java file keeps the name of its class, so it goes to another package."""
+    if path.suffix == ".java":
+        return path.parent / NEW_FILE_NAME / path.name
+    return path.with_stem(NEW_FILE_NAME)
 
 
 def new_name(symbol: Symbol) -> str:

@@ -62,7 +62,11 @@ class Checks:
 
     def _hook_mistake(self, subject: Subject) -> Sample:
         with applied(self._mistake(subject), self.trial.sandbox):
-            return self.asklsp.hook(broken=subject.symbol.path)
+            sample = self.asklsp.hook(broken=subject.symbol.path)
+
+        # A problem is told once, so the hook must see it mended before it comes again.
+        self.asklsp.hook()
+        return sample
 
     def _check_edit(self, row: Row, edit: Edit) -> Sample:
         # What is left to do for the last edit is no cost of this one.
