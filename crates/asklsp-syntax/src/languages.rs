@@ -203,6 +203,7 @@ pub(crate) static LANGUAGES: &[Language] = &[
         extensions: &["java"],
         queries: queries!("java"),
         uses: &[(r"[^.]\.|[=(!|+]|\s(new|return|throw|extends|implements)", ""), ("", r"\.")],
+        find_macros: Some(macros::find_in_java),
         ..Language::parsed_by(tree_sitter_java::LANGUAGE)
     },
     #[cfg(feature = "csharp")]

@@ -7,6 +7,7 @@ mod c_scan;
 mod c_tokens;
 #[cfg(feature = "csharp")]
 mod csharp;
+mod java;
 mod rust;
 
 use std::borrow::Cow;
@@ -15,7 +16,7 @@ use asklsp_text::Span;
 
 #[cfg(feature = "csharp")]
 pub(crate) use self::csharp::find as find_in_csharp;
-pub(crate) use self::{c_scan::find as find_in_c, rust::unwrap_items};
+pub(crate) use self::{c_scan::find as find_in_c, java::find as find_in_java, rust::unwrap_items};
 
 /// What the parser is not shown, and what it would have told of that.
 #[derive(Default)]

@@ -46,3 +46,10 @@ fn a_misreading_with_no_error_is_in_doubt() {
     assert!(is_in_doubt("a.h", "class exported Buffer { int n; };\n", "Buffer"));
     assert!(is_in_doubt("a.h", "#ifndef A\nEACH(1, \"a\") { inner(); }\n#endif\n", "inner"));
 }
+
+#[test]
+fn an_annotation_on_varargs_is_no_error() {
+    let text =
+        "class A {\n  void on(String @Nullable... a) {}\n  void at(int @a.B @C ... b) {}\n}\n";
+    assert_eq!(grammar("A.java").parse(text).damaged, []);
+}
