@@ -60,8 +60,7 @@ impl Planner {
         // Cleaning an environment follows every link in it, which a running server has had done.
         if let Some(running) = self.pool.running_plan(project, &self.build)
             && running.is_trusted == self.config.trusted
-            && running.env.of_caller == self.env
-            && let Ok(plan) = self.plan_in(running.env.clone(), project, files).await
+            && let Ok(plan) = self.plan_in(self.clean_env_like(&running.env), project, files).await
             && plan.fingerprint == running.fingerprint
         {
             return Ok(plan);
@@ -70,13 +69,31 @@ impl Planner {
     }
 
     fn clean_env(&self) -> CleanEnv {
-        let mut for_server = self.env.clone();
-        if !self.config.trusted {
-            let mut env = environment::without_checkout(&self.env, &self.checkout);
-            env.extend(shims::NO_INSTALLS.map(|(name, value)| (name.into(), value.into())));
-            for_server = env.into();
+        CleanEnv { of_caller: self.env.clone(), for_server: self.cleaned(&self.env) }
+    }
+
+    /// Cleans only the variables that differ from those of an earlier caller.
+    fn clean_env_like(&self, earlier: &CleanEnv) -> CleanEnv {
+        if earlier.of_caller == self.env {
+            return earlier.clone();
         }
-        CleanEnv { of_caller: self.env.clone(), for_server }
+
+        let (same, different): (Env, Env) = Env::clone(&self.env)
+            .into_iter()
+            .partition(|(name, value)| earlier.of_caller.get(name) == Some(value));
+        let mut env = Env::clone(&earlier.for_server);
+        env.retain(|name, _| same.contains_key(name));
+        env.extend(Env::clone(&self.cleaned(&different.into())));
+        CleanEnv { of_caller: self.env.clone(), for_server: env.into() }
+    }
+
+    fn cleaned(&self, env: &Arc<Env>) -> Arc<Env> {
+        if self.config.trusted {
+            return env.clone();
+        }
+        let mut env = environment::without_checkout(env, &self.checkout);
+        env.extend(shims::NO_INSTALLS.map(|(name, value)| (name.into(), value.into())));
+        env.into()
     }
 
     async fn plan_in(

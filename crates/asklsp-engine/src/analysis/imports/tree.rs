@@ -7,7 +7,7 @@ use std::{
 
 use asklsp_text::Text;
 use camino::Utf8Path;
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use parking_lot::Mutex;
 
 use super::written::{ImportReader, is_a_closed_bundle};
@@ -29,6 +29,8 @@ pub(crate) struct FileTree {
     /// The imports of each of those.
     written: OnceLock<Vec<OnceLock<Arc<Written>>>>,
     unlisted: HashSet<WorkspacePath>,
+    /// Where the paths in those entries have been found to lead.
+    links: Mutex<HashMap<String, Option<String>>>,
     failures: Mutex<BTreeMap<String, Error>>,
 }
 
@@ -51,6 +53,7 @@ impl FileTree {
             members: members.cloned().collect(),
             files,
             unlisted: scope.files.unfollowed_entries().into_iter().collect(),
+            links: Mutex::default(),
             failures: Mutex::default(),
         }
     }
@@ -97,6 +100,20 @@ impl FileTree {
             let cells = stored.into_iter().map(|written| written.map(|own| Arc::new(own).into()));
             cells.map(Option::unwrap_or_default).collect()
         })
+    }
+
+    /// `None` if it leads out of the workspace.
+    fn real_name(&self, name: &str) -> Option<String> {
+        let root = &self.workspace.root;
+
+        // The path's end may exist only in this tree, or not at all.
+        let mut starts = std::iter::once(name).chain(paths::ancestors(name));
+        let (start, real) = starts
+            .find_map(|start| Some((start, disk::real_or_former_path(&root.join(start)).ok()?)))?;
+        if !real.starts_with(root) {
+            return None;
+        }
+        paths::join(&disk::printed_path(&real, root), paths::inside(name, start)?)
     }
 
     /// Makes gaps of the files that could not be read. One that changed ends the run.
@@ -197,18 +214,12 @@ impl Tree for FileTree {
             return None;
         }
 
-        // The path's end may exist only in this tree, or not at all.
-        let mut starts = std::iter::once(name).chain(paths::ancestors(name));
-        let (start, real) = starts.find_map(|start| {
-            Some((start, disk::real_or_former_path(&self.workspace.root.join(start)).ok()?))
-        })?;
-        if !real.starts_with(&self.workspace.root) {
-            return None;
+        if let Some(known) = self.links.lock().get(name) {
+            return known.clone();
         }
-        let real = paths::join(
-            &disk::printed_path(&real, &self.workspace.root),
-            paths::inside(name, start)?,
-        );
-        real.filter(|real| real != name)
+
+        let real = self.real_name(name).filter(|real| real != name);
+        self.links.lock().insert(name.to_owned(), real.clone());
+        real
     }
 }

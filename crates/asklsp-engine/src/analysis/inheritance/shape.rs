@@ -77,10 +77,15 @@ pub(crate) async fn conforming_types(scope: &Scope<'_>, base: &Site) -> Result<F
         return Ok(gaps.with(types));
     }
 
-    // Each has the first of the members, itself or from a base.
     let required = required_members(scope, base).await?.take(&mut gaps);
-    let Some(first) = required.first() else { return Ok(gaps.with(types)) };
-    for offered in namesakes_to_compare(scope, first).await?.take(&mut gaps) {
+    if says_nothing(base, &required) {
+        return Ok(gaps.with(types));
+    }
+
+    // Each has every member, itself or from a base. A long name has the fewest namesakes.
+    let rarest = required.iter().max_by_key(|member| (member.is_function(), member.name().len()));
+    let Some(rarest) = rarest else { return Ok(gaps.with(types)) };
+    for offered in namesakes_to_compare(scope, rarest).await?.take(&mut gaps) {
         let Some(class) = holder_of(scope, &offered).await?.take(&mut gaps) else { continue };
         if conforms(scope, &class, base).await?.take(&mut gaps) {
             types.push(class);
@@ -152,15 +157,12 @@ async fn namesakes_to_compare(scope: &Scope<'_>, member: &Site) -> Result<Found<
     Ok(gaps.with(elsewhere))
 }
 
-/// Goes by the members' names. So many types have the fields of some interface that one with no
-/// method says nothing.
+/// Goes by the members' names.
 async fn conforms(scope: &Scope<'_>, class: &Site, interface: &Site) -> Result<Found<bool>> {
     let mut gaps = Gaps::new();
     let conformance = interface.file().language().conformance;
     let required = required_members(scope, interface).await?.take(&mut gaps);
-    if conformance == Conformance::OfAny
-        && !required.iter().cloned().chain(interface.members()).any(is_callable)
-    {
+    if says_nothing(interface, &required) {
         return Ok(gaps.with(false));
     }
 
@@ -175,6 +177,12 @@ async fn conforms(scope: &Scope<'_>, class: &Site, interface: &Site) -> Result<F
         }
     }
     Ok(gaps.with(interface.members().next().is_some() || !required.is_empty()))
+}
+
+/// So many types have the fields of some interface that one with no method says nothing.
+fn says_nothing(interface: &Site, required: &[Site]) -> bool {
+    interface.file().language().conformance == Conformance::OfAny
+        && !required.iter().cloned().chain(interface.members()).any(is_callable)
 }
 
 fn is_callable(member: Site) -> bool {

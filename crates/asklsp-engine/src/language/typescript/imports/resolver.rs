@@ -1,10 +1,15 @@
 //! Finds the files that a specifier means, to the compiler and at run time.
 
-use std::{path::Path, sync::Arc};
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
+use foldhash::HashMap;
 use oxc_resolver::{
     ResolveContext, ResolveError, ResolveOptions, ResolverGeneric, TsConfig, TsconfigDiscovery,
 };
+use parking_lot::Mutex;
 
 use super::{SCRIPT_SUFFIXES, file_system::TreeFileSystem, frameworks, packages, split_suffix};
 use crate::language::{
@@ -20,6 +25,20 @@ pub(super) struct Modules<'a> {
     file_system: TreeFileSystem,
     /// As the compiler looks, then as `import` does, then as `require` does.
     resolvers: [ResolverGeneric<TreeFileSystem>; 3],
+    resolved: Mutex<HashMap<Request, Resolution>>,
+}
+
+/// All that decides where an import leads. The files of a folder have most of theirs in common.
+#[derive(PartialEq, Eq, Hash)]
+struct Request {
+    folder: String,
+    specifier: String,
+    tsconfig: Option<PathBuf>,
+    is_from_javascript: bool,
+}
+
+fn is_javascript(name: &str) -> bool {
+    matches!(paths::extension(name), "js" | "jsx" | "mjs" | "cjs")
 }
 
 fn options(conditions: &[&str], main_fields: &[&str], extensions: &[&str]) -> ResolveOptions {
@@ -63,7 +82,12 @@ impl<'a> Modules<'a> {
             compiler.clone_with_options(options(&["import"], &["module", "main"], &plain_first));
         let require =
             compiler.clone_with_options(options(&["require", "node"], &["main"], &plain_first));
-        Modules { tree: &**tree, file_system, resolvers: [compiler, import, require] }
+        Modules {
+            tree: &**tree,
+            file_system,
+            resolvers: [compiler, import, require],
+            resolved: Mutex::default(),
+        }
     }
 
     pub fn tsconfig_of(&self, name: &str) -> Option<Arc<TsConfig>> {
@@ -107,22 +131,38 @@ impl<'a> Modules<'a> {
             return Resolution::of([only]);
         }
 
-        let folder = self.tree.root().join(paths::folder(from));
         let tsconfig = self.tsconfig_of(from);
+        let request = Request {
+            folder: paths::folder(from).into(),
+            specifier: specifier.into(),
+            tsconfig: tsconfig.as_ref().map(|tsconfig| tsconfig.path.clone()),
+            is_from_javascript: is_javascript(from),
+        };
+        if let Some(known) = self.resolved.lock().get(&request) {
+            return known.clone();
+        }
+
+        let resolution = self.ask_resolvers(from, specifier, tsconfig.as_deref());
+        self.resolved.lock().insert(request, resolution.clone());
+        resolution
+    }
+
+    fn ask_resolvers(
+        &self,
+        from: &str,
+        specifier: &str,
+        tsconfig: Option<&TsConfig>,
+    ) -> Resolution {
+        let folder = self.tree.root().join(paths::folder(from));
         let mut resolvers: Vec<_> = self.resolvers.iter().collect();
-        if matches!(paths::extension(from), "js" | "jsx" | "mjs" | "cjs") {
+        if is_javascript(from) {
             resolvers.reverse();
         }
 
         let mut files = Vec::new();
         for resolver in resolvers {
             let mut context = ResolveContext::default();
-            match resolver.resolve_with_context(
-                &folder,
-                specifier,
-                tsconfig.as_deref(),
-                &mut context,
-            ) {
+            match resolver.resolve_with_context(&folder, specifier, tsconfig, &mut context) {
                 Ok(found) => match self.name_of(found.path()) {
                     Some(name) => files.extend(self.with_source(name)),
                     None => return Resolution::of(files),
