@@ -22,6 +22,8 @@ pub const MAX_DEPTH: usize = 10;
 pub const MAX_TREE_NODES: usize = 200;
 /// Once `impact` has reached tests in more files than this, it goes on by imports alone.
 pub const MAX_TRACED_TEST_FILES: usize = 100;
+/// `impact` does the same for a user whose name is in more files than this.
+pub const MAX_TRACED_NAMESAKE_FILES: usize = 100;
 /// How many matches of a name are checked one by one, when none turns out to be a reference.
 pub const MAX_FRUITLESS_CHECKS: usize = 1000;
 /// How many files those matches may be in.

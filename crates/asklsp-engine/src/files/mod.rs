@@ -46,7 +46,7 @@ pub(crate) use self::{
     repository::{GitIndex, Repository},
     search::Hit,
     site::{Site, SiteKey, by_file},
-    source::{Source, bare_item, excerpt, snap_to_name},
+    source::{Source, bare_item, excerpt, module_item, snap_to_name},
     stamp::{Stamp, file_clock, now},
     syntax_cache::SyntaxCache,
     table::Change,

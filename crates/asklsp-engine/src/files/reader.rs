@@ -3,7 +3,7 @@
 
 use std::{
     any::{Any, TypeId},
-    cell::RefCell,
+    cell::{Cell, RefCell},
     collections::BTreeSet,
     ops::Deref,
     rc::Rc,
@@ -13,6 +13,7 @@ use std::{
 use asklsp_text::{Span, Text};
 use foldhash::HashMap;
 use rayon::prelude::*;
+use tracing::Instrument;
 
 use super::{
     Extractor, File, Files, Hit, Site, Source, WorkspacePath, blocking, minified,
@@ -25,6 +26,9 @@ use crate::{
 
 /// Less than this is parsed on the spot, which is quicker than waking a thread.
 const MAX_INLINE_PARSE_BYTES: u64 = 20_000;
+/// Indexing the words takes as long as this many searches with no index. A query that has made as
+/// many is likely to make more.
+const SEARCHES_WORTH_AN_INDEX: usize = 6;
 
 pub(crate) struct Reader {
     files: Arc<Files>,
@@ -33,6 +37,7 @@ pub(crate) struct Reader {
     half_parsed: RefCell<BTreeSet<WorkspacePath>>,
     /// Resolving a name and finding its uses both search for it.
     last_search: RefCell<Option<Search>>,
+    searches: Cell<usize>,
     memos: RefCell<HashMap<TypeId, Rc<dyn Any>>>,
 }
 
@@ -58,6 +63,7 @@ impl Reader {
             relied_on: RefCell::default(),
             half_parsed: RefCell::default(),
             last_search: RefCell::default(),
+            searches: Cell::default(),
             memos: RefCell::default(),
         }
     }
@@ -167,6 +173,20 @@ impl Reader {
         Ok(gaps.with(sources))
     }
 
+    /// Reads many files at once, and parses none. The hits have no spans.
+    pub async fn texts(&self, mut files: Vec<Arc<File>>) -> Result<Found<Vec<Hit>>> {
+        let mut gaps = Gaps::new();
+        gaps.extend(minified::drop_too_much_minified(&mut files));
+
+        let read = |file: Arc<File>| match file.text() {
+            Ok(text) => Ok(Hit { file, text, spans: Vec::new() }),
+            Err(error) => Err((file, error)),
+        };
+        let attempts: Vec<_> = blocking(move || files.into_par_iter().map(read).collect()).await;
+        let hits = self.successes(attempts, &mut gaps)?;
+        Ok(gaps.with(hits))
+    }
+
     /// What `take` makes of a fact of each file, in their order. A fact is worked out only once.
     pub async fn facts<E: Extractor, T: Send + 'static>(
         &self,
@@ -247,6 +267,13 @@ impl Reader {
             && last.word == word
         {
             return last.attempts.clone();
+        }
+
+        self.searches.set(self.searches.get() + 1);
+        if self.searches.get() == SEARCHES_WORTH_AN_INDEX {
+            let own = self.files.clone();
+            let indexing = blocking(move || own.index().index_words(&own.cache.records));
+            indexing.instrument(tracing::debug_span!("index words")).await;
         }
 
         let attempts: Rc<[_]> =

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use asklsp_syntax::{Form, Symbol};
 use asklsp_text::{Kind, Span, words};
 
-use super::{File, Source, WorkspacePath, bare_item};
+use super::{File, Source, WorkspacePath, module_item};
 use crate::{
     api::{Item, Role},
     config::Config,
@@ -404,11 +404,7 @@ impl Site {
             return self.source.symbol_item(index);
         }
         if self.is_module() {
-            return Item {
-                name: Some(self.file().module_name().into()),
-                kind: Some(Kind::Module),
-                ..bare_item(self.file(), &self.source.text, 0)
-            };
+            return module_item(self.file(), &self.source.text);
         }
         Item { name: Some(self.name().into()), ..self.source.item_at(self.span.start) }
     }

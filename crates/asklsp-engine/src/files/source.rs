@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use asklsp_syntax::{Symbol, Syntax};
-use asklsp_text::{Span, Text, Unit, words};
+use asklsp_text::{Kind, Span, Text, Unit, words};
 
 use super::{File, Site};
 use crate::api::{Item, Result, clip, limits::MAX_LINE_CHARS, one_line};
@@ -168,6 +168,15 @@ impl Source {
             test: self.is_test(symbol.name_span.start),
             ..bare_item(&self.file, &self.text, symbol.name_span.start)
         }
+    }
+}
+
+/// A whole file.
+pub(crate) fn module_item(file: &File, text: &Text) -> Item {
+    Item {
+        name: Some(file.module_name().into()),
+        kind: Some(Kind::Module),
+        ..bare_item(file, text, 0)
     }
 }
 

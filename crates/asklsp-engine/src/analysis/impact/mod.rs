@@ -5,13 +5,11 @@
 
 mod changes;
 mod data_files;
+mod importers;
 mod selection;
 mod users;
 
-use std::{
-    collections::{HashMap, HashSet},
-    sync::Arc,
-};
+use std::collections::{HashMap, HashSet};
 
 use asklsp_text::{Kind, Unit};
 use tokio::time::Instant;
@@ -21,16 +19,15 @@ use self::{selection::Selection, users::users_of};
 use super::{
     Scope,
     calls::{Node, Placed, nest, stops_short},
-    imports::ImportGraph,
     inheritance::{Depth, subtypes},
     unspelled::implicit_call,
 };
 use crate::{
     api::{
         Found, Gap, GapKind, Gaps, Item, Result, Tests,
-        limits::{MAX_DEPTH, MAX_TRACED_TEST_FILES, MAX_TREE_NODES},
+        limits::{MAX_DEPTH, MAX_TRACED_NAMESAKE_FILES, MAX_TRACED_TEST_FILES, MAX_TREE_NODES},
     },
-    files::{File, Site, SiteKey, Source, WorkspacePath},
+    files::{File, Site, SiteKey, WorkspacePath},
     language::unspelled::ImplicitCall,
 };
 
@@ -68,10 +65,10 @@ pub(crate) async fn impact_of(
             None => walk.visit(node, *level, may_go_on).await?,
         };
 
-        let tests = children.iter().filter(|child| child.item.test);
-        walk.test_files.extend(tests.map(|test| test.item.path.clone()));
-
         let level = level + 1;
+        if depth.is_none_or(|depth| level < depth) {
+            walk.count(&children);
+        }
         nodes.extend(children.into_iter().map(|node| Placed { node, parent: Some(index), level }));
     }
 
@@ -90,8 +87,12 @@ struct Walk<'a> {
     look_ups: usize,
     /// The files whose importers were taken.
     followed_files: HashSet<WorkspacePath>,
+    /// The families of languages whose tests that start a process were taken.
+    families_with_programs: HashSet<Option<String>>,
     /// The files of the tests in the tree so far.
     test_files: HashSet<String>,
+    /// Its other symbols, looked up or waiting.
+    symbols: HashSet<SiteKey>,
     /// The symbols past the limits, in languages whose imports do not show who can run them.
     cut_off: Vec<Site>,
 }
@@ -105,8 +106,21 @@ impl<'a> Walk<'a> {
             visited: HashSet::new(),
             look_ups: 0,
             followed_files: HashSet::new(),
+            families_with_programs: HashSet::new(),
             test_files: HashSet::new(),
+            symbols: HashSet::new(),
             cut_off: Vec::new(),
+        }
+    }
+
+    /// Takes note of nodes that are still to be visited.
+    fn count(&mut self, nodes: &[Node]) {
+        for Node { item, declaration } in nodes {
+            if item.test {
+                self.test_files.insert(item.path.clone());
+            } else {
+                self.symbols.extend(declaration.as_ref().map(Site::key));
+            }
         }
     }
 
@@ -126,7 +140,7 @@ impl<'a> Walk<'a> {
             return Ok(Vec::new());
         }
 
-        if level > 0 && self.is_better_told_by_imports(site.file()) {
+        if level > 0 && self.is_better_told_by_imports(site).await? {
             return self.tests_importing(site.file()).await;
         }
 
@@ -149,9 +163,28 @@ impl<'a> Walk<'a> {
         self.tests_importing(site.file()).await
     }
 
-    /// With so many tests to run anyway, it is not worth the wait to rule out a few more.
-    fn is_better_told_by_imports(&self, file: &File) -> bool {
-        imports_show_all_users(file) && self.test_files.len() > MAX_TRACED_TEST_FILES
+    fn has_many_tests(&self) -> bool {
+        self.test_files.len() > MAX_TRACED_TEST_FILES
+    }
+
+    /// Whether to leave a symbol's uses alone, and take every test that imports its file. Ruling out
+    /// a few tests is not worth a wait that may be longer than running them.
+    async fn is_better_told_by_imports(&mut self, symbol: &Site) -> Result<bool> {
+        if !imports_show_all_users(symbol.file()) {
+            return Ok(false);
+        }
+        if self.has_many_tests() || self.symbols.len() > MAX_TREE_NODES {
+            return Ok(true);
+        }
+        if symbol.is_local() {
+            return Ok(false);
+        }
+
+        let Scope { files, config, .. } = self.scope;
+        let family = symbol.file().family(config);
+        let search = files.search_code(symbol.name(), |file| file.family(config) == family);
+        let hits = search.await?.take(&mut self.gaps);
+        Ok(hits.len() > MAX_TRACED_NAMESAKE_FILES)
     }
 
     /// Code outside any function runs for whoever imports its file.
@@ -179,55 +212,6 @@ impl<'a> Walk<'a> {
         self.tests_importing(&file).await
     }
 
-    /// A test can start a program as a process, with no import of it.
-    async fn tests_running_programs(&mut self, program: &File) -> Result<Vec<Node>> {
-        let markers = program.language().runner.map_or(&[][..], |runner| runner.process_markers);
-        let family = program.family(self.scope.config);
-        let mut files = self.scope.files.below("");
-        files.retain(|file| file.is_test() && file.family(self.scope.config) == family);
-
-        // It may do so through a helper.
-        let reading = self.scope.files.select_sources(files.into(), move |file, _| {
-            let text = file.text()?;
-            Ok(markers.iter().any(|marker| text.as_str().contains(marker)).then_some(text))
-        });
-        Ok(reading.await?.take(&mut self.gaps).iter().map(file_node).collect())
-    }
-
-    /// Selects each file of tests that can see this one, and gives those that are new.
-    async fn tests_importing(&mut self, file: &Arc<File>) -> Result<Vec<Node>> {
-        let scope = self.scope;
-        if self.followed_files.contains(&file.name) {
-            return Ok(Vec::new());
-        }
-
-        let family = file.family(scope.config);
-        let graph = ImportGraph::of(scope, file).await?.take(&mut self.gaps);
-        let mut dependents = graph.dependents(std::slice::from_ref(file));
-        if dependents.iter().any(|file| self.selection.is_setup_file(scope, file)) {
-            dependents = scope.files.below("");
-        }
-        dependents.retain(|other| {
-            other.family(scope.config) == family && self.followed_files.insert(other.name.clone())
-        });
-        dependents.retain(|other| !other.external && scope.filter.keeps_file(other));
-
-        let reading =
-            scope.files.select_sources(dependents.into(), |file, _| file.text().map(Some));
-        let sources = reading.await?.take(&mut self.gaps);
-
-        let mut nodes = Vec::new();
-        for source in &sources {
-            if self.selection.add_if_test_file(scope, source) && source.file.name != file.name {
-                nodes.push(file_node(source));
-            }
-        }
-        if let Some(program) = sources.iter().find(|source| is_a_program(source)) {
-            nodes.extend(self.tests_running_programs(&program.file).await?);
-        }
-        Ok(nodes)
-    }
-
     /// A subclass runs the tests that it inherits.
     async fn heirs_of_its_class(&mut self, test: &Site) -> Result<Vec<Node>> {
         let class = if test.declares(Kind::is_type) { Some(test.clone()) } else { test.parent() };
@@ -237,21 +221,14 @@ impl<'a> Walk<'a> {
         if !self.selection.is_first_of_class(&class) {
             return Ok(Vec::new());
         }
+        if self.has_many_tests() && imports_show_all_users(class.file()) {
+            return self.tests_importing(class.file()).await;
+        }
 
         let heirs = self.gaps.recover_found(subtypes(self.scope, &class, Depth::Direct).await)?;
         let named = heirs.into_iter().flatten().filter(|heir| !heir.is_anonymous());
         Ok(named.map(|heir| Node::of_site(heir.site)).collect())
     }
-}
-
-fn is_a_program(source: &Source) -> bool {
-    let file = &source.file;
-    !file.is_test() && file.language().is_program(file.name.as_str(), source.text.as_str())
-}
-
-fn file_node(source: &Source) -> Node {
-    let whole = source.site(Default::default()).declaration_item();
-    Node { item: Item { test: true, ..whole }, declaration: None }
 }
 
 /// Where a linker joins files, one can run another's code with no import of it.

@@ -7,12 +7,12 @@ use std::{
 };
 
 use asklsp_syntax::{Form, Symbol};
-use asklsp_text::{Kind, Span};
+use asklsp_text::{Kind, Span, Text};
 
 use crate::{
     analysis::Scope,
     api::{Error, Found, Gaps, Result, SelectedTest, Tests},
-    files::{File, Site, SiteKey, Source, WorkspacePath},
+    files::{File, Hit, Site, SiteKey, Source, WorkspacePath},
     language::runner::{Command, Declaration, Runner, Test, TestFile, TestRole},
 };
 
@@ -43,11 +43,34 @@ impl Selection {
     }
 
     pub fn add_if_test_file(&mut self, scope: &Scope<'_>, source: &Source) -> bool {
-        if !self.runs_file(scope, source) {
-            return false;
+        let is_test_file = self.runs_source(scope, source);
+        if is_test_file {
+            self.add_file(&source.file);
         }
+        is_test_file
+    }
 
-        let file = &source.file;
+    /// The same for many, of which it gives the test files. Most can be told with no parse.
+    pub async fn add_test_files(&mut self, scope: &Scope<'_>, mut files: Vec<Hit>) -> Vec<Hit> {
+        let runs = |hit: &Hit, has_tests| self.runs_file(scope, &hit.file, &hit.text, has_tests);
+        files.retain(|hit| runs(hit, true));
+        let (mut taken, in_doubt): (Vec<_>, _) =
+            files.into_iter().partition(|hit| runs(hit, false));
+
+        let mut parsed = scope.files.sources(in_doubt).await;
+        parsed.retain(|source| self.runs_source(scope, source));
+        taken.extend(parsed.into_iter().map(|Source { file, text, .. }| Hit {
+            file,
+            text,
+            spans: Vec::new(),
+        }));
+        taken.sort_by(|a, b| a.file.name.cmp(&b.file.name));
+
+        taken.iter().for_each(|hit| self.add_file(&hit.file));
+        taken
+    }
+
+    fn add_file(&mut self, file: &Arc<File>) {
         let test = Test {
             path: file.name.to_string(),
             names: Vec::new(),
@@ -56,7 +79,6 @@ impl Selection {
         };
         self.tests.insert(test, (file.clone(), None));
         self.whole_files.insert(file.name.clone());
-        true
     }
 
     pub fn has_file(&self, file: &File) -> bool {
@@ -72,13 +94,14 @@ impl Selection {
         is_setup_file.is_some_and(|test| test(file.name.as_str(), &|path| self.read(scope, path)))
     }
 
-    fn runs_file(&self, scope: &Scope<'_>, source: &Source) -> bool {
-        let Some(runner) = source.file.language().runner else { return source.file.is_test() };
-        let file = TestFile {
-            path: &source.file.name,
-            text: source.text.as_str(),
-            has_tests: source.symbols().any(|(_, symbol)| symbol.is_test),
-        };
+    fn runs_source(&self, scope: &Scope<'_>, source: &Source) -> bool {
+        let has_tests = source.symbols().any(|(_, symbol)| symbol.is_test);
+        self.runs_file(scope, &source.file, &source.text, has_tests)
+    }
+
+    fn runs_file(&self, scope: &Scope<'_>, file: &File, text: &Text, has_tests: bool) -> bool {
+        let Some(runner) = file.language().runner else { return file.is_test() };
+        let file = TestFile { path: &file.name, text: text.as_str(), has_tests };
         (runner.runs_file)(&file, &|path| self.read(scope, path))
     }
 
@@ -98,7 +121,7 @@ impl Selection {
             symbol.is_local && site.enclosing().any(|(_, outer)| outer.form != Form::Title);
         let is_code = symbol.kind.is_callable() || symbol.kind.is_type();
         let role = role_by(runner, site).filter(|_| is_code && !is_in_plain_class && !is_hidden);
-        role.filter(|_| self.runs_file(scope, &site.source))
+        role.filter(|_| self.runs_source(scope, &site.source))
     }
 
     fn read(&self, scope: &Scope<'_>, path: &str) -> Option<String> {

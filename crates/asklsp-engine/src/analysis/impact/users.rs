@@ -17,10 +17,14 @@ use crate::{
         },
         uses::{UseFilter, Uses, uses_of, uses_of_all},
     },
-    api::{Found, Gaps, Result},
+    api::{Found, Gaps, Result, limits::MAX_TREE_NODES},
     files::Site,
     language::{Conformance, unspelled::ImplicitCall},
 };
+
+/// Of more calls than this, not one is ruled out for being bound to another method of the family.
+/// The tests are then taken by imports in any case.
+const MAX_SORTED_CALLS: usize = 2 * MAX_TREE_NODES;
 
 const POSSIBLE_USES: UseFilter = UseFilter {
     must_be_checked: |site| !site.is_declaration() && !site.is_import(),
@@ -75,7 +79,7 @@ async fn possible_uses(
     let uses = uses_of_all(scope, &symbol.clone().into(), bases, POSSIBLE_USES).await?;
     let uses = uses.take(&mut gaps);
     let mut sites: Vec<_> = uses.real_uses().cloned().collect();
-    if !bases.is_empty() && !is_mixed_in {
+    if !bases.is_empty() && !is_mixed_in && sites.len() <= MAX_SORTED_CALLS {
         sites = not_bound_elsewhere(scope, sites, symbol).await?.take(&mut gaps);
     }
 

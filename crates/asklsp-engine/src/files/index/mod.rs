@@ -88,6 +88,12 @@ impl Index {
         self.additions.iter().chain(&self.shards)
     }
 
+    /// What the indexer would come to later, on every core.
+    pub fn index_words(&self, records: &Records) {
+        let shards: Vec<_> = self.all_shards().collect();
+        shards.into_par_iter().for_each(|shard| shard.index_words(records));
+    }
+
     pub fn select_by_word(&self, word: &str, records: &Records) -> Selection {
         let needle = Needle::new(word);
         let mut selection = Selection::default();

@@ -362,3 +362,46 @@ def test_apart(): ...
     assert!(has("test_100.py") && has("test_front.py") && has("test_tool.py"));
     assert!(!has("test_apart.py"));
 }
+
+const HUB_AND_ITS_TESTS: &str = "
+//- core.py
+def hub(): return 1
+//- test_reaches.py
+from front import user_0
+def test_it(): user_0()
+//- test_only_imports.py
+import front
+def test_it(): ...
+//- test_apart.py
+def test_it(): ...
+";
+
+fn files_selected_after_a_change_to_the_hub(more_files: &str) -> Vec<String> {
+    let project = served_by("ty", &format!("{HUB_AND_ITS_TESTS}{more_files}"));
+    project.commit();
+
+    let answer = impact_of(&project, "core.py", "return 1", "return 2");
+    let selected = answer["tests"]["selected"].as_array().unwrap();
+    selected.iter().map(|test| test["path"].as_str().unwrap().to_owned()).collect()
+}
+
+#[test]
+fn more_users_than_can_be_looked_up_are_followed_by_imports() {
+    let with_users = |count: usize| {
+        let users: String = (0..count).map(|n| format!("def user_{n}(): hub()\n")).collect();
+        let front = format!("//- front.py\nfrom core import hub\n{users}");
+        files_selected_after_a_change_to_the_hub(&front)
+    };
+
+    assert_eq!(with_users(3), ["test_reaches.py"]);
+    assert_eq!(with_users(201), ["test_only_imports.py", "test_reaches.py"]);
+}
+
+#[test]
+fn a_user_with_a_common_name_is_followed_by_imports() {
+    let namesakes: String = (0..100).map(|n| format!("//- m{n}.py\ndef user_0(): ...\n")).collect();
+    let files = format!("//- front.py\nfrom core import hub\ndef user_0(): hub()\n{namesakes}");
+
+    let selected = files_selected_after_a_change_to_the_hub(&files);
+    assert_eq!(selected, ["test_only_imports.py", "test_reaches.py"]);
+}
