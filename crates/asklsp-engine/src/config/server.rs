@@ -355,6 +355,9 @@ pub(crate) struct CheckerConfig {
     pub present_args: Vec<String>,
     /// Added for a copy of it. `{profile}` is a file of settings that keep the two builds apart.
     pub baseline_args: Vec<String>,
+    /// Added to leave packages out, with `{package}` standing for each.
+    #[serde(default)]
+    pub exclusion_args: Vec<String>,
     /// Further runs, for code that the first leaves out.
     #[serde(default)]
     pub configurations: Vec<Configuration>,

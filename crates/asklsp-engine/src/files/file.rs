@@ -272,6 +272,7 @@ impl File {
     pub fn is_minified(&self) -> bool {
         let is_code = self.grammar.is_some() && self.is_on_disk();
         is_code
+            && self.language().can_be_minified
             && *self.is_minified.get_or_init(|| minified::is_minified(&self.path, self.stamp.size))
     }
 

@@ -129,6 +129,8 @@ pub(crate) struct Language {
     /// Whether only a name that starts with a capital can be used from another package.
     pub exports_by_capital: bool,
     pub stub: Option<builds::StubAt>,
+    /// Given a file's text and a function, whether no other package can tell what its body holds.
+    pub is_sealed_body: Option<fn(&str, &asklsp_syntax::Symbol) -> bool>,
     /// What starts a declaration that other libraries and programs can name, if others cannot be.
     pub public_marker: Option<&'static str>,
     /// Finds what its test runner refuses to build, though no server objects.
@@ -172,6 +174,8 @@ pub(crate) struct Language {
 
     /// What a file's name or text has if it is meant to be run.
     program_marker: Option<&'static str>,
+    /// Whether its code is shipped minified. Elsewhere long lines are data, which is quick to parse.
+    pub can_be_minified: bool,
     /// Whether the code outside a file's functions runs when the file is imported.
     pub runs_code_on_import: bool,
     /// Whether that is so of the values of a class's fields too.

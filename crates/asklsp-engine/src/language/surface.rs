@@ -15,6 +15,8 @@ pub(crate) struct SurfaceRules {
     pub catch_all: Option<&'static str>,
     /// The constant that counts the lines of a block, where a line may repeat the one above.
     pub counter: Option<&'static str>,
+    /// Whether a line outside any declaration gives no name a meaning.
+    pub binds_nothing: Option<fn(&str) -> bool>,
     /// What is in a line that brings in names for every file.
     pub global_directive: Option<&'static str>,
     /// Whether one import of a module gives its global declarations to every file.

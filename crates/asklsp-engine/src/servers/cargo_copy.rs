@@ -5,11 +5,11 @@
 //! of profile, which keeps its output apart. Any other is read through a link to the workspace, so
 //! its output is shared, and can never be that of another text.
 
-use std::{collections::HashSet, fs, io, sync::Arc};
+use std::{collections::BTreeSet, fs, io};
 
-use asklsp_text::Text;
 use camino::{Utf8Path, Utf8PathBuf};
 
+use super::cargo_packages::{Package, manifests_in, owner_of, packages_in};
 use crate::{
     files::{Files, WorkspacePath},
     language::rust::cargo,
@@ -26,15 +26,10 @@ pub(super) struct CargoCopy {
     /// The folder in which to lay it out.
     data: Utf8PathBuf,
     packages: Vec<Package>,
+    /// The names of those that are compiled from the copy. A profile goes by name.
+    apart: BTreeSet<String>,
     /// How many folders above the workspace the paths of its dependencies reach.
     levels_above: usize,
-}
-
-struct Package {
-    name: String,
-    /// Relative to the workspace.
-    folder: Utf8PathBuf,
-    is_shared: bool,
 }
 
 impl CargoCopy {
@@ -53,19 +48,16 @@ impl CargoCopy {
         let reach = reaches.max().filter(|_| is_export(&copy.root));
         let levels_above = reach.unwrap_or(0).min(workspace.iter().count() - 1);
 
-        let mut packages: Vec<_> = manifests.into_iter().filter_map(package).collect();
-        if let Some(at_risk) = at_risk {
-            // A profile goes by name, which two packages may share.
-            let owners = at_risk.iter().filter_map(|name| owner_of(name, &packages));
-            let apart: HashSet<_> = owners.map(|package| package.name.clone()).collect();
-            for package in &mut packages {
-                package.is_shared = !apart.contains(&package.name);
-            }
-        }
+        let packages = packages_in(copy);
+        let apart: Vec<_> = match at_risk {
+            Some(at_risk) => at_risk.iter().filter_map(|name| owner_of(name, &packages)).collect(),
+            None => packages.iter().collect(),
+        };
         CargoCopy {
             copy: copy.root.clone(),
             workspace: workspace.into(),
             data: data.into(),
+            apart: apart.into_iter().map(|package| package.name.clone()).collect(),
             packages,
             levels_above,
         }
@@ -107,7 +99,11 @@ impl CargoCopy {
     }
 
     fn needs_links(&self) -> bool {
-        self.levels_above > 0 || self.packages.iter().any(|package| package.is_shared)
+        self.levels_above > 0 || self.packages.iter().any(|package| self.is_shared(package))
+    }
+
+    fn is_shared(&self, package: &Package) -> bool {
+        !self.apart.contains(&package.name)
     }
 
     fn tree(&self) -> Utf8PathBuf {
@@ -118,15 +114,8 @@ impl CargoCopy {
         let units =
             if is_export(&self.copy) { EXPORT_CODEGEN_UNITS } else { PREVIEW_CODEGEN_UNITS };
 
-        let apart = self.packages.iter().filter(|package| !package.is_shared);
-        let mut lines: Vec<_> = apart
-            .map(|package| {
-                format!("profile.dev.package.'{}'.codegen-units = {units}\n", package.name)
-            })
-            .collect();
-        lines.sort();
-        lines.dedup();
-        lines.concat()
+        let line = |name| format!("profile.dev.package.'{name}'.codegen-units = {units}\n");
+        self.apart.iter().map(line).collect()
     }
 
     /// Each entry becomes one link, unless it holds packages from both sides.
@@ -135,10 +124,11 @@ impl CargoCopy {
 
         for entry in self.copy.join(folder).read_dir_utf8()? {
             let name = folder.join(entry?.file_name());
-            let is_shared = owner_of(&name, &self.packages).is_some_and(|owner| owner.is_shared);
+            let is_shared =
+                owner_of(&name, &self.packages).is_some_and(|owner| self.is_shared(owner));
             let mut inside = self.packages.iter().filter(|inner| inner.folder.starts_with(&name));
 
-            if inside.any(|inner| inner.is_shared != is_shared) {
+            if inside.any(|inner| self.is_shared(inner) != is_shared) {
                 self.link_entries(&name, root)?;
             } else {
                 let side = if is_shared { &self.workspace } else { &self.copy };
@@ -163,20 +153,4 @@ fn link_neighbours(real: &Utf8Path, stand_in: &Utf8Path) -> io::Result<()> {
         }
     }
     Ok(())
-}
-
-/// The folder and the text of each. If one that matters cannot be read, Cargo says so.
-fn manifests_in(copy: &Files) -> Vec<(Utf8PathBuf, Arc<Text>)> {
-    let all = copy.all();
-    let manifests = all.iter().filter(|file| file.file_name() == "Cargo.toml");
-    manifests.filter_map(|file| Some((file.name.folder().into(), file.text().ok()?))).collect()
-}
-
-fn package((folder, manifest): (Utf8PathBuf, Arc<Text>)) -> Option<Package> {
-    Some(Package { name: cargo::package_name(manifest.as_str())?, folder, is_shared: false })
-}
-
-fn owner_of<'a>(name: &Utf8Path, packages: &'a [Package]) -> Option<&'a Package> {
-    let around = packages.iter().filter(|package| name.starts_with(&package.folder));
-    around.max_by_key(|package| package.folder.as_str().len())
 }

@@ -106,10 +106,13 @@ impl LspChecker {
         let mut verdicts = pipeline(first.iter().map(|file| verdict(server, file, false))).await;
 
         let can_stay_closed = self.files_that_can_stay_closed(server, rest);
-        let (closed, mut opened): (Vec<_>, Vec<_>) =
+        let (mut closed, mut opened): (Vec<_>, Vec<_>) =
             rest.iter().enumerate().partition(|(_, file)| can_stay_closed.contains(&file.name));
         // A server drops a project with its last open file, so each is finished before the next.
         opened.sort_by_key(|(_, file)| &file.name);
+        // gopls checks a whole folder for one file, and several folders only if it is asked of each.
+        let mut folders = HashSet::new();
+        closed.sort_by_cached_key(|(_, file)| !folders.insert(file.name.folder()));
 
         let mut by_index = BTreeMap::new();
         for (files, stay_closed) in [(opened, false), (closed, true)] {

@@ -8,6 +8,7 @@ mod candidates;
 mod cargo_checker;
 mod cargo_copy;
 mod cargo_fallback;
+mod cargo_packages;
 mod cargo_stamps;
 mod class_sources;
 pub(crate) mod environment;

@@ -158,6 +158,9 @@ pub(crate) trait Checker {
     /// not compile them again.
     fn expect_differences_only_in(&mut self, _at_risk: Vec<WorkspacePath>) {}
 
+    /// Tells a compiler that it need build only the packages of the files that it is asked about.
+    fn leave_out_dependents(&mut self) {}
+
     /// The parts of a file that the last check left out, though it read the file.
     async fn inactive_code(&self, source: &Source) -> Result<Vec<Span>>;
 

@@ -46,6 +46,8 @@ pub(super) struct Baseline<'a> {
     pub crossings: &'a [Crossing],
     /// The only files that can fare differently in the two states, if that is known.
     pub at_risk: Option<&'a [WorkspacePath]>,
+    /// Whether the changes can break nothing outside their own packages.
+    pub is_contained: bool,
     pub job: &'a Job,
 }
 
@@ -270,6 +272,9 @@ impl Baseline<'_> {
         for mut job in jobs {
             if let Some(at_risk) = self.at_risk {
                 job.checker.expect_differences_only_in(at_risk.into());
+            }
+            if self.is_contained {
+                job.checker.leave_out_dependents();
             }
             let mut report = self.check_export(scope, &job).await?;
 

@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use asklsp_text::{Span, words};
 
+use super::code_lines::code_lines;
 use super::surface::{
     MAX_NAMES, ReturnTypes, Surface, bound_by, can_be_told_by_names, is_typed_comment, offered_as,
     resting_on, shows_its_body, spellings, stands_for_any,
@@ -17,6 +18,9 @@ const IMPORT_KEYWORDS: [&str; 9] =
     ["as", "const", "export", "from", "import", "let", "static", "type", "var"];
 
 pub(super) fn changed_by(old: &Source, new: &Source, returns: ReturnTypes) -> Surface {
+    if is_only_laid_out_anew(old, new) {
+        return Surface::default();
+    }
     if !can_be_told_by_names(old) || !can_be_told_by_names(new) {
         return Surface::Whole;
     }
@@ -59,6 +63,16 @@ pub(super) fn changed_by(old: &Source, new: &Source, returns: ReturnTypes) -> Su
     let mut surface = resting_on(new, sites, returns);
     surface.add(Surface::Names(names));
     surface
+}
+
+/// Whether a header has only other comments or blank lines. It may be included by every file.
+fn is_only_laid_out_anew(old: &Source, new: &Source) -> bool {
+    let is_a_header = new.file.language().default_linkage.is_header(new.file.file_name());
+    is_a_header
+        && !old.syntax.truncated
+        && !new.syntax.truncated
+        && !new.text.as_str().contains("__LINE__")
+        && code_lines(old, &[]) == code_lines(new, &[])
 }
 
 /// The code that is in no declaration, import or comment.

@@ -347,6 +347,10 @@ impl<'a> Search<'a> {
     fn visit(&mut self, viewer: &Source, file: &Arc<File>, surface: &Surface, graph: &ImportGraph) {
         let mut imports: Vec<_> = graph.imports_in(&viewer.file).iter().collect();
         imports.retain(|import| import.files.iter().any(|target| target.name == file.name));
+        if viewer.file.language().has_module_scope {
+            // No checker gives a type to a module whose path is computed.
+            imports.retain(|import| !import.is_computed);
+        }
         let path = imports.first().map(|import| viewer.name_at(import.span.start));
 
         // What proves that a file is unaffected holds only within one language.
@@ -356,6 +360,9 @@ impl<'a> Search<'a> {
 
         let effect = effect_on(viewer, &Seen { file, surface, imports }, self.returns);
         let own = widened(effect.surface, || graph.declares_globals(&viewer.file));
+        if own == Surface::Whole && *surface != Surface::Whole {
+            tracing::debug!("all of {} may rest on {}", viewer.file.name, file.name);
+        }
         if effect.may_break {
             self.crossings.extend(path.map(|path| Crossing { path, to: file.clone() }));
             self.add(&viewer.file, own);

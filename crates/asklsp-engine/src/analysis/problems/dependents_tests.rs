@@ -386,3 +386,76 @@ async fn no_user_of_a_class_that_lombok_adds_to_is_ruled_out() {
     let with_getters = JAVA.replace("public class Till", "@lombok.Getter public class Till");
     assert!(java_after(&with_getters, "holds(int n)", "holds(long n)").await.contains("Rings"));
 }
+
+#[tokio::test]
+async fn an_assertion_that_a_go_type_has_an_interface_passes_no_change_on() {
+    let fixture = "
+//- go.mod
+module shop
+//- cart.go
+package shop
+type Cart struct{}
+var _ = 1
+//- checks.go
+package shop
+var _ any = Cart{}
+var (
+    _ any = (*Cart)(nil)
+)
+const (
+    _ = iota
+    First
+)
+//- till.go
+package shop
+var Till = 1
+";
+    assert_eq!(after(fixture, "var _ = 1", "var _ = 2").await, "cart.go");
+    assert_eq!(after(fixture, "struct{}", "struct{ n int }").await, "cart.go checks.go");
+    assert!(after(fixture, "_ = iota", "_ = iota + 1").await.contains("till.go"));
+}
+
+#[tokio::test]
+async fn a_computed_import_carries_no_types() {
+    let fixture = "
+//- plugins/__init__.py
+//- plugins/tax.py
+def rate(n: int): ...
+//- loader.py
+import importlib
+computed = importlib.import_module(f'plugins.{input()}')
+//- direct.py
+import importlib
+spelled = importlib.import_module('plugins.tax')
+";
+    assert_eq!(after(fixture, "n: int", "n: str").await, "direct.py plugins/tax.py");
+}
+
+#[tokio::test]
+async fn a_header_s_comments_and_blank_lines_reach_no_other_file() {
+    let fixture = "
+//- a.h
+// Adds.
+int add(int);
+#define TWICE(x) \\
+    add(add(x))
+static const char *help = R\"(one
+// two
+)\";
+//- a.cpp
+#include \"a.h\"
+";
+    for (old, new) in [("Adds.", "Sums."), ("int add", "\n/* One\n\n more. */\n\nint add")] {
+        assert_eq!(after(fixture, old, new).await, "a.h");
+    }
+    for (old, new) in [
+        ("int add", "// int add"),
+        ("    add(add", "\n    add(add"),
+        ("    add(add", "// Why.\n    add(add"),
+        ("// Adds.", "// Adds. \\"),
+        ("// two", "// three"),
+        ("// two", "\n// two"),
+    ] {
+        assert_eq!(after(fixture, old, new).await, "a.cpp a.h", "{new}");
+    }
+}

@@ -6,6 +6,8 @@ mod builds;
 mod built_output;
 mod changed_surface;
 mod changed_symbols;
+mod code_lines;
+mod contained;
 mod dependents;
 #[cfg(test)]
 mod dependents_tests;

@@ -9,7 +9,7 @@ use super::{
     baseline::Baseline,
     build_inputs, builds,
     built_output::{self, RebuiltFor},
-    dependents, downstream, find_difference, installed_copies, linking, problems_in,
+    contained, dependents, downstream, find_difference, installed_copies, linking, problems_in,
     uncompiled::AtRisk,
     unfollowed_imports,
     verdict::{has_stopping_error, what_is_said},
@@ -47,23 +47,36 @@ pub(crate) async fn new_problems(
         problems
             .items
             .extend(linking::problems(scope, &differences, mildest).await?.take(&mut gaps));
-        let jobs = builds::check_jobs(scope, &affected.files, &differences).await?.take(&mut gaps);
+
+        let may_differ = files_that_may_differ(&changes, &differences, &affected.files);
+        let is_contained = may_differ.is_some()
+            && contained::are_contained(scope, &differences).await?.take(&mut gaps);
+        let files = if is_contained {
+            differences.iter().map(|difference| difference.file().clone()).collect()
+        } else {
+            affected.files
+        };
+
+        let mut jobs = builds::check_jobs(scope, &files, &differences).await?.take(&mut gaps);
         if jobs.is_empty() {
             continue;
         }
         let rebuilt_for =
             built_output::check(scope, &affected.crossings, &differences).await?.take(&mut gaps);
 
-        let at_risk = AtRisk::find(scope, &affected.files, &differences).await?.take(&mut gaps);
-        let may_differ = files_that_may_differ(&changes, &differences, &affected.files);
+        let at_risk = AtRisk::find(scope, &files, &differences).await?.take(&mut gaps);
 
-        for job in &jobs {
+        for job in &mut jobs {
+            if is_contained {
+                job.checker.leave_out_dependents();
+            }
             let baseline = Baseline {
                 past,
                 base_id: &changes.base_id,
                 differences: &differences,
                 crossings: &affected.crossings,
                 at_risk: may_differ.as_deref(),
+                is_contained,
                 job,
             };
             add_new(scope, &baseline, &at_risk, &rebuilt_for, mildest, &mut problems)

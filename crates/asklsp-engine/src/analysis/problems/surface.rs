@@ -73,10 +73,11 @@ pub(super) fn can_be_told_by_names(source: &Source) -> bool {
 /// import graph keeps that from meaning every file.
 pub(super) fn bound_by<'a>(
     source: &Source,
-    lines: impl Iterator<Item = &'a str>,
+    mut lines: impl Iterator<Item = &'a str>,
 ) -> Option<Vec<String>> {
-    if source.file.language().import_rules.is_some() {
-        return None;
+    let language = source.file.language();
+    if language.import_rules.is_some() {
+        return lines.all(language.surface.binds_nothing?).then(Vec::new);
     }
 
     let mut names = vec![source.file.module_name().to_owned()];

@@ -17,7 +17,11 @@ pub(super) fn language() -> Language {
         runner: Some(&runner::RUNNER),
         runs_code_on_import: true,
         unspelled: unspelled::rules(),
-        surface: SurfaceRules { counter: Some("iota"), ..SurfaceRules::default() },
+        surface: SurfaceRules {
+            counter: Some("iota"),
+            binds_nothing: Some(is_an_assertion),
+            ..SurfaceRules::default()
+        },
         conformance: Conformance::KnownToServer,
         has_inactive_code: true,
         exports_by_capital: true,
@@ -43,4 +47,11 @@ fn module_path(manifest: &str) -> Option<String> {
 fn embedded_paths(text: &str) -> Vec<&str> {
     let directives = text.lines().filter_map(|line| line.trim_start().strip_prefix("//go:embed "));
     directives.flat_map(str::split_whitespace).collect()
+}
+
+/// Such as `var _ Reader = (*File)(nil)`. In a group it must not be a constant, which counts.
+fn is_an_assertion(line: &str) -> bool {
+    let line = line.trim();
+    line.starts_with("var _ ") && !line.contains(';')
+        || line.starts_with("_ ") && (line.ends_with("(nil)") || line.ends_with("{}"))
 }

@@ -16,13 +16,16 @@ use crate::{language::pattern, storage::patterns};
 
 /// After these rustc stops before it checks types: unresolved imports and missing modules.
 const EARLY_ERRORS: [&str; 3] = ["E0432", "E0433", "E0583"];
+const NEEDS_NIGHTLY: &str = "E0554";
 
 /// What one run said about the workspace's own crates.
 #[derive(Default)]
 pub(crate) struct Build {
     pub diagnostics: Vec<(Utf8PathBuf, Diagnostic)>,
-    /// The errors that point at no file of the workspace, those of dependencies included.
+    /// The errors that point at no file of the workspace, though they are in its crates.
     pub unplaced_errors: Vec<String>,
+    pub errors_of_dependencies: Vec<String>,
+    pub dependency_needs_nightly: bool,
     /// Whether an error kept the compiler from looking for others.
     pub stopped_early: bool,
     /// Whether a target that others rest on has failed, so that those were not compiled.
@@ -89,7 +92,15 @@ impl Build {
         match diagnostic(message, folders).filter(|_| is_own) {
             Some(placed) => self.diagnostics.push(placed),
             None if is_error && !message.message.starts_with("aborting due to") => {
-                self.unplaced_errors.push(message.message.clone());
+                let errors = if is_own {
+                    &mut self.unplaced_errors
+                } else {
+                    &mut self.errors_of_dependencies
+                };
+                errors.push(message.message.clone());
+
+                let code = message.code.as_ref().map(|code| code.code.as_str());
+                self.dependency_needs_nightly |= !is_own && code == Some(NEEDS_NIGHTLY);
             }
             None => {}
         }

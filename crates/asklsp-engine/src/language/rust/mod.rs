@@ -1,5 +1,6 @@
 //! Rust.
 
+mod bodies;
 mod build_time;
 pub(crate) mod cargo;
 pub(crate) mod conditions;
@@ -36,6 +37,7 @@ pub(super) fn language() -> Language {
         exports: Some(packages::EXPORTS),
         package_list: Some(packages::LIST),
         stub: Some(stubs::stub),
+        is_sealed_body: Some(bodies::is_sealed),
         public_marker: Some("pub "),
         own_import_roots: &["crate", "super", "self"],
         folder_modules: &["mod", "lib"],

@@ -1,8 +1,9 @@
 //! Takes an error out of a crate, and leaves what other crates see of it.
 
 use asklsp_syntax::{Symbol, Syntax};
-use asklsp_text::{Kind, Span, words};
+use asklsp_text::{Kind, Span};
 
+use super::bodies::{has_word, is_needed_by_callers};
 use crate::language::builds::Stub;
 
 pub(super) fn stub(text: &str, syntax: &Syntax, error: u32) -> Option<Stub> {
@@ -16,12 +17,8 @@ pub(super) fn stub(text: &str, syntax: &Syntax, error: u32) -> Option<Stub> {
     };
 
     if let Some(body) = function.body.filter(|body| body.contains(error)) {
-        // The compiler runs the one, and takes a type from the body of the other.
-        let header = &text[function.signature.range()];
-        let result = header.rsplit_once("->").map_or("", |(_, result)| result);
-        let modifiers = &text[function.signature.start as usize..function.name_span.start as usize];
-        let rests_on_its_body = has_word(modifiers, "const") || has_word(result, "impl");
-        return (!rests_on_its_body).then_some(Stub { span: body, text: "{ loop {} }" });
+        let stub = Stub { span: body, text: "{ loop {} }" };
+        return (!is_needed_by_callers(text, function)).then_some(stub);
     }
 
     // The trait gives other crates the method, if it has a default.
@@ -33,10 +30,6 @@ pub(super) fn stub(text: &str, syntax: &Syntax, error: u32) -> Option<Stub> {
 
 fn is_function(symbol: &Symbol) -> bool {
     symbol.kind.is_callable() && symbol.kind != Kind::Macro
-}
-
-fn has_word(text: &str, word: &str) -> bool {
-    words::occurrences(text, word).next().is_some()
 }
 
 /// An empty list can stand for any part of a `use`, from there to the end of its entry.

@@ -27,6 +27,7 @@ pub(super) fn language() -> Language {
         runner: Some(&runner::RUNNER),
         has_components: true,
         runs_code_on_import: true,
+        can_be_minified: true,
         unspelled: unspelled::rules(),
         surface: SurfaceRules {
             is_typed_comment: Some(|path, comment| {

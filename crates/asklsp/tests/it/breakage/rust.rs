@@ -143,7 +143,7 @@ fn behind_a_failing_signature_a_changed_name_is_a_gap() {
 fn a_crate_that_no_change_reaches_is_compiled_once() {
     let project = cargo_project(CHAIN);
 
-    project.edit("app/src/main.rs", "fee()", "fee(1)");
+    project.edit("app/src/main.rs", "fee(); }", "fee(1); } const _: () = ();");
     project.ask("check").complete().at(&["app/src/main.rs:1:13"]);
 
     // A crate leaves one such file for its library and one for its tests, in each profile.
@@ -245,4 +245,76 @@ fn an_old_error_stays_old_with_a_dependency_beside_the_checkout() {
     project.edit("src/lib.rs", "fee()", "fee(1)");
 
     project.ask("check").complete().has_errors(&["src/lib.rs:2"]);
+}
+
+#[test]
+fn an_edit_in_a_body_compiles_no_dependent() {
+    let project = cargo_project(CHAIN);
+    let lists_of = |name: &str| count_files(&project.home, &format!("{name}-"), ".d");
+
+    project.edit("base/src/lib.rs", "{ 1 }", "{ 2 }");
+    project.ask("check").clean();
+    project.edit("base/src/lib.rs", "{ 2 }", "{ true }");
+    project.ask("check").complete().at(&["base/src/lib.rs:1:22"]);
+    assert_eq!([lists_of("shop"), lists_of("app")], [0, 0]);
+
+    // The old warning in `app` is still old.
+    project.edit("base/src/lib.rs", "u8 { true }", "bool { true }");
+    project.ask("check").complete().at(&["shop/src/lib.rs:1:37"]);
+}
+
+#[test]
+fn a_body_that_a_dependent_can_tell_reaches_it() {
+    const HOLDS_AN_RC: &str = "let _a = std::rc::Rc::new(1); async {}.await;";
+    let implement = "macro_rules! mark { () => { impl Copy for A {} } }";
+
+    for (library, user, old, new) in [
+        ("pub const fn n() -> usize { 1 }", "let _: [u8; base::n()] = [0];", "1", "2"),
+        ("pub fn a() -> impl Sized { 1 }", "sent(base::a());", "1", "std::rc::Rc::new(1)"),
+        ("pub async fn a() { 1; }", "sent(base::a());", "1;", HOLDS_AN_RC),
+        ("fn _a() { impl Copy for A {} }", "copied(base::A);", "impl Copy for A {}", ""),
+        (&format!("{implement}\nfn _a() {{ mark!(); }}"), "copied(base::A);", "mark!();", ""),
+    ] {
+        let project = cargo_project(&format!(
+            "//- Cargo.toml\nPACKAGE app\n[workspace]\n[dependencies]\nbase.path = 'base'\n\
+             //- src/lib.rs\npub fn go() {{ {user} }}\n\
+             pub fn sent(_: impl Send) {{}}\npub fn copied(_: impl Copy) {{}}\n\
+             //- base/Cargo.toml\nPACKAGE base\n\
+             //- base/src/lib.rs\n#[derive(Clone)]\npub struct A;\n{library}\n"
+        ));
+        project.edit("base/src/lib.rs", old, new);
+
+        project.ask("check").complete().has_errors(&["src/lib.rs:1"]);
+    }
+}
+
+#[test]
+fn a_body_is_checked_in_each_package_that_takes_its_file() {
+    let project = cargo_project(
+        "//- Cargo.toml\n[workspace]\nmembers = ['a', 'b']\n\
+         //- a/Cargo.toml\nPACKAGE a\n//- a/src/lib.rs\npub mod both;\npub fn own() {}\n\
+         //- a/src/both.rs\npub fn go() {}\n\
+         //- b/Cargo.toml\nPACKAGE b\n\
+         //- b/src/lib.rs\n#[path = \"../../a/src/both.rs\"]\npub mod both;\n",
+    );
+
+    project.edit("a/src/both.rs", "{}", "{ crate::own() }");
+
+    assert_eq!(project.ask("check").complete()["results"][0]["severity"], "error");
+}
+
+#[test]
+fn a_feature_whose_dependency_needs_another_toolchain_is_left_out() {
+    let project = cargo_project(
+        "//- Cargo.toml\nPACKAGE shop\n[features]\nfast = ['dep:edge']\n\
+         [dependencies]\nedge = { path = '../edge', optional = true }\n\
+         //- ../edge/Cargo.toml\nPACKAGE edge\n//- ../edge/src/lib.rs\n#![feature(test)]\n\
+         //- src/lib.rs\npub fn fee() {}\n#[cfg(feature = \"fast\")]\npub fn fast() {}\n",
+    );
+
+    project.edit("src/lib.rs", "fee()", "fee(_: u8)");
+    project.ask("check").clean();
+
+    project.edit("src/lib.rs", "fast()", "fast(_: u8)");
+    project.ask("check").has_gap("unchecked", &["src/lib.rs"]);
 }

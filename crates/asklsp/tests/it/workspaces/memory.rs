@@ -53,3 +53,12 @@ fn a_folder_of_minified_files_is_a_gap_only_where_it_has_the_name() {
     project.ask("check").complete().has_errors(&["b.ts:2"]);
     stayed_small(&project);
 }
+
+#[test]
+fn long_lines_of_data_are_not_taken_for_minified_code() {
+    let project = served_by("ty", "//- a.py\ndef total(): ...\n");
+    let rows = format!("    '{}',\n", "x".repeat(2000)).repeat(1000);
+    project.write("table.py", &format!("from a import total\nROWS = [\n{rows}]\ntotal()\n"));
+
+    assert_eq!(project.ask("refs total").complete()["resultCount"], 3);
+}

@@ -1,5 +1,7 @@
 //! Runs a compiler that prints Cargo's JSON. Its exit is the one sure sign that all was said.
 
+mod some_packages;
+
 use std::{
     cell::RefCell,
     collections::{BTreeMap, HashMap},
@@ -40,6 +42,7 @@ pub(super) struct CargoChecker {
     /// The launcher's files are those of this folder, or of a copy of it.
     workspace: Utf8PathBuf,
     at_risk: Option<Vec<WorkspacePath>>,
+    leaves_out_dependents: bool,
     /// For each file, what was set in each run that compiled it.
     compiled: RefCell<HashMap<WorkspacePath, Vec<Rc<Options>>>>,
 }
@@ -66,42 +69,22 @@ impl Checker for CargoChecker {
         true
     }
 
-    async fn check(&self, _files: &[Arc<File>]) -> Result<Found<Report>> {
-        let mut gaps = Gaps::new();
+    async fn check(&self, files: &[Arc<File>]) -> Result<Found<Report>> {
         self.plan.prepare().map_err(failed)?;
-        let (mut report, usual) = self.check_with(&[]).await?.take(&mut gaps);
-        self.compiled.take();
-        self.remember(&report, &usual);
-
-        let checker = self.plan.config().checks.checker.as_ref();
-        for configuration in checker.into_iter().flat_map(|checker| &checker.configurations) {
-            let files = self.files_with_condition(&configuration.when);
-            if files.is_empty() {
-                continue;
-            }
-
-            let flags = configuration.args.join(" ");
-            match self.check_with(&configuration.args).await {
-                Ok(further) => {
-                    let (mut further, build) = further.take(&mut gaps);
-                    // Features may exclude one another, and then no types were checked.
-                    if build.stopped_early && !usual.stopped_early {
-                        further.checked.clear();
-                    }
-                    self.remember(&further, &build);
-                    add_further(&mut report, further, &flags);
-                }
-                Err(error) => {
-                    let gap = error.into_gap()?.context(format!("With `{flags}`:"));
-                    gaps.add(gap.paths(files.iter().map(|file| &file.name)));
-                }
-            }
+        if self.leaves_out_dependents
+            && let Some(found) = self.check_packages_of(files).await?
+        {
+            return Ok(found);
         }
-        Ok(gaps.with(report))
+        self.check_each_configuration(&[]).await
     }
 
     fn expect_differences_only_in(&mut self, at_risk: Vec<WorkspacePath>) {
         self.at_risk = Some(at_risk);
+    }
+
+    fn leave_out_dependents(&mut self) {
+        self.leaves_out_dependents = true;
     }
 
     async fn inactive_code(&self, source: &Source) -> Result<Vec<Span>> {
@@ -136,16 +119,59 @@ impl CargoChecker {
             launch,
             workspace,
             at_risk: None,
+            leaves_out_dependents: false,
             compiled: RefCell::default(),
         }
     }
 
-    async fn check_with(&self, more_args: &[String]) -> Result<Found<(Report, Build)>> {
-        let Run { output, mut build, during } = self.run_on_present_text(more_args).await?;
+    async fn check_each_configuration(&self, exclusions: &[String]) -> Result<Found<Report>> {
+        let mut gaps = Gaps::new();
+        let (mut report, usual) = self.check_with(&[], exclusions).await?.take(&mut gaps);
+        self.compiled.take();
+        self.remember(&report, &usual);
+
+        let checker = self.plan.config().checks.checker.as_ref();
+        for configuration in checker.into_iter().flat_map(|checker| &checker.configurations) {
+            let files = self.files_with_condition(&configuration.when);
+            if files.is_empty() {
+                continue;
+            }
+
+            let flags = configuration.args.join(" ");
+            match self.check_with(&configuration.args, exclusions).await {
+                Ok(further) => {
+                    let (mut further, build) = further.take(&mut gaps);
+                    // Features may exclude one another, and then no types were checked.
+                    if build.stopped_early && !usual.stopped_early {
+                        further.checked.clear();
+                    }
+                    self.remember(&further, &build);
+                    add_further(&mut report, further, &flags);
+                }
+                Err(error) => {
+                    let gap = error.into_gap()?.context(format!("With `{flags}`:"));
+                    gaps.add(gap.paths(files.iter().map(|file| &file.name)));
+                }
+            }
+        }
+        Ok(gaps.with(report))
+    }
+
+    async fn check_with(
+        &self,
+        more_args: &[String],
+        exclusions: &[String],
+    ) -> Result<Found<(Report, Build)>> {
+        let Run { output, mut build, during } =
+            self.run_on_present_text(more_args, exclusions).await?;
 
         let diagnostics = self.by_file(&mut build);
         let mut all = diagnostics.iter().flat_map(|in_file| &in_file.diagnostics);
-        if !output.success && all.all(|diagnostic| diagnostic.severity != 1) {
+        // A feature may be for another toolchain. Its code then counts as in no build.
+        let is_for_nightly = !more_args.is_empty() && build.dependency_needs_nightly;
+        if is_for_nightly {
+            build.errors_of_dependencies.clear();
+        } else if !output.success && all.all(|diagnostic| diagnostic.severity != 1) {
             return Err(failed(output.stderr));
         }
 
@@ -220,9 +246,14 @@ impl CargoChecker {
     }
 
     /// What Cargo wrongly took to be up to date is removed and built again.
-    async fn run_on_present_text(&self, more_args: &[String]) -> Result<Run> {
+    async fn run_on_present_text(
+        &self,
+        more_args: &[String],
+        exclusions: &[String],
+    ) -> Result<Run> {
         let path = self.plan.data.join(format!("stamps-{}", home::key(more_args.join(" "))));
         let mut stamps = Stamps::read(&path);
+        let more_args = &[more_args, exclusions].concat();
         let run = self.run(more_args).await?;
 
         let mut all_sources = Vec::new();
@@ -401,8 +432,9 @@ fn unread_messages(build: &Build, output: &Output) -> Gaps {
     const REMEDY: &str = "Run `cargo check` to see all.";
 
     let mut gaps = Gaps::new();
-    if let Some(first) = build.unplaced_errors.first() {
-        let errors = count(build.unplaced_errors.len(), "error");
+    let elsewhere = [&build.unplaced_errors[..], &build.errors_of_dependencies].concat();
+    if let Some(first) = elsewhere.first() {
+        let errors = count(elsewhere.len(), "error");
         let message =
             format!("`cargo check` has {errors} outside the workspace's files, such as: {first}.");
         gaps.add(Gap::new(GapKind::Unchecked, message).remedy(REMEDY));
