@@ -61,7 +61,7 @@ use self::{
 use crate::{
     api::{Gap, GapKind, Result},
     config::Config,
-    storage::disk,
+    storage::{disk, records::Records},
 };
 
 pub(crate) struct Files {
@@ -148,13 +148,17 @@ impl Files {
         self.indexer.wake_if_needed(&self.table, &self.cache);
     }
 
+    pub fn records(&self) -> &Records {
+        &self.cache.records
+    }
+
     /// Writes what has been worked out and is only in memory so far.
     pub fn save_index(&self) {
         self.cache.records.flush();
     }
 
     /// The files that are not ignored and may hold a word, in order of name.
-    fn that_may_hold(&self, word: &str) -> Vec<Arc<File>> {
+    pub fn that_may_hold(&self, word: &str) -> Vec<Arc<File>> {
         let table = self.table.read();
         let Selection { mut likely, unindexed } =
             table.index.select_by_word(word, &self.cache.records);

@@ -178,7 +178,8 @@ impl Planner {
 
     /// As a variable, it restarts the server when the shim comes to run another.
     async fn put_real_python_first(&self, launch: &mut Launch, variables: &mut Variables) {
-        let Some(python) = shims::python_behind(&self.pool.probes, launch).await else { return };
+        let python = shims::python_behind(&self.pool.probes, self.workspace.records(), launch);
+        let Some(python) = python.await else { return };
         let may_be_used = self.config.trusted || !environment::is_inside(&python, &self.checkout);
         let path = launch.env.get("PATH").and_then(|path| shims::path_led_by(&python, path));
 

@@ -48,6 +48,14 @@ impl Probes {
         self.0.lock().retain(|_, output| output.is_ok());
     }
 
+    pub fn known_output(&self, launch: &Launch) -> Option<Result<String, String>> {
+        self.0.lock().get(&Command::of(launch)).cloned()
+    }
+
+    pub fn remember(&self, launch: &Launch, output: Result<String, String>) {
+        self.0.lock().insert(Command::of(launch), output);
+    }
+
     /// What the command prints, or why it failed.
     pub async fn output(&self, launch: Launch) -> Result<String, String> {
         let command = Command::of(&launch);

@@ -10,7 +10,13 @@ use asklsp_client::process::Launch;
 use camino::{Utf8Path, Utf8PathBuf};
 
 use super::{environment::SearchPath, probes::Probes};
-use crate::storage::disk;
+use crate::{
+    files::Stamp,
+    storage::{
+        disk,
+        records::{Key, Records},
+    },
+};
 
 /// With these, a version manager fetches no tool that it lacks.
 pub(super) const NO_INSTALLS: [(&str, &str); 8] = [
@@ -33,7 +39,11 @@ const PRINT_THE_SCRIPT: &str =
     "--import=data:text/javascript,console.log(process.argv[1]);process.exit()";
 
 /// The interpreter that the Python on PATH runs, if that is a shim. A shim that fails runs none.
-pub(super) async fn python_behind(probes: &Probes, surroundings: &Launch) -> Option<Utf8PathBuf> {
+pub(super) async fn python_behind(
+    probes: &Probes,
+    records: &Records,
+    surroundings: &Launch,
+) -> Option<Utf8PathBuf> {
     let path = SearchPath::of(&surroundings.env);
     let mut programs =
         ["python3", "python"].into_iter().flat_map(|name| path.find(name, &surroundings.cwd));
@@ -41,7 +51,47 @@ pub(super) async fn python_behind(probes: &Probes, surroundings: &Launch) -> Opt
 
     // With `-I` it imports nothing from the folder that it runs in.
     let args = ["-I", "-c", "import sys; print(sys.executable)"].map(String::from).into();
-    printed_file(probes, Launch { program, args, ..surroundings.clone() }).await
+    let launch = Launch { program, args, ..surroundings.clone() };
+    if let Some(known) = probes.known_output(&launch) {
+        return printed_file(&known.ok()?);
+    }
+
+    // pyenv takes longer to answer than a server takes to start, so the next daemon is told too.
+    let key = key_of_pyenv_choice(&launch);
+    if let Some(stored) = key.and_then(|key| records.get::<String>(key))
+        && let Some(python) = printed_file(&stored)
+    {
+        probes.remember(&launch, Ok(stored));
+        return Some(python);
+    }
+
+    let output = probes.output(launch).await.ok()?;
+    if let Some(key) = key {
+        records.put(key, &output);
+    }
+    printed_file(&output)
+}
+
+/// A hash of all that pyenv goes by. `None` for the shim of another manager.
+fn key_of_pyenv_choice(launch: &Launch) -> Option<Key> {
+    let pyenv = launch.program.parent()?.parent()?;
+    let installed = pyenv.join("versions");
+    if !installed.is_dir() {
+        return None;
+    }
+
+    let mut key = Key::of("pyenv");
+    for name in ["PATH", "PYENV_VERSION"] {
+        key.add(launch.env.get(name).map_or("", String::as_str));
+    }
+
+    let start = launch.env.get("PYENV_DIR").map_or(launch.cwd.as_path(), Utf8Path::new);
+    let pins = start.ancestors().chain(launch.cwd.ancestors());
+    let pins = pins.map(|folder| folder.join(".python-version"));
+    for path in pins.chain([launch.program.clone(), pyenv.join("version"), installed]) {
+        key.add(path.as_str()).add(Stamp::at(&path).unwrap_or_default().to_bytes());
+    }
+    Some(key.finish())
 }
 
 /// The script that Node is given when a program is run, if that program is a shim.
@@ -57,7 +107,7 @@ pub(super) async fn script_behind(
     let args = vec!["--version".into()];
     let mut launch = Launch { program: program.into(), args, ..surroundings.clone() };
     launch.env.insert("NODE_OPTIONS".into(), PRINT_THE_SCRIPT.into());
-    let script = printed_file(probes, launch).await?;
+    let script = printed_file(&probes.output(launch).await.ok()?)?;
 
     // pnpm links whole packages, and only the links are beside one another.
     if script.is_symlink() { disk::real_path(&script).ok() } else { Some(script) }
@@ -69,8 +119,7 @@ pub(super) fn path_led_by(program: &Utf8Path, path: &str) -> Option<String> {
     join_paths(folders).ok()?.into_string().ok()
 }
 
-async fn printed_file(probes: &Probes, launch: Launch) -> Option<Utf8PathBuf> {
-    let output = probes.output(launch).await.ok()?;
+fn printed_file(output: &str) -> Option<Utf8PathBuf> {
     let path = Utf8Path::new(output.lines().last()?);
     (path.is_absolute() && path.is_file()).then(|| path.into())
 }

@@ -61,3 +61,21 @@ fn typescript_is_found_beside_a_server_behind_a_shim() {
 
     project.ask("refs shop.ts:total").complete().from(name);
 }
+
+#[test]
+fn a_new_daemon_asks_pyenv_only_if_its_choice_may_have_changed() {
+    let (project, runs) = python_behind_a_shim();
+    fs::create_dir(project.outside.join("versions")).unwrap();
+    project.trust();
+    let runs_after_a_new_daemon = || {
+        assert_mentions(&project.text("show app.py:2:quote"), &["shlex.py:"]);
+        project.text("stop");
+        fs::read_to_string(&runs).unwrap().lines().count()
+    };
+
+    assert_eq!(runs_after_a_new_daemon(), 1);
+    assert_eq!(runs_after_a_new_daemon(), 1);
+
+    fs::write(project.outside.join("version"), "3.12\n").unwrap();
+    assert_eq!(runs_after_a_new_daemon(), 2);
+}
