@@ -39,6 +39,7 @@
 ([(macro_invocation (token_tree) @macro.arguments) (expression_statement (macro_invocation (token_tree) @macro.arguments))] @_item
   (#child-of? @_item "source_file"))
 ((macro_invocation (token_tree) @macro.arguments) @_item (#child-of? @_item "declaration_list"))
+[(macro_invocation) (macro_definition) (attribute_item) (inner_attribute_item)] @macro.input
 (macro_invocation (token_tree ["fn" "struct" "enum" "trait" "impl" "type" "const" "static" "mod" "use"]) @macro.items)
 ("fn" . (identifier) @name @function @is.loose (#child-of? @name "token_tree"))
 ("struct" . (identifier) @name @struct @is.loose (#child-of? @name "token_tree"))

@@ -45,6 +45,7 @@ pub(crate) fn analyse(tree: &Tagged, grammar: &Grammar, mut hidden: Hidden) -> S
     syntax.damaged = disjoint(damage::spans(tree, &syntax));
     let arguments = damage::outside_functions(tree, &syntax, Role::MacroArguments);
     syntax.macro_arguments = disjoint(arguments.chain(hidden.arguments));
+    syntax.macro_input = disjoint(spans_with(tree, Role::MacroInput));
     syntax.may_lack_scopes = hidden.may_open_scope;
     syntax
 }

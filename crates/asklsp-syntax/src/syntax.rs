@@ -46,6 +46,8 @@ pub struct Syntax {
     pub damaged: Vec<Span>,
     /// The arguments of macros that stand in place of a declaration, sorted and disjoint.
     pub macro_arguments: Vec<Span>,
+    /// The tokens that only a macro gives a meaning, sorted and disjoint.
+    pub macro_input: Vec<Span>,
     /// Whether a macro may open a namespace that the outline lacks.
     pub may_lack_scopes: bool,
     /// Indices into `symbols`, in the order of their names in the text, without impls.
@@ -170,6 +172,12 @@ impl Syntax {
     pub fn is_damaged(&self, span: Span) -> bool {
         let ended = self.damaged.partition_point(|damaged| damaged.end <= span.start);
         self.damaged.get(ended).is_some_and(|damaged| damaged.overlaps(span))
+    }
+
+    /// Whether the code at `offset` means what the grammar says: no macro or error has a say.
+    pub fn is_plain_code(&self, offset: u32) -> bool {
+        let doubts = [&self.macro_input, &self.macro_arguments, &self.damaged];
+        !self.truncated && !doubts.iter().any(|spans| any_contains(spans, offset))
     }
 
     /// Whether `offset` is in the arguments of a macro that may declare something.

@@ -209,6 +209,8 @@ pub(crate) struct ReadinessConfig {
     pub matches_by_name: bool,
     /// Whether its definitions go by the name alone too, so that nothing can be confirmed.
     pub defines_by_name: bool,
+    /// Whether it reads every file for each list of references.
+    pub scans_for_references: bool,
     /// Whether it reads a file in full only when that is opened.
     pub reopens_files: bool,
     /// Whether telling it that a file changed is enough, with no need to open the file.

@@ -135,8 +135,12 @@ pub(crate) struct Language {
     pub public_marker: Option<&'static str>,
     /// Finds what its test runner refuses to build, though no server objects.
     pub malformed_tests: Option<runner::MalformedTests>,
+    /// Given the text before and after a name in plain code, whether it can stand for a method.
+    pub may_name_a_method: Option<fn(&str, &str) -> bool>,
     /// Whether a value need have no type that a server can tell.
     pub is_dynamic: bool,
+    /// The keywords and functions that only compare a value with a class.
+    pub class_tests: &'static [&'static str],
     /// What an import starts with if it is of the same package.
     pub own_import_roots: &'static [&'static str],
     /// Whether a top-level type must be in a file of its name.

@@ -16,7 +16,9 @@ pub(crate) struct Strings {
     pub meaning: Option<fn(&Literal<'_>) -> Option<Meaning>>,
     /// What finds a member of an object or a module by a name that is only known at run time.
     pub look_ups: &'static [&'static str],
-    /// The same for a name of the file's own. The name comes next.
+    /// A word without which a file cannot look into a module or a table.
+    pub look_up_word: Option<&'static str>,
+    /// The same as `look_ups`, for a name of the file's own. The name comes next.
     pub own_look_ups: &'static [&'static str],
     /// Given the text before and after a name, whether code looks into its value so.
     pub is_looked_into: Option<fn(&str, &str) -> bool>,

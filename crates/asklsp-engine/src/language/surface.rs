@@ -11,6 +11,9 @@ pub(crate) struct SurfaceRules {
     /// Given a member's name and its type's header, whether all code that rests on it spells it.
     /// It is set only where the type of every member is written down.
     pub is_only_named: Option<fn(&str, &str) -> bool>,
+    /// Whether no type can be made of all that a module has, so that only code which spells a new
+    /// name can tell that it is there.
+    pub hides_unspelled_names: bool,
     /// The function that supplies any name which its module lacks.
     pub catch_all: Option<&'static str>,
     /// The constant that counts the lines of a block, where a line may repeat the one above.

@@ -12,6 +12,7 @@ use crate::{
     },
     api::{Error, Findings, Found, Gaps, Item, Query, Result, Selector, Target, if_supported},
     files::Site,
+    language::strings::{Brackets, last_name},
     servers::Request,
 };
 
@@ -101,10 +102,31 @@ async fn is_always_named_as_a_base(scope: &Scope<'_>, class: &Site) -> Result<Fo
 }
 
 fn may_be_given_another_name(site: &Site) -> bool {
-    let is_only_used = site.is_call() || site.text_after().starts_with('.');
+    let is_only_used =
+        site.is_call() || site.text_after().starts_with('.') || is_only_compared(site);
     let is_only_named = site.is_prose() || site.is_import() || site.is_declaration();
     let is_a_base = inheritance::subtype_at(site).is_some();
     !(is_only_used || is_only_named || is_a_base) || site.source.syntax.is_damaged(site.span)
+}
+
+/// As in `except Timeout:`, or in `isinstance(value, (Pen, Ink))`.
+fn is_only_compared(site: &Site) -> bool {
+    let tests = site.file().language().class_tests;
+    let ends_with_a_test = |text: &str| {
+        let text = text.trim_end();
+        tests.contains(&&text[last_name(text)])
+    };
+
+    let mut before = site.text_before();
+    for _ in 0..2 {
+        let Some(brackets) = Brackets::open_at_end(before, "()[]{}") else { break };
+        before = brackets.before;
+        // Brackets with no name before them make a tuple, which may itself be an argument.
+        if !brackets.head().is_empty() || ends_with_a_test(before) {
+            break;
+        }
+    }
+    ends_with_a_test(before)
 }
 
 /// Whether the target points at one signature of a function, and so led to its implementation.

@@ -323,6 +323,22 @@ fn a_subtype_is_found_through_a_variable_that_holds_its_base() {
 }
 
 #[test]
+fn subtypes_are_not_searched_for_by_the_server_if_the_base_is_only_compared_with() {
+    let classes = "//- a.py\nclass Base(Exception): ...\nclass ‹sub›Plain(Base): ...\n";
+    let asks_the_server = |code: &str| {
+        let project = crate::served_by("ty", &format!("{classes}{code}\n"));
+        let mut command = project.command("subtypes Base");
+        let output = testkit::process::run(command.env("ASKLSP_LOG", "debug"), b"");
+        output.success().stderr.contains("typeHierarchy/subtypes")
+    };
+
+    assert!(!asks_the_server(
+        "try: isinstance(1, (int, Base))\nexcept (OSError, Base): ...\nexcept Base: ..."
+    ));
+    assert!(asks_the_server("Made = type('Made', (Base,), {})"));
+}
+
+#[test]
 fn a_map_that_is_cut_to_fit_keeps_its_totals_and_its_order() {
     let functions: String = (0..2000).map(|n| format!("def function_{n}(): ...\n")).collect();
     let project = crate::project(&format!(

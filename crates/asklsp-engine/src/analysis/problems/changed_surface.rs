@@ -10,10 +10,14 @@ use super::surface::{
     resting_on, shows_its_body, spellings, stands_for_any,
 };
 use crate::{
-    files::Source,
+    analysis::Scope,
+    api::{Found, Gaps, Result},
+    files::{Site, Source},
     history::{lines_outside, symbol_changes},
 };
 
+/// Each costs a search of the workspace.
+const MAX_NEW_NAMES_SEARCHED: usize = 32;
 const IMPORT_KEYWORDS: [&str; 9] =
     ["as", "const", "export", "from", "import", "let", "static", "type", "var"];
 
@@ -61,8 +65,37 @@ pub(super) fn changed_by(old: &Source, new: &Source, returns: ReturnTypes) -> Su
     }
     let sites = names.iter().flat_map(|name| spellings(new, name)).collect();
     let mut surface = resting_on(new, sites, returns);
-    surface.add(Surface::Names(names));
+    surface.add(Surface::of_names(names));
     surface
+}
+
+/// Leaves out the new names that no other file may take. Adding a function then breaks no other file.
+pub(super) async fn without_unseen_names(
+    scope: &Scope<'_>,
+    old: &Source,
+    mut surface: Surface,
+) -> Result<Found<Surface>> {
+    let mut gaps = Gaps::new();
+    if let Surface::Names(names, _) = &mut surface
+        && old.file.language().surface.hides_unspelled_names
+    {
+        let added = names.iter().filter(|name| !old.mentions(name));
+        for name in added.take(MAX_NEW_NAMES_SEARCHED).cloned().collect::<Vec<_>>() {
+            let search = scope.files.search_code(&name, |file| file.name != old.file.name);
+            let sites = scope.files.sites(search.await?.take(&mut gaps)).await;
+            if !sites.iter().any(may_be_of_another_module) {
+                names.remove(&name);
+            }
+        }
+    }
+    Ok(gaps.with(surface))
+}
+
+fn may_be_of_another_module(site: &Site) -> bool {
+    site.text_before().trim_end().ends_with('.')
+        || site.is_import()
+        || site.source.has_wildcard_import()
+        || !can_be_told_by_names(&site.source)
 }
 
 /// Whether a header has only other comments or blank lines. It may be included by every file.

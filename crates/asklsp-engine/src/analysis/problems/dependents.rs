@@ -13,7 +13,7 @@ use indexmap::IndexMap;
 use super::{
     build_inputs::IndirectReaders,
     built_output::Crossing,
-    changed_surface::changed_by,
+    changed_surface::{changed_by, without_unseen_names},
     globals::{self, Versions},
     importers::{Seen, effect_on},
     member_users,
@@ -234,7 +234,10 @@ impl<'a> Search<'a> {
         let (old, new) =
             gaps.recover(difference.sources(self.scope.files).await)?.unwrap_or_default();
         let surface = match (&old, &new) {
-            (Some(old), Some(new)) => changed_by(old, new, self.returns),
+            (Some(old), Some(new)) => {
+                let surface = changed_by(old, new, self.returns);
+                without_unseen_names(self.scope, old, surface).await?.take(&mut gaps)
+            }
             _ => Surface::Whole,
         };
 

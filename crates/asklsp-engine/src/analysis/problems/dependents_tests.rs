@@ -72,6 +72,90 @@ async fn a_module_s_member_is_followed_by_its_name() {
 }
 
 #[tokio::test]
+async fn a_module_that_is_passed_on_concerns_only_those_that_use_the_member_or_all_of_it() {
+    let python = "
+//- clock.py
+def now() -> int: ...
+def zone() -> str: ...
+//- holder.py
+import clock
+//- again.py
+from holder import clock as watch
+//- uses.py
+import again
+again.watch.now()
+//- uses_another.py
+from again import watch
+watch.zone()
+//- keeps.py
+from again import watch
+kept = watch
+//- far.py
+from keeps import kept
+//- stranger.py
+'Of the watch, now.'
+import again
+class Guard:
+    def __init__(self): self.watch = self.now
+";
+    let typescript = "
+//- clock.ts
+export function now(): number { return 1 }
+export function zone(): string { return '' }
+//- holder.ts
+export * as watch from './clock'
+//- uses.ts
+import { watch } from './holder'
+export function a(): void { watch.now() }
+//- uses_another.ts
+import { watch } from './holder'
+export function b(): void { watch.zone() }
+//- keeps.ts
+import { watch } from './holder'
+export type Keys = keyof typeof watch
+";
+
+    assert_eq!(after(python, "now()", "now(a)").await, "clock.py far.py keeps.py uses.py");
+    assert_eq!(after(typescript, "now()", "now(a: 1)").await, "clock.ts keeps.ts uses.ts");
+}
+
+#[tokio::test]
+async fn a_new_python_name_reaches_no_other_file_unless_one_spells_it() {
+    let fixture = "
+//- clock.py
+def now() -> int: ...
+//- keeps.py
+import clock
+kept = clock
+//- far.py
+from keeps import kept
+kept.zone()
+";
+
+    assert_eq!(after(fixture, "def now", "def hour(): ...\ndef now").await, "clock.py");
+    assert_eq!(
+        after(fixture, "def now", "def zone(): ...\ndef now").await,
+        "clock.py far.py keeps.py"
+    );
+}
+
+#[tokio::test]
+async fn a_name_in_a_module_s_doc_string_passes_no_change_on() {
+    let fixture = "
+//- clock.py
+def now() -> int: ...
+//- front.py
+'''Tells the time now.'''
+from clock import now
+def other() -> None: ...
+//- far.py
+from front import other
+";
+
+    assert_eq!(after(fixture, "now()", "now(a)").await, "clock.py front.py");
+}
+
+#[tokio::test]
 async fn a_deleted_module_reaches_all_that_imported_it() {
     let files = after(PYTHON, "//- star.py\nfrom shop import *\n", "").await;
     assert_eq!(files, "starred.py");

@@ -4,7 +4,10 @@ use std::collections::BTreeSet;
 
 use asklsp_text::{Span, words};
 
-use super::surface::{ReturnTypes, Surface, resting_on, spellings};
+use super::{
+    module_variables::ModuleVariables,
+    surface::{HeldModules, ReturnTypes, Surface, resting_on, spellings},
+};
 use crate::{
     analysis::imports::Import,
     files::{File, Site, Source},
@@ -25,7 +28,7 @@ pub(super) struct Effect {
 }
 
 pub(super) fn effect_on(viewer: &Source, seen: &Seen<'_>, returns: ReturnTypes) -> Effect {
-    let Surface::Names(names) = seen.surface else {
+    let Surface::Names(names, held) = seen.surface else {
         return Effect { may_break: true, surface: Surface::Whole };
     };
     let mut taken = Taken::default();
@@ -44,12 +47,31 @@ pub(super) fn effect_on(viewer: &Source, seen: &Seen<'_>, returns: ReturnTypes) 
     let names_taken: Vec<_> = names.iter().filter(|name| takes_any || taken.names(name)).collect();
     taken.sites.extend(names_taken.into_iter().flat_map(|name| spellings(viewer, name)));
 
+    let mut own_variables = std::mem::take(&mut taken.modules);
+    let takes_by_name = |variable: &&String| taken.has_wildcard || taken.names(variable);
+    let taken_variables: Vec<_> = held.variables.iter().filter(takes_by_name).cloned().collect();
+
+    let mut own_held = HeldModules::default();
+    if !own_variables.is_empty() || taken.submodule.is_some() {
+        own_held.members.clone_from(names);
+    }
+    own_variables.extend(taken_variables);
+    if !own_variables.is_empty() || taken.submodule.is_some() {
+        let modules = ModuleVariables::new(viewer, own_variables, &held.variables);
+        taken.sites.extend(modules.uses_as_a_whole());
+        taken.sites.extend(modules.uses_of_members(&held.members));
+
+        own_held.variables = modules.into_names();
+        own_held.variables.extend(taken.submodule.take());
+        own_held.members.extend(held.members.iter().cloned());
+    }
+
     // Where the syntax is in doubt, so is what the file takes.
     let may_break =
         !taken.sites.is_empty() || taken.has_wildcard || !viewer.syntax.damaged.is_empty();
     let mut surface =
         if may_break { resting_on(viewer, taken.sites, returns) } else { Surface::default() };
-    surface.add(Surface::Names(taken.modules));
+    surface.add(Surface::Names(BTreeSet::new(), own_held));
     if taken.has_wildcard {
         surface.add(seen.surface.clone());
     }
@@ -62,6 +84,8 @@ struct Taken<'a> {
     named: BTreeSet<&'a str>,
     /// The variables that hold the module, which other files can import in turn.
     modules: BTreeSet<String>,
+    /// The name that it has as a member of the viewer's package.
+    submodule: Option<String>,
     has_whole_module: bool,
     has_wildcard: bool,
     /// The places that rest on all of the module.
@@ -105,26 +129,16 @@ impl<'a> Taken<'a> {
                 self.sites.push(viewer.site(span));
             }
         }
-        for variable in variables {
-            self.add_module_variable(viewer, variable);
+        if viewer.file.language().has_module_scope {
+            self.has_whole_module |= !variables.is_empty();
+            self.modules.extend(variables.into_iter().map(str::to_owned));
         }
 
         // A package gets a variable for each of its modules that is imported.
         let marker = viewer.file.language().package_marker;
-        if marker.is_some_and(|marker| viewer.file.file_name().starts_with(marker)) {
-            self.modules.insert(module.module_name().into());
+        let is_a_package = marker.is_some_and(|marker| viewer.file.file_name().starts_with(marker));
+        if is_a_package && module.name.starts_with(viewer.file.name.folder()) {
+            self.submodule = Some(module.module_name().into());
         }
-    }
-
-    /// Code that takes a member of a module spells that member. Any other use rests on all of it.
-    fn add_module_variable(&mut self, viewer: &Source, variable: &str) {
-        if !viewer.file.language().has_module_scope {
-            return;
-        }
-        self.has_whole_module = true;
-        self.modules.insert(variable.into());
-
-        let uses = spellings(viewer, variable).into_iter().filter(|site| !site.is_import());
-        self.sites.extend(uses.filter(|site| !site.text_after().starts_with('.')));
     }
 }

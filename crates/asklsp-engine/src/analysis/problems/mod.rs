@@ -19,6 +19,7 @@ mod installed_copies;
 mod linking;
 mod matching;
 mod member_users;
+mod module_variables;
 mod patch;
 mod since_changes;
 mod surface;

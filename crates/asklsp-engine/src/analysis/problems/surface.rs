@@ -18,8 +18,17 @@ const MAX_QUOTED_TYPE_BYTES: usize = 200;
 /// The part of what a file offers that a change may have altered.
 #[derive(Clone, PartialEq)]
 pub(super) enum Surface {
-    Names(BTreeSet<String>),
+    Names(BTreeSet<String>, HeldModules),
     Whole,
+}
+
+/// The changed modules that a file holds in variables, which other files can import in turn.
+#[derive(Clone, Default, PartialEq)]
+pub(super) struct HeldModules {
+    /// Its own, and those that the modules hold.
+    pub variables: BTreeSet<String>,
+    /// The names that may have changed in any of those.
+    pub members: BTreeSet<String>,
 }
 
 /// Whether the checker works out a return type that is not written down. A function's body can
@@ -32,11 +41,15 @@ pub(super) enum ReturnTypes {
 
 impl Default for Surface {
     fn default() -> Surface {
-        Surface::Names(BTreeSet::new())
+        Surface::of_names(BTreeSet::new())
     }
 }
 
 impl Surface {
+    pub fn of_names(names: BTreeSet<String>) -> Surface {
+        Surface::Names(names, HeldModules::default())
+    }
+
     pub fn is_unchanged(&self) -> bool {
         *self == Surface::default()
     }
@@ -49,10 +62,26 @@ impl Surface {
                 *self = Surface::Whole;
                 Surface::Whole
             }
-            (Surface::Names(known), Surface::Names(mut names)) => {
+            (Surface::Names(known, held), Surface::Names(mut names, more)) => {
                 names.retain(|name| known.insert(name.clone()));
-                Surface::Names(names)
+                Surface::Names(names, held.add(more))
             }
+        }
+    }
+}
+
+impl HeldModules {
+    /// Gives what is new: a new variable leads to every member, and every variable to a new one.
+    fn add(&mut self, HeldModules { mut variables, mut members }: HeldModules) -> HeldModules {
+        variables.retain(|variable| self.variables.insert(variable.clone()));
+        members.retain(|member| self.members.insert(member.clone()));
+
+        if !variables.is_empty() {
+            self.clone()
+        } else if !members.is_empty() {
+            HeldModules { variables: self.variables.clone(), members }
+        } else {
+            HeldModules::default()
         }
     }
 }
@@ -197,7 +226,7 @@ pub(super) fn resting_on(source: &Source, mut sites: Vec<Site>, returns: ReturnT
             }
         }
     }
-    Surface::Names(names)
+    Surface::of_names(names)
 }
 
 /// The names whose meaning rests directly on a site. `None` if any may.
@@ -217,6 +246,9 @@ fn holders_of(site: &Site, returns: ReturnTypes) -> Option<Vec<String>> {
     }
 
     let Some((index, symbol)) = site.enclosing().find(|(_, outer)| !outer.is_local) else {
+        if is_in_a_lone_string(site) {
+            return Some(Vec::new());
+        }
         let line = source.text.slice(source.text.line_span(source.text.line_of(site.span.start)));
         return bound_by(source, std::iter::once(line));
     };
@@ -232,4 +264,15 @@ fn holders_of(site: &Site, returns: ReturnTypes) -> Option<Vec<String>> {
         names.extend(site.aliased().map(|own| own.name().to_owned()));
     }
     Some(names)
+}
+
+/// Such as the doc string of a module.
+fn is_in_a_lone_string(site: &Site) -> bool {
+    let Some(string) = site.source.syntax.prose_at(site.span.start) else { return false };
+    let text = site.source.text.as_str();
+    let before = text[..string.start as usize].rsplit('\n').next().unwrap_or_default();
+    let after = text[string.end as usize..].lines().next().unwrap_or_default();
+
+    let is_quotes = |text: &str| !text.is_empty() && text.trim_matches(['"', '\'']).is_empty();
+    is_quotes(before) && is_quotes(after)
 }

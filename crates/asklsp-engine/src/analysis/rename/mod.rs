@@ -35,8 +35,12 @@ use crate::{
 };
 
 const MAX_MENDINGS: usize = 3;
-const ALL_TO_RENAME: UseFilter =
-    UseFilter { adopts_inactive_code: true, is_exhaustive: true, ..UseFilter::ALL };
+const ALL_TO_RENAME: UseFilter = UseFilter {
+    needs_servers_list: true,
+    adopts_inactive_code: true,
+    is_exhaustive: true,
+    ..UseFilter::ALL
+};
 
 pub(crate) struct Rename<'a> {
     pub subject: Subject,

@@ -6,6 +6,7 @@
 
 mod accessors;
 mod aliases;
+mod confirmation;
 mod default_exports;
 mod hyphenated;
 mod ignored;
@@ -64,6 +65,8 @@ pub(crate) struct UseFilter {
     pub must_be_checked: fn(&Site) -> bool,
     /// Whether to ask for all references, rather than only check the matches that matter.
     pub request_references: bool,
+    /// Whether [`Uses::unlisted`] must hold only what the server was asked for and left out.
+    pub needs_servers_list: bool,
     /// Whether to take matches in inactive code for references, where nothing else has the name.
     pub adopts_inactive_code: bool,
     /// Whether to take every match that may be a reference for one, rather than for a gap.
@@ -76,6 +79,7 @@ impl UseFilter {
     pub const ALL: UseFilter = UseFilter {
         must_be_checked: |_| true,
         request_references: true,
+        needs_servers_list: false,
         adopts_inactive_code: false,
         adopts_unresolved: false,
         is_exhaustive: false,
@@ -188,11 +192,13 @@ async fn collect_references_and_matches(
 ) -> Result<Origin> {
     let site = site_to_ask_at(scope, &subject.site, table, gaps).await?;
 
-    let request_references = table.wanted.request_references;
+    let wanted = table.wanted;
     let asking = async {
         let origin = Origin { server: scope.server_at(&site).await?, site: site.clone() };
-        let references =
-            if request_references { Some(origin.references(scope).await?) } else { None };
+        let waits_for_matches =
+            !wanted.needs_servers_list && confirmation::may_spare_the_search(scope, &origin);
+        let asks_now = wanted.request_references && !waits_for_matches;
+        let references = if asks_now { Some(origin.references(scope).await?) } else { None };
         Result::<_>::Ok((origin, references))
     };
     let (asked, matches) = tokio::join!(asking, matches_of(scope, site.name(), &site));
@@ -201,6 +207,11 @@ async fn collect_references_and_matches(
     let (origin, references) = asked?;
     if let Some(references) = references {
         table.add(references.take(gaps));
+    } else if wanted.request_references {
+        match confirmation::confirm_all(scope, &origin, table).await? {
+            Some(confirmed) => table.add_unlisted(confirmed),
+            None => _ = table.add(origin.references(scope).await?.take(gaps)),
+        }
     }
     table.add([site]);
     Ok(origin)

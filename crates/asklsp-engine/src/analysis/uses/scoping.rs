@@ -24,6 +24,7 @@ pub(super) fn narrow(table: &mut MatchTable, index_scope: IndexScope, config: &C
         return;
     }
     if !symbol.is_top_level() {
+        table.set_verdict(unlike_a_method(table), Verdict::OtherSymbol);
         return;
     }
 
@@ -142,6 +143,22 @@ fn unimported(table: &MatchTable) -> Vec<SiteKey> {
         }
     }
     others
+}
+
+/// If the symbol is a method, the matches that are not written as one can be.
+fn unlike_a_method(table: &MatchTable) -> Vec<SiteKey> {
+    let symbol = &table.symbol;
+    let is_a_method = symbol.is_function() && symbol.is_type_member();
+    let test = symbol.file().language().may_name_a_method.filter(|_| is_a_method);
+    let Some(may_name_a_method) = test else { return Vec::new() };
+
+    let others = table.matches.iter().filter(|site| {
+        site.source.syntax.is_plain_code(site.span.start)
+            && !(site.is_prose() || site.is_import() || site.is_declaration())
+            && !table.is_foreign(site)
+            && !may_name_a_method(site.text_before(), site.text_after())
+    });
+    others.map(Site::key).collect()
 }
 
 /// In a file with a `static` of its own by that name, every match means that one.

@@ -258,3 +258,66 @@ async fn those_of_a_namesake_that_shares_a_use_with_the_symbol_rule_nothing_out(
 
     assert_eq!(references(&uses), fixture.keys(&["symbol", "use", "maybe"]));
 }
+
+/// A workspace so large that the server's search costs more than a look-up. If it is asked for its
+/// list, the server adds `‹listed›`, which no text search could find.
+fn large(user: &str) -> Fixture {
+    let others: String = (0..400).map(|n| format!("//- other{n}.py\n")).collect();
+    let fixture = Fixture::new(&format!(
+        "//- fee.py\ndef ‹symbol›fee(): ...\n‹listed›other = 1\n//- user.py\n{user}\n{others}"
+    ));
+    fixture.script.on(References, "symbol", Reply::At(&["symbol", "use", "listed"]));
+    fixture.script.on(Definition, "use", Reply::At(&["symbol"]));
+    fixture
+}
+
+#[tokio::test]
+async fn a_rare_name_whose_matches_all_lead_to_the_symbol_needs_no_search_by_the_server() {
+    let fixture = large("from m import ‹use›fee\n‹use›fee()  # the fee");
+
+    let uses = uses(&fixture).await.whole();
+
+    assert_eq!(references(&uses), fixture.keys(&["symbol", "use"]));
+    assert_eq!(uses.mentions.comments_and_strings["user.py"], 1);
+}
+
+#[tokio::test]
+async fn the_server_searches_unless_every_match_is_confirmed() {
+    let doubts = [
+        ("thing.‹doubt›fee()", Reply::At(&[])),
+        ("thing.‹doubt›fee()", Reply::At(&["listed"])),
+        ("thing.‹doubt›fee()", Reply::At(&["symbol", "listed"])),
+        ("thing.‹doubt›fee()", Reply::Refuses),
+        ("paid: '‹doubt›fee'", Reply::At(&["symbol"])),
+    ];
+    for (code, reply) in doubts {
+        let fixture = large(&format!("from m import ‹use›fee\n{code}"));
+        fixture.script.on(Definition, "doubt", reply);
+
+        let found = references(&uses(&fixture).await.value);
+
+        assert!(found.contains(&fixture.keys(&["listed"])[0]), "{code}");
+    }
+}
+
+#[tokio::test]
+async fn a_rust_variable_or_field_is_no_method_unless_a_macro_has_it() {
+    let fixture = Fixture::new(
+        "
+//- lib.rs
+impl Node { fn ‹symbol›kind(&self) {} }
+fn other(kind: u8, token: Token) {
+    let copy = Token { kind, ..token.kind };
+    token.‹doubt›kind ();
+    token.‹doubt›kind::<u8>();
+    all.map(Token::‹doubt›kind);
+    call!(token, ‹doubt›kind);
+}
+",
+    );
+
+    let uses = uses(&fixture).await.value;
+
+    assert_eq!(Vec::from_iter(uses.unresolved.iter().map(Site::key)), fixture.keys(&["doubt"]));
+    assert_eq!(uses.mentions.other_symbols["lib.rs"], 3);
+}

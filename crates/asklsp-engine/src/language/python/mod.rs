@@ -25,6 +25,7 @@ pub(super) fn language() -> Language {
         surface: SurfaceRules {
             is_typed_comment: Some(|_, comment| comment.contains("# type:")),
             body_shows: Some(body_shows),
+            hides_unspelled_names: true,
             catch_all: Some("__getattr__"),
             global_modules: &["__builtins__", "builtins"],
             ..SurfaceRules::default()
@@ -34,6 +35,16 @@ pub(super) fn language() -> Language {
         has_keyword_arguments: true,
         has_inactive_code: true,
         is_dynamic: true,
+        class_tests: &[
+            "isinstance",
+            "issubclass",
+            "except",
+            "raises",
+            "assertIsInstance",
+            "assertNotIsInstance",
+            "assertRaises",
+            "assertRaisesRegex",
+        ],
         program_marker: Some("__main__"),
         tests_need_a_test_file: true,
         interpreters: &["pypy", "uv"],

@@ -31,6 +31,7 @@ pub(super) fn rules() -> Strings {
     Strings {
         meaning: Some(meaning),
         look_ups: &["getattr(", "hasattr("],
+        look_up_word: Some("getattr"),
         own_look_ups: &["globals()[", "globals().get(", "getattr(sys.modules[__name__], "],
         is_looked_into: Some(is_looked_into),
         keyed_bases: &["TypedDict"],

@@ -38,6 +38,7 @@ pub(super) fn language() -> Language {
         package_list: Some(packages::LIST),
         stub: Some(stubs::stub),
         is_sealed_body: Some(bodies::is_sealed),
+        may_name_a_method: Some(may_name_a_method),
         public_marker: Some("pub "),
         own_import_roots: &["crate", "super", "self"],
         folder_modules: &["mod", "lib"],
@@ -70,4 +71,13 @@ fn included_paths(text: &str) -> Vec<&str> {
     static INCLUDE: LazyLock<Regex> =
         LazyLock::new(|| pattern(r#"include_(?:str|bytes)!\s*\(\s*"([^"\n]+)""#));
     captured(&INCLUDE, text)
+}
+
+/// A method is called, or named by a path. Any other match is a variable or a field.
+fn may_name_a_method(before: &str, after: &str) -> bool {
+    // A comment, which starts with a slash, may stand between the name and its brackets.
+    after.trim_start().starts_with(['(', '/'])
+        || after.trim_start().starts_with("::")
+        || before.trim_end().ends_with("::")
+        || before.trim_end().ends_with("*/")
 }

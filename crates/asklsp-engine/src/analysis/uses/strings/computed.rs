@@ -1,11 +1,13 @@
 //! Code that finds a member by a name which is only known at run time.
 
+use std::sync::Arc;
+
 use asklsp_text::{Kind, Span, words};
 
 use crate::{
     analysis::Scope,
     api::{Found, Gaps, Result},
-    files::{Hit, Site},
+    files::{File, Hit, Site},
 };
 
 /// The places where such code may come upon the symbol, though none spells its whole name.
@@ -107,9 +109,18 @@ async fn holders_looked_into(scope: &Scope<'_>, symbol: &Site) -> Result<Found<V
         None if symbol.is_top_level() && !symbol.is_local() => symbol.file().module_name(),
         None => return Ok(gaps.with(Vec::new())),
     };
-
     let family = symbol.file().family(scope.config);
-    let search = scope.files.search_in(holder, |file| file.family(scope.config) == family);
+
+    // Most files may name a module such as `utils`, and the index knows the few worth reading.
+    let look_up_word = symbol.file().language().strings.look_up_word;
+    let with_the_word = look_up_word.map(|word| scope.files.that_may_hold(word));
+    let may_look_up = |file: &File| {
+        let is_in =
+            |files: &Vec<Arc<File>>| files.binary_search_by(|own| own.name.cmp(&file.name)).is_ok();
+        file.family(scope.config) == family && with_the_word.as_ref().is_none_or(is_in)
+    };
+
+    let search = scope.files.search_in(holder, may_look_up);
     let mut hits = search.await?.take(&mut gaps);
     for hit in &mut hits {
         let text = hit.text.as_str();
