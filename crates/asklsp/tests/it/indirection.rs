@@ -55,6 +55,25 @@ fn an_installed_copy_of_the_package_makes_answers_partial() {
 }
 
 #[test]
+fn an_import_that_the_checker_cannot_follow_is_a_gap_unless_it_is_of_a_test_s_fixture() {
+    let after_an_edit = |folder: &str| {
+        let project = served_by(
+            "ty",
+            &format!(
+                "//- shop.py\ndef make() -> int:\n    return 1\n\
+                 //- {folder}/apps/demo/__init__.py\nfrom shop import make\napp = make()\n\
+                 //- {folder}/test_a.py\nfrom demo import app\n"
+            ),
+        );
+        project.edit("shop.py", "-> int", "-> float");
+        project.ask("check")
+    };
+
+    after_an_edit("tools").exits(2).notes(&["tools/test_a.py:1:6", "cannot follow it"]);
+    after_an_edit("tests").complete();
+}
+
+#[test]
 fn a_call_through_a_trait_reaches_its_implementation() {
     let project = project(&format!(
         "{CARGO}//- src/lib.rs\npub trait Shape {{ fn area(&self); }}\npub struct Square;\n\

@@ -140,7 +140,8 @@ async fn add_new(
         gaps.add(may_be_old(built_output::old_output_is_gone(), &of_any_age));
     }
 
-    let at_imports = unfollowed_imports::errors_at(baseline.crossings, &verdict.problems);
+    let at_imports =
+        unfollowed_imports::errors_at(baseline.crossings, differences, &verdict.problems);
     if let Err(error) = baseline.take_out_old(scope, &mut verdict.problems, &mut gaps).await {
         problems.since = None;
         gaps.add(may_be_old(error.into_gap()?, &verdict.problems));

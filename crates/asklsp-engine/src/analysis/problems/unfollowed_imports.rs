@@ -1,13 +1,25 @@
 //! Notices when a change reaches a file by an import that its checker has never been able to follow.
 
 use super::built_output::Crossing;
-use crate::api::{Gap, GapKind, Item};
+use crate::{
+    api::{Gap, GapKind, Item},
+    history::Difference,
+};
 
 /// The errors that are at the module's path, in an import of something that changed.
-pub(super) fn errors_at(crossings: &[Crossing], problems: &[Item]) -> Vec<Item> {
+pub(super) fn errors_at(
+    crossings: &[Crossing],
+    differences: &[&Difference],
+    problems: &[Item],
+) -> Vec<Item> {
     let errors: Vec<_> = problems.iter().filter(|problem| problem.is_error()).collect();
     let mut at_imports = Vec::new();
-    for Crossing { path, .. } in crossings {
+    for Crossing { path, to } in crossings {
+        // Tests load their fixtures by paths of their own, and those only use what has changed.
+        if to.is_test() && differences.iter().all(|changed| changed.name != to.name) {
+            continue;
+        }
+
         let mut in_file =
             errors.iter().filter(|error| error.path == path.file().name.as_str()).peekable();
         if in_file.peek().is_none() {

@@ -321,3 +321,33 @@ fn other(kind: u8, token: Token) {
     assert_eq!(Vec::from_iter(uses.unresolved.iter().map(Site::key)), fixture.keys(&["doubt"]));
     assert_eq!(uses.mentions.other_symbols["lib.rs"], 3);
 }
+
+#[tokio::test]
+async fn a_look_up_by_a_computed_name_is_a_doubt_only_if_it_may_be_in_the_symbol_s_module() {
+    let fixture = Fixture::new(
+        "
+//- shop/base.py
+‹own›def ‹symbol›fee(): ...
+//- mail/base.py
+‹other›def send(): ...
+//- ours.py
+from shop import base
+getattr(‹ours›base, name)
+//- theirs.py
+from mail import base
+getattr(‹theirs›base, name)
+//- local.py
+for ‹variable›base in bases:
+    getattr(‹local›base, name)
+//- loaded.py
+‹loaded›base = import_module('shop.base')
+getattr(‹by_path›base, name)
+",
+    );
+    fixture.script.on(Definition, "ours", Reply::At(&["own"]));
+    fixture.script.on(Definition, "theirs", Reply::At(&["other"]));
+    fixture.script.on(Definition, "local", Reply::At(&["variable"]));
+    fixture.script.on(Definition, "by_path", Reply::At(&["loaded"]));
+
+    assert_eq!(unresolved(&uses(&fixture).await), ["loaded.py:2:9", "ours.py:2:9"]);
+}

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use asklsp_text::{Kind, Span, words};
 
 use crate::{
-    analysis::Scope,
+    analysis::{Scope, definitions::definitions},
     api::{Found, Gaps, Result},
     files::{File, Hit, Site},
 };
@@ -132,7 +132,34 @@ async fn holders_looked_into(scope: &Scope<'_>, symbol: &Site) -> Result<Found<V
 
     let mut sites = scope.files.sites(hits).await;
     sites.retain(|site| !site.is_prose());
-    Ok(gaps.with(sites))
+    if table.is_some() {
+        return Ok(gaps.with(sites));
+    }
+
+    let mut of_the_module = Vec::new();
+    for site in sites {
+        let defined = gaps.recover_found(definitions(scope, &site).await)?;
+        let places = defined.map(|defined| defined.places.sites).unwrap_or_default();
+        if places.is_empty() || places.iter().any(|place| may_be_module(place, &site, symbol)) {
+            of_the_module.push(site);
+        }
+    }
+    Ok(gaps.with(of_the_module))
+}
+
+/// Whether a variable that is defined at this place may hold the symbol's module. Many modules and
+/// variables share a name such as `base`.
+fn may_be_module(place: &Site, variable: &Site, symbol: &Site) -> bool {
+    let (found, module) = (place.file(), symbol.file());
+    if !place.is_in_file_of(variable) {
+        // A stub or an installed copy may stand for it.
+        let is_beside_it = found.name.folder() == module.name.folder();
+        return found.external || is_beside_it && found.module_name() == module.module_name();
+    }
+
+    let source = &variable.source;
+    let mut mentions = words::occurrences(source.text.as_str(), module.module_name());
+    mentions.any(|span| source.site(span).is_import() || source.site(span).ends_a_string())
 }
 
 /// Where a file that names a module uses the variable that it has it in.
