@@ -153,10 +153,10 @@ fn unlike_a_method(table: &MatchTable) -> Vec<SiteKey> {
     let Some(may_name_a_method) = test else { return Vec::new() };
 
     let others = table.matches.iter().filter(|site| {
-        site.source.syntax.is_plain_code(site.span.start)
-            && !(site.is_prose() || site.is_import() || site.is_declaration())
-            && !table.is_foreign(site)
-            && !may_name_a_method(site.text_before(), site.text_after())
+        let is_a_use = !(site.is_prose() || site.is_import() || site.is_declaration());
+        let is_understood =
+            site.source.syntax.is_plain_code(site.span.start) && !table.is_foreign(site);
+        is_a_use && is_understood && !may_name_a_method(site.text_before(), site.text_after())
     });
     others.map(Site::key).collect()
 }
