@@ -6,6 +6,8 @@ use camino::Utf8Path;
 pub(crate) struct SurfaceRules {
     /// Whether a comment in the file at a path gives a type.
     pub is_typed_comment: Option<fn(&Utf8Path, &str) -> bool>,
+    /// How the comments start that mean nothing to a build. In Go, any may be a constraint or C.
+    pub idle_comments: &'static [&'static str],
     /// Given a function's text, whether its body bears on its type or on that of its object.
     pub body_shows: Option<fn(&str) -> bool>,
     /// Given a member's name and its type's header, whether all code that rests on it spells it.

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use asklsp_text::{Span, words};
 
-use super::code_lines::code_lines;
+use super::code_lines::{code_lines, comments_in};
 use super::surface::{
     MAX_NAMES, ReturnTypes, Surface, bound_by, can_be_told_by_names, is_typed_comment, offered_as,
     resting_on, shows_its_body, spellings, stands_for_any,
@@ -108,17 +108,24 @@ fn is_only_laid_out_anew(old: &Source, new: &Source) -> bool {
         && code_lines(old, &[]) == code_lines(new, &[])
 }
 
-/// The code that is in no declaration, import or comment.
+/// The code that is in no declaration, import or plain comment.
 fn statements_of(source: &Source) -> Vec<&str> {
     let top_level = source.symbols().filter(|(_, symbol)| !symbol.is_local);
     let mut parts: Vec<_> = top_level
         .map(|(_, symbol)| Span { start: symbol.doc_start, end: symbol.span.end })
         .collect();
     parts.extend_from_slice(&source.syntax.imports);
+    parts.extend(plain_comments(source));
     parts.sort();
 
     let whole = Span::from(0..source.text.as_str().len());
     lines_outside(&source.text, whole, &parts).collect()
+}
+
+/// Those that are no pragma, such as `@jsxImportSource` or `<reference>`.
+fn plain_comments(source: &Source) -> impl Iterator<Item = Span> {
+    let comments = comments_in(source, source.file.language().surface.idle_comments);
+    comments.filter(|&comment| !source.text.slice(comment).contains(['@', '<']))
 }
 
 /// `None` if such an import changes more than its words.

@@ -7,7 +7,8 @@ use crate::files::Source;
 /// Its lines, less the `hidden` parts, comments and blank lines.
 pub(super) fn code_lines<'a>(source: &'a Source, hidden: &[Span]) -> Vec<&'a str> {
     let text = source.text.as_str();
-    let mut left_out: Vec<_> = comments_in(source).chain(hidden.iter().copied()).collect();
+    let mut left_out: Vec<_> =
+        comments_in(source, &["//", "/*"]).chain(hidden.iter().copied()).collect();
     left_out.sort();
     left_out.push(Span::from(text.len()..text.len()));
 
@@ -22,12 +23,12 @@ pub(super) fn code_lines<'a>(source: &'a Source, hidden: &[Span]) -> Vec<&'a str
 }
 
 /// Those that have their lines to themselves.
-fn comments_in(source: &Source) -> impl Iterator<Item = Span> {
+pub(super) fn comments_in(source: &Source, openers: &[&str]) -> impl Iterator<Item = Span> {
     let text = source.text.as_str();
-    source.syntax.prose.iter().copied().filter(|&prose| {
+    source.syntax.prose.iter().copied().filter(move |&prose| {
         let before = text[..prose.start as usize].trim_end_matches([' ', '\t']);
         let after = text[prose.end as usize..].trim_start_matches([' ', '\t']);
-        ["//", "/*"].iter().any(|opener| source.text.slice(prose).starts_with(opener))
+        openers.iter().any(|opener| source.text.slice(prose).starts_with(opener))
             && (before.is_empty() || before.ends_with('\n') && !is_continued(before))
             && (after.is_empty() || after.starts_with(['\r', '\n']))
     })

@@ -140,6 +140,18 @@ kept.zone()
 }
 
 #[tokio::test]
+async fn a_comment_between_declarations_reaches_no_other_file_unless_it_is_a_pragma() {
+    let python = "//- a.py\nx = 1\n\n# old\n\nprint('''\n# text\n''')\n//- b.py\nimport a\n";
+    let typescript = "//- a.ts\nexport const x = 1\n// old\n//- b.ts\nimport './a'\n";
+
+    assert_eq!(after(python, "# old", "# new\n#").await, "a.py");
+    assert_eq!(after(python, "# old", "# type: ignore").await, "a.py b.py");
+    assert_eq!(after(python, "# text", "# other").await, "a.py b.py");
+    assert_eq!(after(typescript, "// old", "/* new */").await, "a.ts");
+    assert_eq!(after(typescript, "// old", "// @jsxImportSource preact").await, "a.ts b.ts");
+}
+
+#[tokio::test]
 async fn a_name_in_a_module_s_doc_string_passes_no_change_on() {
     let fixture = "
 //- clock.py

@@ -24,6 +24,7 @@ pub(super) fn language() -> Language {
         unspelled: unspelled::rules(),
         surface: SurfaceRules {
             is_typed_comment: Some(|_, comment| comment.contains("# type:")),
+            idle_comments: &["#"],
             body_shows: Some(body_shows),
             hides_unspelled_names: true,
             catch_all: Some("__getattr__"),

@@ -30,6 +30,7 @@ pub(super) fn language() -> Language {
         can_be_minified: true,
         unspelled: unspelled::rules(),
         surface: SurfaceRules {
+            idle_comments: &["//", "/*"],
             is_typed_comment: Some(|path, comment| {
                 comment.contains('@') && !path.extension().is_some_and(|end| end.contains("ts"))
             }),
