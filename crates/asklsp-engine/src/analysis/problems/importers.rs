@@ -47,24 +47,7 @@ pub(super) fn effect_on(viewer: &Source, seen: &Seen<'_>, returns: ReturnTypes) 
     let names_taken: Vec<_> = names.iter().filter(|name| takes_any || taken.names(name)).collect();
     taken.sites.extend(names_taken.into_iter().flat_map(|name| spellings(viewer, name)));
 
-    let mut own_variables = std::mem::take(&mut taken.modules);
-    let takes_by_name = |variable: &&String| taken.has_wildcard || taken.names(variable);
-    let taken_variables: Vec<_> = held.variables.iter().filter(takes_by_name).cloned().collect();
-
-    let mut own_held = HeldModules::default();
-    if !own_variables.is_empty() || taken.submodule.is_some() {
-        own_held.members.clone_from(names);
-    }
-    own_variables.extend(taken_variables);
-    if !own_variables.is_empty() || taken.submodule.is_some() {
-        let modules = ModuleVariables::new(viewer, own_variables, &held.variables);
-        taken.sites.extend(modules.uses_as_a_whole());
-        taken.sites.extend(modules.uses_of_members(&held.members));
-
-        own_held.variables = modules.into_names();
-        own_held.variables.extend(taken.submodule.take());
-        own_held.members.extend(held.members.iter().cloned());
-    }
+    let own_held = taken.follow_modules(viewer, names, held);
 
     // Where the syntax is in doubt, so is what the file takes.
     let may_break =
@@ -96,6 +79,35 @@ impl<'a> Taken<'a> {
     /// A name such as `$a` is more than a word, and `$` is none.
     fn names(&self, name: &str) -> bool {
         words::all(name).all(|word| self.named.contains(&name[word.range()]))
+    }
+
+    /// Adds the places that use a changed module through a variable, and gives the modules that
+    /// the viewer holds in turn. `names` and `held` are those of the file that it sees.
+    fn follow_modules(
+        &mut self,
+        viewer: &Source,
+        names: &BTreeSet<String>,
+        held: &HeldModules,
+    ) -> HeldModules {
+        let holds_the_file = !self.modules.is_empty() || self.submodule.is_some();
+        let is_taken = |variable: &&String| self.has_wildcard || self.names(variable);
+        let mut own_variables = self.modules.clone();
+        own_variables.extend(held.variables.iter().filter(is_taken).cloned());
+        if !holds_the_file && own_variables.is_empty() {
+            return HeldModules::default();
+        }
+
+        let modules = ModuleVariables::new(viewer, own_variables, &held.variables);
+        self.sites.extend(modules.uses_as_a_whole());
+        self.sites.extend(modules.uses_of_members(&held.members));
+
+        let mut variables = modules.into_names();
+        variables.extend(self.submodule.clone());
+        let mut members = held.members.clone();
+        if holds_the_file {
+            members.extend(names.iter().cloned());
+        }
+        HeldModules { variables, members }
     }
 
     fn add_statement(&mut self, viewer: &'a Source, statement: Span, path: Span, module: &File) {

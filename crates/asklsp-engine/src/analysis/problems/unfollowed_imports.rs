@@ -1,6 +1,6 @@
 //! Notices when a change reaches a file by an import that its checker has never been able to follow.
 
-use super::built_output::Crossing;
+use super::{built_output::Crossing, find_difference};
 use crate::{
     api::{Gap, GapKind, Item},
     history::Difference,
@@ -16,7 +16,7 @@ pub(super) fn errors_at(
     let mut at_imports = Vec::new();
     for Crossing { path, to } in crossings {
         // Tests load their fixtures by paths of their own, and those only use what has changed.
-        if to.is_test() && differences.iter().all(|changed| changed.name != to.name) {
+        if to.is_test() && find_difference(differences, to.name.as_str()).is_none() {
             continue;
         }
 
